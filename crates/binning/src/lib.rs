@@ -1,0 +1,1 @@
+//! Culls, transforms, clips and sets up triangles, and bins them into rastile's tiles.

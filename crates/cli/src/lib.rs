@@ -1,0 +1,1 @@
+//! The rastile command: renders, views, benchmarks and profiles 3D scenes on the CPU.

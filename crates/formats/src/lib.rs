@@ -1,0 +1,1 @@
+//! Reads scene files and models, and writes pictures, for rastile.

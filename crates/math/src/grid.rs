@@ -1,0 +1,86 @@
+//! How the screen is divided: sub-pixels, samples, blocks and tiles.
+//!
+//! A vertex is snapped to 1/256 of a pixel. A *block* is 4×4 pixels, one to a SIMD lane, row by row. A *tile* is
+//! 8×8 blocks, row by row, so that a set of its blocks is a `u64`.
+
+use crate::simd::{LANES, Lanes};
+
+/// The fraction bits of a snapped vertex.
+pub const SUBPIXEL_BITS: u32 = 8;
+/// Sub-pixels in a pixel's side.
+pub const SUBPIXELS: i32 = 1 << SUBPIXEL_BITS;
+/// Pixels in a block's side.
+pub const BLOCK_SIZE: usize = 4;
+/// Pixels in a tile's side.
+pub const TILE_SIZE: usize = 32;
+/// Blocks in a tile's side.
+pub const BLOCKS_ACROSS_TILE: usize = TILE_SIZE / BLOCK_SIZE;
+/// Blocks in a tile.
+pub const TILE_BLOCKS: usize = BLOCKS_ACROSS_TILE * BLOCKS_ACROSS_TILE;
+/// Pixels in a tile.
+pub const TILE_PIXELS: usize = TILE_SIZE * TILE_SIZE;
+/// The longest side of a picture, a texture or a shadow map.
+pub const MAX_SIDE: u32 = 16_384;
+
+const _: () = assert!(BLOCK_SIZE * BLOCK_SIZE == LANES && TILE_BLOCKS == u64::BITS as usize);
+
+/// Each lane's column in its block.
+pub const LANE_X: Lanes<i32> = Lanes([0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3]);
+/// Each lane's row in its block.
+pub const LANE_Y: Lanes<i32> = Lanes([0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3]);
+
+/// How many samples of coverage and depth a pixel has. A triangle is shaded once a pixel either way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Samples {
+    /// One, at the centre.
+    One = 1,
+    /// Four, on a rotated grid, which smooths edges.
+    #[default]
+    Four = 4,
+}
+
+/// Where sample `sample` of `N` lies, in sub-pixels from its pixel's top-left corner.
+#[inline(always)]
+pub const fn sample_position<const N: usize>(sample: usize) -> [i32; 2] {
+    const ROTATED_GRID: [[i32; 2]; 4] = [[96, 32], [224, 96], [32, 160], [160, 224]];
+    if N == 1 { [SUBPIXELS / 2; 2] } else { ROTATED_GRID[sample] }
+}
+
+/// The column and row of a block's first pixel in its tile.
+#[inline(always)]
+pub const fn block_corner(block: usize) -> [i32; 2] {
+    [(block % BLOCKS_ACROSS_TILE * BLOCK_SIZE) as i32, (block / BLOCKS_ACROSS_TILE * BLOCK_SIZE) as i32]
+}
+
+/// The blocks of a tile from column and row `first` to `last`, both included.
+#[inline(always)]
+pub const fn blocks_between(first: [usize; 2], last: [usize; 2]) -> u64 {
+    const EACH_ROW: u64 = 0x0101_0101_0101_0101;
+    let columns = (0xff << first[0]) & (0xff >> (7 - last[0]));
+    let rows = (u64::MAX << (8 * first[1])) & (u64::MAX >> (8 * (7 - last[1])));
+    (columns * EACH_ROW) & rows
+}
+
+/// The positions of a word's set bits, lowest first.
+#[inline(always)]
+pub fn set_bits(word: impl Into<u64>) -> SetBits {
+    SetBits(word.into())
+}
+
+/// See [`set_bits`].
+#[derive(Clone, Copy, Debug)]
+pub struct SetBits(u64);
+
+impl Iterator for SetBits {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        if self.0 == 0 {
+            return None;
+        }
+        let lowest = self.0.trailing_zeros();
+        self.0 &= self.0 - 1;
+        Some(lowest as usize)
+    }
+}

@@ -1,0 +1,84 @@
+//! The choice of instruction set, made at run time.
+
+use std::{fmt, str::FromStr};
+
+use fearless_simd::Level;
+
+/// An instruction set that this CPU has. Every level draws the same bytes.
+///
+/// The default is the best one. Parse `auto`, `avx512`, `avx2`, `sse4.2`, `sse2` or `neon` to pick another.
+#[derive(Clone, Copy, Debug)]
+pub struct SimdLevel {
+    name: &'static str,
+    level: Level,
+}
+
+/// Why a [`SimdLevel`] cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SimdLevelError {
+    /// No level has this name.
+    #[error("unknown SIMD level `{0}`; expected auto, {names}", names = NAMES.join(", "))]
+    Unknown(String),
+    /// This CPU lacks the level.
+    #[error("this CPU lacks {0}; its best level is {best}", best = SimdLevel::default())]
+    Unavailable(String),
+}
+
+const NAMES: [&str; 5] = ["avx512", "avx2", "sse4.2", "sse2", "neon"];
+
+impl SimdLevel {
+    /// Every level that this CPU has, the best first.
+    pub fn available() -> Vec<Self> {
+        let best = Level::new();
+        let levels: Vec<Self> = NAMES.into_iter().filter_map(|name| Self::within(best, name)).collect();
+        if levels.is_empty() { vec![Self { name: "portable", level: best }] } else { levels }
+    }
+
+    fn within(best: Level, name: &'static str) -> Option<Self> {
+        let level = match name {
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            "avx512" => Level::Avx512(best.as_avx512()?),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            "avx2" => Level::Avx2(best.as_avx2()?),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            "sse4.2" => Level::Sse4_2(best.as_sse4_2()?),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            "sse2" => Level::Sse2(best.as_sse2()?),
+            "neon" if cfg!(target_arch = "aarch64") => best,
+            _ => return None,
+        };
+        Some(Self { name, level })
+    }
+
+    /// The proof that `fearless_simd::dispatch!` takes.
+    #[doc(hidden)]
+    #[inline]
+    pub fn token(self) -> Level {
+        self.level
+    }
+}
+
+impl Default for SimdLevel {
+    fn default() -> Self {
+        Self::available()[0]
+    }
+}
+
+impl FromStr for SimdLevel {
+    type Err = SimdLevelError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let name = text.to_ascii_lowercase();
+        match Self::available().into_iter().find(|level| name == "auto" || level.name == name) {
+            Some(level) => Ok(level),
+            None if NAMES.contains(&name.as_str()) => Err(SimdLevelError::Unavailable(name)),
+            None => Err(SimdLevelError::Unknown(text.to_owned())),
+        }
+    }
+}
+
+impl fmt::Display for SimdLevel {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(self.name)
+    }
+}

@@ -1,0 +1,149 @@
+//! Moving values between memory and lanes.
+//!
+//! Records that are read by index are stored as [`Quad`]s. One 128-bit load for each lane and a transposition fetch
+//! four fields at once, which beats four hardware gathers on every CPU that has them.
+
+use std::ops::{Deref, DerefMut};
+
+use fearless_simd::{f32x4, u64x8};
+
+use super::*;
+
+/// A vector at rest, on a cache line of its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C, align(64))]
+pub struct Lanes<T>(pub [T; LANES]);
+
+macro_rules! lanes_of {
+    ($element:ty, $vector:ident) => {
+        impl Lanes<$element> {
+            /// Reads the vector.
+            #[inline(always)]
+            pub fn load<S: Simd>(&self, simd: S) -> $vector<S> {
+                $vector::load_array_ref(simd, &self.0)
+            }
+
+            /// Replaces the vector.
+            #[inline(always)]
+            pub fn store<S: Simd>(&mut self, vector: $vector<S>) {
+                vector.store_array(&mut self.0);
+            }
+        }
+
+        impl<S: Simd> From<$vector<S>> for Lanes<$element> {
+            #[inline(always)]
+            fn from(vector: $vector<S>) -> Self {
+                Self(vector.to_array())
+            }
+        }
+    };
+}
+lanes_of!(f32, F32s);
+lanes_of!(i32, I32s);
+
+impl<T> Deref for Lanes<T> {
+    type Target = [T; LANES];
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for Lanes<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+/// Four floats that are loaded together.
+pub type Quad = [f32; 4];
+
+/// Where each lane's [`Quad`] lies. Closures do; they handle no vectors, so they may be used in kernels.
+pub trait QuadSource<'a>: Fn(usize) -> &'a Quad {}
+impl<'a, F: Fn(usize) -> &'a Quad> QuadSource<'a> for F {}
+
+/// Fetches a quad for each lane, as four vectors of fields.
+#[inline(always)]
+pub fn gather_quads<'a, S: Simd>(simd: S, quad_of_lane: impl QuadSource<'a>) -> [F32s<S>; 4] {
+    let mut rows = [floats(simd, 0.0); 4];
+    for row in 0..4 {
+        let mut quads = [f32x4::splat(simd, 0.0); 4];
+        for column in 0..4 {
+            quads[column] = f32x4::load_array_ref(simd, quad_of_lane(4 * column + row));
+        }
+        rows[row] = quads[0].combine(quads[1]).combine(quads[2].combine(quads[3]));
+    }
+    transposed(rows)
+}
+
+/// The reverse of [`gather_quads`]: each lane's four fields side by side.
+#[inline(always)]
+pub fn quads_of<S: Simd>(fields: [F32s<S>; 4], quads: &mut [Quad; LANES]) {
+    let rows = transposed(fields);
+    for row in 0..4 {
+        let (low, high) = rows[row].split();
+        let ((first, second), (third, fourth)) = (low.split(), high.split());
+        first.store_array(&mut quads[row]);
+        second.store_array(&mut quads[4 + row]);
+        third.store_array(&mut quads[8 + row]);
+        fourth.store_array(&mut quads[12 + row]);
+    }
+}
+
+/// Transposes the four 4×4 matrices that lie side by side in four vectors.
+#[inline(always)]
+pub fn transposed<S: Simd>([a, b, c, d]: [F32s<S>; 4]) -> [F32s<S>; 4] {
+    let (ab, cd) = (unzip_in_quads(a, b), unzip_in_quads(c, d));
+    let (even, odd) = (unzip_in_quads(ab[0], cd[0]), unzip_in_quads(ab[1], cd[1]));
+    [even[0], odd[0], even[1], odd[1]]
+}
+
+/// In each group of four lanes: the even lanes of `a` then `b`, and the odd ones. Staying inside 128 bits makes each
+/// result a single fast shuffle.
+#[inline(always)]
+fn unzip_in_quads<S: Simd>(a: F32s<S>, b: F32s<S>) -> [F32s<S>; 2] {
+    let (simd, a, b) = (a.simd, a.to_array(), b.to_array());
+    let (mut even, mut odd) = ([0.0; LANES], [0.0; LANES]);
+    for lane in 0..LANES {
+        let (source, first) = (if lane % 4 < 2 { &a } else { &b }, lane / 4 * 4 + lane % 2 * 2);
+        (even[lane], odd[lane]) = (source[first], source[first + 1]);
+    }
+    [F32s::load_array(simd, even), F32s::load_array(simd, odd)]
+}
+
+/// Fetches eight bytes for each lane, as the vectors of their first and second words.
+#[inline(always)]
+pub fn gather_pairs<S: Simd>(simd: S, bytes_of_lane: impl Fn(usize) -> u64) -> [I32s<S>; 2] {
+    let mut rows = [floats(simd, 0.0); 2];
+    for row in 0..2 {
+        let mut words = [0; 8];
+        for word in 0..8 {
+            words[word] = bytes_of_lane(word / 2 * 4 + 2 * row + word % 2);
+        }
+        rows[row] = u64x8::load_array(simd, words).bitcast();
+    }
+    let [first, second] = unzip_in_quads(rows[0], rows[1]);
+    [first.int_bits(), second.int_bits()]
+}
+
+/// Asks the CPU to fetch the cache line at `address`, which need not be valid.
+#[inline(always)]
+pub fn prefetch<S: Simd, T>(simd: S, address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn prefetch_line(_proof: Sse2, address: *const i8) {
+                _mm_prefetch::<_MM_HINT_T0>(address);
+            }
+        );
+        if let Some(proof) = simd.level().as_sse2() {
+            prefetch_line(proof, address.cast());
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (simd, address);
+}

@@ -1,0 +1,121 @@
+//! Two 16-bit integers in each lane, so that one instruction serves both axes of a point, or two channels.
+
+use std::ops::{Add, Sub};
+
+use fearless_simd::{i16x32, u8x64, u16x32};
+
+use super::*;
+
+/// Sixteen (x, y) pairs of 16-bit integers. Sums wrap round.
+#[derive(Clone, Copy, Debug)]
+pub struct Pairs<S: Simd>(pub I32s<S>);
+
+impl<S: Simd> Pairs<S> {
+    /// From the low 16 bits of each argument.
+    #[inline(always)]
+    pub fn new(x: I32s<S>, y: I32s<S>) -> Self {
+        Self((x & 0xffff) | (y << 16))
+    }
+
+    /// One pair in every lane.
+    #[inline(always)]
+    pub fn splat(simd: S, x: i32, y: i32) -> Self {
+        Self(ints(simd, (x & 0xffff) | (y << 16)))
+    }
+
+    /// The first of each pair, signed.
+    #[inline(always)]
+    pub fn x(self) -> I32s<S> {
+        (self.0 << 16) >> 16
+    }
+
+    /// The second of each pair, signed.
+    #[inline(always)]
+    pub fn y(self) -> I32s<S> {
+        self.0 >> 16
+    }
+
+    /// The low 16 bits of each lane, twice.
+    #[inline(always)]
+    pub fn twice(value: I32s<S>) -> Self {
+        const LOW_HALVES: [u8; 16] = [0, 1, 0, 1, 4, 5, 4, 5, 8, 9, 8, 9, 12, 13, 12, 13];
+        Self(value.swizzle_dyn_within_blocks(u8x64::block_splat(LOW_HALVES.simd_into(value.simd))))
+    }
+
+    /// The 32 halves, signed.
+    #[inline(always)]
+    pub fn signed(self) -> i16x32<S> {
+        self.0.bitcast()
+    }
+
+    /// The 32 halves, unsigned.
+    #[inline(always)]
+    pub fn unsigned(self) -> u16x32<S> {
+        self.0.bitcast()
+    }
+
+    /// The signed dot products, in 32 bits: one instruction for two multiplications and a sum.
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> I32s<S> {
+        self.signed().pairwise_dot_product(other.signed())
+    }
+
+    /// The lesser on each axis.
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        Self(self.signed().min(other.signed()).bitcast())
+    }
+
+    /// The greater on each axis.
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        Self(self.signed().max(other.signed()).bitcast())
+    }
+
+    /// Both halves times 2 to the power `bits`.
+    #[inline(always)]
+    pub fn shift_up(self, bits: u32) -> Self {
+        Self((self.signed() << bits).bitcast())
+    }
+
+    /// Both halves, as unsigned, divided by 2 to the power `bits`.
+    #[inline(always)]
+    pub fn shift_down(self, bits: u32) -> Self {
+        Self((self.unsigned() >> bits).bitcast())
+    }
+
+    /// Unsigned halves times unsigned fractions of 65,536, rounded down.
+    #[inline(always)]
+    pub fn scale(self, fractions: Self) -> Self {
+        let (values, fractions) = (self.unsigned().to_array(), fractions.unsigned().to_array());
+        let mut high_words = [0; 2 * LANES];
+        for half in 0..2 * LANES {
+            high_words[half] = ((u32::from(values[half]) * u32::from(fractions[half])) >> 16) as u16;
+        }
+        Self(u16x32::load_array(self.0.simd, high_words).bitcast())
+    }
+
+    /// The lanes whose two halves, as unsigned, are both at most those of `limit`.
+    #[inline(always)]
+    pub fn both_at_most(self, limit: Self) -> Mask<S> {
+        self.unsigned().saturating_sub(limit.unsigned()).bitcast::<I32s<S>>().simd_eq(0)
+    }
+}
+
+impl<S: Simd> Add for Pairs<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self((self.signed() + other.signed()).bitcast())
+    }
+}
+
+impl<S: Simd> Sub for Pairs<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self((self.signed() - other.signed()).bitcast())
+    }
+}

@@ -1,0 +1,1 @@
+//! Rasterizes rastile's binned tiles to depth and visibility.

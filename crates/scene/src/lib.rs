@@ -1,0 +1,39 @@
+//! What rastile draws.
+//!
+//! A [`Scene`] holds [`Light`]s and [`Object`]s. An object places a shared [`Model`], whose [`Part`]s each pair a
+//! [`Mesh`] with a [`Material`]. A [`Shot`] says how to take one picture of a scene: a [`Camera`] and a size.
+//!
+//! Whatever can be prepared once is prepared here: meshes are cut into clusters and textures get their mip levels
+//! when they are built. Nothing is prepared for a scene, so everything in it may change between frames.
+//!
+//! | module | what it holds |
+//! | --- | --- |
+//! | [`shapes`] | a plane, a cube and a sphere |
+//! | [`studio`] | lights and a ground that flatter a bare model |
+//! | [`shader`] | programmable vertex and fragment stages |
+//! | [`prepared`] | the layouts that the pipeline's stages read |
+
+mod camera;
+mod light;
+mod material;
+mod mesh;
+mod scene;
+pub mod shader;
+pub mod shapes;
+mod snapshot;
+pub mod studio;
+mod texture;
+
+pub use camera::{Camera, CameraError, Framing, Projection, Shot};
+pub use light::{Attenuation, Light, LightError, LightKind, Shadow, ShadowFilter};
+pub use material::{AlphaMode, Cull, Filter, Map, Material, MaterialDefaults, Shading, UvSet, Wrap};
+pub use mesh::{Mesh, MeshBuilder, MeshError, Topology};
+pub use scene::{Edges, Model, Object, Part, Scene};
+pub use texture::{Texture, TextureError, TextureKind};
+
+/// The layouts that the pipeline's stages read.
+pub mod prepared {
+    pub use crate::mesh::{Boxes, Cluster, Clusters, Corners, PackedVertex};
+    pub use crate::snapshot::{Coat, Draw, PartId, PrimitiveId, Snapshot};
+    pub use crate::texture::MipLevel;
+}

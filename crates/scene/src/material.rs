@@ -1,0 +1,212 @@
+//! How surfaces look.
+
+use std::sync::Arc;
+
+use glam::{Affine2, Vec3};
+
+use crate::{Texture, shader::SharedShader};
+
+/// How a surface looks. Its colours are linear. What is `None` comes from the scene's [`MaterialDefaults`].
+///
+/// ```text
+/// albedo = diffuse · diffuse_map · vertex colour
+/// gloss  = specular · specular_map
+/// colour = emissive · emissive_map + scene.ambient · albedo
+///        + Σ lights  reach · (light.ambient · albedo
+///                             + lit · (light.color · albedo · max(n·l, 0) + light.specular · gloss · highlight))
+/// ```
+#[derive(Clone, Debug)]
+pub struct Material {
+    /// The colour that is scattered in every direction.
+    pub diffuse: Vec3,
+    /// The colour of highlights.
+    pub specular: Vec3,
+    /// The colour that is given off with no light.
+    pub emissive: Vec3,
+    /// The exponent of highlights: the greater, the smaller they are.
+    pub shininess: f32,
+    /// Under 1, the surface is blended over what lies behind it, and throws no shadow.
+    pub opacity: f32,
+    /// Multiplies `diffuse`, and gives the alpha.
+    pub diffuse_map: Option<Map>,
+    /// Multiplies `specular`.
+    pub specular_map: Option<Map>,
+    /// Multiplies `emissive`.
+    pub emissive_map: Option<Map>,
+    /// Bends the normal. Red points along rising u, and green along rising v.
+    pub normal_map: Option<Map>,
+    /// The lighting model.
+    pub shading: Option<Shading>,
+    /// Which faces are left out.
+    pub cull: Option<Cull>,
+    /// What the alpha of texels and vertices does.
+    pub alpha: Option<AlphaMode>,
+    /// Your own vertex and fragment stages, in place of the lighting model.
+    pub shader: Option<SharedShader>,
+}
+
+impl Default for Material {
+    /// Matt light grey.
+    fn default() -> Self {
+        Self {
+            diffuse: Vec3::splat(0.8),
+            specular: Vec3::ZERO,
+            emissive: Vec3::ZERO,
+            shininess: 32.0,
+            opacity: 1.0,
+            diffuse_map: None,
+            specular_map: None,
+            emissive_map: None,
+            normal_map: None,
+            shading: None,
+            cull: None,
+            alpha: None,
+            shader: None,
+        }
+    }
+}
+
+impl Material {
+    /// A matt colour.
+    pub fn matt(diffuse: Vec3) -> Self {
+        Self { diffuse, ..Self::default() }
+    }
+
+    /// A colour with white highlights, like plastic.
+    pub fn glossy(diffuse: Vec3) -> Self {
+        Self { diffuse, specular: Vec3::splat(0.4), shininess: 48.0, ..Self::default() }
+    }
+
+    /// A colour that ignores the lights.
+    pub fn unlit(diffuse: Vec3) -> Self {
+        Self { diffuse, shading: Some(Shading::Unlit), ..Self::default() }
+    }
+
+    /// A matt picture.
+    pub fn textured(texture: impl Into<Arc<Texture>>) -> Self {
+        Self { diffuse: Vec3::ONE, diffuse_map: Some(Map::new(texture)), ..Self::default() }
+    }
+
+    /// The diffuse, specular, emissive and normal maps that the material has.
+    pub fn maps_mut(&mut self) -> impl Iterator<Item = &mut Map> {
+        [&mut self.diffuse_map, &mut self.specular_map, &mut self.emissive_map, &mut self.normal_map]
+            .into_iter()
+            .flatten()
+    }
+}
+
+/// A texture, and how a material reads it. (0, 0) is the texture's bottom-left corner, and (1, 1) its top-right.
+#[derive(Clone, Debug)]
+pub struct Map {
+    /// The texels.
+    pub texture: Arc<Texture>,
+    /// Which of the mesh's coordinates it uses.
+    pub uv_set: UvSet,
+    /// Takes those coordinates to the texture's.
+    pub transform: Affine2,
+    /// How texels are mixed.
+    pub filter: Option<Filter>,
+    /// What lies beyond the texture, along u and along v.
+    pub wrap: Option<[Wrap; 2]>,
+}
+
+impl Map {
+    /// The whole texture, read as the scene's defaults say.
+    pub fn new(texture: impl Into<Arc<Texture>>) -> Self {
+        Self { texture: texture.into(), uv_set: UvSet::First, transform: Affine2::IDENTITY, filter: None, wrap: None }
+    }
+}
+
+/// Which of a mesh's texture coordinates a map uses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum UvSet {
+    /// [`MeshBuilder::uvs`](crate::MeshBuilder::uvs).
+    #[default]
+    First,
+    /// The x and y of [`MeshBuilder::extras`](crate::MeshBuilder::extras).
+    Second,
+}
+
+/// What a scene's materials use where they do not say.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct MaterialDefaults {
+    /// See [`Material::shading`].
+    pub shading: Shading,
+    /// See [`Material::cull`].
+    pub cull: Cull,
+    /// See [`Material::alpha`].
+    pub alpha: AlphaMode,
+    /// See [`Map::filter`].
+    pub filter: Filter,
+    /// See [`Map::wrap`].
+    pub wrap: [Wrap; 2],
+}
+
+/// A lighting model.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shading {
+    /// At each pixel, with highlights where the normal is halfway between the light and the eye.
+    #[default]
+    BlinnPhong,
+    /// At each pixel, with highlights where the light's reflection meets the eye.
+    Phong,
+    /// Blinn-Phong at each vertex, with no normal map.
+    Gouraud,
+    /// Blinn-Phong with each triangle's own normal, and no normal map.
+    Flat,
+    /// The albedo alone.
+    Unlit,
+}
+
+/// Which faces the camera leaves out. Front faces wind counter-clockwise. Both faces always throw shadows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Cull {
+    /// Both are drawn.
+    #[default]
+    None,
+    /// Back faces are left out.
+    Back,
+    /// Front faces are left out.
+    Front,
+}
+
+/// What alpha does. A surface's alpha is its diffuse map's times its vertices'.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AlphaMode {
+    /// Nothing.
+    Opaque,
+    /// Where alpha is under this cutoff the surface has a hole, and so has its shadow.
+    Mask(f32),
+    /// It multiplies the opacity.
+    Blend,
+}
+
+impl Default for AlphaMode {
+    fn default() -> Self {
+        Self::Mask(0.5)
+    }
+}
+
+/// How texels are mixed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Filter {
+    /// The nearest texel of the full-size level.
+    Nearest,
+    /// The four nearest texels of the full-size level.
+    Bilinear,
+    /// Four texels in each of the two mip levels nearest to the pixel's size.
+    #[default]
+    Trilinear,
+}
+
+/// What lies beyond a texture's edge.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Wrap {
+    /// The texture again.
+    #[default]
+    Repeat,
+    /// The edge's texels.
+    Clamp,
+    /// The texture again, every other copy mirrored.
+    Mirror,
+}

@@ -1,0 +1,189 @@
+//! From a user's slices to a checked, clustered [`Mesh`].
+
+use glam::{Vec2, Vec3, Vec4};
+
+use super::{Mesh, Topology, normals};
+
+/// The most primitives in one mesh. Their numbers, with the gaps that clusters leave, must fit 32 bits.
+const MAX_PRIMITIVES: usize = 1 << 28;
+
+/// Slices that do not make a mesh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum MeshError {
+    /// An index names no vertex.
+    #[error("index {index} is out of range for {vertices} vertices")]
+    IndexOutOfRange {
+        /// The index.
+        index: u32,
+        /// How many vertices there are.
+        vertices: usize,
+    },
+    /// The last primitive lacks a corner.
+    #[error("{corners} corners do not make whole primitives of {each}")]
+    PartialPrimitive {
+        /// How many indices there are, or vertices if there are no indices.
+        corners: usize,
+        /// How many a primitive takes.
+        each: usize,
+    },
+    /// An attribute has the wrong number of values.
+    #[error("there are {found} {attribute} where {expected} are needed")]
+    AttributeLength {
+        /// The builder's method that took them.
+        attribute: &'static str,
+        /// How many were given.
+        found: usize,
+        /// How many are needed.
+        expected: usize,
+    },
+    /// A value is a NaN or an infinity.
+    #[error("{attribute}[{vertex}] is not finite")]
+    NotFinite {
+        /// The builder's method that took it.
+        attribute: &'static str,
+        /// Its position in the slice.
+        vertex: usize,
+    },
+    /// The mesh is past the limit.
+    #[error("a mesh may have {MAX_PRIMITIVES} primitives, not {0}")]
+    TooLarge(usize),
+}
+
+/// Collects a mesh's attributes. Start with [`Mesh::triangles`], [`Mesh::lines`] or [`Mesh::points`].
+///
+/// Each attribute takes a `Vec`, an array or a slice, with one value for each position.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct MeshBuilder {
+    pub(super) topology: Topology,
+    pub(super) positions: Vec<Vec3>,
+    pub(super) indices: Option<Vec<u32>>,
+    pub(super) normals: Option<Vec<Vec3>>,
+    pub(super) uvs: Option<Vec<Vec2>>,
+    pub(super) colors: Option<Vec<Vec4>>,
+    pub(super) extras: Option<Vec<Vec4>>,
+    pub(super) tangents: Option<Vec<Vec4>>,
+    pub(super) polygon_edges: Option<Vec<u8>>,
+    pub(super) crease_angle: f32,
+}
+
+impl MeshBuilder {
+    /// The value in [`polygon_edges`](Self::polygon_edges) of a triangle that is a whole polygon.
+    pub const ALL_EDGES: u8 = 0b111;
+
+    pub(super) fn new(topology: Topology, positions: Vec<Vec3>) -> Self {
+        Self {
+            topology,
+            positions,
+            indices: None,
+            normals: None,
+            uvs: None,
+            colors: None,
+            extras: None,
+            tangents: None,
+            polygon_edges: None,
+            crease_angle: 40.0,
+        }
+    }
+
+    /// The vertices of each primitive in turn. Without indices, the positions are taken in order.
+    pub fn indices(self, indices: impl Into<Vec<u32>>) -> Self {
+        Self { indices: Some(indices.into()), ..self }
+    }
+
+    /// Normals, of any length. Triangles get normals where these are missing or zero. Lines and points without
+    /// normals are unlit.
+    pub fn normals(self, normals: impl Into<Vec<Vec3>>) -> Self {
+        Self { normals: Some(normals.into()), ..self }
+    }
+
+    /// Texture coordinates. (0, 0) is a texture's bottom-left corner.
+    pub fn uvs(self, uvs: impl Into<Vec<Vec2>>) -> Self {
+        Self { uvs: Some(uvs.into()), ..self }
+    }
+
+    /// Linear colours and alphas, which multiply the material's.
+    pub fn colors(self, colors: impl Into<Vec<Vec4>>) -> Self {
+        Self { colors: Some(colors.into()), ..self }
+    }
+
+    /// Four numbers of your own for a shader. A map may read the first two as [`UvSet::Second`](crate::UvSet).
+    pub fn extras(self, extras: impl Into<Vec<Vec4>>) -> Self {
+        Self { extras: Some(extras.into()), ..self }
+    }
+
+    /// For normal maps: the direction of rising u, and in w whether normal × tangent points along rising v (1) or
+    /// against it (−1). Without them they are found from the texture coordinates.
+    pub fn tangents(self, tangents: impl Into<Vec<Vec4>>) -> Self {
+        Self { tangents: Some(tangents.into()), ..self }
+    }
+
+    /// For each triangle, which of its sides a wireframe shows: bit k is the side from corner k to the next. Clear
+    /// the bits of the diagonals that cut a polygon into triangles.
+    pub fn polygon_edges(self, edges: impl Into<Vec<u8>>) -> Self {
+        Self { polygon_edges: Some(edges.into()), ..self }
+    }
+
+    /// Where normals are generated, faces that meet at more than this many degrees keep a sharp edge: 0 is faceted
+    /// and 180 is smooth everywhere. The default is 40.
+    pub fn crease_angle(self, degrees: f32) -> Self {
+        Self { crease_angle: degrees, ..self }
+    }
+
+    /// Checks the attributes, adds missing normals, and cuts the mesh into clusters, in parallel.
+    pub fn build(mut self) -> Result<Mesh, MeshError> {
+        self.check()?;
+        if self.topology == Topology::Triangles {
+            normals::complete(&mut self);
+        }
+        Ok(Mesh::from_checked(self))
+    }
+
+    /// How many corners all the primitives have.
+    pub(super) fn corner_count(&self) -> usize {
+        self.indices.as_ref().map_or(self.positions.len(), Vec::len)
+    }
+
+    /// The vertex at one of those corners.
+    #[inline]
+    pub(super) fn vertex_at(&self, corner: usize) -> usize {
+        self.indices.as_ref().map_or(corner, |indices| indices[corner] as usize)
+    }
+
+    fn check(&self) -> Result<(), MeshError> {
+        let (vertices, corners, each) = (self.positions.len(), self.corner_count(), self.topology.corners());
+        if corners % each != 0 {
+            return Err(MeshError::PartialPrimitive { corners, each });
+        }
+        if corners / each > MAX_PRIMITIVES {
+            return Err(MeshError::TooLarge(corners / each));
+        }
+        if let Some(&index) = self.indices.iter().flatten().find(|&&index| index as usize >= vertices) {
+            return Err(MeshError::IndexOutOfRange { index, vertices });
+        }
+        check_values("positions", Some(&self.positions), vertices, Vec3::is_finite)?;
+        check_values("normals", self.normals.as_deref(), vertices, Vec3::is_finite)?;
+        check_values("uvs", self.uvs.as_deref(), vertices, Vec2::is_finite)?;
+        check_values("colors", self.colors.as_deref(), vertices, Vec4::is_finite)?;
+        check_values("extras", self.extras.as_deref(), vertices, Vec4::is_finite)?;
+        check_values("tangents", self.tangents.as_deref(), vertices, Vec4::is_finite)?;
+        check_values("polygon_edges", self.polygon_edges.as_deref(), corners / each, |_| true)
+    }
+}
+
+fn check_values<T: Copy>(
+    attribute: &'static str,
+    values: Option<&[T]>,
+    expected: usize,
+    is_finite: impl Fn(T) -> bool,
+) -> Result<(), MeshError> {
+    let Some(values) = values else { return Ok(()) };
+    if values.len() != expected {
+        return Err(MeshError::AttributeLength { attribute, found: values.len(), expected });
+    }
+    values
+        .iter()
+        .position(|&value| !is_finite(value))
+        .map_or(Ok(()), |vertex| Err(MeshError::NotFinite { attribute, vertex }))
+}

@@ -1,0 +1,284 @@
+//! Clusters: small, compact pieces of a mesh, laid out for 16 lanes.
+//!
+//! A cluster is the unit of culling, and its positions are transformed once for all its triangles. Sixteen clusters
+//! make a *group*, whose boxes are tested together.
+
+use std::ops::Range;
+
+use glam::Vec3;
+use rastile_math::{
+    Bounds,
+    simd::{LANES, Lanes},
+};
+use rayon::prelude::*;
+
+use super::{
+    Topology,
+    partition::{self, Centered},
+};
+
+/// A triangle's corners in its cluster's positions, and its own number in the cluster, in 7 bits each from the
+/// lowest. A spare lane is zero: a triangle with no area.
+pub struct Corners;
+
+impl Corners {
+    /// The width of each of the four fields.
+    pub const BITS: u32 = 7;
+    /// The most triangles, and the most positions, in a cluster.
+    pub const LIMIT: usize = 1 << Self::BITS;
+
+    /// Packs a triangle.
+    #[inline(always)]
+    pub const fn pack([a, b, c]: [usize; 3], number: usize) -> i32 {
+        (a | b << Self::BITS | c << (2 * Self::BITS) | number << (3 * Self::BITS)) as i32
+    }
+}
+
+/// A line or a point is drawn as a quad, whose four corners must fit a cluster's positions.
+const STROKES_PER_CLUSTER: usize = Corners::LIMIT / 4;
+
+/// Where one cluster's data lies.
+#[derive(Clone, Debug)]
+pub struct Cluster {
+    /// Its vectors in [`Clusters::positions`].
+    pub positions: Range<u32>,
+    /// Its primitives. The first is a multiple of 16, so they also give its vectors in [`Clusters::triangles`].
+    pub primitives: Range<u32>,
+}
+
+/// Sixteen boxes.
+#[derive(Clone, Debug, Default)]
+pub struct Boxes {
+    /// Their centres.
+    pub center: [Lanes<f32>; 3],
+    /// Half their sides.
+    pub half_size: [Lanes<f32>; 3],
+}
+
+/// A mesh, cut up for the geometry stage.
+#[derive(Clone, Debug, Default)]
+pub struct Clusters {
+    /// The clusters. Each 16 in a row are a group.
+    pub list: Vec<Cluster>,
+    /// Positions; spare lanes repeat a busy one. Triangles index them. Points have one vector for each 16, and lines
+    /// two: the starts, then the ends.
+    pub positions: Vec<[Lanes<f32>; 3]>,
+    /// For triangle meshes, each primitive's [`Corners`].
+    pub triangles: Vec<Lanes<i32>>,
+    /// The boxes of each group's clusters.
+    pub cluster_boxes: Vec<Boxes>,
+    /// The boxes of each 16 groups.
+    pub group_boxes: Vec<Boxes>,
+}
+
+/// Which of a cluster's corners share a position.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Welding {
+    /// All at the same place, whatever their normals and texture coordinates. That is the fewest to transform.
+    ByPosition,
+    /// Only those of the same vertex, since a shader may move the others apart.
+    ByVertex,
+}
+
+/// Clusters, and where their contents came from.
+#[derive(Default)]
+pub(super) struct Clustered {
+    pub(super) clusters: Clusters,
+    /// For each primitive slot, the source's primitive, or [`NO_PRIMITIVE`] in the gap at a cluster's end.
+    pub(super) order: Vec<u32>,
+    /// For each position, the source's vertex. Kept only when welding by vertex.
+    pub(super) position_sources: Vec<[u32; LANES]>,
+}
+
+pub(super) const NO_PRIMITIVE: u32 = u32::MAX;
+
+/// The primitives to be clustered.
+pub(super) struct Source<'a, V> {
+    pub(super) topology: Topology,
+    pub(super) welding: Welding,
+    pub(super) positions: &'a [Vec3],
+    pub(super) primitive_count: usize,
+    /// The vertex at each corner of each primitive in turn.
+    pub(super) vertex_at: V,
+}
+
+impl<V: Fn(usize) -> usize + Sync> Source<'_, V> {
+    pub(super) fn cluster(&self) -> Clustered {
+        let run = if self.topology == Topology::Triangles { Corners::LIMIT } else { STROKES_PER_CLUSTER };
+        let mut items: Vec<Centered> = (0..self.primitive_count as u32)
+            .into_par_iter()
+            .with_min_len(run * LANES)
+            .map(|primitive| Centered {
+                center: self.vertices(primitive).map(|vertex| self.positions[vertex]).sum(),
+                primitive,
+            })
+            .collect();
+        partition::into_runs(&mut items, run, run * LANES);
+        let pieces: Vec<Clustered> = items
+            .par_chunks_mut(run * LANES)
+            .map(|items| {
+                let mut piece = Clustered::default();
+                items.chunks_mut(run).for_each(|items| self.add_run(items, &mut piece));
+                piece
+            })
+            .collect();
+        drop(items);
+        let mut whole = Clustered::default();
+        pieces.into_iter().for_each(|piece| whole.append(piece));
+        whole.clusters.fit_boxes();
+        whole
+    }
+
+    fn vertices(&self, primitive: u32) -> impl Iterator<Item = usize> {
+        let corners = self.topology.corners();
+        (0..corners).map(move |corner| (self.vertex_at)(primitive as usize * corners + corner))
+    }
+
+    /// Adds one cluster, or several if the run's triangles share too few positions.
+    fn add_run(&self, items: &mut [Centered], to: &mut Clustered) {
+        if self.topology != Topology::Triangles {
+            return self.add_cluster(items, &self.stroke_vertices(items), &[], to);
+        }
+        if let Some((vertices, triangles)) = self.weld(items) {
+            return self.add_cluster(items, &vertices, &triangles, to);
+        }
+        let (low, high) = partition::halves(items, LANES);
+        self.add_run(low, to);
+        self.add_run(high, to);
+    }
+
+    fn stroke_vertices(&self, items: &[Centered]) -> Vec<u32> {
+        let mut vertices = Vec::new();
+        for batch in items.chunks(LANES) {
+            for end in 0..self.topology.corners() {
+                let strokes = (0..LANES).map(|lane| batch.get(lane).unwrap_or(&batch[0]).primitive as usize);
+                vertices.extend(strokes.map(|stroke| (self.vertex_at)(stroke * self.topology.corners() + end) as u32));
+            }
+        }
+        vertices
+    }
+
+    /// The run's distinct positions, as vertices, and its packed triangles; or `None` if there are too many.
+    fn weld(&self, items: &[Centered]) -> Option<(Vec<u32>, Vec<i32>)> {
+        const SLOT_BITS: u32 = 9;
+        let key = |vertex: usize| match self.welding {
+            Welding::ByPosition => super::position_key(self.positions[vertex]),
+            Welding::ByVertex => [vertex as u32, 0, 0],
+        };
+        // A slot remembers the last position that hashed to it. On a miss, the few positions so far are searched.
+        let mut remembered = [u8::MAX; 1 << SLOT_BITS];
+        let (mut keys, mut vertices) = (Vec::with_capacity(Corners::LIMIT), Vec::with_capacity(Corners::LIMIT));
+        let mut triangles = Vec::with_capacity(items.len());
+        for (number, item) in items.iter().enumerate() {
+            let mut corners = [0; 3];
+            for (corner, vertex) in corners.iter_mut().zip(self.vertices(item.primitive)) {
+                let key = key(vertex);
+                let hash = key.iter().fold(0u32, |hash, &word| (hash.rotate_left(13) ^ word).wrapping_mul(0x9e37_79b9));
+                let slot = &mut remembered[(hash >> (u32::BITS - SLOT_BITS)) as usize];
+                *corner = match keys.get(usize::from(*slot)) {
+                    None => keys.len(),
+                    Some(known) if *known == key => usize::from(*slot),
+                    Some(_) => keys.iter().position(|known| *known == key).unwrap_or(keys.len()),
+                };
+                if *corner == Corners::LIMIT {
+                    return None;
+                } else if *corner == keys.len() {
+                    keys.push(key);
+                    vertices.push(vertex as u32);
+                }
+                *slot = *corner as u8;
+            }
+            triangles.push(Corners::pack(corners, number));
+        }
+        Some((vertices, triangles))
+    }
+
+    fn add_cluster(&self, items: &[Centered], vertices: &[u32], triangles: &[i32], to: &mut Clustered) {
+        let (first_position, first_primitive) = (to.clusters.positions.len() as u32, to.order.len() as u32);
+        for batch in vertices.chunks(LANES) {
+            let sources = std::array::from_fn(|lane| *batch.get(lane).unwrap_or(&batch[0]));
+            to.clusters.positions.push(position_lanes(&sources, |vertex| self.positions[vertex]));
+            if self.welding == Welding::ByVertex {
+                to.position_sources.push(sources);
+            }
+        }
+        let padded = |batch: &[i32]| Lanes(std::array::from_fn(|lane| batch.get(lane).copied().unwrap_or(0)));
+        to.clusters.triangles.extend(triangles.chunks(LANES).map(padded));
+        to.order.extend(items.iter().map(|item| item.primitive));
+        to.clusters.list.push(Cluster {
+            positions: first_position..to.clusters.positions.len() as u32,
+            primitives: first_primitive..to.order.len() as u32,
+        });
+        to.order.resize(to.order.len().next_multiple_of(LANES), NO_PRIMITIVE);
+    }
+}
+
+/// The positions of 16 vertices.
+pub(super) fn position_lanes(vertices: &[u32; LANES], position: impl Fn(usize) -> Vec3) -> [Lanes<f32>; 3] {
+    let positions = vertices.map(|vertex| position(vertex as usize));
+    [0, 1, 2].map(|axis| Lanes(positions.map(|position| position[axis])))
+}
+
+impl Clustered {
+    fn append(&mut self, piece: Self) {
+        let shifted = |range: Range<u32>, by: usize| range.start + by as u32..range.end + by as u32;
+        let (positions, primitives) = (self.clusters.positions.len(), self.order.len());
+        self.clusters.list.extend(piece.clusters.list.into_iter().map(|cluster| Cluster {
+            positions: shifted(cluster.positions, positions),
+            primitives: shifted(cluster.primitives, primitives),
+        }));
+        self.clusters.positions.extend(piece.clusters.positions);
+        self.clusters.triangles.extend(piece.clusters.triangles);
+        self.order.extend(piece.order);
+        self.position_sources.extend(piece.position_sources);
+    }
+}
+
+impl Clusters {
+    /// A cluster's positions.
+    #[inline(always)]
+    pub fn positions_of(&self, cluster: &Cluster) -> &[[Lanes<f32>; 3]] {
+        &self.positions[cluster.positions.start as usize..cluster.positions.end as usize]
+    }
+
+    /// A cluster's packed triangles.
+    #[inline(always)]
+    pub fn triangles_of(&self, cluster: &Cluster) -> &[Lanes<i32>] {
+        &self.triangles[cluster.primitives.start as usize / LANES..(cluster.primitives.end as usize).div_ceil(LANES)]
+    }
+
+    /// Every position of a cluster.
+    pub(super) fn points_of(&self, cluster: &Cluster) -> impl Iterator<Item = Vec3> {
+        self.positions_of(cluster)
+            .iter()
+            .flat_map(|[x, y, z]| (0..LANES).map(|lane| Vec3::new(x[lane], y[lane], z[lane])))
+    }
+
+    /// Fits the boxes of clusters and groups to the positions.
+    pub(super) fn fit_boxes(&mut self) {
+        let clusters = self.list.par_iter().with_min_len(4 * LANES);
+        let of_clusters: Vec<Bounds> = clusters.map(|cluster| Bounds::around(self.points_of(cluster))).collect();
+        let of_groups: Vec<Bounds> = of_clusters.chunks(LANES).map(|group| group.iter().copied().collect()).collect();
+        self.cluster_boxes = of_clusters.chunks(LANES).map(Boxes::around).collect();
+        self.group_boxes = of_groups.chunks(LANES).map(Boxes::around).collect();
+    }
+}
+
+impl Boxes {
+    fn around(boxes: &[Bounds]) -> Self {
+        let mut packed = Self::default();
+        for (lane, bounds) in boxes.iter().enumerate() {
+            for axis in 0..3 {
+                packed.center[axis][lane] = bounds.center()[axis];
+                packed.half_size[axis][lane] = bounds.half_size()[axis];
+            }
+        }
+        packed
+    }
+
+    /// One of the boxes.
+    pub(super) fn get(&self, lane: usize) -> Bounds {
+        let [center, half_size] = [&self.center, &self.half_size].map(|[x, y, z]| Vec3::new(x[lane], y[lane], z[lane]));
+        Bounds { min: center - half_size, max: center + half_size }
+    }
+}

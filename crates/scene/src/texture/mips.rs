@@ -1,0 +1,75 @@
+//! Mip levels: each texel is the mean, in linear light, of the part of the level below that it covers.
+
+use std::sync::LazyLock;
+
+use glam::{UVec2, Vec4};
+use rastile_math::color::{linear_to_srgb, srgb_to_linear};
+
+use super::{MipLevel, TextureKind};
+
+/// Steps of linear light in the encoding table. One step is a fifth of the darkest sRGB level.
+const LINEAR_STEPS: usize = 1 << 14;
+
+static DECODED: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|level| 255.0 * srgb_to_linear(level as f32 / 255.0)));
+
+static ENCODED: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    (0..=LINEAR_STEPS).map(|step| (255.0 * linear_to_srgb(step as f32 / LINEAR_STEPS as f32) + 0.5) as u8).collect()
+});
+
+/// The next level, with each side halved and rounded down, unless this one is 1×1.
+pub(super) fn halved(level: &MipLevel, kind: TextureKind) -> Option<MipLevel> {
+    if level.size == UVec2::ONE {
+        return None;
+    }
+    let curve = (kind == TextureKind::Color).then(|| Curve { decoded: &DECODED, encoded: &ENCODED });
+    Some(MipLevel::from_rows((level.size / 2).max(UVec2::ONE), |y, halved_row| {
+        let mut column_means = vec![Vec4::ZERO; level.size.x as usize];
+        for (row, weight) in footprint(y, level.size.y) {
+            for (mean, &texel) in column_means.iter_mut().zip(level.row(row)) {
+                *mean += decode(texel, curve) * weight;
+            }
+        }
+        for (x, texel) in halved_row.iter_mut().enumerate() {
+            *texel =
+                encode(footprint(x, level.size.x).map(|(column, weight)| column_means[column] * weight).sum(), curve);
+        }
+    }))
+}
+
+/// The texels that texel `index` covers along an axis of `length` texels in the level below, with their weights.
+/// Along an odd side it covers parts of three, so that no texel is left out.
+#[inline]
+fn footprint(index: usize, length: u32) -> impl Iterator<Item = (usize, f32)> {
+    let (weights, count) = match length {
+        1 => ([1.0, 0.0, 0.0], 1),
+        _ if length.is_multiple_of(2) => ([0.5, 0.5, 0.0], 2),
+        _ => {
+            let (halved, index) = ((length / 2) as f32, index as f32);
+            ([halved - index, halved, index + 1.0].map(|share| share / length as f32), 3)
+        }
+    };
+    (2 * index..).zip(weights).take(count)
+}
+
+#[derive(Clone, Copy)]
+struct Curve<'a> {
+    decoded: &'a [f32; 256],
+    encoded: &'a [u8],
+}
+
+/// Linear values from 0 to 255.
+#[inline]
+fn decode(texel: [u8; 4], curve: Option<Curve>) -> Vec4 {
+    let channel =
+        |index: usize| curve.map_or(f32::from(texel[index]), |curve| curve.decoded[usize::from(texel[index])]);
+    Vec4::new(channel(0), channel(1), channel(2), f32::from(texel[3]))
+}
+
+#[inline]
+fn encode(linear: Vec4, curve: Option<Curve>) -> [u8; 4] {
+    let rounded = |value: f32| (value + 0.5) as u8;
+    let step = |value: f32| ((value * (LINEAR_STEPS as f32 / 255.0) + 0.5) as u16).min(LINEAR_STEPS as u16);
+    let channel = |value: f32| curve.map_or(rounded(value), |curve| curve.encoded[usize::from(step(value))]);
+    [channel(linear.x), channel(linear.y), channel(linear.z), rounded(linear.w)]
+}

@@ -1,0 +1,1 @@
+//! Shades the visible samples of rastile's tiles.
