@@ -1,0 +1,112 @@
+//! Why a file cannot be used.
+
+use std::{
+    fmt, io,
+    path::{Path, PathBuf},
+};
+
+/// A file that cannot be read or written. It displays as `file:line: cause`, which says everything that is known.
+#[derive(Debug, thiserror::Error)]
+#[error("{place}{cause}")]
+pub struct Error {
+    /// Where the fault is.
+    pub place: Place,
+    /// What it is.
+    pub cause: Cause,
+}
+
+/// What is wrong with a file.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The system cannot read or write it.
+    #[error("{0}")]
+    Io(io::Error),
+    /// It holds nothing that can be drawn.
+    #[error("the model is empty: it has no faces, lines or points")]
+    Empty,
+    /// It breaks the rules of its format.
+    #[error("{0}")]
+    Invalid(String),
+    /// It may be valid, but it needs something that rastile lacks.
+    #[error("{0} is not supported")]
+    Unsupported(String),
+    /// It is past one of the [`limits`](crate::limits).
+    #[error("past the limit of {limit} {what}")]
+    TooLarge {
+        /// What there are too many of.
+        what: &'static str,
+        /// How many there may be.
+        limit: usize,
+    },
+    /// A file that it names cannot be used.
+    #[error("{0}")]
+    Named(Box<Error>),
+}
+
+impl Cause {
+    pub(crate) fn invalid(message: impl ToString) -> Self {
+        Self::Invalid(message.to_string())
+    }
+
+    /// Refuses a `count` of `what` that is over `limit`.
+    pub(crate) fn check_limit(count: usize, limit: usize, what: &'static str) -> Result<(), Self> {
+        if count <= limit { Ok(()) } else { Err(Self::TooLarge { what, limit }) }
+    }
+
+    pub(crate) fn at(self, place: impl Into<Place>) -> Error {
+        Error { place: place.into(), cause: self }
+    }
+}
+
+impl From<io::Error> for Cause {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+impl From<Cause> for Error {
+    fn from(cause: Cause) -> Self {
+        cause.at(Place::default())
+    }
+}
+
+/// A file and a line in it, as far as they are known. It displays as the start of a message.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    /// The file.
+    pub file: Option<PathBuf>,
+    /// The line, counting from 1.
+    pub line: Option<usize>,
+}
+
+impl From<&Path> for Place {
+    fn from(file: &Path) -> Self {
+        Self { file: Some(file.to_owned()), line: None }
+    }
+}
+
+impl From<(&Path, usize)> for Place {
+    fn from((file, line): (&Path, usize)) -> Self {
+        Self { line: Some(line), ..file.into() }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => write!(formatter, "{}:{line}: ", file.display()),
+            (Some(file), None) => write!(formatter, "{}: ", file.display()),
+            (None, Some(line)) => write!(formatter, "line {line}: "),
+            (None, None) => Ok(()),
+        }
+    }
+}
+
+/// Text from a file, made fit for a message of one line: short, and with no control characters.
+pub(crate) fn quoted(text: impl AsRef<[u8]>) -> String {
+    const LONGEST: usize = 160;
+    let text = text.as_ref();
+    let shown = String::from_utf8_lossy(&text[..text.len().min(LONGEST)]).replace(char::is_control, " ");
+    format!("`{}{}`", shown.trim(), if text.len() > LONGEST { "…" } else { "" })
+}

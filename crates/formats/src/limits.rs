@@ -1,0 +1,16 @@
+//! The most that a file may ask for. Each limit is checked before the memory for it is taken.
+
+pub use rastile_math::grid::MAX_SIDE;
+pub use rastile_scene::shapes::MAX_SLICES;
+
+/// The most objects in a scene, counting each copy in a grid.
+pub const MAX_COPIES: usize = 1 << 24;
+
+/// The most vertices in one model file, and the most corners. Their numbers must fit 32 bits.
+pub const MAX_VERTICES: usize = 1 << 29;
+
+/// The widest line and the largest point, in pixels.
+pub const MAX_STROKE_PIXELS: f32 = 256.0;
+
+/// The most lights in a scene once its models' own are added, each copy bringing its own.
+pub const MAX_LIGHTS: usize = 1 << 16;

@@ -1,0 +1,117 @@
+//! Vertices and primitives as a file gives them, mended and built into meshes.
+
+use glam::{Vec2, Vec3, Vec4};
+use rastile_math::color::srgb_to_linear;
+use rastile_scene::{Mesh, MeshBuilder, Topology};
+use rayon::prelude::*;
+
+use super::{Reading, polygon::Triangles};
+use crate::{Cause, Error, Problem};
+
+/// What [`MeshBuilder`] takes, except that any number may be a NaN or an infinity.
+pub(super) struct Geometry {
+    pub(super) topology: Topology,
+    pub(super) vertices: Vertices,
+    /// They must be in range. Without them, the vertices are taken in order.
+    pub(super) indices: Option<Vec<u32>>,
+    pub(super) polygon_edges: Option<Vec<u8>>,
+}
+
+/// Attributes, with one value for each position.
+#[derive(Clone, Default)]
+pub(super) struct Vertices {
+    pub(super) positions: Vec<Vec3>,
+    pub(super) normals: Option<Vec<Vec3>>,
+    pub(super) uvs: Option<Vec<Vec2>>,
+    pub(super) colors: Option<Vec<Vec4>>,
+    pub(super) extras: Option<Vec<Vec4>>,
+    pub(super) tangents: Option<Vec<Vec4>>,
+}
+
+impl Geometry {
+    pub(super) fn new(topology: Topology, vertices: Vertices, indices: Option<Vec<u32>>) -> Self {
+        Self { topology, vertices, indices, polygon_edges: None }
+    }
+
+    pub(super) fn of_polygons(vertices: Vertices, triangles: Triangles) -> Self {
+        let polygon_edges = Some(triangles.polygon_edges);
+        Self { polygon_edges, ..Self::new(Topology::Triangles, vertices, Some(triangles.indices)) }
+    }
+
+    /// The mesh, unless nothing is left to draw.
+    pub(super) fn build(mut self, reading: &Reading) -> Result<Option<Mesh>, Error> {
+        self.mend(reading);
+        let mesh = self.into_builder().build().map_err(|error| reading.error(Cause::invalid(error)))?;
+        Ok(Some(mesh).filter(|mesh| mesh.primitive_count() > 0))
+    }
+
+    fn mend(&mut self, reading: &Reading) {
+        let Vertices { positions, normals, uvs, colors, extras, tangents } = &mut self.vertices;
+        let replaced = [
+            ("a normal", replace_not_finite(normals, Vec3::is_finite, Vec3::ZERO)),
+            ("a texture coordinate", replace_not_finite(uvs, Vec2::is_finite, Vec2::ZERO)),
+            ("a texture coordinate", replace_not_finite(extras, Vec4::is_finite, Vec4::ZERO)),
+            ("a colour", replace_not_finite(colors, Vec4::is_finite, Vec4::ONE)),
+            ("a tangent", replace_not_finite(tangents, Vec4::is_finite, Vec3::X.extend(1.0))),
+        ];
+        replaced.into_iter().for_each(|(attribute, count)| reading.warn(Problem::NotFinite, count, attribute));
+
+        // Nothing can give a line or a point the normal that it lacks, so they go unlit.
+        if self.topology != Topology::Triangles {
+            normals.take_if(|normals| normals.contains(&Vec3::ZERO));
+        }
+        let lost = positions.iter().filter(|position| !position.is_finite()).count();
+        if lost > 0 {
+            match self.drop_lost_primitives() {
+                0 => reading.warn(Problem::NotFinite, lost, "an unused position"),
+                dropped => reading.warn(Problem::DroppedElement, dropped, "a corner is not finite"),
+            }
+        }
+    }
+
+    /// Drops the primitives that have a corner which is not finite, and says how many they were.
+    fn drop_lost_primitives(&mut self) -> usize {
+        let (positions, corners) = (&mut self.vertices.positions, self.topology.corners());
+        let indices = self.indices.get_or_insert_with(|| (0..positions.len() as u32).collect());
+        let is_whole = |primitive: &[u32]| primitive.iter().all(|&vertex| positions[vertex as usize].is_finite());
+        let kept: Vec<bool> = indices.chunks(corners).map(is_whole).collect();
+        retain_runs(indices, &kept, corners);
+        self.polygon_edges.iter_mut().for_each(|edges| retain_runs(edges, &kept, 1));
+        positions.iter_mut().filter(|position| !position.is_finite()).for_each(|position| *position = Vec3::ZERO);
+        kept.iter().filter(|&&kept| !kept).count()
+    }
+
+    fn into_builder(self) -> MeshBuilder {
+        fn with<T>(mesh: MeshBuilder, values: Option<T>, set: fn(MeshBuilder, T) -> MeshBuilder) -> MeshBuilder {
+            values.into_iter().fold(mesh, set)
+        }
+        let Vertices { positions, normals, uvs, colors, extras, tangents } = self.vertices;
+        let mut mesh = match self.topology {
+            Topology::Points => Mesh::points(positions),
+            Topology::Lines => Mesh::lines(positions),
+            Topology::Triangles => Mesh::triangles(positions),
+        };
+        mesh = with(mesh, self.indices, MeshBuilder::indices);
+        mesh = with(mesh, normals, MeshBuilder::normals);
+        mesh = with(mesh, uvs, MeshBuilder::uvs);
+        mesh = with(mesh, colors, MeshBuilder::colors);
+        mesh = with(mesh, extras, MeshBuilder::extras);
+        mesh = with(mesh, tangents, MeshBuilder::tangents);
+        with(mesh, self.polygon_edges, MeshBuilder::polygon_edges)
+    }
+}
+
+/// Returns how many values were replaced.
+fn replace_not_finite<T: Copy>(values: &mut Option<Vec<T>>, is_finite: fn(T) -> bool, stand_in: T) -> usize {
+    values.iter_mut().flatten().filter(|value| !is_finite(**value)).map(|value| *value = stand_in).count()
+}
+
+/// Keeps each run of `length` values for which `kept` is true.
+fn retain_runs<T: Copy>(values: &mut Vec<T>, kept: &[bool], length: usize) {
+    *values = values.chunks(length).zip(kept).filter(|&(_, &kept)| kept).flat_map(|(run, _)| run).copied().collect();
+}
+
+/// Turns sRGB colours, whose white is 1, into linear ones. Alpha is linear already.
+pub(super) fn decode_colors(colors: &mut [Vec4]) {
+    colors.par_iter_mut().for_each(|color| *color = color.truncate().saturate().map(srgb_to_linear).extend(color.w));
+}

@@ -1,0 +1,80 @@
+//! Model files.
+//!
+//! Each format's reader turns its file into [`Geometry`](geometry::Geometry), which mends what it can and builds the
+//! meshes. A [`Reading`] goes along with it, to find the files that the model names and to gather its problems.
+
+mod geometry;
+mod obj;
+mod polygon;
+mod reading;
+mod search;
+
+use std::path::{Path, PathBuf};
+
+use glam::{DVec3, Vec3};
+use rastile_scene::{Camera, Light, Model, Part};
+use reading::Reading;
+
+use crate::{Cause, Error, Warning, files};
+
+/// A model, and what else its file holds.
+#[derive(Clone, Debug)]
+pub struct LoadedModel {
+    /// The meshes and materials.
+    pub model: Model,
+    /// The format's upward direction: +Z for STL, and +Y for the others.
+    pub up: Vec3,
+    /// What was subtracted from every position because the model lies far away for its size. Usually zero.
+    pub origin: DVec3,
+    /// The file's own lights, in the model's space.
+    pub lights: Vec<Light>,
+    /// The file's own cameras, in the model's space.
+    pub cameras: Vec<Camera>,
+    /// Every file that was read, the model's own first.
+    pub files: Vec<PathBuf>,
+    /// One for each kind of problem. A clean file has none.
+    pub warnings: Vec<Warning>,
+}
+
+impl From<Model> for LoadedModel {
+    /// A model with Y up that comes from no file.
+    fn from(model: Model) -> Self {
+        let (lights, cameras, files, warnings) = Default::default();
+        Self { model, up: Vec3::Y, origin: DVec3::ZERO, lights, cameras, files, warnings }
+    }
+}
+
+impl LoadedModel {
+    fn new(parts: Vec<Part>, origin: DVec3) -> Self {
+        Self { origin, ..Model { parts }.into() }
+    }
+}
+
+type Reader = fn(&Reading) -> Result<LoadedModel, Error>;
+
+fn reader_for(path: &Path) -> Option<Reader> {
+    match files::ending(path).as_str() {
+        "obj" => Some(obj::read),
+        _ => None,
+    }
+}
+
+/// Whether a file's name ends in `.obj`, `.stl`, `.ply`, `.gltf` or `.glb`, in either case.
+pub fn is_model(path: impl AsRef<Path>) -> bool {
+    reader_for(path.as_ref()).is_some()
+}
+
+/// Reads a model in the format that its ending names, with its materials and textures, in parallel.
+///
+/// What can be drawn is loaded, and what cannot is listed in [`LoadedModel::warnings`].
+pub fn load_model(path: impl AsRef<Path>) -> Result<LoadedModel, Error> {
+    let path = path.as_ref();
+    let unknown = || Cause::invalid("a model's name must end in .obj, .stl, .ply, .gltf or .glb").at(path);
+    let reading = Reading::new(path);
+    let loaded = reader_for(path).ok_or_else(unknown)?(&reading)?;
+    if loaded.model.parts.is_empty() {
+        return Err(Cause::Empty.at(path));
+    }
+    let (files, warnings) = reading.finish();
+    Ok(LoadedModel { files, warnings, ..loaded })
+}

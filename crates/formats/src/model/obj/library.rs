@@ -1,0 +1,212 @@
+//! MTL libraries, and the material of each `usemtl`.
+//!
+//! Names and paths are bytes in an unknown encoding, so tobj sees only their numbers in the lists that are kept here.
+
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use glam::{DVec3, Vec3};
+use rastile_scene::Material;
+
+use super::{
+    maps::{MapStatement, MaterialMaps, read_maps},
+    statements::{Statement, Statements, number, without_comment, words},
+};
+use crate::{
+    Problem,
+    error::quoted,
+    files,
+    model::{Reading, reading::Purpose},
+};
+
+/// The materials of a model's runs.
+pub(super) struct Materials {
+    by_line: HashMap<usize, Arc<Material>>,
+    default: Arc<Material>,
+}
+
+impl Materials {
+    /// Takes the line and the rest of each `mtllib` and `usemtl`. Only the textures of used materials are read.
+    pub(super) fn read(libraries: &[(usize, Vec<u8>)], runs: &[(usize, Vec<u8>)], reading: &Reading) -> Self {
+        let mut library = Library::default();
+        let mut seen = HashSet::new();
+        for path in libraries.iter().flat_map(|(line, names)| find_libraries(names, *line, reading)) {
+            if seen.insert(path.clone()) {
+                library.add_file(&path, reading);
+            }
+        }
+        let number_of = |(line, name): &(usize, Vec<u8>)| Some((*line, library.number_of(name, *line, reading)?));
+        let runs: Vec<(usize, usize)> = runs.iter().filter_map(number_of).collect();
+
+        let (parsed, _) = tobj::load_mtl_buf(&mut library.text.as_bytes()).unwrap_or_default();
+        let used: BTreeSet<usize> = runs.iter().map(|&(_, number)| number).filter(|&at| at < parsed.len()).collect();
+        let maps: Vec<MaterialMaps> = used.iter().map(|&number| library.maps_of(&parsed[number])).collect();
+        let finish = |(number, mapped): (usize, Material)| (number, Arc::new(material(&parsed[number], mapped)));
+        let materials: HashMap<_, _> = used.into_iter().zip(read_maps(&maps, reading)).map(finish).collect();
+        let by_line = runs.iter().filter_map(|(line, number)| Some((*line, materials.get(number)?.clone())));
+        Self { by_line: by_line.collect(), default: Arc::default() }
+    }
+
+    /// The material that the `usemtl` on a line names.
+    pub(super) fn of_run(&self, line: usize) -> Arc<Material> {
+        self.by_line.get(&line).unwrap_or(&self.default).clone()
+    }
+}
+
+/// The files of one `mtllib`: one name that may hold spaces, or several.
+fn find_libraries(names: &[u8], line: usize, reading: &Reading) -> Vec<PathBuf> {
+    let find = |name: &[u8]| reading.find(unquoted(name), reading.path, Purpose::MaterialLibrary);
+    let listed = without_comment(names);
+    let found = match find(names).or_else(|_| find(listed)) {
+        Err(_) if listed.is_empty() => Vec::new(),
+        Err(whole) => {
+            let each: Vec<_> = words(listed).map(find).collect();
+            if each.iter().any(Result::is_ok) { each } else { vec![Err(whole)] }
+        }
+        whole => vec![whole],
+    };
+    let warn = |why| reading.warn_at(Problem::MissingLibrary, (reading.path, line), why);
+    found.into_iter().filter_map(|path| path.map_err(warn).ok()).collect()
+}
+
+pub(super) fn unquoted(name: &[u8]) -> &[u8] {
+    if let [b'"', inner @ .., b'"'] = name { inner } else { name }
+}
+
+/// Every library of a model, tidied into one.
+#[derive(Default)]
+struct Library {
+    text: String,
+    material_count: usize,
+    /// Each material's number, by its name.
+    numbers: HashMap<Vec<u8>, usize>,
+    maps: Vec<MapStatement>,
+}
+
+impl Library {
+    fn add_file(&mut self, path: &Path, reading: &Reading) {
+        let text = match files::read_text(path) {
+            Ok(text) => text,
+            Err(error) => return reading.warn_at(Problem::MissingLibrary, path, error.cause.to_string()),
+        };
+        for statement in Statements::new(&text, 0) {
+            match self.tidy(&statement, path) {
+                Ok(line) => self.text.extend([&line, "\n"]),
+                Err(problem) => reading.warn_at(problem, (path, statement.line), quoted(&statement.text)),
+            }
+        }
+    }
+
+    /// The statement as tobj takes it. That is empty for one which does not change the picture.
+    fn tidy(&mut self, statement: &Statement, path: &Path) -> Result<String, Problem> {
+        let (keyword, rest) = statement.split();
+        let mut map = |keyword: &str| {
+            let Some(map) = MapStatement::parse(rest, path, statement.line) else { return String::new() };
+            self.maps.push(map);
+            format!("{keyword} {}", self.maps.len() - 1)
+        };
+        Ok(match &keyword.to_ascii_lowercase()[..] {
+            b"kd" => format!("Kd {}", color(rest)?),
+            b"ks" => format!("Ks {}", color(rest)?),
+            b"ke" => format!("Ke {}", color(rest)?),
+            b"ns" => format!("Ns {}", numbers(rest)?[0]),
+            b"d" => format!("d {}", numbers(rest.strip_prefix(b"-halo").unwrap_or(rest))?[0]),
+            b"tr" => format!("Tr {}", numbers(rest)?[0]),
+            b"ka" | b"tf" => color(rest).map(|_| String::new())?,
+            b"ni" | b"illum" => numbers(rest).map(|_| String::new())?,
+            b"map_kd" => map("map_Kd"),
+            b"map_ks" => map("map_Ks"),
+            b"map_ke" => map("map_Ke"),
+            b"map_d" => map("map_d"),
+            b"map_bump" | b"bump" => map("bump"),
+            b"norm" | b"map_kn" | b"map_normal" => map("norm"),
+            b"newmtl" => self.begin_material(rest),
+            _ if keyword.is_ascii() => String::new(),
+            _ => return Err(Problem::Unreadable),
+        })
+    }
+
+    fn begin_material(&mut self, name: &[u8]) -> String {
+        let number = self.material_count;
+        self.material_count += 1;
+        self.numbers.insert(name_key(name), number);
+        self.numbers.entry(name_key(without_comment(name))).or_insert(number);
+        format!("newmtl {number}")
+    }
+
+    fn number_of(&self, name: &[u8], line: usize, reading: &Reading) -> Option<usize> {
+        let bare = without_comment(name);
+        let number = [name, bare].into_iter().find_map(|name| self.numbers.get(&name_key(name)));
+        // These are Blender's names for no material.
+        if number.is_none() && !matches!(bare, b"" | b"(null)" | b"None") {
+            reading.warn_at(Problem::UnknownMaterial, (reading.path, line), quoted(name));
+        }
+        number.copied()
+    }
+
+    fn maps_of(&self, parsed: &tobj::Material) -> MaterialMaps<'_> {
+        let map = |number: Option<&String>| self.maps.get(number?.parse::<usize>().ok()?);
+        MaterialMaps {
+            diffuse: map(parsed.diffuse_texture.as_ref()),
+            specular: map(parsed.specular_texture.as_ref()),
+            emissive: map(parsed.unknown_param.get("map_Ke")),
+            alpha: map(parsed.dissolve_texture.as_ref()),
+            normal: map(parsed.unknown_param.get("norm")),
+            bump: map(parsed.normal_texture.as_ref()),
+        }
+    }
+}
+
+/// Equal for names that differ only in the spaces between their words.
+fn name_key(name: &[u8]) -> Vec<u8> {
+    bstr::join(" ", name.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()))
+}
+
+/// At least one number.
+fn numbers(text: &[u8]) -> Result<Vec<f64>, Problem> {
+    match words(text).map(number).collect::<Option<Vec<f64>>>() {
+        Some(numbers) if numbers.iter().any(|number| number.is_nan()) => Err(Problem::NotFinite),
+        Some(numbers) if !numbers.is_empty() => Ok(numbers),
+        _ => Err(Problem::Unreadable),
+    }
+}
+
+/// Red, green and blue, from one number or three, in RGB or in CIE XYZ.
+fn color(text: &[u8]) -> Result<String, Problem> {
+    /// The rows of the matrix in IEC 61966-2-1.
+    const RGB_FROM_XYZ: [[f64; 3]; 3] =
+        [[3.2406, -1.5372, -0.4986], [-0.9689, 1.8758, 0.0415], [0.0557, -0.2040, 1.0570]];
+    if text.starts_with(b"spectral") {
+        return Err(Problem::Unsupported);
+    }
+    let xyz = text.strip_prefix(b"xyz");
+    let color = match numbers(xyz.unwrap_or(text))?[..] {
+        [grey] => DVec3::splat(grey),
+        [red, green, blue, ..] => DVec3::new(red, green, blue),
+        _ => return Err(Problem::Unreadable),
+    };
+    let [red, green, blue] = if xyz.is_some() { RGB_FROM_XYZ.map(|row| color.dot(row.into())) } else { color.into() };
+    Ok(format!("{red} {green} {blue}"))
+}
+
+/// A material with the maps of `mapped`, and the colours and numbers of `parsed`.
+fn material(parsed: &tobj::Material, mapped: Material) -> Material {
+    let color = |color: Option<[f64; 3]>, default| {
+        color.map_or(default, |color| DVec3::from(color).as_vec3().clamp(Vec3::ZERO, Vec3::MAX))
+    };
+    // Exporters leave a colour black where a map is to take its place.
+    let under_map = |color: Vec3, has_map: bool| if has_map && color == Vec3::ZERO { Vec3::ONE } else { color };
+    let transparency = parsed.unknown_param.get("Tr").and_then(|text| text.parse::<f64>().ok());
+    let opacity = parsed.dissolve.or(transparency.map(|transparency| 1.0 - transparency));
+    Material {
+        diffuse: under_map(color(parsed.diffuse, mapped.diffuse), parsed.diffuse_texture.is_some()),
+        specular: color(parsed.specular, mapped.specular),
+        emissive: under_map(color(parsed.emissive, mapped.emissive), mapped.emissive_map.is_some()),
+        shininess: parsed.shininess.map_or(mapped.shininess, |exponent| exponent.max(0.0) as f32),
+        opacity: opacity.map_or(mapped.opacity, |opacity| opacity.clamp(0.0, 1.0) as f32),
+        ..mapped
+    }
+}

@@ -1,0 +1,182 @@
+//! MTL's map statements, and the textures that they make.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use glam::{Affine2, Vec2};
+use image::{Rgba, RgbaImage};
+use rastile_scene::{Map, Material, Texture, TextureKind, Wrap};
+use rayon::prelude::*;
+
+use super::{
+    library::unquoted,
+    statements::{first_word, number, without_comment},
+};
+use crate::{
+    Cause, Problem,
+    model::{Reading, reading::Purpose},
+    texture,
+};
+
+/// What follows `map_Kd` or one of its kin: options, then a file's name.
+pub(super) struct MapStatement {
+    library: PathBuf,
+    line: usize,
+    name: Vec<u8>,
+    scale: Vec2,
+    offset: Vec2,
+    is_clamped: bool,
+    bump_strength: f32,
+}
+
+impl MapStatement {
+    /// `None` if no file is named.
+    pub(super) fn parse(mut text: &[u8], library: &Path, line: usize) -> Option<Self> {
+        let (mut scale, mut offset, mut is_clamped, mut bump_strength) = (Vec2::ONE, Vec2::ZERO, false, 1.0);
+        loop {
+            let (option, rest) = first_word(text);
+            text = match option {
+                b"-s" => take_numbers(rest, scale.as_mut()),
+                b"-o" => take_numbers(rest, offset.as_mut()),
+                b"-bm" => take_numbers(rest, std::slice::from_mut(&mut bump_strength)),
+                b"-t" | b"-mm" | b"-boost" | b"-texres" => take_numbers(rest, &mut []),
+                b"-clamp" | b"-blendu" | b"-blendv" | b"-cc" | b"-imfchan" | b"-type" | b"-colorspace" => {
+                    let (value, rest) = first_word(rest);
+                    is_clamped |= option == b"-clamp" && value == b"on";
+                    rest
+                }
+                _ => break,
+            };
+        }
+        let (library, name) = (library.to_owned(), text.to_vec());
+        let names_a_file = !matches!(without_comment(text), b"" | b".");
+        names_a_file.then_some(Self { library, line, name, scale, offset, is_clamped, bump_strength })
+    }
+
+    fn find(&self, reading: &Reading) -> Option<PathBuf> {
+        let find = |name| reading.find(unquoted(name), &self.library, Purpose::Image);
+        let found = find(&self.name).or_else(|_| find(without_comment(&self.name)));
+        found.map_err(|why| reading.warn_at(Problem::MissingTexture, (&*self.library, self.line), why)).ok()
+    }
+
+    fn map(&self, texture: Arc<Texture>) -> Map {
+        let transform = Affine2::from_translation(self.offset) * Affine2::from_scale(self.scale);
+        Map { transform, wrap: self.is_clamped.then_some([Wrap::Clamp; 2]), ..Map::new(texture) }
+    }
+}
+
+/// Passes an option's numbers, keeps as many as fit in `values`, and returns the rest of the text.
+fn take_numbers<'a>(mut text: &'a [u8], values: &mut [f32]) -> &'a [u8] {
+    let mut values = values.iter_mut();
+    while let (word, rest @ [_, ..]) = first_word(text)
+        && let Some(number) = number(word)
+    {
+        values.next().into_iter().filter(|_| !number.is_nan()).for_each(|value| *value = number as f32);
+        text = rest;
+    }
+    text
+}
+
+/// The map statements of one material.
+pub(super) struct MaterialMaps<'a> {
+    pub(super) diffuse: Option<&'a MapStatement>,
+    pub(super) specular: Option<&'a MapStatement>,
+    pub(super) emissive: Option<&'a MapStatement>,
+    pub(super) alpha: Option<&'a MapStatement>,
+    pub(super) normal: Option<&'a MapStatement>,
+    pub(super) bump: Option<&'a MapStatement>,
+}
+
+/// What is made of an image.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Recipe {
+    Colors,
+    /// Its colours, with alpha from this file.
+    MaskedBy(PathBuf),
+    /// White, with alpha from the image.
+    Mask,
+    Normals,
+    /// Normals, or heights times this strength if it is grey. The strength is kept as its bits, to be compared.
+    Bumps(u32),
+}
+
+impl Recipe {
+    fn make(&self, image: &RgbaImage, path: &Path, reading: &Reading) -> Result<Texture, Cause> {
+        let colors = |image: &RgbaImage| texture::from_image(image, TextureKind::Color);
+        match self {
+            Self::Colors => colors(image),
+            // A colour map that is its own mask has its alpha already, or has none.
+            Self::MaskedBy(mask) if mask == path => colors(image),
+            Self::MaskedBy(mask) => match read_image(mask, reading) {
+                Some(mask) => colors(&texture::masked(image, &mask)),
+                None => colors(image),
+            },
+            Self::Mask => colors(&texture::masked(&RgbaImage::from_pixel(1, 1, Rgba([u8::MAX; 4])), image)),
+            Self::Bumps(strength) if texture::is_grey(image) => {
+                texture::normals_of_heights(image, f32::from_bits(*strength))
+            }
+            Self::Normals | Self::Bumps(_) => texture::from_image(image, TextureKind::Data),
+        }
+    }
+}
+
+fn read_image(path: &Path, reading: &Reading) -> Option<RgbaImage> {
+    let warn = |error: crate::Error| reading.warn_at(Problem::BrokenTexture, path, error.cause.to_string());
+    texture::read_image(path).map_err(warn).ok()
+}
+
+/// A texture that a statement asks for.
+struct Request<'a> {
+    statement: &'a MapStatement,
+    file: PathBuf,
+    recipe: Recipe,
+}
+
+impl<'a> MaterialMaps<'a> {
+    /// The diffuse, specular, emissive and normal maps whose files are there.
+    fn requests(&self, reading: &Reading) -> [Option<Request<'a>>; 4] {
+        let request = |statement: Option<&'a MapStatement>, recipe| {
+            Some(Request { statement: statement?, file: statement?.find(reading)?, recipe })
+        };
+        let mask = request(self.alpha, Recipe::Mask);
+        let colors = mask.as_ref().map_or(Recipe::Colors, |mask| Recipe::MaskedBy(mask.file.clone()));
+        let bumps = || request(self.bump, Recipe::Bumps(self.bump?.bump_strength.to_bits()));
+        [
+            request(self.diffuse, colors).or(mask),
+            request(self.specular, Recipe::Colors),
+            request(self.emissive, Recipe::Colors),
+            request(self.normal, Recipe::Normals).or_else(bumps),
+        ]
+    }
+}
+
+/// For each of `materials`, a default material with its maps. Files are decoded in parallel, and shared.
+pub(super) fn read_maps(materials: &[MaterialMaps], reading: &Reading) -> Vec<Material> {
+    let requests: Vec<_> = materials.iter().map(|maps| maps.requests(reading)).collect();
+    let mut recipes: BTreeMap<&Path, BTreeSet<&Recipe>> = BTreeMap::new();
+    for request in requests.iter().flatten().flatten() {
+        recipes.entry(&request.file).or_default().insert(&request.recipe);
+    }
+    let textures: BTreeMap<(&Path, &Recipe), Arc<Texture>> = recipes
+        .into_par_iter()
+        .flat_map_iter(|(path, recipes)| {
+            let image = read_image(path, reading);
+            recipes.into_iter().filter_map(move |recipe| {
+                let warn = |cause: Cause| reading.warn_at(Problem::BrokenTexture, path, cause.to_string());
+                Some(((path, recipe), Arc::new(recipe.make(image.as_ref()?, path, reading).map_err(warn).ok()?)))
+            })
+        })
+        .collect();
+    let map = |request: &Option<Request>| {
+        let Request { statement, file, recipe } = request.as_ref()?;
+        Some(statement.map(textures.get(&(file, recipe))?.clone()))
+    };
+    let material = |requests: &[Option<Request>; 4]| {
+        let [diffuse_map, specular_map, emissive_map, normal_map] = requests.each_ref().map(map);
+        Material { diffuse_map, specular_map, emissive_map, normal_map, ..Material::default() }
+    };
+    requests.iter().map(material).collect()
+}

@@ -1,0 +1,147 @@
+//! The syntax that OBJ and MTL files share: statements, words and numbers, in every way that exporters write them.
+
+use std::borrow::Cow;
+
+use bstr::ByteSlice;
+
+/// One line that is not blank or a comment, joined with the lines that continue it.
+pub(super) struct Statement<'a> {
+    /// The number of its first line.
+    pub(super) line: usize,
+    pub(super) text: Cow<'a, [u8]>,
+}
+
+impl Statement<'_> {
+    /// The first word, and the rest.
+    pub(super) fn split(&self) -> (&[u8], &[u8]) {
+        first_word(&self.text)
+    }
+}
+
+/// The statements of a text whose lines end in LF, CRLF or CR.
+pub(super) struct Statements<'a> {
+    rest: &'a [u8],
+    /// How many lines have been passed.
+    pub(super) lines: usize,
+}
+
+impl<'a> Statements<'a> {
+    pub(super) fn new(text: &'a [u8], lines_before: usize) -> Self {
+        Self { rest: text, lines: lines_before }
+    }
+
+    fn next_line(&mut self) -> &'a [u8] {
+        let (line, rest) = self.rest.split_at(memchr::memchr2(b'\n', b'\r', self.rest).unwrap_or(self.rest.len()));
+        self.rest = if let [b'\r', b'\n', rest @ ..] | [_, rest @ ..] = rest { rest } else { rest };
+        self.lines += 1;
+        trimmed(line)
+    }
+}
+
+impl<'a> Iterator for Statements<'a> {
+    type Item = Statement<'a>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        while !self.rest.is_empty() {
+            let mut piece = self.next_line();
+            if matches!(piece, [] | [b'#', ..]) {
+                continue;
+            }
+            let mut statement = Statement { line: self.lines, text: piece.into() };
+            while is_continued(piece) {
+                piece = self.next_line();
+                let text = statement.text.to_mut();
+                text.pop();
+                text.push(b' ');
+                text.extend(piece);
+            }
+            return Some(statement);
+        }
+        None
+    }
+}
+
+/// A backslash at the end of a comment or of a Windows path continues nothing.
+fn is_continued(line: &[u8]) -> bool {
+    matches!(line, [b'\\'] | [.., b' ' | b'\t' | b'0'..=b'9', b'\\']) && !line.contains(&b'#')
+}
+
+/// Cuts a text between statements, into pieces of about `length` bytes.
+pub(super) fn pieces(mut text: &[u8], length: usize) -> Vec<&[u8]> {
+    let mut pieces = Vec::new();
+    while let Some(tail) = text.get(length..) {
+        let mut ends = memchr::memchr_iter(b'\n', tail).map(|newline| length + newline + 1);
+        let is_between_statements = |&end: &usize| {
+            let line = text[..end - 1].rsplit(|&byte| byte == b'\n').next();
+            line.is_some_and(|line| !trimmed(line).ends_with(b"\\"))
+        };
+        let Some(end) = ends.find(is_between_statements) else { break };
+        pieces.push(&text[..end]);
+        text = &text[end..];
+    }
+    pieces.push(text);
+    pieces
+}
+
+/// Control characters count, since old tools end a file with Ctrl-Z or pad it with zeros.
+fn is_space(byte: &u8) -> bool {
+    *byte <= b' '
+}
+
+pub(super) fn trimmed(text: &[u8]) -> &[u8] {
+    let start = text.iter().position(|byte| !is_space(byte)).unwrap_or(0);
+    let end = text.iter().rposition(|byte| !is_space(byte)).map_or(0, |last| last + 1);
+    &text[start..end]
+}
+
+/// The first word of a trimmed text, and the rest.
+pub(super) fn first_word(text: &[u8]) -> (&[u8], &[u8]) {
+    let (word, rest) = text.split_at(text.iter().position(is_space).unwrap_or(text.len()));
+    (word, trimmed(rest))
+}
+
+/// The words of a list of numbers, up to its comment.
+pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let starts_comment = |&hash: &usize| !text[..hash].ends_with(b".");
+    let end = memchr::memchr_iter(b'#', text).find(starts_comment).unwrap_or(text.len());
+    text[..end].split(is_space).filter(|word| !word.is_empty())
+}
+
+/// A name without the comment after it. A `#` within a word or before a digit, as in `Material #25`, begins none.
+pub(super) fn without_comment(name: &[u8]) -> &[u8] {
+    let starts_comment =
+        |&hash: &usize| name[..hash].last().is_none_or(is_space) && !name.get(hash + 1).is_some_and(u8::is_ascii_digit);
+    trimmed(&name[..memchr::memchr_iter(b'#', name).find(starts_comment).unwrap_or(name.len())])
+}
+
+/// Whether a word is a finite number in the plainest spelling, which takes less time to see than to read it.
+pub(super) fn is_plain_number(word: &[u8]) -> bool {
+    let digits = word.strip_prefix(b"-").unwrap_or(word);
+    let whole = digits.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let fraction = digits[whole..].strip_prefix(b".").unwrap_or(&digits[whole..]);
+    (1..=f32::MAX_10_EXP as usize).contains(&whole) && fraction.iter().all(u8::is_ascii_digit)
+}
+
+/// A number in any spelling. One that 32 bits cannot hold is a NaN.
+pub(super) fn number(word: &[u8]) -> Option<f64> {
+    let value = word.to_str().ok()?.parse().ok().or_else(|| oddly_spelled_number(word))?;
+    Some(if (value as f32).is_finite() { value } else { f64::NAN })
+}
+
+/// Decimal commas, Fortran's exponents, and the NaNs and infinities of Microsoft's C libraries.
+fn oddly_spelled_number(word: &[u8]) -> Option<f64> {
+    let word = word.to_str().ok()?.trim_end_matches(',').replace(',', ".").to_ascii_lowercase();
+    let is_not_finite = ["1.#", "nan("].iter().any(|start| word.trim_start_matches(['-', '+']).starts_with(start));
+    if is_not_finite { Some(f64::NAN) } else { word.replace('d', "e").parse().ok() }
+}
+
+/// A whole number with or without a sign.
+pub(super) fn integer(word: &[u8]) -> Option<i64> {
+    let (sign, digits) = match word {
+        [b'-', digits @ ..] => (-1, digits),
+        [b'+', digits @ ..] | digits => (1, digits),
+    };
+    let append = |value: i64, digit: &u8| Some(10 * value + i64::from(char::from(*digit).to_digit(10)?));
+    let cannot_overflow = (1..=i64::MAX.ilog10() as usize).contains(&digits.len());
+    cannot_overflow.then(|| digits.iter().try_fold(0, append))?.map(|value| sign * value)
+}

@@ -1,0 +1,87 @@
+//! One model's loading: the files that it may read, and the problems met on the way.
+//!
+//! Models come from strangers. A path inside one leads only to a regular file, and out of the model's folder only to
+//! an image or a material library.
+
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
+
+use parking_lot::Mutex;
+
+use super::search::Search;
+use crate::{Cause, Error, Place, Problem, Warning, error::quoted, files, warning::Warnings};
+
+/// What a model wants a file for.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose {
+    Image,
+    MaterialLibrary,
+}
+
+impl Purpose {
+    /// The endings of the files that may lie outside the model's folder.
+    fn endings_allowed_outside(self) -> &'static [&'static str] {
+        match self {
+            Self::Image => &["png", "jpg", "jpeg", "bmp", "tga"],
+            Self::MaterialLibrary => &["mtl"],
+        }
+    }
+}
+
+/// The state that a model's reader shares between its threads.
+pub(super) struct Reading<'a> {
+    /// The model's own file.
+    pub(super) path: &'a Path,
+    search: Search,
+    named_files: Mutex<BTreeSet<PathBuf>>,
+    warnings: Warnings,
+}
+
+impl<'a> Reading<'a> {
+    pub(super) fn new(path: &'a Path) -> Self {
+        Self { path, search: Search::default(), named_files: Mutex::default(), warnings: Warnings::default() }
+    }
+
+    /// An error in the model's own file.
+    pub(super) fn error(&self, cause: Cause) -> Error {
+        cause.at(self.path)
+    }
+
+    /// Notes a problem in the model's own file.
+    pub(super) fn warn(&self, problem: Problem, count: usize, example: impl Into<String>) {
+        self.warnings.add(problem, count, self.path.into(), example.into());
+    }
+
+    /// Notes a problem in any file.
+    pub(super) fn warn_at(&self, problem: Problem, place: impl Into<Place>, example: impl Into<String>) {
+        self.warnings.add(problem, 1, place.into(), example.into());
+    }
+
+    /// The file that `name` means in the file `referrer`, or why there is none that may be read.
+    pub(super) fn find(&self, name: &[u8], referrer: &Path, purpose: Purpose) -> Result<PathBuf, String> {
+        let found = [referrer, self.path].into_iter().find_map(|file| self.search.find(name, folder_of(file)));
+        let found = found.ok_or_else(|| quoted(name))?;
+        // Links are resolved first, since one may lead anywhere.
+        let [file, home] = [&found, folder_of(self.path)].map(Path::canonicalize);
+        let is_allowed = |(file, home): (PathBuf, PathBuf)| {
+            file.starts_with(home) || purpose.endings_allowed_outside().contains(&files::ending(&file).as_str())
+        };
+        if !file.ok().zip(home.ok()).is_some_and(is_allowed) {
+            return Err(format!("{} lies outside the model's folder", quoted(name)));
+        }
+        self.named_files.lock().insert(found.clone());
+        Ok(found)
+    }
+
+    /// Every file that was read, and the warnings.
+    pub(super) fn finish(self) -> (Vec<PathBuf>, Vec<Warning>) {
+        let files = std::iter::once(self.path.to_owned()).chain(self.named_files.into_inner());
+        (files.collect(), self.warnings.into_list())
+    }
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}

@@ -1,0 +1,110 @@
+//! Pictures and arrays as the bytes of files. The bytes depend on nothing but the pixels.
+
+use std::path::Path;
+
+use glam::UVec2;
+use image::{
+    ExtendedColorType, ImageEncoder,
+    codecs::{
+        bmp::BmpEncoder,
+        jpeg::JpegEncoder,
+        png::{CompressionType, FilterType, PngEncoder},
+    },
+};
+
+use crate::{Cause, Error, files};
+
+/// High enough that sharp edges show no ringing.
+const JPEG_QUALITY: u8 = 92;
+
+/// A kind of picture file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PictureFormat {
+    /// Lossless, with alpha if any pixel needs it.
+    #[default]
+    Png,
+    /// Lossy, with no alpha.
+    Jpeg,
+    /// Uncompressed, with alpha if any pixel needs it.
+    Bmp,
+}
+
+impl PictureFormat {
+    /// The format that a file's ending names. With no ending, as in `/dev/stdout`, it is PNG.
+    pub fn from_path(path: impl AsRef<Path>) -> Result<Self, Error> {
+        match files::ending(path.as_ref()).as_str() {
+            "png" | "" => Ok(Self::Png),
+            "jpg" | "jpeg" => Ok(Self::Jpeg),
+            "bmp" => Ok(Self::Bmp),
+            _ => Err(Cause::invalid("a picture's name must end in .png, .jpg, .jpeg or .bmp").at(path.as_ref())),
+        }
+    }
+}
+
+/// The file for a picture of four sRGB bytes a pixel, top row first.
+pub fn encode_picture(rgba: &[u8], size: UVec2, format: PictureFormat) -> Result<Vec<u8>, Error> {
+    check_length(rgba.len(), &[size.y as usize, size.x as usize, 4])?;
+    let pixels: &[[u8; 4]] = rgba.as_chunks().0;
+    if format != PictureFormat::Jpeg && pixels.iter().any(|&[.., alpha]| alpha != u8::MAX) {
+        return encode(rgba, size, ExtendedColorType::Rgba8, format);
+    }
+    let rgb: Vec<[u8; 3]> = pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
+    encode(rgb.as_flattened(), size, ExtendedColorType::Rgb8, format)
+}
+
+/// A 16-bit grey PNG file, as depth cameras write them.
+pub fn encode_depth_png16(depths: &[u16], size: UVec2) -> Result<Vec<u8>, Error> {
+    check_length(depths.len(), &[size.y as usize, size.x as usize])?;
+    encode(bytemuck::cast_slice(depths), size, ExtendedColorType::L16, PictureFormat::Png)
+}
+
+fn encode(bytes: &[u8], size: UVec2, layout: ExtendedColorType, format: PictureFormat) -> Result<Vec<u8>, Error> {
+    let (mut file, [width, height]) = (Vec::new(), size.to_array());
+    let written = match format {
+        // Thorough compression would take many times as long as drawing the picture did.
+        PictureFormat::Png => PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Paeth)
+            .write_image(bytes, width, height, layout),
+        PictureFormat::Jpeg => {
+            JpegEncoder::new_with_quality(&mut file, JPEG_QUALITY).write_image(bytes, width, height, layout)
+        }
+        PictureFormat::Bmp => BmpEncoder::new(&mut file).write_image(bytes, width, height, layout),
+    };
+    written.map_err(Cause::invalid)?;
+    Ok(file)
+}
+
+/// A number that [`encode_npy`] can write.
+pub trait NpyElement: bytemuck::Pod {
+    /// NumPy's name for the type, without the byte order.
+    const TYPE: &str;
+}
+
+impl NpyElement for f32 {
+    const TYPE: &str = "f4";
+}
+
+impl NpyElement for u32 {
+    const TYPE: &str = "u4";
+}
+
+/// A NumPy `.npy` file of an array whose last axis varies fastest.
+pub fn encode_npy<T: NpyElement>(values: &[T], shape: &[usize]) -> Result<Vec<u8>, Error> {
+    const MAGIC_AND_VERSION: &[u8] = b"\x93NUMPY\x01\x00";
+    const HEADER_START: usize = MAGIC_AND_VERSION.len() + size_of::<u16>();
+    const DATA_ALIGNMENT: usize = 64;
+    check_length(values.len(), shape)?;
+    let byte_order = if cfg!(target_endian = "little") { '<' } else { '>' };
+    let sides: String = shape.iter().map(|side| format!("{side}, ")).collect();
+    let fields = format!("{{'descr': '{byte_order}{}', 'fortran_order': False, 'shape': ({sides})}}", T::TYPE);
+    let padded = (HEADER_START + fields.len() + 1).next_multiple_of(DATA_ALIGNMENT) - HEADER_START;
+    let length = u16::try_from(padded).map_err(|_| Cause::invalid("the array has too many axes"))?;
+    let header = format!("{fields:width$}\n", width = padded - 1);
+    Ok([MAGIC_AND_VERSION, &length.to_le_bytes(), header.as_bytes(), bytemuck::cast_slice(values)].concat())
+}
+
+fn check_length(found: usize, shape: &[usize]) -> Result<(), Cause> {
+    if shape.iter().try_fold(1, |count: usize, &side| count.checked_mul(side)) == Some(found) {
+        return Ok(());
+    }
+    Err(Cause::Invalid(format!("{found} values do not make an array of shape {shape:?}")))
+}

@@ -1,0 +1,89 @@
+//! What is wrong with a file that can still be drawn.
+
+use std::{collections::BTreeMap, fmt};
+
+use parking_lot::Mutex;
+
+use crate::Place;
+
+/// Every occurrence of one kind of problem in a model. It displays as one line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    /// The kind.
+    pub problem: Problem,
+    /// How often it occurs.
+    pub count: usize,
+    /// Where it first occurs.
+    pub place: Place,
+    /// What is there: a name, a statement or a cause.
+    pub example: String,
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}{}: {}", self.place, self.problem, self.example)?;
+        if self.count > 1 { write!(formatter, " (and {} more)", self.count - 1) } else { Ok(()) }
+    }
+}
+
+/// A kind of problem that does not stop a model from being drawn. It displays with what is done about it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Problem {
+    /// A material library is not there, or may not be read.
+    MissingLibrary,
+    /// A material is used that no library defines.
+    UnknownMaterial,
+    /// A texture is not there, or may not be read.
+    MissingTexture,
+    /// A texture cannot be decoded.
+    BrokenTexture,
+    /// A number is a NaN or an infinity.
+    NotFinite,
+    /// A face, line or point lacks a corner, or has one that is not finite.
+    DroppedElement,
+    /// A statement or a value makes no sense.
+    Unreadable,
+    /// The file uses a feature that is not drawn.
+    Unsupported,
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::MissingLibrary => "a material library is missing",
+            Self::UnknownMaterial => "an undefined material is drawn grey",
+            Self::MissingTexture => "a texture is missing",
+            Self::BrokenTexture => "a texture cannot be decoded",
+            Self::NotFinite => "a number is not finite",
+            Self::DroppedElement => "a broken face, line or point is left out",
+            Self::Unreadable => "something unreadable is skipped",
+            Self::Unsupported => "an unsupported feature is ignored",
+        })
+    }
+}
+
+/// Gathers problems from any thread. The result does not depend on the order in which they arrive.
+#[derive(Default)]
+pub(crate) struct Warnings(Mutex<BTreeMap<Problem, Warning>>);
+
+impl Warnings {
+    pub(crate) fn add(&self, problem: Problem, count: usize, place: Place, example: String) {
+        if count == 0 {
+            return;
+        }
+        let mut warnings = self.0.lock();
+        let Some(known) = warnings.get_mut(&problem) else {
+            warnings.insert(problem, Warning { problem, count, place, example });
+            return;
+        };
+        known.count += count;
+        if (&place, &example) < (&known.place, &known.example) {
+            (known.place, known.example) = (place, example);
+        }
+    }
+
+    pub(crate) fn into_list(self) -> Vec<Warning> {
+        self.0.into_inner().into_values().collect()
+    }
+}
