@@ -3,7 +3,9 @@
 //! A vertex is snapped to 1/256 of a pixel. A *block* is 4×4 pixels, one to a SIMD lane, row by row. A *tile* is
 //! 8×8 blocks, row by row, so that a set of its blocks is a `u64`.
 
-use crate::simd::{LANES, Lanes};
+use fearless_simd::i32x4;
+
+use crate::simd::*;
 
 /// The fraction bits of a snapped vertex.
 pub const SUBPIXEL_BITS: u32 = 8;
@@ -59,6 +61,18 @@ pub const fn blocks_between(first: [usize; 2], last: [usize; 2]) -> u64 {
     let columns = (0xff << first[0]) & (0xff >> (7 - last[0]));
     let rows = (u64::MAX << (8 * first[1])) & (u64::MAX >> (8 * (7 - last[1])));
     (columns * EACH_ROW) & rows
+}
+
+/// The 32 pixels of row `y` of a tile that is stored block by block.
+#[inline(always)]
+pub fn tile_row<S: Simd>(simd: S, blocks: &[Lanes<i32>; TILE_BLOCKS], y: usize) -> [I32s<S>; 2] {
+    let mut pieces = [i32x4::splat(simd, 0); BLOCKS_ACROSS_TILE];
+    for (x, piece) in pieces.iter_mut().enumerate() {
+        let block = &blocks[(y / BLOCK_SIZE * BLOCKS_ACROSS_TILE + x) % TILE_BLOCKS];
+        *piece = i32x4::load_array_ref(simd, &block.as_chunks().0[y % BLOCK_SIZE]);
+    }
+    let [a, b, c, d, e, f, g, h] = pieces;
+    [a.combine(b).combine(c.combine(d)), e.combine(f).combine(g.combine(h))]
 }
 
 /// The positions of a word's set bits, lowest first.

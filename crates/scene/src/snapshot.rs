@@ -16,6 +16,14 @@ pub struct PartId {
     part_and_edges: u32,
 }
 
+impl PartId {
+    /// A number that differs in its low bits between neighbouring objects, and between an object's parts.
+    #[inline]
+    pub fn hash(self) -> usize {
+        self.object as usize * 5 + self.part_and_edges as usize
+    }
+}
+
 /// Names one triangle, line or point of one object.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PrimitiveId {

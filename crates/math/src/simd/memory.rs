@@ -5,6 +5,7 @@
 
 use std::ops::{Deref, DerefMut};
 
+use bytemuck::Pod;
 use fearless_simd::{f32x4, u64x8};
 
 use super::*;
@@ -78,23 +79,55 @@ pub fn gather_quads<'a, S: Simd>(simd: S, quad_of_lane: impl QuadSource<'a>) -> 
     transposed(rows)
 }
 
-/// The reverse of [`gather_quads`]: each lane's four fields side by side.
+/// The reverse of [`gather_quads`]: hands `put` each lane's number and its four fields side by side.
 #[inline(always)]
-pub fn quads_of<S: Simd>(fields: [F32s<S>; 4], quads: &mut [Quad; LANES]) {
+pub fn scatter_quads<S: Simd>(fields: [F32s<S>; 4], mut put: impl FnMut(usize, Quad)) {
     let rows = transposed(fields);
     for row in 0..4 {
         let (low, high) = rows[row].split();
         let ((first, second), (third, fourth)) = (low.split(), high.split());
-        first.store_array(&mut quads[row]);
-        second.store_array(&mut quads[4 + row]);
-        third.store_array(&mut quads[8 + row]);
-        fourth.store_array(&mut quads[12 + row]);
+        put(row, first.to_array());
+        put(4 + row, second.to_array());
+        put(8 + row, third.to_array());
+        put(12 + row, fourth.to_array());
+    }
+}
+
+/// Quads at offsets of up to 65,535 floats. Sixteen bits cannot miss it, so no access needs a bounds check. Only the
+/// pages that are used take memory.
+pub struct QuadTable(Box<[f32; (1 << u16::BITS) + 4 * QuadTable::MOST_PER_RECORD]>);
+
+impl Default for QuadTable {
+    fn default() -> Self {
+        Self(bytemuck::zeroed_box())
+    }
+}
+
+impl QuadTable {
+    const MOST_PER_RECORD: usize = 4;
+
+    /// The `nth` quad of the record that starts at `offset`.
+    #[inline(always)]
+    pub fn get(&self, offset: u16, nth: usize) -> &Quad {
+        self.0[usize::from(offset) + 4 * nth..].first_chunk().expect("a record has at most four quads")
+    }
+
+    /// The same, to be written.
+    #[inline(always)]
+    pub fn get_mut(&mut self, offset: u16, nth: usize) -> &mut Quad {
+        self.0[usize::from(offset) + 4 * nth..].first_chunk_mut().expect("a record has at most four quads")
+    }
+
+    /// The `nth` quad of each lane's record, as four vectors of fields.
+    #[inline(always)]
+    pub fn gather<S: Simd>(&self, simd: S, offsets: &Lanes<i32>, nth: usize) -> [F32s<S>; 4] {
+        gather_quads(simd, |lane| self.get(offsets[lane] as u16, nth))
     }
 }
 
 /// Transposes the four 4×4 matrices that lie side by side in four vectors.
 #[inline(always)]
-pub fn transposed<S: Simd>([a, b, c, d]: [F32s<S>; 4]) -> [F32s<S>; 4] {
+fn transposed<S: Simd>([a, b, c, d]: [F32s<S>; 4]) -> [F32s<S>; 4] {
     let (ab, cd) = (unzip_in_quads(a, b), unzip_in_quads(c, d));
     let (even, odd) = (unzip_in_quads(ab[0], cd[0]), unzip_in_quads(ab[1], cd[1]));
     [even[0], odd[0], even[1], odd[1]]
@@ -113,19 +146,35 @@ fn unzip_in_quads<S: Simd>(a: F32s<S>, b: F32s<S>) -> [F32s<S>; 2] {
     [F32s::load_array(simd, even), F32s::load_array(simd, odd)]
 }
 
-/// Fetches eight bytes for each lane, as the vectors of their first and second words.
+/// Fetches eight bytes from each of `ROWS` rows of an image, for each lane, as the vectors of their first and second
+/// words. `starts` are positions in `texels`; one that would read past the end is held inside.
 #[inline(always)]
-pub fn gather_pairs<S: Simd>(simd: S, bytes_of_lane: impl Fn(usize) -> u64) -> [I32s<S>; 2] {
-    let mut rows = [floats(simd, 0.0); 2];
-    for row in 0..2 {
-        let mut words = [0; 8];
-        for word in 0..8 {
-            words[word] = bytes_of_lane(word / 2 * 4 + 2 * row + word % 2);
+pub fn gather_rows<S: Simd, T: Pod, const ROWS: usize>(
+    simd: S,
+    texels: &[T],
+    pitch: usize,
+    starts: &Lanes<i32>,
+) -> [[I32s<S>; 2]; ROWS] {
+    let width = size_of::<u64>() / size_of::<T>();
+    let length = texels.len() - (ROWS - 1) * pitch;
+    assert!(length >= width, "an image is at least as large as one fetch");
+    let rows: [&[T]; ROWS] = std::array::from_fn(|row| &texels[row * pitch..][..length]);
+    let mut words = [[[0; LANES / 2]; 2]; ROWS];
+    for lane in 0..LANES {
+        let start = (starts[lane] as u32 as usize).min(length - width);
+        for row in 0..ROWS {
+            let bytes = bytemuck::cast_slice(&rows[row][start..start + width]);
+            words[row][lane / 2 % 2][lane / 4 * 2 + lane % 2] = bytemuck::pod_read_unaligned(bytes);
         }
-        rows[row] = u64x8::load_array(simd, words).bitcast();
     }
-    let [first, second] = unzip_in_quads(rows[0], rows[1]);
-    [first.int_bits(), second.int_bits()]
+    let mut gathered = [[ints(simd, 0); 2]; ROWS];
+    for row in 0..ROWS {
+        let [even, odd] = words[row];
+        let [first, second] =
+            unzip_in_quads(u64x8::load_array(simd, even).bitcast(), u64x8::load_array(simd, odd).bitcast());
+        gathered[row] = [first.int_bits(), second.int_bits()];
+    }
+    gathered
 }
 
 /// Asks the CPU to fetch the cache line at `address`, which need not be valid.

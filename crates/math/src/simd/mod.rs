@@ -13,7 +13,7 @@ mod queue;
 mod vector;
 
 pub use fearless_simd::{Simd, dispatch, prelude::*};
-pub use memory::{Lanes, Quad, QuadSource, gather_pairs, gather_quads, prefetch, quads_of, transposed};
+pub use memory::{Lanes, Quad, QuadSource, QuadTable, gather_quads, gather_rows, prefetch, scatter_quads};
 pub use pairs::Pairs;
 pub use queue::LaneQueue;
 pub use vector::Vec3s;

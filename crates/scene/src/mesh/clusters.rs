@@ -32,6 +32,13 @@ impl Corners {
     pub const fn pack([a, b, c]: [usize; 3], number: usize) -> i32 {
         (a | b << Self::BITS | c << (2 * Self::BITS) | number << (3 * Self::BITS)) as i32
     }
+
+    /// A packed triangle's corners and number.
+    #[inline(always)]
+    pub fn unpack(triangle: i32) -> ([usize; 3], usize) {
+        let field = |index: u32| (triangle as usize >> (index * Self::BITS)) % Self::LIMIT;
+        ([field(0), field(1), field(2)], field(3))
+    }
 }
 
 /// A line or a point is drawn as a quad, whose four corners must fit a cluster's positions.

@@ -216,7 +216,10 @@ impl<'a> Tidier<'a> {
                 self.piece.lacks_colors = true;
             }
             _ => {
-                return Err(Cause::Invalid(format!("a vertex needs x y z or x y z r g b: {}", quoted(&statement.text))));
+                return Err(Cause::Invalid(format!(
+                    "a vertex needs x y z or x y z r g b: {}",
+                    quoted(&statement.text)
+                )));
             }
         }
         self.piece.vertices.push(b'\n');

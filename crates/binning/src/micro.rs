@@ -1,0 +1,66 @@
+//! Micro-triangles, binned as the samples that they cover.
+//!
+//! A block would spend 16 lanes on a sample or two. Here a lane is a triangle instead, and all 16 step through their
+//! boxes together.
+
+use rastile_math::{
+    grid::{SUBPIXEL_BITS, SUBPIXELS, sample_position},
+    simd::*,
+};
+
+use crate::{Bins, Region, region::TileSets, setup::Setup};
+
+/// Until [`finish`], an entry holds its pixel as a pair, with its sample's number from this bit of x on.
+const SAMPLE_SHIFT: u32 = 12;
+
+#[inline(always)]
+pub(crate) fn bin<S: Simd, const N: usize>(setup: &Setup<S>, bins: &mut Bins) {
+    let (simd, depth) = (setup.keys.simd, &setup.depth);
+    let span = setup.last_pixel - setup.first_pixel;
+    let (last_column, last_row) = (setup.live.select(span.x(), ints(simd, -1)), span.y());
+    let (columns, rows) = (last_column.reduce_max() + 1, setup.live.select(last_row, ints(simd, 0)).reduce_max() + 1);
+
+    let corner = setup.first_pixel.shift_up(SUBPIXEL_BITS);
+    let from_anchor = [
+        (setup.first_pixel.x() << SUBPIXEL_BITS).float() - depth.anchor[0],
+        (setup.first_pixel.y() << SUBPIXEL_BITS).float() - depth.anchor[1],
+    ];
+    let [a, b, c] = &setup.edges;
+    let (slopes, at_corner) =
+        ([a.short_slope(), b.short_slope(), c.short_slope()], [a.at(corner), b.at(corner), c.at(corner)]);
+
+    for sample in 0..N {
+        let [sample_x, sample_y] = sample_position::<N>(sample);
+        for row in 0..rows {
+            let y = row * SUBPIXELS + sample_y;
+            let row_nearness = (from_anchor[1] + y as f32).fma(depth.slope[1], depth.at_anchor);
+            let last_column = last_column | (last_row - row) >> 31;
+            for column in 0..columns {
+                let x = column * SUBPIXELS + sample_x;
+                let mut outside = last_column - column;
+                for edge in 0..3 {
+                    outside |= at_corner[edge] + slopes[edge].dot(Pairs::splat(simd, x, y));
+                }
+                let nearness = (from_anchor[0] + x as f32).fma(depth.slope[0], row_nearness).min(depth.nearest);
+                let pixel = setup.first_pixel + Pairs::splat(simd, column | (sample as i32) << SAMPLE_SHIFT, row);
+                bins.samples.0.push(outside.simd_gt(-1), [pixel.0, nearness.int_bits(), setup.keys]);
+            }
+        }
+    }
+}
+
+/// Turns the wave's pixels into addresses, now that only covered samples are left.
+#[inline(always)]
+pub(crate) fn finish<S: Simd, const N: usize>(simd: S, bins: &mut Bins) {
+    const SAMPLE: i32 = 3 << SAMPLE_SHIFT;
+    let (samples, mut tiles) = (&mut bins.samples.0, TileSets::new(simd));
+    for first in (0..samples.len()).step_by(LANES) {
+        let entry = samples.load(simd, 0, first);
+        let pixel = Pairs(entry & !SAMPLE);
+        let (block, lane) = (Region::block_address(pixel), Pairs(pixel.0 & 0x0003_0003).dot(Pairs::splat(simd, 1, 4)));
+        let sample = if N == 1 { ints(simd, 0) } else { (entry & SAMPLE) >> SAMPLE_SHIFT };
+        samples.store(0, first, ((block << N.ilog2() | sample) << LANES.ilog2()) | lane);
+        tiles.add(block, samples.len() - first);
+    }
+    bins.finely_binned_tiles |= tiles.union();
+}

@@ -1,0 +1,180 @@
+//! Regions: the rectangles of tiles that one task draws.
+//!
+//! Inside a region, tile (x, y) is number 8y + x, so a set of tiles is a `u32`. A block's *address* is 64 · tile +
+//! its number in the tile.
+
+use glam::UVec2;
+use rastile_math::{
+    View,
+    grid::{Samples, TILE_BLOCKS, TILE_SIZE},
+    simd::*,
+};
+
+/// The most tiles across and down a region.
+const MOST_TILES: UVec2 = UVec2::new(8, 4);
+/// The most tiles in a region.
+pub const REGION_TILES: usize = (MOST_TILES.x * MOST_TILES.y) as usize;
+/// The most blocks in a region.
+pub const REGION_BLOCKS: usize = REGION_TILES * TILE_BLOCKS;
+
+const _: () = assert!(REGION_TILES == u32::BITS as usize);
+
+/// A rectangle of tiles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Region {
+    /// Its first pixel, which is a tile's first.
+    pub origin: UVec2,
+    /// Its width and height in pixels. At the picture's edge they are not whole tiles.
+    pub size: UVec2,
+    /// The [`RegionGrid`] cell that it is, or was cut from.
+    pub cell: usize,
+}
+
+impl Region {
+    /// How many tiles it has, across and down.
+    #[inline]
+    pub fn tiles(&self) -> UVec2 {
+        self.size.map(|side| side.div_ceil(TILE_SIZE as u32))
+    }
+
+    /// The numbers of its tiles, row by row.
+    pub fn tile_numbers(&self) -> impl Iterator<Item = usize> + use<> {
+        let tiles = self.tiles();
+        (0..tiles.y as usize).flat_map(move |y| (0..tiles.x as usize).map(move |x| Self::tile_number(x, y)))
+    }
+
+    /// The number of the tile in a column and row.
+    #[inline(always)]
+    pub fn tile_number(x: usize, y: usize) -> usize {
+        (y * MOST_TILES.x as usize + x) % REGION_TILES
+    }
+
+    /// A tile's first pixel, from the region's.
+    #[inline(always)]
+    pub fn tile_corner(tile: usize) -> UVec2 {
+        UVec2::new(tile as u32 % MOST_TILES.x, tile as u32 / MOST_TILES.x) * TILE_SIZE as u32
+    }
+
+    /// The address of the block that holds each pixel.
+    #[inline(always)]
+    pub(crate) fn block_address<S: Simd>(pixel: Pairs<S>) -> I32s<S> {
+        let (simd, tile_row) = (pixel.0.simd, (MOST_TILES.x as usize * TILE_BLOCKS) as i32);
+        let block_in_tile = Pairs(pixel.shift_down(2).0 & 0x0007_0007);
+        block_in_tile.dot(Pairs::splat(simd, 1, 8))
+            + pixel.shift_down(5).dot(Pairs::splat(simd, TILE_BLOCKS as i32, tile_row))
+    }
+
+    /// The region cut across its longer side, unless it is one tile.
+    pub fn halves(&self) -> Option<[Self; 2]> {
+        let axis = self.tiles().max_position();
+        let mut cut = UVec2::ZERO;
+        cut[axis] = self.tiles()[axis] / 2 * TILE_SIZE as u32;
+        let mut first = *self;
+        first.size[axis] = cut[axis];
+        (cut[axis] > 0).then_some([first, Self { origin: self.origin + cut, size: self.size - cut, ..*self }])
+    }
+}
+
+/// A view cut into equal regions, row by row. A busy one may be halved afterwards.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RegionGrid {
+    /// The view's size in pixels.
+    size: UVec2,
+    /// A cell's width and height are 2 to these powers.
+    cell_bits: UVec2,
+    cells: UVec2,
+}
+
+impl RegionGrid {
+    /// The largest regions whose samples stay in a core's own cache.
+    pub fn new(view: &View, samples: Samples) -> Self {
+        let tiles = if samples == Samples::One { MOST_TILES } else { UVec2::splat(4) };
+        let cell_bits = (tiles * TILE_SIZE as u32).map(u32::ilog2);
+        Self { size: view.size, cell_bits, cells: ((view.size - 1) >> cell_bits) + 1 }
+    }
+
+    /// How many cells there are.
+    pub fn cell_count(&self) -> usize {
+        self.cells.element_product() as usize
+    }
+
+    /// One cell.
+    pub fn region(&self, cell: usize) -> Region {
+        let origin = UVec2::new(cell as u32 % self.cells.x, cell as u32 / self.cells.x) << self.cell_bits;
+        Region { origin, size: (UVec2::ONE << self.cell_bits).min(self.size - origin), cell }
+    }
+
+    /// The cell that holds a pixel.
+    #[inline]
+    pub fn cell_at(&self, pixel: UVec2) -> usize {
+        let cell = pixel >> self.cell_bits;
+        (cell.y * self.cells.x + cell.x) as usize
+    }
+
+    /// Calls `visit` with each cell that a rectangle touches.
+    #[inline(always)]
+    pub(crate) fn for_cells_under(&self, pixels: PixelRect, mut visit: impl FnMut(usize)) {
+        let [first, last] = [pixels.first(), pixels.last()].map(|pixel| pixel >> self.cell_bits);
+        for y in first.y..last.y + 1 {
+            for x in first.x..last.x + 1 {
+                visit((y * self.cells.x + x) as usize);
+            }
+        }
+    }
+}
+
+/// The pixels from one corner to another, both included, as two [`Pairs`] lanes.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct PixelRect(pub(crate) [i32; 2]);
+
+impl PixelRect {
+    #[inline(always)]
+    pub(crate) fn first(self) -> UVec2 {
+        unpack(self.0[0])
+    }
+
+    #[inline(always)]
+    pub(crate) fn last(self) -> UVec2 {
+        unpack(self.0[1])
+    }
+
+    /// The part that lies in a region, measured from the region's corner.
+    #[inline]
+    pub(crate) fn within(self, region: &Region) -> Option<Self> {
+        let (first, last) = (self.first().max(region.origin), self.last().min(region.origin + region.size - 1));
+        let pack = |pixel: UVec2| ((pixel.x - region.origin.x) | (pixel.y - region.origin.y) << 16) as i32;
+        first.cmple(last).all().then(|| Self([pack(first), pack(last)]))
+    }
+
+    #[inline(always)]
+    pub(crate) fn size(self) -> UVec2 {
+        self.last() - self.first() + 1
+    }
+}
+
+#[inline(always)]
+fn unpack(pair: i32) -> UVec2 {
+    UVec2::new(pair as u32 & 0xffff, pair as u32 >> 16)
+}
+
+/// A set of tiles in each lane.
+pub(crate) struct TileSets<S: Simd>(I32s<S>);
+
+impl<S: Simd> TileSets<S> {
+    #[inline(always)]
+    pub(crate) fn new(simd: S) -> Self {
+        Self(ints(simd, 0))
+    }
+
+    /// Adds the tiles of the first `count` block addresses.
+    #[inline(always)]
+    pub(crate) fn add(&mut self, blocks: I32s<S>, count: usize) {
+        let tiles = blocks >> TILE_BLOCKS.ilog2() & (REGION_TILES as i32 - 1);
+        self.0 |= (first_lanes(blocks.simd, count).to_vector() & 1) << tiles;
+    }
+
+    #[inline(always)]
+    pub(crate) fn union(self) -> u32 {
+        self.0.to_array().iter().fold(0, |all, &lane| all | lane as u32)
+    }
+}

@@ -1,0 +1,76 @@
+//! Small triangles, binned as the blocks that they touch.
+//!
+//! Each lane walks its own triangle's box, a block at a time. The rasterizer then runs down one flat list, with no
+//! loop for each triangle whose length it would mispredict.
+
+use rastile_math::{
+    grid::{BLOCK_SIZE, SUBPIXEL_BITS, SUBPIXELS},
+    simd::*,
+};
+
+use crate::{Bins, BlockBin, EDGE_STEPS, Region, SmallTriangles, classify::SMALL_SIDE, region::TileSets, setup::Setup};
+
+const STEP_BITS: u32 = EDGE_STEPS.ilog2();
+const BLOCK: i32 = BLOCK_SIZE as i32;
+
+// Slopes, and offsets from a vertex to the first block, must fit 16 bits.
+const _: () = assert!((SMALL_SIDE + 2 * BLOCK) * SUBPIXELS <= i16::MAX as i32);
+
+#[inline(always)]
+pub(crate) fn bin<S: Simd, const N: usize>(setup: &Setup<S>, bins: &mut Bins) {
+    let (simd, depth) = (setup.keys.simd, &setup.depth);
+    let to_block_corner = !((BLOCK - 1) * 0x0001_0001);
+    let (first, last) = (Pairs(setup.first_pixel.0 & to_block_corner), Pairs(setup.last_pixel.0 & to_block_corner));
+
+    // A block may hold a covered sample only if each edge is not negative at the corner where it is greatest.
+    let [first_sample, last_sample] = if N == 1 { [EDGE_STEPS / 2; 2] } else { [1, EDGE_STEPS - 1] };
+    let across_samples = (BLOCK - 1) * EDGE_STEPS + last_sample - first_sample;
+    let mut triangles = SmallTriangles::default();
+    let (mut slopes, mut at_best_corner) = ([first; 3], [first.0; 3]);
+    for edge in 0..3 {
+        slopes[edge] = setup.edges[edge].short_slope();
+        // Rounding down keeps the sign at every point of the coarser grid.
+        let at_first = setup.edges[edge].at(first.shift_up(SUBPIXEL_BITS)) >> (SUBPIXEL_BITS - STEP_BITS);
+        let offset = at_first - slopes[edge].dot(first.shift_up(STEP_BITS));
+        let rising = slopes[edge].max(Pairs::splat(simd, 0, 0));
+        at_best_corner[edge] = offset
+            + slopes[edge].dot(Pairs::splat(simd, first_sample, first_sample))
+            + rising.dot(Pairs::splat(simd, across_samples, across_samples));
+        triangles.slopes[edge].store(slopes[edge].0);
+        triangles.offsets[edge].store(offset);
+    }
+    triangles.depth_slope = [depth.slope[0].into(), depth.slope[1].into()];
+    (triangles.nearest, triangles.keys) = (depth.nearest.into(), setup.keys.into());
+
+    let numbers = LANE_INDEX.load(simd) + (bins.blocks.triangles.len() * LANES) as i32;
+    let targets = numbers << BlockBin::TRIANGLE_STRIDE.ilog2();
+    bins.blocks.triangles.push(triangles);
+
+    let (next_column, next_row) = (ints(simd, BLOCK), ints(simd, BLOCK << 16) - (last - first).x());
+    let (mut block, mut walking) = (first, setup.live);
+    while walking.any_true() {
+        let corner = block.shift_up(STEP_BITS);
+        let mut outside = ints(simd, 0);
+        for edge in 0..3 {
+            outside |= at_best_corner[edge] + slopes[edge].dot(corner);
+        }
+        let (x, y) = (block.0 & 0xffff, block.y());
+        let row_nearness = y.float().fma(SUBPIXELS as f32, -depth.anchor[1]).fma(depth.slope[1], depth.at_anchor);
+        let nearness = x.float().fma(SUBPIXELS as f32, -depth.anchor[0]).fma(depth.slope[0], row_nearness);
+        bins.blocks.entries.push(walking & outside.simd_gt(-1), [targets, corner.0, nearness.int_bits()]);
+        walking &= block.0.simd_lt(last.0);
+        block.0 += x.simd_eq(last.0 & 0xffff).select(next_row, next_column);
+    }
+}
+
+/// Adds each block's address to its entry, now that only touched blocks are left.
+#[inline(always)]
+pub(crate) fn finish<S: Simd>(simd: S, bins: &mut Bins) {
+    let (entries, mut tiles) = (&mut bins.blocks.entries, TileSets::new(simd));
+    for first in (0..entries.len()).step_by(LANES) {
+        let block = Region::block_address(Pairs(entries.load(simd, 1, first)).shift_down(STEP_BITS));
+        entries.store(0, first, entries.load(simd, 0, first) | block);
+        tiles.add(block, entries.len() - first);
+    }
+    bins.finely_binned_tiles |= tiles.union();
+}

@@ -1,0 +1,151 @@
+//! Positions to snapped vertices, and the table from which triangles fetch their corners.
+//!
+//! A vertex is snapped to 1/256 of a pixel on the whole screen's grid, and only then measured from the region's
+//! corner. Its coordinates stay floats, which hold them exactly.
+
+use std::hint::black_box;
+
+use glam::{Mat4, Vec2};
+use rastile_math::{
+    grid::{MAX_SIDE, SUBPIXEL_BITS, SUBPIXELS},
+    simd::*,
+};
+use rastile_scene::prepared::Corners;
+
+use crate::Region;
+
+/// Triangles are clipped to this range of pixels on both axes: far enough out that few are, and near enough that
+/// their edges fit 32 bits inside a tile.
+pub(crate) const GUARD_BAND: [f32; 2] = [-8192.0, 24576.0];
+const _: () =
+    assert!(GUARD_BAND[1] > MAX_SIDE as f32 && (GUARD_BAND[1] - GUARD_BAND[0]) * SUBPIXELS as f32 <= (1 << 23) as f32);
+
+/// The nearness given to a vertex that must be clipped away.
+pub(crate) const CLIPPED: f32 = f32::INFINITY;
+
+/// How many clusters' vertices the table holds. A triangle's word names its slot in the bits above its [`Corners`].
+pub(crate) const SLOTS: usize = 1 << (u32::BITS - SLOT_SHIFT);
+pub(crate) const SLOT_SHIFT: u32 = 4 * Corners::BITS;
+
+/// Sixteen vertices on the screen.
+#[derive(Clone, Copy)]
+pub(crate) struct Vertices<S: Simd> {
+    /// Whole sub-pixels from the region's corner.
+    pub(crate) x: F32s<S>,
+    pub(crate) y: F32s<S>,
+    pub(crate) nearness: F32s<S>,
+    /// The first column and row of samples that are not before the vertex. A triangle can cover only those from its
+    /// vertices' least up to, but not including, their greatest.
+    pub(crate) cell: Pairs<S>,
+}
+
+/// Rows and columns of samples in a pixel are 2 to this power.
+pub(crate) const fn cell_bits<const N: usize>() -> u32 {
+    N.ilog2()
+}
+
+impl<S: Simd> Vertices<S> {
+    /// From coordinates in pixels, which must lie inside the guard band.
+    #[inline(always)]
+    pub(crate) fn snap<const N: usize>(pixels: [F32s<S>; 2], nearness: F32s<S>, region: &Region) -> Self {
+        /// Cells are held to this, so that their differences fit 16 bits. So far out, a triangle is large anyway.
+        const FARTHEST_CELL: i32 = i16::MAX as i32 / 2;
+        let origin: Vec2 = region.origin.as_vec2() * SUBPIXELS as f32;
+        let cell_shift = SUBPIXEL_BITS - cell_bits::<N>();
+        let (mut snapped, mut cells) = (pixels, [ints(nearness.simd, 0); 2]);
+        for axis in 0..2 {
+            snapped[axis] = (pixels[axis] * SUBPIXELS as f32).round_ties_even() - origin[axis];
+            let cell = (snapped[axis].truncated() + ((1 << (cell_shift - 1)) - 1)) >> cell_shift;
+            cells[axis] = cell.max(-FARTHEST_CELL).min(FARTHEST_CELL);
+        }
+        Self { x: snapped[0], y: snapped[1], nearness, cell: Pairs::new(cells[0], cells[1]) }
+    }
+}
+
+/// Sixteen positions in clip space. `rows` is the transposed matrix.
+#[inline(always)]
+pub(crate) fn to_clip<S: Simd>(positions: Vec3s<S>, rows: &Mat4) -> [F32s<S>; 4] {
+    [
+        positions.dot_row(&rows.x_axis),
+        positions.dot_row(&rows.y_axis),
+        positions.dot_row(&rows.z_axis),
+        positions.dot_row(&rows.w_axis),
+    ]
+}
+
+const FLOATS_PER_VERTEX: usize = 4;
+
+/// The snapped vertices of the last few clusters, a [`Quad`] each.
+#[derive(Default)]
+pub(crate) struct VertexTable {
+    quads: QuadTable,
+    /// The key of each slot's first primitive.
+    pub(crate) first_keys: [i32; SLOTS],
+}
+
+impl VertexTable {
+    /// Stores the `batch`th 16 vertices of a slot.
+    #[inline(always)]
+    pub(crate) fn store<S: Simd>(&mut self, slot: usize, batch: usize, vertices: Vertices<S>) {
+        let first = (slot % SLOTS * Corners::LIMIT + batch * LANES % Corners::LIMIT) * FLOATS_PER_VERTEX;
+        let fields = [vertices.x, vertices.y, vertices.nearness, vertices.cell.0.float_bits()];
+        scatter_quads(fields, |lane, quad| *self.quads.get_mut((first + lane * FLOATS_PER_VERTEX) as u16, 0) = quad);
+    }
+
+    /// Transforms and snaps a cluster's positions into a slot. Returns whether any must be clipped away.
+    #[inline(always)]
+    pub(crate) fn project<S: Simd, const N: usize>(
+        &mut self,
+        simd: S,
+        slot: usize,
+        positions: &[[Lanes<f32>; 3]],
+        rows: &Mat4,
+        region: &Region,
+    ) -> bool {
+        let mut all_inside = Mask::splat(simd, true);
+        for (batch, positions) in positions.iter().enumerate() {
+            let [x, y, z, w] = to_clip(Vec3s::load(simd, positions), rows);
+            let over_w = floats(simd, 1.0) / w;
+            let (x, y) = (x * over_w, y * over_w);
+            let [low, high] = GUARD_BAND;
+            let inside = z.simd_le(w) & x.simd_ge(low) & x.simd_le(high) & y.simd_ge(low) & y.simd_le(high);
+            all_inside &= inside;
+            let nearness = inside.select(z * over_w, floats(simd, CLIPPED));
+            self.store(slot, batch, Vertices::snap::<N>([x, y], nearness, region));
+        }
+        !all_inside.all_true()
+    }
+
+    /// The corners of 16 triangles, each a [`Corners`] word with its slot.
+    #[inline(always)]
+    pub(crate) fn corners<S: Simd>(&self, triangles: I32s<S>) -> [Vertices<S>; 3] {
+        const INDEX: i32 = ((Corners::LIMIT - 1) * FLOATS_PER_VERTEX) as i32;
+        let slot_start = triangles.shift_down(SLOT_SHIFT) << (Corners::BITS + 2);
+        let offsets: [Lanes<i32>; 3] = [
+            (slot_start | (triangles << 2) & INDEX).into(),
+            (slot_start | (triangles >> (Corners::BITS - 2)) & INDEX).into(),
+            (slot_start | (triangles >> (2 * Corners::BITS - 2)) & INDEX).into(),
+        ];
+        // Through memory, an offset is one load. Taking it out of a vector is slower.
+        let offsets = black_box(&offsets);
+        [
+            self.fetch(triangles.simd, &offsets[0]),
+            self.fetch(triangles.simd, &offsets[1]),
+            self.fetch(triangles.simd, &offsets[2]),
+        ]
+    }
+
+    #[inline(always)]
+    fn fetch<S: Simd>(&self, simd: S, offsets: &Lanes<i32>) -> Vertices<S> {
+        let [x, y, nearness, cell] = self.quads.gather(simd, offsets, 0);
+        Vertices { x, y, nearness, cell: Pairs(cell.int_bits()) }
+    }
+
+    /// The keys of 16 triangles.
+    #[inline(always)]
+    pub(crate) fn keys<S: Simd>(&self, triangles: I32s<S>) -> I32s<S> {
+        let slots = Lanes::from(triangles.shift_down(SLOT_SHIFT));
+        let first_keys = Lanes(black_box(&slots).map(|slot| self.first_keys[slot as usize % SLOTS]));
+        first_keys.load(triangles.simd) | (triangles >> (3 * Corners::BITS)) & (Corners::LIMIT as i32 - 1)
+    }
+}

@@ -1,0 +1,319 @@
+//! Drawing one region's bins, wave after wave, and handing over its finished tiles.
+
+use std::ops::AddAssign;
+
+use fearless_simd_macros::simd;
+use rastile_binning::{Bins, Occlusion, Pass, Purpose, REGION_TILES, Region, Roster, TileEntry};
+use rastile_math::{
+    grid::{Samples, TILE_BLOCKS, TILE_SIZE, set_bits},
+    simd::*,
+};
+use rastile_scene::prepared::{Coat, PartId};
+
+use crate::{
+    AlphaTest, ShadowLevels, ShadowTile, VisibleTile,
+    coverage::{self, Sink, TileEdges, TileTriangle},
+    glass::Glass,
+    holes::{Enqueue, MOST_WAITING, Waiting},
+    shadow_map,
+    tiles::{DepthTest, TileState, Tiles},
+    visibility::{DepthRange, Lister},
+};
+
+/// Who will read a tile. For a camera that is the whole picture; for a light, the visible pixels that fall in it.
+#[derive(Clone, Copy, Debug)]
+pub struct Readers {
+    /// The nearness of the farthest. Nothing behind it is drawn.
+    pub farthest: f32,
+    /// A flat part, if they all lie on it.
+    pub sole_part: Option<PartId>,
+}
+
+impl Readers {
+    /// A tile that is not drawn at all.
+    pub const NONE: Self = Self { farthest: f32::INFINITY, sole_part: None };
+
+    /// Whether the tile is read.
+    #[inline]
+    pub fn any(&self) -> bool {
+        self.farthest != f32::INFINITY
+    }
+}
+
+/// How much depth testing was done.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RasterCounts {
+    /// Single samples that were tested.
+    pub samples: u64,
+    /// Blocks of 16 pixels that were tested.
+    pub blocks: u64,
+    /// Times that a tile was covered with no test.
+    pub solid_tiles: u64,
+}
+
+impl AddAssign for RasterCounts {
+    fn add_assign(&mut self, other: Self) {
+        self.samples += other.samples;
+        self.blocks += other.blocks;
+        self.solid_tiles += other.solid_tiles;
+    }
+}
+
+/// A thread's tiles and working memory.
+#[derive(Default)]
+pub struct Rasterizer {
+    tiles: Tiles,
+    occlusion: Occlusion,
+    /// The tiles whose hierarchical depth is behind their samples.
+    changed: u32,
+    waiting: Waiting,
+    glass: Glass,
+    lister: Lister,
+    counts: RasterCounts,
+}
+
+/// What stays the same while a wave is drawn.
+struct Wave<'a> {
+    pass: &'a Pass<'a>,
+    bins: &'a Bins,
+    roster: &'a Roster,
+}
+
+impl Rasterizer {
+    /// Starts on a region, given who reads each of its tiles.
+    pub fn begin(&mut self, region: Region, readers_of_tile: impl Fn(usize) -> Readers) {
+        (self.tiles.region, self.changed, self.occlusion.detailed, self.counts) =
+            (region, 0, 0, RasterCounts::default());
+        self.glass.clear();
+        for tile in region.tile_numbers() {
+            let readers = readers_of_tile(tile);
+            (self.tiles.states[tile], self.tiles.cleared[tile]) = (TileState::Empty, readers.farthest);
+            (self.occlusion.tiles[tile], self.occlusion.sole_readers[tile]) = (readers.farthest, readers.sole_part);
+        }
+    }
+
+    /// What can no longer be seen, as of the last [`update_occlusion`](Self::update_occlusion).
+    pub fn occlusion(&self) -> &Occlusion {
+        &self.occlusion
+    }
+
+    /// How much has been drawn in the region.
+    pub fn counts(&self) -> RasterCounts {
+        self.counts
+    }
+
+    /// Draws one wave.
+    pub fn draw(&mut self, pass: &Pass, bins: &Bins, roster: &Roster, alpha_test: &mut dyn AlphaTest) {
+        let wave = Wave { pass, bins, roster };
+        self.counts.samples += bins.samples.fields()[0].len() as u64;
+        self.counts.blocks += bins.blocks.fields()[0].len() as u64;
+        dispatch!(pass.simd.token(), simd => match (bins.coat, pass.purpose, pass.samples) {
+            (Coat::Opaque, Purpose::Shadow, _) => self.draw_opaque::<_, 1, false>(simd, &wave),
+            (Coat::Opaque, _, Samples::One) => self.draw_opaque::<_, 1, true>(simd, &wave),
+            (Coat::Opaque, _, Samples::Four) => self.draw_opaque::<_, 4, true>(simd, &wave),
+            (_, _, Samples::One) => self.draw_with_holes::<_, 1>(simd, &wave, alpha_test),
+            (_, _, Samples::Four) => self.draw_with_holes::<_, 4>(simd, &wave, alpha_test),
+        });
+        if bins.coat != Coat::Glass {
+            self.changed |= bins.finely_binned_tiles | bins.coarsely_binned_tiles;
+        }
+    }
+
+    /// Brings the hierarchical depth up to date, for culling the next wave.
+    pub fn update_occlusion(&mut self, pass: &Pass) {
+        dispatch!(pass.simd.token(), simd => for tile in set_bits(std::mem::take(&mut self.changed)) {
+            match pass.samples {
+                Samples::One => self.tiles.summarize::<_, 1>(simd, tile % REGION_TILES, &mut self.occlusion),
+                Samples::Four => self.tiles.summarize::<_, 4>(simd, tile % REGION_TILES, &mut self.occlusion),
+            }
+        });
+    }
+
+    /// Lists what is visible in one of a camera's finished tiles.
+    pub fn list_visible(&mut self, pass: &Pass, tile: usize, roster: &Roster, visible: &mut VisibleTile) {
+        dispatch!(pass.simd.token(), simd => match pass.samples {
+            Samples::One => self.list::<_, 1>(simd, tile, roster, visible),
+            Samples::Four => self.list::<_, 4>(simd, tile, roster, visible),
+        });
+    }
+
+    /// Writes one of a light's finished tiles to the shadow map's `rows`, from `column` on, and updates its `range`.
+    pub fn store_shadow(
+        &mut self,
+        pass: &Pass,
+        tile: usize,
+        rows: &mut [&mut [u16]],
+        column: usize,
+        range: &mut ShadowTile,
+    ) {
+        if matches!(self.tiles.states[tile], TileState::Empty) {
+            // A tile that was blank in the last frame too is left alone.
+            if std::mem::take(range) != ShadowTile::default() {
+                rows[..TILE_SIZE].iter_mut().for_each(|row| row[column..column + TILE_SIZE].fill(0));
+            }
+            return;
+        }
+        dispatch!(pass.simd.token(), simd => {
+            self.tiles.open::<_, 1, false>(simd, tile);
+            let depth = self.tiles.samples.of_tile::<1>(tile)[0].as_flattened().try_into().expect("one sample a pixel");
+            *range = shadow_map::store(simd, ShadowLevels::of(pass.view), depth, self.tiles.cleared[tile], rows, column);
+        });
+    }
+
+    #[simd]
+    #[inline(never)]
+    fn draw_opaque<S: Simd, const N: usize, const KEYS: bool>(&mut self, simd: S, wave: &Wave) {
+        for tile in set_bits(wave.bins.coarsely_binned_tiles) {
+            for &entry in &wave.bins.tiles[tile] {
+                if !self.settle_whole_tile(wave, tile, entry) {
+                    self.tiles.open::<S, N, KEYS>(simd, tile);
+                    let sink = &mut DepthTest::<KEYS>(&mut self.tiles.samples);
+                    self.counts.blocks += draw_large::<S, N>(simd, wave, tile, entry, &self.occlusion, sink);
+                }
+            }
+        }
+        for tile in set_bits(wave.bins.finely_binned_tiles) {
+            self.tiles.open::<S, N, KEYS>(simd, tile);
+        }
+        coverage::draw_small::<S, N>(simd, &wave.bins.blocks, &mut DepthTest::<KEYS>(&mut self.tiles.samples));
+        self.tiles.samples.draw_samples::<KEYS>(wave.bins.samples.fields());
+    }
+
+    /// Deals with a large triangle without touching a sample, if it is wholly hidden or hides the whole tile.
+    #[inline(always)]
+    fn settle_whole_tile(&mut self, wave: &Wave, tile: usize, entry: TileEntry) -> bool {
+        let triangle = &wave.bins.large[entry.triangle as usize];
+        let [farthest, nearest] = coverage::nearness_range(triangle, tile);
+        if nearest < self.occlusion.tiles[tile] {
+            return true;
+        }
+        if !entry.covers_tile || !wave.pass.culling {
+            return false;
+        }
+        self.occlusion.tiles[tile] = self.occlusion.tiles[tile].max(farthest);
+        let nearest_so_far = match &self.tiles.states[tile] {
+            TileState::Empty => self.tiles.cleared[tile],
+            TileState::Solid(behind) => coverage::nearness_range(behind, tile)[1],
+            TileState::Drawn => return false,
+        };
+        let is_solid = farthest > nearest_so_far && self.tiles.size_of(tile).min_element() == TILE_SIZE as u32;
+        if is_solid {
+            self.tiles.states[tile] = TileState::Solid(*triangle);
+            self.counts.solid_tiles += 1;
+        }
+        is_solid
+    }
+
+    #[simd]
+    #[inline(never)]
+    fn draw_with_holes<S: Simd, const N: usize>(&mut self, simd: S, wave: &Wave, alpha_test: &mut dyn AlphaTest) {
+        for tile in set_bits(wave.bins.coarsely_binned_tiles | wave.bins.finely_binned_tiles) {
+            self.tiles.open::<S, N, true>(simd, tile);
+        }
+        let region = self.tiles.region;
+        for tile in set_bits(wave.bins.coarsely_binned_tiles) {
+            for &entry in &wave.bins.tiles[tile] {
+                let sink = &mut Enqueue {
+                    waiting: &mut self.waiting,
+                    samples: &self.tiles.samples,
+                    roster: wave.roster,
+                    region: &region,
+                };
+                self.counts.blocks += draw_large::<S, N>(simd, wave, tile, entry, &self.occlusion, sink);
+                if self.waiting.probes.len() >= MOST_WAITING {
+                    self.release_waiting::<S, N>(simd, wave, alpha_test);
+                }
+            }
+        }
+        let sink = &mut Enqueue {
+            waiting: &mut self.waiting,
+            samples: &self.tiles.samples,
+            roster: wave.roster,
+            region: &region,
+        };
+        coverage::draw_small::<S, N>(simd, &wave.bins.blocks, sink);
+        self.release_waiting::<S, N>(simd, wave, alpha_test);
+    }
+
+    #[simd]
+    #[inline(never)]
+    fn release_waiting<S: Simd, const N: usize>(&mut self, simd: S, wave: &Wave, alpha_test: &mut dyn AlphaTest) {
+        alpha_test.punch_holes(wave.pass, &mut self.waiting.probes);
+        match wave.bins.coat {
+            Coat::Glass => self.waiting.release::<S, N>(simd, &mut self.glass),
+            _ => self.waiting.release::<S, N>(simd, &mut DepthTest::<true>(&mut self.tiles.samples)),
+        }
+    }
+
+    #[simd]
+    #[inline(never)]
+    fn list<S: Simd, const N: usize>(&mut self, simd: S, tile: usize, roster: &Roster, visible: &mut VisibleTile) {
+        visible.opaque.clear();
+        visible.glass_layers = 0;
+        let (mut range, mut keys) = (DepthRange::empty(simd), [ints(simd, 0); N]);
+        match &self.tiles.states[tile] {
+            TileState::Empty => return,
+            TileState::Solid(triangle) => {
+                visible.opaque.fill(roster.primitive(triangle.key));
+                // A plane's extremes are at the corners.
+                const CORNER_BLOCKS: u64 = 0x8100_0000_0000_0081;
+                coverage::draw_whole_blocks(
+                    &TileTriangle::<S, N>::new(simd, triangle, tile),
+                    CORNER_BLOCKS,
+                    &mut range,
+                );
+            }
+            TileState::Drawn => {
+                let [tile_depth, tile_keys] = self.tiles.samples.of_tile::<N>(tile);
+                for block in 0..TILE_BLOCKS {
+                    for sample in 0..N {
+                        keys[sample] = tile_keys[block][sample].load(simd);
+                        range.add(tile_depth[block][sample].load(simd), keys[sample]);
+                    }
+                    self.lister.add_block(block, keys, &mut visible.opaque);
+                }
+                self.lister.finish(roster, &mut visible.opaque);
+            }
+        }
+
+        let stacks = self.glass.of_tile(tile);
+        visible.glass_layers = stacks.iter().map(|stack| stack.len() / N).max().unwrap_or(0);
+        visible.glass.resize_with(visible.glass.len().max(visible.glass_layers), Default::default);
+        for (level, layer) in visible.glass[..visible.glass_layers].iter_mut().enumerate() {
+            layer.clear();
+            for (block, stack) in stacks.iter().enumerate() {
+                let Some(stratum) = stack.as_chunks::<N>().0.get(level) else { continue };
+                for sample in 0..N {
+                    keys[sample] = stratum[sample].keys.load(simd);
+                    range.add(stratum[sample].depth.load(simd), keys[sample]);
+                }
+                self.lister.add_block(block, keys, layer);
+            }
+            self.lister.finish(roster, layer);
+        }
+        visible.nearness = range.reduce();
+    }
+}
+
+/// Draws a large triangle in one tile. Returns how many blocks were tested.
+#[inline(always)]
+fn draw_large<S: Simd, const N: usize>(
+    simd: S,
+    wave: &Wave,
+    tile: usize,
+    entry: TileEntry,
+    occlusion: &Occlusion,
+    sink: &mut impl Sink<S, N>,
+) -> u64 {
+    let large = &wave.bins.large[entry.triangle as usize];
+    let triangle = TileTriangle::<S, N>::new(simd, large, tile);
+    let mut whole = triangle.unhidden_blocks(occlusion);
+    let mut partial = 0;
+    if whole != 0 && !entry.covers_tile {
+        let edges = TileEdges::<S, N>::new(simd, large, tile);
+        (whole, partial) = (whole & edges.filled, whole & edges.touched & !edges.filled);
+        edges.draw_partial_blocks(&triangle, partial, sink);
+    }
+    coverage::draw_whole_blocks(&triangle, whole, sink);
+    u64::from((whole | partial).count_ones())
+}

@@ -1,0 +1,122 @@
+//! Packets of 16 pixels, and what the stages leave in them for one another.
+
+use glam::{UVec2, Vec2};
+use rastile_math::{
+    View,
+    grid::{LANE_X, LANE_Y},
+    simd::*,
+};
+use rastile_raster::LoosePixel;
+
+use crate::planes::RECORD;
+
+/// Packets in a batch. More share each stage's start-up better, until they no longer fit the first-level cache.
+pub(crate) const BATCH: usize = 16;
+
+/// A set of a batch's packets.
+pub(crate) type PacketSet = u32;
+
+/// Where 16 pixels are, and which primitives they show.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Pixels {
+    /// The x and y in view space of the ray through each centre: at unit distance, if the view is in perspective.
+    pub(crate) ray: [Lanes<f32>; 2],
+    /// Each primitive's record in the plane tables. Only the first is set if there is one primitive.
+    pub(crate) records: Lanes<i32>,
+    pub(crate) one_primitive: bool,
+}
+
+/// Takes pixels to rays.
+#[derive(Clone, Copy)]
+pub(crate) struct Rays {
+    per_pixel: Vec2,
+    center: Vec2,
+}
+
+impl Rays {
+    pub(crate) fn of(view: &View) -> Self {
+        Self { per_pixel: view.lens.focal.recip(), center: view.lens.center }
+    }
+
+    #[inline(always)]
+    fn aim<S: Simd>(self, corner: UVec2, offsets: [I32s<S>; 2], pixels: &mut Pixels) {
+        for axis in 0..2 {
+            let from_center = offsets[axis].float() + (corner[axis] as f32 + 0.5 - self.center[axis]);
+            pixels.ray[axis].store(from_center * self.per_pixel[axis]);
+        }
+    }
+
+    /// The block whose first pixel is `corner`. Lanes that are not `busy` repeat the first that is, so that they
+    /// cannot stray far outside the primitive and widen the range of mip levels.
+    #[inline(always)]
+    pub(crate) fn block<S: Simd>(self, simd: S, corner: UVec2, busy: u16, primitive: u16, pixels: &mut Pixels) {
+        let mut offsets = [LANE_X.load(simd), LANE_Y.load(simd)];
+        if busy != u16::MAX {
+            let (first, busy) = (busy.trailing_zeros() as usize % LANES, Mask::from_bitmask(simd, busy.into()));
+            offsets = [
+                busy.select(offsets[0], ints(simd, LANE_X[first])),
+                busy.select(offsets[1], ints(simd, LANE_Y[first])),
+            ];
+        }
+        self.aim(corner, offsets, pixels);
+        (pixels.records[0], pixels.one_primitive) = (i32::from(primitive) * RECORD as i32, true);
+    }
+
+    /// From 1 to 16 pixels of the tile whose first pixel is `corner`. Spare lanes repeat the last.
+    #[inline(always)]
+    pub(crate) fn loose<S: Simd>(self, simd: S, corner: UVec2, loose: &[LoosePixel], pixels: &mut Pixels) {
+        let words = match bytemuck::cast_slice(loose).first_chunk() {
+            Some(words) => I32s::load_array_ref(simd, words),
+            None => I32s::load_array(simd, std::array::from_fn(|lane| loose[lane.min(loose.len() - 1)].0)),
+        };
+        // From the lowest, the bits are: x in the block, y in the block, the block's x, and the block's y.
+        self.aim(corner, [(words & 3) | (words >> 2 & 0b11100), (words >> 2 & 3) | (words >> 5 & 0b11100)], pixels);
+        pixels.records.store(Pairs(words.shift_down(LoosePixel::PRIMITIVE_SHIFT)).dot(Pairs::splat(
+            simd,
+            RECORD as i32,
+            0,
+        )));
+        pixels.one_primitive = false;
+    }
+}
+
+/// One packet's values. Vectors are in view space; each is set only if the recipe needs it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Packet {
+    pub(crate) pixels: Pixels,
+    /// What an interpolated attribute is multiplied by: the distance in perspective, and otherwise 1.
+    pub(crate) w: Lanes<f32>,
+    pub(crate) position: [Lanes<f32>; 3],
+    /// Of unit length, on the side that is seen.
+    pub(crate) normal: [Lanes<f32>; 3],
+    pub(crate) to_eye: [Lanes<f32>; 3],
+    /// The cosine between those two.
+    pub(crate) facing_eye: Lanes<f32>,
+    /// For the light being added: one over its distance, the share of it that arrives, and its highlight's cosine.
+    pub(crate) over_distance: Lanes<f32>,
+    pub(crate) reach: Lanes<f32>,
+    pub(crate) cosine: Lanes<f32>,
+    /// The light so far that the albedo scatters, and that the gloss reflects.
+    pub(crate) diffuse: [Lanes<f32>; 3],
+    pub(crate) specular: [Lanes<f32>; 3],
+    /// The interpolated vertex colour and alpha.
+    pub(crate) tint: [Lanes<f32>; 4],
+    /// The result: linear red, green, blue and alpha, each in [0, 1].
+    pub(crate) color: [Lanes<f32>; 4],
+    /// The lanes that are not holes.
+    pub(crate) kept: u16,
+}
+
+impl Packet {
+    /// Holds the result in [0, 1], as it must be before it is blended or resolved.
+    #[inline(always)]
+    pub(crate) fn set_color<S: Simd>(&mut self, color: Vec3s<S>, alpha: F32s<S>) {
+        let Vec3s { x: red, y: green, z: blue } = color.saturate();
+        self.color = [red.into(), green.into(), blue.into(), alpha.within(0.0, 1.0).into()];
+    }
+
+    #[inline(always)]
+    pub(crate) fn rgb<S: Simd>(&self, simd: S) -> Vec3s<S> {
+        Vec3s::new(self.color[0].load(simd), self.color[1].load(simd), self.color[2].load(simd))
+    }
+}

@@ -1,0 +1,220 @@
+//! A tile's colour: blending, the multisample resolve, and encoding.
+//!
+//! Most pixels show one opaque surface, and are encoded straight away. The others are summed in linear light from
+//! front to back: each surface adds its colour by the light that its samples still let through.
+
+use glam::Vec4;
+use rastile_math::{
+    color,
+    grid::{TILE_BLOCKS, TILE_PIXELS, TILE_SIZE, set_bits, tile_row},
+    simd::*,
+};
+use rastile_raster::{LoosePixel, VisibleTile};
+
+use crate::batch::Packet;
+
+const SAMPLES: usize = 4;
+
+/// How a pixel's four bytes lie in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChannelOrder {
+    /// Red, green, blue and alpha, as image files have them.
+    Rgba,
+    /// A `u32` of `0xAARRGGBB`, as windows want it.
+    Argb32,
+}
+
+impl ChannelOrder {
+    /// Where red, green, blue and alpha lie in a native word.
+    fn shifts(self) -> [u32; 4] {
+        match self {
+            Self::Rgba => {
+                [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]].map(|bytes| u32::from_ne_bytes(bytes).ilog2())
+            }
+            Self::Argb32 => [16, 8, 0, 24],
+        }
+    }
+}
+
+pub(crate) struct Canvas {
+    shifts: [u32; 4],
+    background: Vec4,
+    encoded_background: i32,
+    /// Encoded pixels, block by block.
+    pixels: [Lanes<i32>; TILE_BLOCKS],
+    /// The blocks that are summed: those that whole blocks were added to, and those that loose pixels were.
+    summed_whole: u64,
+    summed_loose: u64,
+    /// Premultiplied colour and alpha. Each kind of addition has the layout that suits it.
+    whole_sums: [[Lanes<f32>; 4]; TILE_BLOCKS],
+    loose_sums: [Vec4; TILE_PIXELS],
+    /// The blocks that have glass, and the share of light that each of their samples still lets through.
+    glazed: u64,
+    clearness: [[Lanes<f32>; SAMPLES]; TILE_BLOCKS],
+}
+
+impl Default for Canvas {
+    fn default() -> Self {
+        Self {
+            shifts: [0; 4],
+            background: Vec4::ZERO,
+            encoded_background: 0,
+            pixels: [Lanes::default(); _],
+            summed_whole: 0,
+            summed_loose: 0,
+            whole_sums: [Default::default(); _],
+            loose_sums: [Vec4::ZERO; _],
+            glazed: 0,
+            clearness: [Default::default(); _],
+        }
+    }
+}
+
+impl Canvas {
+    #[inline(always)]
+    pub(crate) fn configure<S: Simd>(&mut self, simd: S, background: Vec4, order: ChannelOrder) {
+        (self.shifts, self.background) = (order.shifts(), background.max(Vec4::ZERO).min(Vec4::ONE));
+        self.encoded_background = self.over_background([floats(simd, 0.0); 4])[0];
+    }
+
+    #[inline(always)]
+    fn encode<S: Simd>(&self, color: Vec3s<S>, alpha: I32s<S>) -> I32s<S> {
+        let [red, green, blue, alpha_shift] = self.shifts;
+        color::encode(color.x) << red
+            | color::encode(color.y) << green
+            | color::encode(color.z) << blue
+            | alpha << alpha_shift
+    }
+
+    /// Encodes premultiplied sums. The result is not premultiplied, so an edge has no fringe over any backdrop.
+    #[inline(always)]
+    fn over_background<S: Simd>(&self, sums: [F32s<S>; 4]) -> I32s<S> {
+        let (simd, background) = (sums[3].simd, self.background);
+        let behind = (floats(simd, 1.0) - sums[3]).max(0.0) * background.w;
+        let mut color = Vec3s::xyz(sums).add_scaled(Vec3s::splat(simd, background.truncate()), behind);
+        let alpha = (sums[3] + behind).min(1.0);
+        if background.w < 1.0 {
+            color = color * (floats(simd, 1.0) / alpha);
+        }
+        self.encode(color.saturate(), alpha.fma(255.0, 0.5).truncated())
+    }
+
+    /// Decides which blocks must be summed, and clears what will not be overwritten.
+    #[inline(always)]
+    pub(crate) fn begin<S: Simd>(&mut self, simd: S, visible: &VisibleTile, multisampled: bool) {
+        let (opaque, glass) = (&visible.opaque, visible.glass());
+        let (whole_glass, mixed_glass) =
+            glass.iter().fold((0, 0), |(whole, mixed), layer| (whole | layer.whole, mixed | layer.mixed));
+        self.glazed = whole_glass | mixed_glass;
+        self.summed_whole = whole_glass | (opaque.whole & self.glazed);
+        self.summed_loose = mixed_glass | if multisampled || !glass.is_empty() { opaque.mixed } else { 0 };
+        for block in set_bits(!(opaque.whole | self.summed_whole | self.summed_loose)) {
+            self.pixels[block % TILE_BLOCKS].store(ints(simd, self.encoded_background));
+        }
+        for block in set_bits(self.summed_whole) {
+            self.whole_sums[block % TILE_BLOCKS] = [floats(simd, 0.0).into(); 4];
+        }
+        for block in set_bits(self.summed_loose) {
+            self.loose_sums[block % TILE_BLOCKS * LANES..][..LANES].fill(Vec4::ZERO);
+        }
+        for block in set_bits(self.glazed) {
+            self.clearness[block % TILE_BLOCKS] = [floats(simd, 1.0).into(); SAMPLES];
+        }
+    }
+
+    /// Whether a whole block's pixels are encoded as soon as they are put.
+    #[inline(always)]
+    pub(crate) fn is_direct(&self, block: usize) -> bool {
+        self.glazed >> block & 1 == 0
+    }
+
+    /// Gives one direct block the pixels of another.
+    #[inline(always)]
+    pub(crate) fn copy_block(&mut self, from: usize, to: usize) {
+        self.pixels[to % TILE_BLOCKS] = self.pixels[from % TILE_BLOCKS];
+    }
+
+    /// Puts a packet that fills a block.
+    #[inline(always)]
+    pub(crate) fn put_block<S: Simd>(&mut self, simd: S, block: usize, packet: &Packet, opaque: bool) {
+        let block = block % TILE_BLOCKS;
+        if self.is_direct(block) {
+            return self.pixels[block] = self.encode(packet.rgb(simd), ints(simd, 255)).into();
+        }
+        let (alpha, mut weight) =
+            (if opaque { floats(simd, 1.0) } else { packet.color[3].load(simd) }, floats(simd, 0.0));
+        for clearness in &mut self.clearness[block] {
+            let stopped = clearness.load(simd) * alpha;
+            clearness.store(clearness.load(simd) - stopped);
+            weight = stopped.fma(1.0 / SAMPLES as f32, weight);
+        }
+        for (sum, channel) in self.whole_sums[block].iter_mut().zip(packet.rgb(simd).extend(floats(simd, 1.0))) {
+            sum.store(channel.fma(weight, sum.load(simd)));
+        }
+    }
+
+    /// Puts a packet of up to 16 loose pixels.
+    #[inline(always)]
+    pub(crate) fn put_loose<S: Simd>(&mut self, simd: S, pixels: &[LoosePixel], packet: &Packet, opaque: bool) {
+        if self.summed_loose == 0 {
+            let encoded = Lanes::from(self.encode(packet.rgb(simd), ints(simd, 255)));
+            for (pixel, &encoded) in pixels.iter().zip(std::hint::black_box(&encoded.0)) {
+                self.pixels[pixel.pixel() / LANES][pixel.pixel() % LANES] = encoded;
+            }
+            return;
+        }
+        let mut colors = [Vec4::ZERO; LANES];
+        scatter_quads(packet.rgb(simd).extend(floats(simd, 1.0)), |lane, color| colors[lane] = color.into());
+        for (lane, (pixel, color)) in pixels.iter().zip(colors).enumerate() {
+            let samples = match self.is_direct(pixel.pixel() / LANES) {
+                true => pixel.samples().count_ones() as f32,
+                false => self.stop_light(*pixel, if opaque { 1.0 } else { packet.color[3][lane] }),
+            };
+            self.loose_sums[pixel.pixel()] += color * (samples / SAMPLES as f32);
+        }
+    }
+
+    /// Lets less light through a pixel's samples, and returns how much they stopped in all.
+    #[inline(always)]
+    fn stop_light(&mut self, pixel: LoosePixel, alpha: f32) -> f32 {
+        let mut total = 0.0;
+        for (sample, clearness) in self.clearness[pixel.pixel() / LANES].iter_mut().enumerate() {
+            let clearness = &mut clearness[pixel.pixel() % LANES];
+            let stopped = *clearness * alpha * (pixel.samples() >> sample & 1) as f32;
+            *clearness -= stopped;
+            total += stopped;
+        }
+        total
+    }
+
+    /// Encodes the summed blocks.
+    #[inline(always)]
+    pub(crate) fn resolve<S: Simd>(&mut self, simd: S) {
+        for block in set_bits(self.summed_whole | self.summed_loose).map(|block| block % TILE_BLOCKS) {
+            let mut sums = match self.summed_loose >> block & 1 {
+                1 => gather_quads(simd, |lane| self.loose_sums[block * LANES + lane].as_ref()),
+                _ => [floats(simd, 0.0); 4],
+            };
+            if self.summed_whole >> block & 1 == 1 {
+                for channel in 0..4 {
+                    sums[channel] += self.whole_sums[block][channel].load(simd);
+                }
+            }
+            self.pixels[block] = self.over_background(sums).into();
+        }
+    }
+
+    /// Writes the tile, or the bare background, to as much of `rows` as it covers from `column` on.
+    #[inline(always)]
+    pub(crate) fn write<S: Simd>(&self, simd: S, bare: bool, rows: &mut [&mut [[u8; 4]]], column: usize) {
+        for (y, row) in rows.iter_mut().enumerate() {
+            let [left, right] =
+                if bare { [ints(simd, self.encoded_background); 2] } else { tile_row(simd, &self.pixels, y) };
+            let pixels: [[u8; 4]; TILE_SIZE] = bytemuck::cast([left.to_array(), right.to_array()]);
+            match row[column..].first_chunk_mut() {
+                Some(whole) => *whole = pixels,
+                None => row[column..].iter_mut().zip(pixels).for_each(|(slot, pixel)| *slot = pixel),
+            }
+        }
+    }
+}

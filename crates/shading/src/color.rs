@@ -1,0 +1,188 @@
+//! A tile's layers to its colour.
+
+use fearless_simd_macros::simd;
+use glam::UVec2;
+use rastile_math::{
+    grid::{Samples, TILE_BLOCKS, TILE_SIZE, block_corner},
+    simd::*,
+};
+use rastile_raster::{Layer, LoosePixel, VisibleTile, WholeBlock};
+
+use crate::{
+    ChannelOrder, Shader, ShadingMemory,
+    batch::{BATCH, Packet, Rays},
+    canvas::Canvas,
+    recipe::Goal,
+    stages::{Context, Workspace},
+};
+
+/// The pixels of one packet.
+#[derive(Clone, Copy)]
+pub(crate) enum Target<'a> {
+    Block(WholeBlock),
+    Loose(&'a [LoosePixel]),
+}
+
+/// One group's pixels in one tile.
+#[derive(Clone, Copy)]
+pub(crate) struct Targets<'a> {
+    pub(crate) corner: UVec2,
+    pub(crate) blocks: &'a [WholeBlock],
+    pub(crate) pixels: &'a [LoosePixel],
+}
+
+impl<'a> Targets<'a> {
+    #[inline(always)]
+    pub(crate) fn packet_count(&self) -> usize {
+        self.blocks.len() + self.pixels.len().div_ceil(LANES)
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, packet: usize) -> Target<'a> {
+        match self.blocks.get(packet) {
+            Some(&block) => Target::Block(block),
+            None => {
+                let rest = &self.pixels[(packet - self.blocks.len()) * LANES..];
+                Target::Loose(&rest[..rest.len().min(LANES)])
+            }
+        }
+    }
+
+    /// Shades the batch that starts at packet `first`, and returns it.
+    #[inline(always)]
+    pub(crate) fn shade_batch<'p, S: Simd>(
+        &self,
+        simd: S,
+        first: usize,
+        context: &Context,
+        packets: &'p mut [Packet; BATCH],
+        workspace: &mut Workspace,
+    ) -> &'p [Packet] {
+        let (packets, rays) = (&mut packets[..BATCH.min(self.packet_count() - first)], Rays::of(context.lights.view));
+        for (index, packet) in packets.iter_mut().enumerate() {
+            match self.get(first + index) {
+                Target::Block(WholeBlock { block, primitive }) => {
+                    let corner = self.corner + glam::IVec2::from(block_corner(block.into())).as_uvec2();
+                    rays.block(simd, corner, u16::MAX, primitive, &mut packet.pixels);
+                }
+                Target::Loose(pixels) => rays.loose(simd, self.corner, pixels, &mut packet.pixels),
+            }
+        }
+        context.shade(simd, packets, workspace);
+        packets
+    }
+}
+
+impl Shader<'_> {
+    /// Sets the background and the pixels' layout. Call it before the first [`shade_tile`](Self::shade_tile).
+    pub fn begin_color(&mut self, order: ChannelOrder) {
+        let background = self.pass.snapshot.scene.background;
+        dispatch!(self.pass.simd.token(), simd => self.memory.canvas.configure(simd, background, order));
+    }
+
+    /// Shades the tile in column `tile.x` and row `tile.y`, ready for [`write_tile`](Self::write_tile).
+    pub fn shade_tile(&mut self, tile: UVec2, visible: &VisibleTile) {
+        if !visible.is_empty() {
+            dispatch!(self.pass.simd.token(), simd => self.shade_layers(simd, tile, visible));
+        }
+    }
+
+    /// Writes that tile to as much of `rows` as it covers, from `column` on.
+    pub fn write_tile(&self, visible: &VisibleTile, rows: &mut [&mut [[u8; 4]]], column: usize) {
+        dispatch!(self.pass.simd.token(), simd => self.memory.canvas.write(simd, visible.is_empty(), rows, column));
+    }
+
+    #[simd]
+    #[inline(never)]
+    fn shade_layers<S: Simd>(&mut self, simd: S, tile: UVec2, visible: &VisibleTile) {
+        let number = (tile.y * self.pass.view.tiles().x + tile.x) as usize;
+        self.memory.verdicts.clear();
+        self.memory.verdicts.extend(self.lights.shadows.iter().map(|shadow| shadow.verdict(number)));
+        self.memory.canvas.begin(simd, visible, self.pass.samples == Samples::Four);
+        let glass = visible.glass().iter().map(|layer| (layer, false));
+        for (layer, opaque) in glass.chain([(&visible.opaque, true)]).filter(|(layer, _)| !layer.primitives.is_empty())
+        {
+            self.prepare_layer(simd, layer, Goal::Color);
+            let (distances, corner) = (self.distances(visible), tile * TILE_SIZE as u32);
+            let ShadingMemory { planes, packets, workspace, canvas, verdicts, blocks, pixels, .. } = &mut *self.memory;
+            for (group, recipe) in self.surfaces.recipes.iter().enumerate() {
+                let context = Context { recipe, planes, lights: self.lights, verdicts, distances };
+                let repeats = Repeats::take_from(&mut blocks[group], &context, canvas);
+                let targets = Targets { corner, blocks: &blocks[group], pixels: &pixels[group] };
+                for first in (0..targets.packet_count()).step_by(BATCH) {
+                    for (index, packet) in
+                        targets.shade_batch(simd, first, &context, packets, workspace).iter().enumerate()
+                    {
+                        match targets.get(first + index) {
+                            Target::Block(whole) => canvas.put_block(simd, whole.block.into(), packet, opaque),
+                            Target::Loose(pixels) => canvas.put_loose(simd, pixels, packet, opaque),
+                        }
+                    }
+                }
+                repeats.copy(canvas);
+                self.counts.packets += targets.packet_count() as u64;
+                self.counts.busy_lanes += (targets.blocks.len() * LANES + targets.pixels.len()) as u64;
+            }
+        }
+        self.memory.canvas.resolve(simd);
+    }
+
+    /// Sets up a layer's primitives, and sorts its blocks and pixels by group.
+    #[inline(always)]
+    pub(crate) fn prepare_layer<S: Simd>(&mut self, simd: S, layer: &Layer, goal: Goal) {
+        self.prepare(simd, &layer.primitives, goal);
+        self.surfaces.sort_by_group(
+            layer.blocks.iter().copied(),
+            |block| block.primitive.into(),
+            &mut self.memory.blocks,
+        );
+        self.surfaces.sort_by_group(layer.pixels.iter().copied(), |pixel| pixel.primitive(), &mut self.memory.pixels);
+        self.counts.primitives += layer.primitives.len() as u64;
+        self.counts.fragments += (layer.blocks.len() * LANES + layer.pixels.len()) as u64;
+    }
+
+    /// The least and greatest distance in a tile.
+    #[inline(always)]
+    pub(crate) fn distances(&self, visible: &VisibleTile) -> [f32; 2] {
+        [visible.nearness[1], visible.nearness[0]].map(|nearness| self.pass.view.distance_at(nearness))
+    }
+}
+
+/// Blocks that need no shading, because they must come out just like another: on a flat, plain, evenly lit primitive,
+/// no input of any stage differs from pixel to pixel.
+struct Repeats {
+    /// Each block, after the one that it repeats.
+    pairs: [[u8; 2]; TILE_BLOCKS],
+    count: usize,
+}
+
+impl Repeats {
+    #[inline(always)]
+    fn take_from(blocks: &mut Vec<WholeBlock>, context: &Context, canvas: &Canvas) -> Self {
+        let mut repeats = Self { pairs: [[0; 2]; _], count: 0 };
+        if context.is_uniform() {
+            let mut original: Option<WholeBlock> = None;
+            blocks.retain(|&whole| match original {
+                _ if !canvas.is_direct(whole.block.into()) => true,
+                Some(original) if original.primitive == whole.primitive => {
+                    repeats.pairs[repeats.count % TILE_BLOCKS] = [original.block as u8, whole.block as u8];
+                    repeats.count += 1;
+                    false
+                }
+                _ => {
+                    original =
+                        context.planes.flat_normal(whole.primitive * crate::planes::RECORD as u16).map(|_| whole);
+                    true
+                }
+            });
+        }
+        repeats
+    }
+
+    #[inline(always)]
+    fn copy(&self, canvas: &mut Canvas) {
+        for &[from, to] in &self.pairs[..self.count] {
+            canvas.copy_block(from.into(), to.into());
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Users' fragment stages. Their inputs come from the same kernels as the built-in materials', turned to the world.
+
+use fearless_simd_macros::simd;
+use glam::{Mat3A, Vec3};
+use rastile_math::simd::*;
+use rastile_scene::shader::{FragmentLanes, IncidentLanes, SharedShader};
+
+use crate::{
+    batch::Packet,
+    lighting,
+    lights::Source,
+    planes::Attributes,
+    recipe::Role,
+    stages::{Context, Workspace},
+};
+
+#[derive(Default)]
+pub(crate) struct CustomInputs {
+    fragments: FragmentLanes,
+    lights: Vec<IncidentLanes>,
+}
+
+/// Turns view directions back to the world. `rotation` is the view's.
+#[inline(always)]
+pub(crate) fn to_world<S: Simd>(rotation: &Mat3A, vector: Vec3s<S>) -> Vec3s<S> {
+    let along = |axis: glam::Vec3A| Vec3::from(axis);
+    let simd = vector.x.simd;
+    Vec3s::new(
+        vector.dot(Vec3s::splat(simd, along(rotation.x_axis))),
+        vector.dot(Vec3s::splat(simd, along(rotation.y_axis))),
+        vector.dot(Vec3s::splat(simd, along(rotation.z_axis))),
+    )
+}
+
+impl Context<'_> {
+    #[simd]
+    #[inline(never)]
+    pub(crate) fn run_shader<S: Simd>(
+        &self,
+        simd: S,
+        shader: &SharedShader,
+        packets: &mut [Packet],
+        workspace: &mut Workspace,
+    ) {
+        let light_count = if shader.needs().lights { self.lights.list.len() } else { 0 };
+        workspace.custom.lights.resize(light_count, IncidentLanes::default());
+        for (index, packet) in packets.iter_mut().enumerate() {
+            self.describe_surface(simd, index, packet, workspace);
+            self.describe_lights(simd, index, packet, workspace);
+            packet.kept = shader.shade(&workspace.custom.fragments, &workspace.custom.lights, &mut packet.color);
+            packet.set_color(packet.rgb(simd), packet.color[3].load(simd));
+        }
+    }
+
+    #[inline(always)]
+    fn describe_surface<S: Simd>(&self, simd: S, index: usize, packet: &Packet, workspace: &mut Workspace) {
+        let (view, material) = (self.lights.view, self.recipe.material);
+        self.albedo(simd, workspace, index, packet).store(&mut workspace.custom.fragments.albedo);
+        self.mapped(simd, workspace, Role::Specular, material.specular, index)
+            .store(&mut workspace.custom.fragments.gloss);
+        self.mapped(simd, workspace, Role::Emissive, material.emissive, index)
+            .store(&mut workspace.custom.fragments.emission);
+        workspace.custom.fragments.alpha =
+            (self.surface_alpha(simd, workspace, index, packet) * material.opacity).into();
+
+        let fragments = &mut workspace.custom.fragments;
+        let offset = to_world(&view.rotation, Vec3s::load(simd, &packet.position));
+        Vec3s::splat(simd, view.eye).add_scaled(offset, floats(simd, view.unit)).store(&mut fragments.position);
+        to_world(&view.rotation, Vec3s::load(simd, &packet.normal)).store(&mut fragments.normal);
+        to_world(&view.rotation, Vec3s::load(simd, &packet.to_eye)).store(&mut fragments.to_eye);
+        for axis in 0..2 {
+            let pixel = packet.pixels.ray[axis].load(simd).fma(view.lens.focal[axis], view.lens.center[axis]);
+            fragments.pixel[axis].store(pixel.floor() + 0.5);
+        }
+        let [u, v, _, _] = self.interpolated(simd, Attributes::PlainUv, packet);
+        fragments.uv = [u.into(), v.into()];
+        let [x, y, z, w] = if self.recipe.has_extras {
+            self.interpolated(simd, Attributes::Extras, packet)
+        } else {
+            [floats(simd, 0.0); 4]
+        };
+        fragments.extras = [x.into(), y.into(), z.into(), w.into()];
+    }
+
+    #[inline(always)]
+    fn describe_lights<S: Simd>(&self, simd: S, index: usize, packet: &mut Packet, workspace: &mut Workspace) {
+        for (number, light) in self.lights.list[..workspace.custom.lights.len()].iter().enumerate() {
+            let (direction, reach) = match &light.source {
+                Source::Directional(direction) => (Vec3s::splat(simd, *direction), floats(simd, 1.0)),
+                Source::Positional(source) => {
+                    lighting::arrive(simd, source, std::slice::from_mut(packet));
+                    let to_light = Vec3s::splat(simd, source.position) - Vec3s::load(simd, &packet.position);
+                    (to_light * packet.over_distance.load(simd), packet.reach.load(simd))
+                }
+            };
+            let lit = self.share_lit(simd, workspace, light.shadow, index);
+            let incident = &mut workspace.custom.lights[number];
+            to_world(&self.lights.view.rotation, direction).store(&mut incident.direction);
+            (Vec3s::splat(simd, light.color) * reach).store(&mut incident.color);
+            incident.lit.store(lit);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! A tile's depth, ids and normals, from the same planes as its colour.
+
+use fearless_simd_macros::simd;
+use glam::{UVec2, Vec3};
+use rastile_math::{
+    grid::{LANE_X, LANE_Y, TILE_SIZE, block_corner},
+    simd::*,
+};
+use rastile_raster::VisibleTile;
+
+use crate::{
+    Shader, ShadingMemory,
+    batch::BATCH,
+    color::{Target, Targets},
+    custom::to_world,
+    recipe::Goal,
+    stages::Context,
+};
+
+/// The nearest opaque surface at a pixel's centre. All of it is zero where there is none.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct SurfacePoint {
+    /// The distance along the view's axis, in world units.
+    pub depth: f32,
+    /// The object's position in the scene, plus one.
+    pub id: u32,
+    /// The unit normal in the world, on the side that is seen.
+    pub normal: Vec3,
+}
+
+impl Shader<'_> {
+    /// Describes each pixel of a tile that was drawn with one sample. `points` is indexed by row, then by column.
+    pub fn describe_tile(
+        &mut self,
+        tile: UVec2,
+        visible: &VisibleTile,
+        points: &mut [[SurfacePoint; TILE_SIZE]; TILE_SIZE],
+    ) {
+        points.as_flattened_mut().fill(SurfacePoint::default());
+        if !visible.is_empty() {
+            dispatch!(self.pass.simd.token(), simd => self.describe_layer(simd, tile, visible, points));
+        }
+    }
+
+    #[simd]
+    #[inline(never)]
+    fn describe_layer<S: Simd>(
+        &mut self,
+        simd: S,
+        tile: UVec2,
+        visible: &VisibleTile,
+        points: &mut [[SurfacePoint; TILE_SIZE]; TILE_SIZE],
+    ) {
+        /// The planes are more exact than the rasterizer's depth, which only has to rein in slivers seen edge-on.
+        const LEEWAY: f32 = 1e-3;
+        self.prepare_layer(simd, &visible.opaque, Goal::Geometry);
+        let ([least, greatest], view) = (self.distances(visible), self.pass.view);
+        let distances = [least - least.abs() * LEEWAY, greatest + greatest.abs() * LEEWAY];
+        let ShadingMemory { planes, packets, workspace, blocks, pixels, .. } = &mut *self.memory;
+        for (group, recipe) in self.surfaces.recipes.iter().enumerate() {
+            let context = Context { recipe, planes, lights: self.lights, verdicts: &[], distances };
+            let targets = Targets { corner: tile * TILE_SIZE as u32, blocks: &blocks[group], pixels: &pixels[group] };
+            for first in (0..targets.packet_count()).step_by(BATCH) {
+                for (index, packet) in targets.shade_batch(simd, first, &context, packets, workspace).iter().enumerate()
+                {
+                    let mut normals = [Lanes::default(); 3];
+                    to_world(&view.rotation, Vec3s::load(simd, &packet.normal)).store(&mut normals);
+                    let mut put = |lane: usize, pixel: usize, primitive: usize| {
+                        let [x, y] = block_corner(pixel / LANES);
+                        points[(y + LANE_Y[pixel % LANES]) as usize][(x + LANE_X[pixel % LANES]) as usize] =
+                            SurfacePoint {
+                                depth: packet.position[2][lane] * view.unit,
+                                id: visible.opaque.primitives[primitive].part.object + 1,
+                                normal: Vec3::new(normals[0][lane], normals[1][lane], normals[2][lane]),
+                            };
+                    };
+                    match targets.get(first + index) {
+                        Target::Block(whole) => (0..LANES).for_each(|lane| {
+                            put(lane, usize::from(whole.block) * LANES + lane, whole.primitive.into())
+                        }),
+                        Target::Loose(loose) => loose
+                            .iter()
+                            .enumerate()
+                            .for_each(|(lane, pixel)| put(lane, pixel.pixel(), pixel.primitive())),
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,300 @@
+//! Sixteen visible primitives, from their meshes' vertices to attribute planes.
+
+use fearless_simd_macros::simd;
+use glam::{Affine2, Vec4};
+use rastile_math::simd::*;
+use rastile_scene::{
+    Mesh, Shading, Topology, UvSet,
+    prepared::{PackedVertex, PrimitiveId},
+};
+
+use crate::{
+    batch::Packet,
+    lighting::{self, Finish},
+    lights::Lights,
+    planes::{Attributes, Basis, Planes, RECORD},
+    recipe::{Lit, Recipe, Role},
+    surfaces::{PlacedPart, Surfaces},
+};
+
+/// Where the data of 16 primitives lies. Spare lanes repeat the last.
+pub(crate) struct Fetched<'a> {
+    parts: [&'a PlacedPart<'a>; LANES],
+    indices: [&'a [u32; 3]; LANES],
+    vertices: [[&'a PackedVertex; 3]; LANES],
+    /// Their records in the plane tables.
+    offsets: Lanes<i32>,
+}
+
+impl<'a> Fetched<'a> {
+    /// `members` are from 1 to 16 positions in `primitives`.
+    #[inline(always)]
+    pub(crate) fn new(surfaces: &'a Surfaces<'a>, primitives: &[PrimitiveId], members: &[u16]) -> Self {
+        let members: [usize; LANES] = std::array::from_fn(|lane| usize::from(members[lane.min(members.len() - 1)]));
+        let parts = members.map(|member| surfaces.part(member));
+        let indices: [&[u32; 3]; LANES] =
+            std::array::from_fn(|lane| &parts[lane].corners[primitives[members[lane]].slot as usize]);
+        let vertices = std::array::from_fn(|lane| indices[lane].map(|index| &parts[lane].vertices[index as usize]));
+        Self { parts, indices, vertices, offsets: Lanes(members.map(|member| (member * RECORD) as i32)) }
+    }
+
+    /// An attribute that is kept apart from the packed vertices, at each corner.
+    #[inline(always)]
+    fn attribute<S: Simd>(&self, simd: S, of_mesh: impl Fn(&'a Mesh) -> Option<&'a [Vec4]>) -> [[F32s<S>; 4]; 3] {
+        let values = self.parts.map(|part| of_mesh(part.mesh).unwrap_or_default());
+        let mut corners = [[floats(simd, 0.0); 4]; 3];
+        for corner in 0..3 {
+            let quads: [&Quad; LANES] = std::array::from_fn(|lane| {
+                values[lane].get(self.indices[lane][corner] as usize).unwrap_or(&Vec4::ZERO).as_ref()
+            });
+            corners[corner] = gather_quads(simd, |lane| quads[lane]);
+        }
+        corners
+    }
+}
+
+/// Each lane's own 3×4 matrix.
+struct Matrices<S: Simd>([[F32s<S>; 4]; 3]);
+
+impl<S: Simd> Matrices<S> {
+    #[inline(always)]
+    fn gather<'a>(simd: S, rows_of_lane: impl Fn(usize) -> &'a [Quad; 3]) -> Self {
+        Self([
+            gather_quads(simd, |lane| &rows_of_lane(lane)[0]),
+            gather_quads(simd, |lane| &rows_of_lane(lane)[1]),
+            gather_quads(simd, |lane| &rows_of_lane(lane)[2]),
+        ])
+    }
+
+    #[inline(always)]
+    fn vector(&self, vector: Vec3s<S>) -> Vec3s<S> {
+        let [x, y, z] = self.0;
+        Vec3s::new(Vec3s::xyz(x).dot(vector), Vec3s::xyz(y).dot(vector), Vec3s::xyz(z).dot(vector))
+    }
+
+    #[inline(always)]
+    fn point(&self, point: Vec3s<S>) -> Vec3s<S> {
+        self.vector(point) + Vec3s::new(self.0[0][3], self.0[1][3], self.0[2][3])
+    }
+}
+
+/// Sixteen triangles in view space.
+struct Triangles<S: Simd> {
+    view_from_mesh: Matrices<S>,
+    corner: Vec3s<S>,
+    /// From the first corner to the others. They are taken in the mesh, where a tiny side loses nothing.
+    sides: [Vec3s<S>; 2],
+    basis: Basis<S>,
+    uvs: [[F32s<S>; 2]; 3],
+}
+
+impl<S: Simd> Triangles<S> {
+    #[inline(always)]
+    fn new(simd: S, fetched: &Fetched, topology: Topology, perspective: bool) -> Self {
+        let view_from_mesh = Matrices::gather(simd, |lane| &fetched.parts[lane].position_rows);
+        let (zero, one) = (floats(simd, 0.0), floats(simd, 1.0));
+        let (mut positions, mut uvs) = ([Vec3s::new(zero, zero, zero); 3], [[zero; 2]; 3]);
+        for corner in 0..3 {
+            let position_u = gather_quads(simd, |lane| &fetched.vertices[lane][corner].position_u);
+            positions[corner] = Vec3s::xyz(position_u);
+            uvs[corner][0] = position_u[3];
+        }
+        let corner = view_from_mesh.point(positions[0]);
+        let mut sides =
+            [view_from_mesh.vector(positions[1] - positions[0]), view_from_mesh.vector(positions[2] - positions[0])];
+        // A line or a point gets the sides that it lacks, across the view. Nothing changes along them.
+        match topology {
+            Topology::Triangles => {}
+            Topology::Lines if perspective => sides[1] = corner.cross(sides[0]),
+            Topology::Lines => sides[1] = Vec3s::new(-sides[0].y, sides[0].x, zero),
+            Topology::Points => sides = [Vec3s::new(one, zero, zero), Vec3s::new(zero, one, zero)],
+        }
+        let basis = if perspective {
+            Basis::new(corner, sides)
+        } else {
+            Basis::new(Vec3s { z: one, ..corner }, [Vec3s { z: zero, ..sides[0] }, Vec3s { z: zero, ..sides[1] }])
+        };
+        Self { view_from_mesh, corner, sides, basis, uvs }
+    }
+
+    #[inline(always)]
+    fn positions(&self) -> [Vec3s<S>; 3] {
+        [self.corner, self.corner + self.sides[0], self.corner + self.sides[1]]
+    }
+}
+
+/// Unit normals at the corners of 16 triangles, on the side that is seen.
+struct Normals<S: Simd> {
+    corners: [Vec3s<S>; 3],
+    /// −1 where the back is seen.
+    side: F32s<S>,
+    /// −1 where the mesh is mirrored.
+    handedness: F32s<S>,
+}
+
+/// Fits the planes that a recipe needs.
+#[simd]
+#[inline(never)]
+pub(crate) fn set_up<S: Simd>(
+    simd: S,
+    fetched: &Fetched,
+    recipe: &Recipe,
+    lights: &Lights,
+    planes: &mut Planes,
+    spare: &mut [Packet],
+) {
+    let (perspective, one) = (lights.view.lens.perspective, floats(simd, 1.0));
+    let mut triangles = Triangles::new(simd, fetched, recipe.topology, perspective);
+    let normals = normals(fetched, recipe, &mut triangles);
+    let (offsets, basis, [a, b, c]) = (&fetched.offsets, &triangles.basis, normals.corners);
+
+    let positions = triangles.positions();
+    let last = if perspective { [one; 3] } else { [positions[0].z, positions[1].z, positions[2].z] };
+    planes.fit(Attributes::Normal, offsets, basis, &[a.extend(last[0]), b.extend(last[1]), c.extend(last[2])]);
+    let is_flat = ((a - b).dot(a - b) + (a - c).dot(a - c)).simd_eq(0.0).select(one, floats(simd, 0.0));
+    scatter_quads(a.extend(is_flat), |lane, quad| *planes.flat_normals.get_mut(offsets[lane] as u16, 0) = quad);
+
+    for (role, map) in Role::ALL.into_iter().zip(&recipe.maps) {
+        if let Some(map) = map.as_ref().filter(|map| map.coordinates == role) {
+            fit_uvs(simd, fetched, &triangles, Attributes::Uv(role), (map.uv_set, map.transform), planes);
+        }
+    }
+    if recipe.map(Role::Normal).is_some() {
+        fit_tangents(simd, fetched, &triangles, &normals, planes);
+    }
+    if recipe.has_colors {
+        fit_attribute(simd, fetched, basis, Attributes::Color, Mesh::colors, planes);
+    }
+    if recipe.shader.is_some() {
+        fit_uvs(simd, fetched, &triangles, Attributes::PlainUv, (UvSet::First, Affine2::IDENTITY), planes);
+        if recipe.has_extras {
+            fit_attribute(simd, fetched, basis, Attributes::Extras, Mesh::extras, planes);
+        }
+    }
+    if recipe.lit == Lit::AtVertices {
+        for corner in 0..3 {
+            positions[corner].store(&mut spare[corner].position);
+            normals.corners[corner].store(&mut spare[corner].normal);
+            let to_eye =
+                if perspective { -positions[corner].normalize() } else { Vec3s::splat(simd, glam::Vec3::NEG_Z) };
+            to_eye.store(&mut spare[corner].to_eye);
+        }
+        fit_light(simd, offsets, basis, recipe, lights, &mut spare[..3], planes);
+    }
+}
+
+/// Also completes the texture coordinates, whose v is packed with the normal.
+#[inline(always)]
+fn normals<S: Simd>(fetched: &Fetched, recipe: &Recipe, triangles: &mut Triangles<S>) -> Normals<S> {
+    let (simd, determinant) = (triangles.corner.x.simd, triangles.basis.determinant);
+    let matrices = Matrices::gather(simd, |lane| &fetched.parts[lane].normal_rows);
+    let (handedness, side_drawn) = (matrices.0[0][3], matrices.0[1][3]);
+    let winding = determinant.simd_lt(0.0).select(floats(simd, 1.0), floats(simd, -1.0));
+    let side = side_drawn.simd_eq(0.0).select(winding * handedness, side_drawn);
+    let mut corners = [triangles.corner; 3];
+    for corner in 0..3 {
+        let normal_v = gather_quads(simd, |lane| &fetched.vertices[lane][corner].normal_v);
+        triangles.uvs[corner][1] = normal_v[3];
+        let normal = matrices.vector(Vec3s::xyz(normal_v));
+        corners[corner] = normal * (normal.length_recip() * side);
+    }
+    if recipe.shading == Shading::Flat {
+        corners = [triangles.sides[0].normalize().cross(triangles.sides[1].normalize()).normalize() * winding; 3];
+    }
+    Normals { corners, side, handedness }
+}
+
+#[simd]
+#[inline(never)]
+fn fit_uvs<S: Simd>(
+    simd: S,
+    fetched: &Fetched,
+    triangles: &Triangles<S>,
+    attributes: Attributes,
+    mapping: (UvSet, Affine2),
+    planes: &mut Planes,
+) {
+    let (uv_set, Affine2 { matrix2: matrix, translation }) = mapping;
+    let mut corners = match uv_set {
+        UvSet::First => [[floats(simd, 0.0); 4]; 3],
+        UvSet::Second => fetched.attribute(simd, Mesh::extras),
+    };
+    for corner in 0..3 {
+        let [u, v] =
+            if uv_set == UvSet::First { triangles.uvs[corner] } else { [corners[corner][0], corners[corner][1]] };
+        corners[corner] = [
+            u.fma(matrix.x_axis.x, v.fma(matrix.y_axis.x, translation.x)),
+            u.fma(matrix.x_axis.y, v.fma(matrix.y_axis.y, translation.y)),
+            floats(simd, 1.0),
+            floats(simd, 0.0),
+        ];
+    }
+    planes.fit(attributes, &fetched.offsets, &triangles.basis, &corners);
+}
+
+#[simd]
+#[inline(never)]
+fn fit_tangents<S: Simd>(
+    simd: S,
+    fetched: &Fetched,
+    triangles: &Triangles<S>,
+    normals: &Normals<S>,
+    planes: &mut Planes,
+) {
+    let mut corners = fetched.attribute(simd, |mesh| Some(mesh.tangents()));
+    for corner in &mut corners {
+        let tangent = triangles.view_from_mesh.vector(Vec3s::xyz(*corner));
+        *corner =
+            (tangent * (tangent.length_recip() * normals.side)).extend(corner[3] * normals.handedness * normals.side);
+    }
+    planes.fit(Attributes::Tangent, &fetched.offsets, &triangles.basis, &corners);
+}
+
+#[simd]
+#[inline(never)]
+fn fit_attribute<S: Simd>(
+    simd: S,
+    fetched: &Fetched,
+    basis: &Basis<S>,
+    attributes: Attributes,
+    of_mesh: fn(&Mesh) -> Option<&[Vec4]>,
+    planes: &mut Planes,
+) {
+    planes.fit(attributes, &fetched.offsets, basis, &fetched.attribute(simd, of_mesh));
+}
+
+/// Gouraud shading. Shadows are still found at each pixel, so each light that has one keeps sums of its own.
+#[simd]
+#[inline(never)]
+fn fit_light<S: Simd>(
+    simd: S,
+    offsets: &Lanes<i32>,
+    basis: &Basis<S>,
+    recipe: &Recipe,
+    lights: &Lights,
+    corners: &mut [Packet],
+    planes: &mut Planes,
+) {
+    let (finish, zero) = (Finish::of(recipe), floats(simd, 0.0));
+    for sum in 0..1 + lights.shadows.len() {
+        lighting::begin(simd, if sum == 0 { lights.ambient } else { glam::Vec3::ZERO }, &finish, corners);
+        for light in &lights.list {
+            match (sum.checked_sub(1), light.shadow) {
+                (None, None) => lighting::add_light(simd, light, None, &finish, corners),
+                (None, Some(_)) => lighting::add_light(simd, &light.ambient_alone(), None, &finish, corners),
+                (nth, shadow) if nth == shadow => {
+                    lighting::add_light(simd, &light.direct_alone(), None, &finish, corners)
+                }
+                _ => {}
+            }
+        }
+        for term in 0..1 + usize::from(recipe.glossy) {
+            let mut values = [[zero; 4]; 3];
+            for corner in 0..3 {
+                values[corner] =
+                    Vec3s::load(simd, [&corners[corner].diffuse, &corners[corner].specular][term]).extend(zero);
+            }
+            planes.fit(Attributes::Light(2 * sum + term), offsets, basis, &values);
+        }
+    }
+}

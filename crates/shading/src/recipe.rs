@@ -1,0 +1,181 @@
+//! What must be worked out for the pixels of one material.
+
+use glam::{Affine2, Vec3};
+use rastile_scene::{
+    AlphaMode, Filter, Map, Material, Shading, Texture, Topology, UvSet, Wrap,
+    prepared::{Draw, Snapshot},
+    shader::SharedShader,
+};
+
+use crate::lighting::Highlight;
+
+/// Why pixels are being shaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Goal {
+    Color,
+    /// To find whether they are there at all.
+    Holes,
+    /// For their depth and normal.
+    Geometry,
+}
+
+/// What a map is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Diffuse,
+    Specular,
+    Emissive,
+    Normal,
+}
+
+impl Role {
+    pub(crate) const ALL: [Self; 4] = [Self::Diffuse, Self::Specular, Self::Emissive, Self::Normal];
+}
+
+/// One map, with the scene's defaults filled in.
+#[derive(Clone, Copy)]
+pub(crate) struct Sampling<'a> {
+    pub(crate) texture: &'a Texture,
+    pub(crate) uv_set: UvSet,
+    pub(crate) transform: Affine2,
+    pub(crate) filter: Filter,
+    pub(crate) wrap: [Wrap; 2],
+    /// The first map that has the same coordinates, and whose planes this one reads.
+    pub(crate) coordinates: Role,
+}
+
+impl Sampling<'_> {
+    /// Whether both read the same texels with the same weights.
+    pub(crate) fn has_taps_of(&self, other: &Self) -> bool {
+        (self.coordinates, self.filter, self.wrap, self.texture.size())
+            == (other.coordinates, other.filter, other.wrap, other.texture.size())
+    }
+}
+
+/// Parts whose keys are equal are shaded together.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct RecipeKey {
+    material: usize,
+    shading: Shading,
+    topology: Topology,
+    has_colors: bool,
+    has_extras: bool,
+}
+
+impl RecipeKey {
+    #[inline]
+    pub(crate) fn of(draw: &Draw) -> Self {
+        Self {
+            material: std::ptr::from_ref(draw.material).addr(),
+            shading: draw.shading,
+            topology: draw.mesh.topology(),
+            has_colors: draw.mesh.colors().is_some(),
+            has_extras: draw.mesh.extras().is_some(),
+        }
+    }
+}
+
+/// Where the lights are evaluated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Lit {
+    Nowhere,
+    AtVertices,
+    AtPixels,
+}
+
+pub(crate) struct Recipe<'a> {
+    pub(crate) key: RecipeKey,
+    pub(crate) goal: Goal,
+    pub(crate) material: &'a Material,
+    pub(crate) shading: Shading,
+    pub(crate) topology: Topology,
+    pub(crate) shader: Option<&'a SharedShader>,
+    pub(crate) alpha: AlphaMode,
+    /// By [`Role`].
+    pub(crate) maps: [Option<Sampling<'a>>; 4],
+    pub(crate) lit: Lit,
+    pub(crate) glossy: bool,
+    pub(crate) highlight: Highlight,
+    pub(crate) has_colors: bool,
+    pub(crate) has_extras: bool,
+}
+
+impl<'a> Recipe<'a> {
+    pub(crate) fn new(snapshot: &Snapshot, draw: &Draw<'a>, goal: Goal) -> Self {
+        let (key, material, shading) = (RecipeKey::of(draw), draw.material, draw.shading);
+        let shader = material
+            .shader
+            .as_ref()
+            .filter(|shader| goal == Goal::Color || (goal == Goal::Holes && shader.needs().discard));
+        let lit = match shading {
+            _ if goal != Goal::Color || shader.is_some() => Lit::Nowhere,
+            Shading::Unlit => Lit::Nowhere,
+            Shading::Gouraud => Lit::AtVertices,
+            Shading::BlinnPhong | Shading::Phong | Shading::Flat => Lit::AtPixels,
+        };
+        let glossy = lit != Lit::Nowhere && material.specular != Vec3::ZERO;
+        let bends_normals =
+            key.topology == Topology::Triangles && matches!(shading, Shading::BlinnPhong | Shading::Phong);
+        let shader_reads = shader.is_some_and(|shader| shader.needs().maps);
+        let wanted = [
+            (&material.diffuse_map, shader_reads || goal == Goal::Holes || (goal == Goal::Color && shader.is_none())),
+            (&material.specular_map, shader_reads || glossy),
+            (&material.emissive_map, shader_reads || lit != Lit::Nowhere),
+            (&material.normal_map, bends_normals && (shader_reads || lit == Lit::AtPixels || goal == Goal::Geometry)),
+        ];
+        let mut maps: [Option<Sampling>; 4] = [None; 4];
+        for (role, (map, is_wanted)) in Role::ALL.into_iter().zip(wanted) {
+            if let (Some(map), true) = (map, is_wanted) {
+                maps[role as usize] = Some(sampling(snapshot, map, role, &maps));
+            }
+        }
+        Self {
+            key,
+            goal,
+            material,
+            shading,
+            topology: key.topology,
+            shader,
+            alpha: snapshot.alpha_mode(material),
+            maps,
+            lit,
+            glossy,
+            highlight: Highlight::new(material.shininess),
+            has_colors: key.has_colors && goal != Goal::Geometry,
+            has_extras: key.has_extras,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn map(&self, role: Role) -> Option<&Sampling<'a>> {
+        self.maps[role as usize].as_ref()
+    }
+
+    /// Whether pixels need their normals, and perhaps their positions.
+    #[inline(always)]
+    pub(crate) fn needs_surface(&self) -> bool {
+        self.lit != Lit::Nowhere || self.shader.is_some() || self.goal == Goal::Geometry
+    }
+
+    /// Whether a pixel's colour depends on nothing but its normal and how the lights arrive.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.maps.iter().all(Option::is_none)
+            && !self.glossy
+            && !self.has_colors
+            && self.shader.is_none()
+            && self.lit != Lit::AtVertices
+    }
+}
+
+fn sampling<'a>(snapshot: &Snapshot, map: &'a Map, role: Role, earlier: &[Option<Sampling>]) -> Sampling<'a> {
+    let defaults = &snapshot.scene.defaults;
+    let same = earlier.iter().flatten().find(|other| (other.uv_set, other.transform) == (map.uv_set, map.transform));
+    Sampling {
+        texture: &map.texture,
+        uv_set: map.uv_set,
+        transform: map.transform,
+        filter: map.filter.unwrap_or(defaults.filter),
+        wrap: map.wrap.unwrap_or(defaults.wrap),
+        coordinates: same.map_or(role, |other| other.coordinates),
+    }
+}

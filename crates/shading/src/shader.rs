@@ -1,0 +1,107 @@
+//! What the three uses of shading share: a thread's memory, and setting up a list of primitives.
+
+use std::ops::AddAssign;
+
+use fearless_simd_macros::simd;
+use rastile_binning::Pass;
+use rastile_math::simd::*;
+use rastile_raster::{LoosePixel, WholeBlock};
+use rastile_scene::prepared::PrimitiveId;
+
+use crate::{
+    Lights,
+    batch::{BATCH, Packet},
+    canvas::Canvas,
+    planes::Planes,
+    primitives::{self, Fetched},
+    recipe::{Goal, Lit},
+    shadow::Verdict,
+    stages::Workspace,
+    surfaces::Surfaces,
+};
+
+/// How much was shaded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ShadingCounts {
+    /// Primitives that are visible, once for each tile that shows them.
+    pub primitives: u64,
+    /// Pixels that show a surface, once for each primitive in them.
+    pub fragments: u64,
+    /// Vectors of 16 lanes that went through the stages.
+    pub packets: u64,
+    /// The lanes of those that held a pixel.
+    pub busy_lanes: u64,
+}
+
+impl AddAssign for ShadingCounts {
+    fn add_assign(&mut self, other: Self) {
+        self.primitives += other.primitives;
+        self.fragments += other.fragments;
+        self.packets += other.packets;
+        self.busy_lanes += other.busy_lanes;
+    }
+}
+
+/// A thread's working memory for shading, kept from frame to frame.
+#[derive(Default)]
+pub struct ShadingMemory {
+    pub(crate) planes: Planes,
+    pub(crate) packets: [Packet; BATCH],
+    pub(crate) workspace: Workspace,
+    pub(crate) canvas: Canvas,
+    pub(crate) verdicts: Vec<Verdict>,
+    /// For each group: positions in the list of primitives, then its whole blocks and its loose pixels.
+    pub(crate) members: Vec<Vec<u16>>,
+    pub(crate) blocks: Vec<Vec<WholeBlock>>,
+    pub(crate) pixels: Vec<Vec<LoosePixel>>,
+}
+
+/// Shades tiles of one pass, on one thread.
+pub struct Shader<'a> {
+    pub(crate) pass: Pass<'a>,
+    pub(crate) lights: &'a Lights<'a>,
+    pub(crate) memory: &'a mut ShadingMemory,
+    pub(crate) surfaces: Surfaces<'a>,
+    /// The primitives whose planes are set up, if they are few. Neighbouring tiles of a floor show the same ones.
+    prepared: Vec<PrimitiveId>,
+    pub(crate) counts: ShadingCounts,
+}
+
+impl<'a> Shader<'a> {
+    /// A shader for the view of `pass`. Use each for one purpose: colour, holes, or geometry.
+    pub fn new(pass: Pass<'a>, lights: &'a Lights<'a>, memory: &'a mut ShadingMemory) -> Self {
+        Self { pass, lights, memory, surfaces: Surfaces::new(), prepared: Vec::new(), counts: ShadingCounts::default() }
+    }
+
+    /// How much has been shaded.
+    pub fn counts(&self) -> ShadingCounts {
+        self.counts
+    }
+
+    /// Groups `primitives` by recipe, and fits their planes.
+    #[simd]
+    #[inline(never)]
+    pub(crate) fn prepare<S: Simd>(&mut self, simd: S, primitives: &[PrimitiveId], goal: Goal) {
+        if self.prepared == primitives {
+            return;
+        }
+        self.prepared.clear();
+        self.prepared.extend_from_slice(if primitives.len() <= LANES { primitives } else { &[] });
+        self.surfaces.identify(&self.pass, primitives, goal);
+        let ShadingMemory { planes, packets, members, .. } = &mut *self.memory;
+        self.surfaces.sort_by_group(0..primitives.len() as u16, |&member| member.into(), members);
+        for (recipe, members) in self.surfaces.recipes.iter().zip(members) {
+            planes.reserve(if recipe.lit == Lit::AtVertices { 2 * (1 + self.lights.shadows.len()) } else { 0 });
+            for members in members.chunks(LANES) {
+                primitives::set_up(
+                    simd,
+                    &Fetched::new(&self.surfaces, primitives, members),
+                    recipe,
+                    self.lights,
+                    planes,
+                    packets,
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Where the camera's tiles fall in a shadow map.
+//!
+//! Everything visible in a tile lies between two rectangles: the tile at its nearest depth and at its farthest. Its
+//! footprint is the box around both as the light sees them, with a margin for the offset and the filter.
+
+use fearless_simd_macros::simd;
+use glam::{Mat4, UVec2, Vec2, Vec3};
+use rastile_binning::{ClipBox, ClipBoxes, Pass};
+use rastile_math::{Bounds, View, grid::TILE_SIZE, simd::*};
+use rastile_raster::{Readers, ShadowLevels, ShadowMap, VisibleTile};
+use rastile_scene::{Topology, prepared::PartId};
+
+use super::{NORMAL_OFFSET_TEXELS, ShadowFace, Verdict, lookup::BIAS_LEVELS};
+
+/// How far a filter's taps reach from a look-up, with room for rounding.
+const FILTER_TEXELS: f32 = 3.0;
+
+/// What one of the camera's tiles may read from a map.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Footprint {
+    /// The map's tiles, along x and along y. Empty if it reads none.
+    tiles: [[u16; 2]; 2],
+    /// The least and greatest level that is looked up.
+    levels: [i32; 2],
+    /// Whether it reaches the border, which is lit.
+    overhangs: bool,
+}
+
+impl Footprint {
+    fn rows(&self, tiles_across: usize) -> impl Iterator<Item = std::ops::Range<usize>> + use<> {
+        let [[left, right], [top, bottom]] = self.tiles.map(|span| span.map(usize::from));
+        (top..bottom).map(move |y| y * tiles_across + left..y * tiles_across + right)
+    }
+
+    /// `None` if the map is not read.
+    #[inline]
+    pub(super) fn verdict(&self, map: &ShadowMap) -> Option<Verdict> {
+        let [least, greatest] = self.levels.map(|level| level + BIAS_LEVELS);
+        let (mut lit, mut dark) = (true, !self.overhangs);
+        for tile in self.rows(map.tiles_across()).flat_map(|row| &map.tiles()[row]) {
+            lit &= least >= i32::from(tile.nearest);
+            dark &= greatest < i32::from(tile.farthest);
+            if !lit && !dark {
+                return Some(Verdict::Mixed);
+            }
+        }
+        (self.tiles[1][0] < self.tiles[1][1]).then_some(if lit { Verdict::Lit } else { Verdict::Dark })
+    }
+}
+
+/// How far a look-up may lie from the point that it is for.
+struct Margins {
+    texels: Vec2,
+    /// Nearness may change by this share of itself, and by this amount.
+    relative: f32,
+    absolute: f32,
+}
+
+impl Margins {
+    fn of(view: &View) -> Self {
+        const ROUNDING: f32 = 1e-4;
+        let lens = &view.lens;
+        let offset = NORMAL_OFFSET_TEXELS / lens.focal.min_element();
+        if !lens.perspective {
+            return Self {
+                texels: lens.focal * offset + FILTER_TEXELS,
+                relative: 0.0,
+                absolute: offset / (lens.far - lens.near) + ROUNDING,
+            };
+        }
+        // The offset grows with the distance from the light, which in the map's corners exceeds the depth.
+        let slope = (lens.center.x + FILTER_TEXELS) / lens.focal.x;
+        let share = offset * (1.0 + 2.0 * slope * slope).sqrt();
+        let relative = (share / (1.0 - share).max(ROUNDING)) + ROUNDING;
+        Self { texels: lens.focal * relative * (1.0 + slope) + FILTER_TEXELS, relative, absolute: 0.0 }
+    }
+}
+
+impl ShadowFace {
+    /// Finds who reads each tile of the map. `tiles` are what `camera` found visible, row by row.
+    pub fn find_readers(&mut self, camera: &Pass, tiles: &[VisibleTile]) {
+        self.readers.clear();
+        self.readers.resize(self.map.tiles().len(), Readers::NONE);
+        self.footprints.clear();
+        self.footprints.resize(tiles.len(), Footprint::default());
+        dispatch!(camera.simd.token(), simd => self.add_footprints(simd, camera, tiles));
+    }
+
+    #[simd]
+    fn add_footprints<S: Simd>(&mut self, simd: S, camera: &Pass, tiles: &[VisibleTile]) {
+        let (clip_from_screen, margins) =
+            (self.clip_from_camera * camera.view.view_from_screen(), Margins::of(&self.view));
+        let (mut flat_parts, across) = (FlatParts::default(), camera.view.tiles().x);
+        for (batch, tiles) in
+            tiles.chunks(LANES).enumerate().filter(|(_, tiles)| !tiles.iter().all(VisibleTile::is_empty))
+        {
+            let corner = |lane: usize| {
+                UVec2::new((batch * LANES + lane) as u32 % across, (batch * LANES + lane) as u32 / across)
+                    * TILE_SIZE as u32
+            };
+            let ends = [0, 1].map(|end| {
+                std::array::from_fn(|lane| {
+                    tiles.get(lane).map_or_else(ClipBox::default, |tile| {
+                        end_of_tile(corner(lane), tile.nearness[end], &clip_from_screen)
+                    })
+                })
+            });
+            let projected = self.project(simd, &ends, &margins);
+            for (lane, tile) in
+                tiles.iter().enumerate().filter(|&(lane, tile)| projected.inside >> lane & 1 == 1 && !tile.is_empty())
+            {
+                let footprint = projected.footprint(lane);
+                let sole_part =
+                    tile.sole_part().filter(|&part| flat_parts.is_lit_on_the_side_seen(part, camera, &self.view));
+                for readers in footprint.rows(self.map.tiles_across()) {
+                    for readers in &mut self.readers[readers] {
+                        readers.sole_part = sole_part.filter(|_| !readers.any() || readers.sole_part == sole_part);
+                        readers.farthest = readers.farthest.min(projected.farthest[lane]);
+                    }
+                }
+                self.footprints[batch * LANES + lane] = footprint;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn project<S: Simd>(&self, simd: S, ends: &[[ClipBox; LANES]; 2], margins: &Margins) -> Projected {
+        let (far, near) = (ClipBoxes::gather(simd, &ends[0]), ClipBoxes::gather(simd, &ends[1]));
+        let (size, on_far, on_near) = (self.view.size.x as f32, far.project(), near.project());
+        let mut projected = Projected::default();
+        let (mut inside, mut overhangs) = (Mask::splat(simd, true), Mask::splat(simd, false));
+        for axis in 0..2 {
+            let margin = margins.texels[axis];
+            let (low, high) = (floats(simd, -margin), floats(simd, size + margin));
+            inside &= (far.reaches_up_to(axis, low) | near.reaches_up_to(axis, low))
+                & (far.reaches_down_to(axis, high) | near.reaches_down_to(axis, high));
+            let (least, greatest) =
+                (on_far.min[axis].min(on_near.min[axis]) - margin, on_far.max[axis].max(on_near.max[axis]) + margin);
+            overhangs |= !(least.simd_ge(0.0) & greatest.simd_le(size));
+            let (first, last) =
+                (least.within(0.0, size - 1.0).truncated(), greatest.within(0.0, size - 1.0).truncated());
+            projected.tiles[axis] = [(first >> TILE_SIZE.ilog2()).into(), ((last >> TILE_SIZE.ilog2()) + 1).into()];
+        }
+        let farthest = on_far.min[2].min(on_near.min[2]).fma(1.0 - margins.relative.min(1.0), -margins.absolute);
+        let farthest = farthest.within(self.view.far_nearness(), 1.0);
+        let nearest = on_far.max[2].max(on_near.max[2]).fma(1.0 + margins.relative, margins.absolute);
+        let levels = ShadowLevels::of(&self.view);
+        projected.levels = [levels.level(farthest).into(), levels.level(nearest).into()];
+        Projected { farthest: farthest.into(), inside: inside.bits(), overhangs: overhangs.bits(), ..projected }
+    }
+}
+
+/// A camera's tile at one nearness, in a light's clip space.
+#[inline(always)]
+fn end_of_tile(corner: UVec2, nearness: f32, clip_from_screen: &Mat4) -> ClipBox {
+    let min = corner.as_vec2().extend(nearness);
+    ClipBox::new(Bounds { min, max: min + Vec3::new(TILE_SIZE as f32, TILE_SIZE as f32, 0.0) }, clip_from_screen)
+}
+
+/// Sixteen footprints.
+#[derive(Default)]
+struct Projected {
+    tiles: [[Lanes<i32>; 2]; 2],
+    levels: [Lanes<i32>; 2],
+    farthest: Lanes<f32>,
+    inside: u16,
+    overhangs: u16,
+}
+
+impl Projected {
+    #[inline(always)]
+    fn footprint(&self, lane: usize) -> Footprint {
+        Footprint {
+            tiles: self.tiles.each_ref().map(|span| span.each_ref().map(|end| end[lane] as u16)),
+            levels: self.levels.each_ref().map(|level| level[lane]),
+            overhangs: self.overhangs >> lane & 1 == 1,
+        }
+    }
+}
+
+/// Remembers the last answer, since tile after tile asks about the same floor.
+#[derive(Default)]
+struct FlatParts(Option<(PartId, bool)>);
+
+impl FlatParts {
+    /// Whether a part lies in one plane, with the light and the camera on the same side. It then cannot shadow itself.
+    fn is_lit_on_the_side_seen(&mut self, part: PartId, camera: &Pass, light: &View) -> bool {
+        if let Some((_, answer)) = self.0.filter(|&(known, _)| known == part) {
+            return answer;
+        }
+        let draw = camera.snapshot.draw(part);
+        let (bounds, mesh_from_world) = (draw.mesh.bounds(), draw.world_from_mesh.inverse());
+        let axis = bounds.half_size().min_position();
+        let side = |view: &View| match view.lens.perspective {
+            true => mesh_from_world.transform_point3(view.eye)[axis] - bounds.min[axis],
+            false => -mesh_from_world.transform_vector3a(view.rotation.row(2))[axis],
+        };
+        let is_flat = bounds.half_size()[axis] == 0.0 && draw.mesh.topology() == Topology::Triangles;
+        self.0.insert((part, is_flat && side(camera.view).signum() == side(light).signum())).1
+    }
+}

@@ -1,0 +1,183 @@
+//! Comparing pixels with a shadow map: percentage-closer filtering (Reeves, Salesin and Cook 1987).
+//!
+//! The soft filter is the mean of 3×3 bilinear comparisons, which weighs 4×4 texels by (1 − f, 1, 1, f) / 3 on each
+//! axis. Texels are 16 bits, so a row of four is one load, and two are compared in each lane at once.
+
+use fearless_simd_macros::simd;
+use rastile_math::{grid::set_bits, simd::*};
+use rastile_raster::{ShadowLevels, ShadowMap};
+use rastile_scene::ShadowFilter;
+
+use super::{LightShadow, ShadowFace};
+use crate::batch::{BATCH, Packet, PacketSet};
+
+/// A look-up is this many levels nearer than its point, which covers the rounding of both depths.
+pub(super) const BIAS_LEVELS: i32 = 1;
+const FRACTION_BITS: u32 = 8;
+const ONE: i32 = 1 << FRACTION_BITS;
+
+/// Where one packet reads a map.
+#[derive(Clone, Copy, Default)]
+struct Lookup {
+    /// The position of each pixel's first tap among the map's bordered texels.
+    starts: Lanes<i32>,
+    /// How far each pixel is towards the next texel along x and y, as [`Pairs`] out of [`ONE`].
+    fractions: Lanes<i32>,
+    /// Each pixel's level, twice.
+    levels: Lanes<i32>,
+    /// The lanes that this face is for.
+    lanes: Lanes<i32>,
+}
+
+#[derive(Default)]
+pub(crate) struct Lookups {
+    /// Each packet's points, after the normal offset.
+    points: [[Lanes<f32>; 3]; BATCH],
+    /// For a point light, the number of the face that each is in.
+    faces: [Lanes<i32>; BATCH],
+    lookups: [Lookup; BATCH],
+}
+
+impl LightShadow {
+    /// Sets each pixel's share of the light. If `back_is_dark`, a packet that wholly faces away may get any share.
+    #[simd]
+    #[inline(never)]
+    pub(crate) fn trace<S: Simd>(
+        &self,
+        simd: S,
+        packets: &[Packet],
+        back_is_dark: bool,
+        memory: &mut Lookups,
+        lit: &mut [Lanes<f32>; BATCH],
+    ) {
+        let (source, positional) = (Vec3s::splat(simd, self.source), self.faces[0].view.lens.perspective);
+        let mut facing: PacketSet = 0;
+        for (index, (packet, point)) in packets.iter().zip(&mut memory.points).enumerate() {
+            let (position, normal) = (Vec3s::load(simd, &packet.position), Vec3s::load(simd, &packet.normal));
+            let to_light = if positional { source - position } else { source };
+            let offset = if positional {
+                to_light.dot(to_light).sqrt() * self.normal_offset
+            } else {
+                floats(simd, self.normal_offset)
+            };
+            position.add_scaled(normal, offset).store(point);
+            facing |= PacketSet::from(!back_is_dark || normal.dot(to_light).simd_gt(0.0).any_true()) << index;
+            lit[index].store(floats(simd, 0.0));
+        }
+        if let [face] = &self.faces[..] {
+            return face.read(simd, self.filter, facing, None, memory, lit);
+        }
+        let mut packets_of_faces = [0; 6];
+        for index in set_bits(facing).map(|index| index % BATCH) {
+            let faces = self.faces_towards(Vec3s::load(simd, &memory.points[index]) - source);
+            memory.faces[index].store(faces);
+            for (number, packets) in (0..).zip(&mut packets_of_faces) {
+                *packets |= PacketSet::from(faces.simd_eq(number).any_true()) << index;
+            }
+        }
+        for ((number, face), packets) in
+            (0..).zip(&self.faces).zip(packets_of_faces).filter(|&(_, packets)| packets != 0)
+        {
+            face.read(simd, self.filter, packets, Some(number), memory, lit);
+        }
+    }
+
+    /// The face of a point light that looks most nearly along each direction. Opposite faces are neighbours.
+    #[inline(always)]
+    fn faces_towards<S: Simd>(&self, direction: Vec3s<S>) -> I32s<S> {
+        let simd = direction.x.simd;
+        let (mut best, mut greatest) = (ints(simd, 0), floats(simd, -1.0));
+        for (number, face) in (0..).zip(&self.faces).step_by(2) {
+            let along = direction.dot(Vec3s::splat(simd, face.forward));
+            let is_better = along.abs().simd_gt(greatest);
+            best = is_better.select(along.int_bits().shift_down(31) + number, best);
+            greatest = is_better.select(along.abs(), greatest);
+        }
+        best
+    }
+}
+
+impl ShadowFace {
+    /// Adds the shares of those of `packets`' lanes that lie in this face, which has `number` if there are others.
+    #[simd]
+    #[inline(never)]
+    fn read<S: Simd>(
+        &self,
+        simd: S,
+        filter: ShadowFilter,
+        packets: PacketSet,
+        number: Option<i32>,
+        memory: &mut Lookups,
+        lit: &mut [Lanes<f32>; BATCH],
+    ) {
+        for index in set_bits(packets).map(|index| index % BATCH) {
+            let lookup = &mut memory.lookups[index];
+            self.locate(Vec3s::load(simd, &memory.points[index]), filter, lookup);
+            match number {
+                Some(number) => lookup.lanes.store(memory.faces[index].load(simd).simd_eq(number).to_vector()),
+                None => lookup.lanes.store(ints(simd, !0)),
+            }
+        }
+        let (texels, pitch) = (self.map.bordered_texels(), self.map.pitch());
+        for index in set_bits(packets).map(|index| index % BATCH) {
+            let lookup = &memory.lookups[index];
+            let share = match filter {
+                ShadowFilter::Hard => lookup.hard(simd, texels, pitch),
+                ShadowFilter::Soft => lookup.soft(simd, texels, pitch),
+            };
+            lit[index].store(lit[index].load(simd) + (share.int_bits() & lookup.lanes.load(simd)).float_bits());
+        }
+    }
+
+    #[inline(always)]
+    fn locate<S: Simd>(&self, point: Vec3s<S>, filter: ShadowFilter, lookup: &mut Lookup) {
+        let (simd, lens, rows) = (point.x.simd, &self.view.lens, self.clip_from_camera.transpose());
+        let mut screen =
+            Vec3s::new(point.dot_row(&rows.x_axis), point.dot_row(&rows.y_axis), point.dot_row(&rows.z_axis));
+        if lens.perspective {
+            // What is behind the light is taken to be at its near plane, where nothing shadows it.
+            screen = screen * (floats(simd, 1.0) / point.dot_row(&rows.w_axis).within(lens.near, f32::MAX));
+        }
+        // Outside the map, every tap is held to the border.
+        let to_first_tap = ShadowMap::BORDER as f32 - if filter == ShadowFilter::Soft { 1.5 } else { 0.0 };
+        let last = ((self.view.size.x as usize + ShadowMap::BORDER) << FRACTION_BITS) as f32;
+        let x = screen.x.fma(ONE as f32, to_first_tap * ONE as f32).within(0.0, last).truncated();
+        let y = screen.y.fma(ONE as f32, to_first_tap * ONE as f32).within(0.0, last).truncated();
+        let texel = Pairs::new(x >> FRACTION_BITS, y >> FRACTION_BITS);
+        lookup.starts.store(texel.dot(Pairs::splat(simd, 1, self.map.pitch() as i32)));
+        lookup.fractions.store(Pairs::new(x, y).0 & Pairs::splat(simd, ONE - 1, ONE - 1).0);
+        let level = (ShadowLevels::of(&self.view).level(screen.z) + BIAS_LEVELS).min(i32::from(u16::MAX));
+        lookup.levels.store(Pairs::twice(level).0);
+    }
+}
+
+impl Lookup {
+    /// All ones in each half whose texel is not in front of the pixel.
+    #[inline(always)]
+    fn passes<S: Simd>(&self, texels: I32s<S>) -> I32s<S> {
+        Pairs(self.levels.load(texels.simd)).unsigned().simd_ge(Pairs(texels).unsigned()).to_vector().bitcast()
+    }
+
+    #[inline(always)]
+    fn hard<S: Simd>(&self, simd: S, texels: &[u16], pitch: usize) -> F32s<S> {
+        let [[first_two, _]] = gather_rows::<S, _, 1>(simd, texels, pitch, &self.starts);
+        (self.passes(first_two) & 1).float()
+    }
+
+    #[inline(always)]
+    fn soft<S: Simd>(&self, simd: S, texels: &[u16], pitch: usize) -> F32s<S> {
+        let (taps, fractions) =
+            (gather_rows::<S, _, 4>(simd, texels, pitch, &self.starts), Pairs(self.fractions.load(simd)));
+        let (one, down, right) = (Pairs::splat(simd, ONE, ONE), Pairs::twice(fractions.y()), fractions.0 & 0xffff);
+        let row_weights = [one - down, one, one, down];
+        let mut columns = [Pairs::splat(simd, 0, 0); 2];
+        for row in 0..4 {
+            for half in 0..2 {
+                columns[half] = columns[half] + Pairs(self.passes(taps[row][half]) & row_weights[row].0);
+            }
+        }
+        let total = columns[0].dot(Pairs(one.0 - right)) + columns[1].dot(Pairs(right << 16 | ONE));
+        // Dividing gives exactly 1 for a pixel that is wholly lit, as a tile's verdict does.
+        total.float() / (9 * ONE * ONE) as f32
+    }
+}

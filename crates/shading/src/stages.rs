@@ -1,0 +1,307 @@
+//! The stages that take a batch from its pixels to its colours, in order.
+
+use fearless_simd_macros::simd;
+use glam::{Mat2, Vec3};
+use rastile_math::simd::*;
+use rastile_scene::AlphaMode;
+
+use crate::{
+    batch::{BATCH, Packet},
+    custom::CustomInputs,
+    lighting::{self, Finish},
+    lights::Lights,
+    planes::{Attributes, Planes},
+    recipe::{Goal, Lit, Recipe, Role},
+    sampler::{Taps, Texels},
+    shadow::{Lookups, Verdict},
+};
+
+/// What the stages read.
+pub(crate) struct Context<'a> {
+    pub(crate) recipe: &'a Recipe<'a>,
+    pub(crate) planes: &'a Planes,
+    pub(crate) lights: &'a Lights<'a>,
+    /// What each shadow does to the tile as a whole.
+    pub(crate) verdicts: &'a [Verdict],
+    /// The least and greatest distance in the tile. Shadow maps were drawn for nothing outside it.
+    pub(crate) distances: [f32; 2],
+}
+
+/// What the stages write, beside the packets.
+#[derive(Default)]
+pub(crate) struct Workspace {
+    taps: Taps,
+    /// By [`Role`].
+    pub(crate) texels: [[Texels; BATCH]; 4],
+    lookups: Lookups,
+    /// For each shadow whose verdict is mixed, the share of its light at each pixel.
+    pub(crate) lit: Vec<[Lanes<f32>; BATCH]>,
+    pub(crate) custom: CustomInputs,
+}
+
+impl Context<'_> {
+    /// Runs every stage that the recipe needs.
+    #[simd]
+    #[inline(never)]
+    pub(crate) fn shade<S: Simd>(&self, simd: S, packets: &mut [Packet], workspace: &mut Workspace) {
+        let recipe = self.recipe;
+        if recipe.needs_surface() || recipe.has_colors {
+            self.locate(simd, packets);
+        }
+        if recipe.has_colors {
+            for packet in packets.iter_mut() {
+                let [red, green, blue, alpha] = self.interpolated(simd, Attributes::Color, packet);
+                packet.tint = [red.into(), green.into(), blue.into(), alpha.into()];
+            }
+        }
+        if self.reads_shadows() {
+            self.trace_shadows(simd, packets, workspace);
+        }
+        self.sample_maps(simd, packets, workspace);
+        if let Some(map) = recipe.map(Role::Normal) {
+            self.bend_normals(simd, map.transform.matrix2, &workspace.texels[Role::Normal as usize], packets);
+        }
+        match recipe.lit {
+            Lit::Nowhere => {}
+            Lit::AtVertices => self.interpolate_light(simd, workspace, packets),
+            Lit::AtPixels => self.add_lights(simd, workspace, packets),
+        }
+        match (recipe.shader, recipe.goal) {
+            (Some(shader), _) => self.run_shader(simd, shader, packets, workspace),
+            (None, Goal::Color) => self.combine(simd, workspace, packets),
+            (None, _) => packets.iter_mut().for_each(|packet| packet.kept = u16::MAX),
+        }
+        if let (Goal::Holes, AlphaMode::Mask(cutoff)) = (recipe.goal, recipe.alpha) {
+            for (index, packet) in packets.iter_mut().enumerate() {
+                packet.kept &= self.surface_alpha(simd, workspace, index, packet).simd_ge(cutoff).bits();
+            }
+        }
+    }
+
+    fn reads_shadows(&self) -> bool {
+        let reads_lights =
+            self.recipe.lit != Lit::Nowhere || self.recipe.shader.is_some_and(|shader| shader.needs().lights);
+        reads_lights && self.verdicts.contains(&Verdict::Mixed)
+    }
+
+    /// Whether every pixel of a flat primitive has the same colour.
+    pub(crate) fn is_uniform(&self) -> bool {
+        self.recipe.is_plain()
+            && (self.recipe.lit == Lit::Nowhere || !(self.lights.any_positional || self.reads_shadows()))
+    }
+
+    /// Four attributes at each pixel.
+    #[inline(always)]
+    pub(crate) fn interpolated<S: Simd>(&self, simd: S, attributes: Attributes, packet: &Packet) -> [F32s<S>; 4] {
+        let ([a, b, c, d], w) = (self.planes.of(attributes).at(simd, &packet.pixels), packet.w.load(simd));
+        [a * w, b * w, c * w, d * w]
+    }
+
+    /// Finds each pixel's normal, distance, position and direction to the eye.
+    #[simd]
+    #[inline(never)]
+    fn locate<S: Simd>(&self, simd: S, packets: &mut [Packet]) {
+        let (recipe, planes, one) = (self.recipe, self.planes.of(Attributes::Normal), floats(simd, 1.0));
+        let (perspective, [least, greatest]) = (self.lights.view.lens.perspective, self.distances);
+        let is_exposed = recipe.shader.is_some() || recipe.goal == Goal::Geometry;
+        let needs_position = is_exposed || self.lights.any_positional || self.reads_shadows();
+        let needs_w = needs_position || recipe.has_colors || recipe.lit == Lit::AtVertices;
+        for packet in packets.iter_mut() {
+            let pixels = &packet.pixels;
+            let [x, y, z, last] = planes.at(simd, pixels);
+            match self.planes.flat_normal(pixels.records[0] as u16).filter(|_| pixels.one_primitive) {
+                Some(normal) => Vec3s::splat(simd, Vec3::from_slice(normal)).store(&mut packet.normal),
+                None => Vec3s::new(x, y, z).normalize().store(&mut packet.normal),
+            }
+            if !needs_w {
+                continue;
+            }
+            let w = if perspective { one / last } else { one };
+            packet.w.store(w);
+            let distance = if perspective { w } else { last }.within(least, greatest);
+            let spread = if perspective { distance } else { one };
+            Vec3s::new(pixels.ray[0].load(simd) * spread, pixels.ray[1].load(simd) * spread, distance)
+                .store(&mut packet.position);
+        }
+        if recipe.shader.is_none() && !(recipe.glossy && recipe.lit == Lit::AtPixels) {
+            return;
+        }
+        for packet in packets {
+            let (x, y) = (packet.pixels.ray[0].load(simd), packet.pixels.ray[1].load(simd));
+            let back = -one / x.fma(x, y.fma(y, 1.0)).sqrt();
+            if perspective { Vec3s::new(x * back, y * back, back) } else { Vec3s::splat(simd, Vec3::NEG_Z) }
+                .store(&mut packet.to_eye);
+        }
+    }
+
+    /// This comes before the normal map, since the look-up is offset along the surface's own normal.
+    #[inline(always)]
+    fn trace_shadows<S: Simd>(&self, simd: S, packets: &[Packet], workspace: &mut Workspace) {
+        let back_is_dark = self.recipe.lit == Lit::AtPixels && self.recipe.map(Role::Normal).is_none();
+        workspace.lit.resize(self.verdicts.len(), Default::default());
+        for ((shadow, verdict), lit) in self.lights.shadows.iter().zip(self.verdicts).zip(&mut workspace.lit) {
+            if *verdict == Verdict::Mixed {
+                shadow.trace(simd, packets, back_is_dark, &mut workspace.lookups, lit);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn sample_maps<S: Simd>(&self, simd: S, packets: &[Packet], workspace: &mut Workspace) {
+        let mut planned = None;
+        for (map, texels) in self.recipe.maps.iter().zip(&mut workspace.texels) {
+            let Some(map) = map else { continue };
+            if !planned.replace(map).is_some_and(|planned| map.has_taps_of(planned)) {
+                workspace.taps.plan(
+                    simd,
+                    map,
+                    self.planes.of(Attributes::Uv(map.coordinates)),
+                    self.lights.view,
+                    packets,
+                );
+            }
+            workspace.taps.fetch(simd, map.texture, &mut texels[..packets.len()]);
+        }
+    }
+
+    /// `uv_matrix` turns and mirrors the map's axes, which the mesh's tangents know nothing of.
+    #[simd]
+    #[inline(never)]
+    fn bend_normals<S: Simd>(&self, simd: S, uv_matrix: Mat2, texels: &[Texels], packets: &mut [Packet]) {
+        let red_axis = uv_matrix.inverse().x_axis.normalize_or(glam::Vec2::X);
+        let green_axis = red_axis.perp() * uv_matrix.determinant().signum();
+        let planes = self.planes.of(Attributes::Tangent);
+        for (packet, texels) in packets.iter_mut().zip(texels) {
+            let (normal, tangent, texel) =
+                (Vec3s::load(simd, &packet.normal), planes.at(simd, &packet.pixels), texels.vector(simd));
+            let (handedness, tangent) = (tangent[3], Vec3s::xyz(tangent));
+            let tangent = tangent.add_scaled(normal, -normal.dot(tangent));
+            let scale = tangent.length_recip();
+            let along = texel.x.fma(red_axis.x, texel.y * green_axis.x) * scale;
+            let across = texel.x.fma(red_axis.y, texel.y * green_axis.y) * scale.copysign(handedness);
+            (normal * texel.z)
+                .add_scaled(tangent, along)
+                .add_scaled(normal.cross(tangent), across)
+                .store(&mut packet.normal);
+        }
+        for packet in packets {
+            Vec3s::load(simd, &packet.normal).normalize().store(&mut packet.normal);
+        }
+    }
+
+    #[inline(always)]
+    fn add_lights<S: Simd>(&self, simd: S, workspace: &Workspace, packets: &mut [Packet]) {
+        let finish = Finish::of(self.recipe);
+        lighting::begin(simd, self.lights.ambient, &finish, packets);
+        for light in &self.lights.list {
+            match light.shadow.map(|shadow| (shadow, self.verdicts[shadow])) {
+                None | Some((_, Verdict::Lit)) => lighting::add_light(simd, light, None, &finish, packets),
+                Some((shadow, Verdict::Mixed)) => {
+                    lighting::add_light(simd, light, Some(&workspace.lit[shadow]), &finish, packets)
+                }
+                Some((_, Verdict::Dark)) if light.ambient == Vec3::ZERO => {}
+                Some((_, Verdict::Dark)) => {
+                    lighting::add_light(simd, &light.ambient_alone(), None, &Finish::Matt, packets)
+                }
+            }
+        }
+    }
+
+    /// The share of a shadow's light that reaches a packet.
+    #[inline(always)]
+    pub(crate) fn share_lit<S: Simd>(
+        &self,
+        simd: S,
+        workspace: &Workspace,
+        shadow: Option<usize>,
+        packet: usize,
+    ) -> F32s<S> {
+        match shadow.map(|shadow| (shadow, self.verdicts[shadow])) {
+            None | Some((_, Verdict::Lit)) => floats(simd, 1.0),
+            Some((shadow, Verdict::Mixed)) => workspace.lit[shadow][packet].load(simd),
+            Some((_, Verdict::Dark)) => floats(simd, 0.0),
+        }
+    }
+
+    #[simd]
+    #[inline(never)]
+    fn interpolate_light<S: Simd>(&self, simd: S, workspace: &Workspace, packets: &mut [Packet]) {
+        for (index, packet) in packets.iter_mut().enumerate() {
+            for term in 0..1 + usize::from(self.recipe.glossy) {
+                let mut total = Vec3s::splat(simd, Vec3::ZERO);
+                for sum in 0..1 + self.lights.shadows.len() {
+                    let light = Vec3s::xyz(self.interpolated(simd, Attributes::Light(2 * sum + term), packet));
+                    total = total.add_scaled(light, self.share_lit(simd, workspace, sum.checked_sub(1), index));
+                }
+                total.store(if term == 0 { &mut packet.diffuse } else { &mut packet.specular });
+            }
+        }
+    }
+
+    /// A colour of the material, times the map that goes with it.
+    #[inline(always)]
+    pub(crate) fn mapped<S: Simd>(
+        &self,
+        simd: S,
+        workspace: &Workspace,
+        role: Role,
+        color: Vec3,
+        packet: usize,
+    ) -> Vec3s<S> {
+        let color = Vec3s::splat(simd, color);
+        match self.recipe.map(role) {
+            Some(map) => color * workspace.texels[role as usize][packet % BATCH].rgb(simd, map.texture.kind()),
+            None => color,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn albedo<S: Simd>(&self, simd: S, workspace: &Workspace, index: usize, packet: &Packet) -> Vec3s<S> {
+        let albedo = self.mapped(simd, workspace, Role::Diffuse, self.recipe.material.diffuse, index);
+        let [red, green, blue, _] = &packet.tint;
+        if self.recipe.has_colors {
+            albedo * Vec3s::new(red.load(simd), green.load(simd), blue.load(simd))
+        } else {
+            albedo
+        }
+    }
+
+    /// The diffuse map's alpha times the vertices'.
+    #[inline(always)]
+    pub(crate) fn surface_alpha<S: Simd>(
+        &self,
+        simd: S,
+        workspace: &Workspace,
+        index: usize,
+        packet: &Packet,
+    ) -> F32s<S> {
+        let of_map = match self.recipe.map(Role::Diffuse) {
+            Some(_) => workspace.texels[Role::Diffuse as usize][index % BATCH].alpha(simd),
+            None => floats(simd, 1.0),
+        };
+        if self.recipe.has_colors { of_map * packet.tint[3].load(simd) } else { of_map }
+    }
+
+    /// Weighs the light by the surface's colours.
+    #[simd]
+    #[inline(never)]
+    fn combine<S: Simd>(&self, simd: S, workspace: &Workspace, packets: &mut [Packet]) {
+        let (recipe, material) = (self.recipe, self.recipe.material);
+        for (index, packet) in packets.iter_mut().enumerate() {
+            let mut color = self.albedo(simd, workspace, index, packet);
+            if recipe.lit != Lit::Nowhere {
+                let emission = self.mapped(simd, workspace, Role::Emissive, material.emissive, index);
+                color = emission.add_product(color, Vec3s::load(simd, &packet.diffuse));
+            }
+            if recipe.glossy {
+                let gloss = self.mapped(simd, workspace, Role::Specular, material.specular, index);
+                color = color.add_product(gloss, Vec3s::load(simd, &packet.specular));
+            }
+            let alpha = match recipe.alpha {
+                AlphaMode::Blend => self.surface_alpha(simd, workspace, index, packet) * material.opacity,
+                _ => floats(simd, material.opacity),
+            };
+            packet.set_color(color, alpha);
+        }
+    }
+}
