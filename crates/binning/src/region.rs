@@ -55,6 +55,12 @@ impl Region {
         UVec2::new(tile as u32 % MOST_TILES.x, tile as u32 / MOST_TILES.x) * TILE_SIZE as u32
     }
 
+    /// A tile's column and row among all the view's tiles.
+    #[inline]
+    pub fn tile_on_screen(&self, tile: usize) -> UVec2 {
+        (self.origin + Self::tile_corner(tile)) / TILE_SIZE as u32
+    }
+
     /// The address of the block that holds each pixel.
     #[inline(always)]
     pub(crate) fn block_address<S: Simd>(pixel: Pairs<S>) -> I32s<S> {

@@ -1,0 +1,48 @@
+//! The `rastile` command. Each subcommand has a module; `options` holds the flags that they share.
+
+mod bench;
+mod options;
+mod render;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// A very fast CPU renderer for 3D models and scenes. It needs no GPU, driver or display.
+#[derive(Parser)]
+#[command(name = "rastile", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Draw a model or a scene to a file
+    Render(render::Arguments),
+    /// Time frames on different numbers of threads
+    Bench(bench::Arguments),
+}
+
+fn main() -> ExitCode {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) if !error.use_stderr() => error.exit(),
+        Err(error) => {
+            // clap's own status is 2, but bad input of every kind ends with 1.
+            error.print().ok();
+            return ExitCode::FAILURE;
+        }
+    };
+    let outcome = match arguments.command {
+        Command::Render(arguments) => render::run(&arguments),
+        Command::Bench(arguments) => bench::run(&arguments),
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}

@@ -1,0 +1,78 @@
+//! The flags that several commands share.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use clap::Args;
+use rastile::{
+    MAX_SIDE, SimdLevel,
+    formats::{AssetCache, LoadedScene, SceneFile},
+    glam::UVec2,
+    rayon::ThreadPool,
+};
+
+const DEMO: &str = include_str!("../scenes/demo.toml");
+
+/// Flags that change the picture. They override a scene file's own keys.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Picture")]
+pub(crate) struct PictureOptions {
+    /// Width and height in pixels
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    pub(crate) size: Option<UVec2>,
+    /// Treat every warning as an error
+    #[arg(long)]
+    pub(crate) strict: bool,
+}
+
+impl PictureOptions {
+    /// The scene file of a scene or a model, or the demo's, with these flags applied.
+    pub(crate) fn open(&self, input: Option<&Path>) -> Result<SceneFile> {
+        let mut file = input.map_or_else(|| SceneFile::parse(DEMO, ""), SceneFile::open)?;
+        self.apply(&mut file);
+        Ok(file)
+    }
+
+    pub(crate) fn apply(&self, file: &mut SceneFile) {
+        file.image.size = self.size.or(file.image.size);
+    }
+
+    /// Opens and loads an input, and reports its warnings.
+    pub(crate) fn load(&self, input: Option<&Path>) -> Result<LoadedScene> {
+        let loaded = self.open(input)?.load(&AssetCache::default())?;
+        if let Some(warning) = loaded.warnings.first().filter(|_| self.strict) {
+            bail!("{warning}");
+        }
+        loaded.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        Ok(loaded)
+    }
+}
+
+fn parse_size(text: &str) -> Result<UVec2, String> {
+    let side = |side: &str| side.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
+    sides.ok_or_else(|| format!("expected WIDTHxHEIGHT, each from 1 to {MAX_SIDE}, such as 1280x720"))
+}
+
+/// The choice of instruction set.
+#[derive(Args, Clone, Copy, Debug)]
+pub(crate) struct SimdOption {
+    /// The instruction set: auto, avx512, avx2, sse4.2, sse2 or neon. All draw the same bytes
+    #[arg(long, value_name = "LEVEL", env = "RASTILE_SIMD", default_value = "auto", help_heading = "Machine")]
+    pub(crate) simd: SimdLevel,
+}
+
+/// The choice of thread count.
+#[derive(Args, Clone, Copy, Debug)]
+pub(crate) struct ThreadsOption {
+    /// How many threads work [default: one for each logical core]
+    #[arg(long, value_name = "N", help_heading = "Machine")]
+    pub(crate) threads: Option<usize>,
+}
+
+impl ThreadsOption {
+    pub(crate) fn pool(self) -> Result<ThreadPool> {
+        let available = || std::thread::available_parallelism().map_or(1, usize::from);
+        Ok(rastile::thread_pool(self.threads.unwrap_or_else(available))?)
+    }
+}

@@ -1,0 +1,51 @@
+//! Why a picture cannot be drawn.
+
+use rastile_binning::{MAX_STROKE_WIDTH, TooManyClusters};
+use rastile_math::grid::MAX_SIDE;
+use rastile_scene::{CameraError, LightError};
+
+use crate::MAX_THREADS;
+
+/// Why a picture cannot be drawn.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A side of the picture is zero or too long.
+    #[error("a picture's sides must be from 1 to {MAX_SIDE} pixels, not {0}x{1}")]
+    Size(u32, u32),
+    /// The caller's buffer is not the picture's size.
+    #[error("the picture has {expected} pixels, but its buffer has {found}")]
+    BufferLength {
+        /// The picture's width times its height.
+        expected: usize,
+        /// The buffer's length.
+        found: usize,
+    },
+    /// The camera cannot exist.
+    #[error(transparent)]
+    Camera(#[from] CameraError),
+    /// The light at this position in the scene cannot exist.
+    #[error("light {0}: {1}")]
+    Light(usize, LightError),
+    /// The transform of the object at this position in the scene holds a NaN or an infinity.
+    #[error("object {0}: its transform must be finite")]
+    Transform(usize),
+    /// The scene's `line_width` or `point_size` is out of range.
+    #[error("lines and points must be over 0 and at most {MAX_STROKE_WIDTH} pixels wide")]
+    StrokeWidth,
+    /// Over two billion triangles fall on the same few tiles.
+    #[error("too many triangles fall on one part of the picture")]
+    TooDense,
+    /// The thread count is out of range.
+    #[error("the number of threads must be from 1 to {MAX_THREADS}, not {0}")]
+    ThreadCount(usize),
+    /// The system refused to start the threads.
+    #[error("cannot start the threads: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+}
+
+impl From<TooManyClusters> for Error {
+    fn from(_: TooManyClusters) -> Self {
+        Self::TooDense
+    }
+}

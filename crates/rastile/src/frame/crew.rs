@@ -1,0 +1,88 @@
+//! The threads' working memory, and how a phase's tasks are handed out.
+//!
+//! Rayon runs one job for each worker, and each job takes tasks from a lock-free queue until it is empty. With the
+//! heaviest tasks first, the threads finish nearly together, which splitting a range in halves does not achieve.
+
+use crossbeam::{queue::ArrayQueue, utils::CachePadded};
+use glam::UVec2;
+use rastile_binning::Binner;
+use rastile_raster::Rasterizer;
+use rastile_shading::ShadingMemory;
+use rayon::prelude::*;
+
+use crate::profile::{Meter, PhaseKind, Profile, Recorder};
+
+/// What one thread works with.
+#[derive(Default)]
+pub(crate) struct Worker {
+    pub(super) binner: Binner,
+    pub(super) rasterizer: Rasterizer,
+    pub(super) shading: ShadingMemory,
+    pub(super) meter: Meter,
+    /// Set if a region held more than could be drawn.
+    pub(super) overflowed: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Crew {
+    /// Each is made by the first thread that needs it, so that its memory is near that thread.
+    workers: Vec<CachePadded<Option<Box<Worker>>>>,
+    planned_threads: usize,
+    recorder: Option<Recorder>,
+    profile: Option<Profile>,
+}
+
+impl Crew {
+    pub(crate) fn begin_frame(&mut self, threads: usize, planned_threads: usize, is_profiling: bool) {
+        self.workers.resize_with(threads, Default::default);
+        self.planned_threads = planned_threads.max(1);
+        self.recorder = is_profiling.then(|| Recorder::start(threads));
+    }
+
+    pub(crate) fn end_frame(&mut self, size: UVec2) {
+        self.profile = self.recorder.take().map(|recorder| recorder.finish(size));
+    }
+
+    pub(crate) fn profile(&self) -> Option<&Profile> {
+        self.profile.as_ref()
+    }
+
+    /// How many threads the work should be split for.
+    pub(super) fn planned_threads(&self) -> usize {
+        self.planned_threads
+    }
+
+    /// Whether any region since the last call held more than could be drawn.
+    pub(super) fn take_overflow(&mut self) -> bool {
+        let workers = self.workers.iter_mut().filter_map(|worker| worker.as_mut());
+        workers.fold(false, |any, worker| std::mem::take(&mut worker.overflowed) | any)
+    }
+
+    /// Starts `tasks` in order, and returns when all are done.
+    pub(super) fn run<T: Send>(&mut self, kind: PhaseKind, tasks: Vec<T>, work: impl Fn(&mut Worker, T) + Sync) {
+        if tasks.is_empty() {
+            return;
+        }
+        let (queue, busy_workers) = (ArrayQueue::new(tasks.len()), self.workers.len().min(tasks.len()));
+        for task in tasks {
+            queue.force_push(task);
+        }
+        let frame_start = self.recorder.as_mut().map(Recorder::begin_phase);
+        let drain = |worker: &mut CachePadded<Option<Box<Worker>>>| {
+            while let Some(task) = queue.pop() {
+                let worker = worker.get_or_insert_default();
+                worker.meter.begin_task(frame_start);
+                work(worker, task);
+                worker.meter.end_task();
+            }
+        };
+        match &mut self.workers[..busy_workers] {
+            [alone] => drain(alone),
+            workers => workers.par_iter_mut().with_max_len(1).for_each(drain),
+        }
+        if let Some(recorder) = &mut self.recorder {
+            let meters = self.workers.iter_mut().map(|worker| worker.as_mut().map(|worker| &mut worker.meter));
+            recorder.end_phase(kind, meters);
+        }
+    }
+}

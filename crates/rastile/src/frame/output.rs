@@ -1,0 +1,96 @@
+//! The last phase: from what each tile shows to its part of the picture.
+
+use glam::UVec2;
+use rastile_binning::Pass;
+use rastile_math::grid::TILE_SIZE;
+use rastile_raster::VisibleTile;
+use rastile_shading::{ChannelOrder, Lights, Shader, SurfacePoint};
+
+use super::{
+    crew::Crew,
+    cut::{self, Rectangle},
+};
+use crate::{
+    Geometry,
+    profile::{PhaseKind, Stage},
+};
+
+/// A thread's share of the picture is cut into at least this many spans, so that the last to finish is short. Longer
+/// spans reuse more set-up from tile to tile, and write longer runs of memory.
+const SPANS_PER_THREAD: u32 = 16;
+
+/// Runs of tiles along a row, in pixels, which together cover the picture.
+fn spans(camera: &Pass, threads: usize) -> Vec<Rectangle> {
+    let (size, tiles) = (camera.view.size, camera.view.tiles());
+    let per_row = if threads > 1 { (SPANS_PER_THREAD * threads as u32).div_ceil(tiles.y) } else { 1 };
+    let span = UVec2::new(tiles.x.div_ceil(per_row), 1) * TILE_SIZE as u32;
+    let rows = (0..size.y).step_by(span.y as usize);
+    let origins = rows.flat_map(|y| (0..size.x).step_by(span.x as usize).map(move |x| UVec2::new(x, y)));
+    origins.map(|origin| Rectangle { origin, size: span.min(size - origin) }).collect()
+}
+
+/// Each tile of a span: its first column in the span, its place on the screen, and what it shows.
+fn tiles_of<'a>(
+    span: &Rectangle,
+    camera: &Pass,
+    visible: &'a [VisibleTile],
+) -> impl Iterator<Item = (usize, UVec2, &'a VisibleTile)> + use<'a> {
+    let (origin, across) = (span.origin, camera.view.tiles().x);
+    (0..span.size.x).step_by(TILE_SIZE).map(move |column| {
+        let tile = (origin + UVec2::X * column) / TILE_SIZE as u32;
+        (column as usize, tile, &visible[(tile.y * across + tile.x) as usize])
+    })
+}
+
+pub(super) fn paint(
+    crew: &mut Crew,
+    camera: &Pass,
+    lights: &Lights,
+    visible: &[VisibleTile],
+    order: ChannelOrder,
+    pixels: &mut [[u8; 4]],
+) {
+    let spans = spans(camera, crew.planned_threads());
+    let tasks = spans.iter().zip(cut::into_rows(pixels, camera.view.size.x as usize, &spans)).collect();
+    crew.run(PhaseKind::Shading, tasks, |worker, (span, mut rows)| {
+        let (mut shader, meter) = (Shader::new(*camera, lights, &mut worker.shading), &mut worker.meter);
+        shader.begin_color(order);
+        for (column, tile, visible) in tiles_of(span, camera, visible) {
+            if !visible.is_empty() {
+                shader.shade_tile(tile, visible);
+                meter.lap_tile(Stage::Shading, tile);
+            }
+            shader.write_tile(visible, &mut rows, column);
+            meter.lap_tile(Stage::Output, tile);
+        }
+        meter.counts.shading += shader.counts();
+    });
+}
+
+pub(super) fn describe(crew: &mut Crew, camera: &Pass, visible: &[VisibleTile]) -> Geometry {
+    let (spans, width) = (spans(camera, crew.planned_threads()), camera.view.size.x as usize);
+    let (mut geometry, no_lights) = (Geometry::new(camera.view.size), Lights::none(camera.view));
+    let rows = (cut::into_rows(&mut geometry.depth, width, &spans).into_iter())
+        .zip(cut::into_rows(&mut geometry.ids, width, &spans))
+        .zip(cut::into_rows(&mut geometry.normals, width, &spans));
+    crew.run(
+        PhaseKind::Shading,
+        spans.iter().zip(rows).collect(),
+        |worker, (span, ((mut depth, mut ids), mut normals))| {
+            let mut shader = Shader::new(*camera, &no_lights, &mut worker.shading);
+            let mut points = [[SurfacePoint::default(); TILE_SIZE]; TILE_SIZE];
+            for (column, tile, visible) in tiles_of(span, camera, visible).filter(|(.., visible)| !visible.is_empty()) {
+                shader.describe_tile(tile, visible, &mut points);
+                worker.meter.lap_tile(Stage::Shading, tile);
+                for (y, points) in points[..span.size.y as usize].iter().enumerate() {
+                    for (x, point) in (column..span.size.x as usize).zip(points) {
+                        (depth[y][x], ids[y][x], normals[y][x]) = (point.depth, point.id, point.normal);
+                    }
+                }
+                worker.meter.lap_tile(Stage::Output, tile);
+            }
+            worker.meter.counts.shading += shader.counts();
+        },
+    );
+    geometry
+}

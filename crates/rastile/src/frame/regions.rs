@@ -1,0 +1,136 @@
+//! What cameras and lights share: sorting objects into regions, choosing the regions' sizes, and drawing one.
+
+use std::ops::Range;
+
+use rastile_binning::{Candidates, Pass, Region, RegionGrid};
+use rastile_math::grid::TILE_SIZE;
+use rastile_raster::{AlphaTest, Probe, Readers};
+use rastile_shading::{Lights, Shader};
+
+use super::{crew::Worker, cut::Rectangle};
+use crate::profile::{Meter, Stage};
+
+/// Fewer objects are not worth waking another thread for.
+const LEAST_OBJECTS_PER_RUN: usize = 256;
+/// A region is halved until a thread's share of the load would hold this many like it. Smaller regions balance the
+/// threads better, but each cut has clusters lying across it, which both sides transform.
+const REGIONS_PER_THREAD: u64 = 3;
+/// What a tile costs with nothing in it, in triangles.
+const TILE_LOAD: u64 = 64;
+
+/// One view's candidates, from each run of objects.
+#[derive(Default)]
+pub(super) struct Sorted {
+    grid: RegionGrid,
+    runs: Vec<Candidates>,
+}
+
+/// The task of finding one run's candidates.
+pub(super) struct Search<'a> {
+    pass: Pass<'a>,
+    grid: RegionGrid,
+    objects: Range<usize>,
+    found: &'a mut Candidates,
+}
+
+impl Search<'_> {
+    pub(super) fn run(self, worker: &mut Worker) {
+        self.found.find(&self.pass, &self.grid, self.objects);
+        worker.meter.counts.geometry += self.found.counts;
+        worker.meter.lap(Stage::Culling);
+    }
+}
+
+impl Sorted {
+    /// The tasks that bring the candidates up to date.
+    pub(super) fn searches<'a>(&'a mut self, pass: Pass<'a>, threads: usize) -> impl Iterator<Item = Search<'a>> {
+        let (grid, objects) = (RegionGrid::new(pass.view, pass.samples), pass.snapshot.scene.objects.len());
+        let runs = (objects / LEAST_OBJECTS_PER_RUN).clamp(1, threads);
+        self.grid = grid;
+        self.runs.resize_with(runs, Candidates::default);
+        let start = move |run: usize| (objects as u64 * run as u64 / runs as u64) as usize;
+        (0..).zip(&mut self.runs).map(move |(run, found)| Search {
+            pass,
+            grid,
+            objects: start(run)..start(run + 1),
+            found,
+        })
+    }
+
+    /// The grid's regions as `trim` leaves them, each with about how much work it is.
+    pub(super) fn loaded_regions(
+        &self,
+        trim: impl Fn(Region) -> Option<Region>,
+    ) -> impl Iterator<Item = (Region, u64)> {
+        (0..self.grid.cell_count()).filter_map(move |cell| trim(self.grid.region(cell))).map(|region| {
+            let triangles: u64 = self.runs.iter().map(|run| run.load(region.cell)).sum();
+            (region, triangles + TILE_LOAD * u64::from(region.tiles().element_product()))
+        })
+    }
+}
+
+/// Halves the regions that are too large a part of `total_load` for `threads` threads to share it well.
+pub(super) fn balance(regions: &mut Vec<(Region, u64)>, total_load: u64, threads: usize) {
+    let greatest_load = if threads > 1 { total_load / (REGIONS_PER_THREAD * threads as u64) } else { total_load };
+    let mut index = 0;
+    while let Some(&(region, load)) = regions.get(index) {
+        match region.halves().filter(|_| load > greatest_load) {
+            Some([first, second]) => {
+                regions[index] = (first, load / 2);
+                regions.push((second, load / 2));
+            }
+            None => index += 1,
+        }
+    }
+}
+
+/// A region, measured in tiles.
+pub(super) fn in_tiles(region: &Region) -> Rectangle {
+    Rectangle { origin: region.origin / TILE_SIZE as u32, size: region.tiles() }
+}
+
+impl Worker {
+    /// Bins and rasterizes a region, a wave at a time, leaving its finished tiles in the rasterizer.
+    pub(super) fn draw_region(
+        &mut self,
+        pass: &Pass,
+        sorted: &Sorted,
+        region: Region,
+        readers: impl Fn(usize) -> Readers,
+    ) {
+        let Self { binner, rasterizer, shading, meter, overflowed } = self;
+        rasterizer.begin(region, readers);
+        if binner.begin(region, &sorted.runs).is_err() {
+            return *overflowed = true;
+        }
+        let no_lights = Lights::none(pass.view);
+        let mut shader = Shader::new(*pass, &no_lights, shading);
+        while binner.cull_wave(pass, rasterizer.occlusion()) {
+            meter.lap(Stage::Culling);
+            binner.bin_wave(pass, rasterizer.occlusion());
+            meter.lap(Stage::Setup);
+            rasterizer.draw(pass, binner.bins(), binner.roster(), &mut TimedAlphaTest { shader: &mut shader, meter });
+            meter.lap(Stage::Rasterizing);
+            if !binner.is_finished() {
+                rasterizer.update_occlusion(pass);
+            }
+        }
+        meter.counts.geometry += binner.counts();
+        meter.counts.raster += rasterizer.counts();
+        meter.lap(Stage::Culling);
+    }
+}
+
+/// Finding holes is shading, though it happens inside the rasterizer.
+struct TimedAlphaTest<'a, 'b> {
+    shader: &'a mut Shader<'b>,
+    meter: &'a mut Meter,
+}
+
+impl AlphaTest for TimedAlphaTest<'_, '_> {
+    fn punch_holes(&mut self, pass: &Pass, probes: &mut [Probe]) {
+        self.meter.lap(Stage::Rasterizing);
+        self.shader.punch_holes(pass, probes);
+        self.meter.lap(Stage::Shading);
+    }
+}

@@ -1,0 +1,74 @@
+//! What a renderer returns.
+
+use glam::{UVec2, Vec3};
+
+/// A picture of 8-bit sRGB pixels with straight alpha, row by row from the top.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Image {
+    size: UVec2,
+    pixels: Vec<[u8; 4]>,
+}
+
+impl Image {
+    /// A picture of clear black.
+    pub fn new(size: UVec2) -> Self {
+        Self { size, pixels: vec![[0; 4]; size.x as usize * size.y as usize] }
+    }
+
+    /// Width and height in pixels.
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    /// Each pixel's red, green, blue and alpha.
+    pub fn pixels(&self) -> &[[u8; 4]] {
+        &self.pixels
+    }
+
+    /// The same, to be changed or [drawn into](crate::Renderer::render_into).
+    pub fn pixels_mut(&mut self) -> &mut [[u8; 4]] {
+        &mut self.pixels
+    }
+
+    /// The pixel in column `x` and row `y`.
+    ///
+    /// # Panics
+    /// If it lies outside the picture.
+    pub fn pixel(&self, x: u32, y: u32) -> [u8; 4] {
+        self.pixels[y as usize * self.size.x as usize..][..self.size.x as usize][x as usize]
+    }
+
+    /// Writes a PNG, JPEG or BMP file, by the name's ending. A file that exists is replaced whole or left as it was.
+    #[cfg(feature = "formats")]
+    pub fn save(&self, path: impl AsRef<std::path::Path>) -> Result<(), rastile_formats::Error> {
+        let format = rastile_formats::PictureFormat::from_path(&path)?;
+        let file = rastile_formats::encode_picture(self.pixels.as_flattened(), self.size, format)?;
+        rastile_formats::write_atomically(path, &file)
+    }
+}
+
+impl std::fmt::Debug for Image {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "Image({}x{})", self.size.x, self.size.y)
+    }
+}
+
+/// The nearest opaque surface at each pixel's centre, row by row from the top. All is zero where there is none.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Geometry {
+    /// Width and height in pixels.
+    pub size: UVec2,
+    /// The distance along the view's axis, in world units.
+    pub depth: Vec<f32>,
+    /// The object's position in the scene, plus one.
+    pub ids: Vec<u32>,
+    /// The unit normal in the world, after the normal map, on the side that is seen.
+    pub normals: Vec<Vec3>,
+}
+
+impl Geometry {
+    pub(crate) fn new(size: UVec2) -> Self {
+        let count = size.x as usize * size.y as usize;
+        Self { size, depth: vec![0.0; count], ids: vec![0; count], normals: bytemuck::zeroed_vec(count) }
+    }
+}

@@ -1,0 +1,183 @@
+//! The renderer: its threads, its settings, and the checks before a frame.
+
+use std::sync::Arc;
+
+use rastile_binning::{MAX_STROKE_WIDTH, Pass, Purpose};
+use rastile_math::{
+    SimdLevel,
+    grid::{MAX_SIDE, Samples},
+};
+use rastile_scene::{Scene, Shot, prepared::Snapshot};
+use rastile_shading::ChannelOrder;
+use rayon::{ThreadPool, prelude::*};
+
+use crate::{Error, Geometry, Image, frame::Frame, profile::Profile};
+
+/// The most threads in a pool.
+pub const MAX_THREADS: usize = 4096;
+
+/// Starts a pool of `threads` threads.
+pub fn thread_pool(threads: usize) -> Result<ThreadPool, Error> {
+    if !(1..=MAX_THREADS).contains(&threads) {
+        return Err(Error::ThreadCount(threads));
+    }
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("rastile {index}")).build()?)
+}
+
+#[derive(Default)]
+enum Threads {
+    #[default]
+    CurrentPool,
+    Own(Arc<ThreadPool>),
+    CallerAlone,
+}
+
+/// Draws scenes. Keep one for many frames: it keeps its working memory, though never a result.
+///
+/// No setting changes a pixel. Several renderers may draw one scene at once.
+#[derive(Default)]
+pub struct Renderer {
+    threads: Threads,
+    simd: SimdLevel,
+    draws_hidden: bool,
+    is_profiling: bool,
+    planned_threads: Option<usize>,
+    frame: Frame,
+}
+
+impl Renderer {
+    /// A renderer that borrows the rayon pool that it is called in, which is usually the global one.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A renderer with a pool of its own.
+    pub fn with_threads(threads: usize) -> Result<Self, Error> {
+        Ok(Self::with_pool(Arc::new(thread_pool(threads)?)))
+    }
+
+    /// A renderer that shares your pool.
+    pub fn with_pool(pool: Arc<ThreadPool>) -> Self {
+        Self { threads: Threads::Own(pool), ..Self::default() }
+    }
+
+    /// A renderer whose passes stay on the calling thread. One on each thread is the fastest way to many small pictures.
+    pub fn single_threaded() -> Self {
+        Self { threads: Threads::CallerAlone, ..Self::default() }
+    }
+
+    /// How many threads draw a frame that is asked for from here.
+    pub fn threads(&self) -> usize {
+        match &self.threads {
+            Threads::CurrentPool => rayon::current_num_threads(),
+            Threads::Own(pool) => pool.current_num_threads(),
+            Threads::CallerAlone => 1,
+        }
+    }
+
+    /// The instruction set in use.
+    pub fn simd(&self) -> SimdLevel {
+        self.simd
+    }
+
+    /// Picks an instruction set other than the best.
+    pub fn set_simd(&mut self, level: SimdLevel) {
+        self.simd = level;
+    }
+
+    /// Whether what is out of view or hidden is skipped early, as it is by default. Turn it off to see what that saves.
+    pub fn set_culling(&mut self, culling: bool) {
+        self.draws_hidden = !culling;
+    }
+
+    /// Whether frames are timed and counted, for [`profile`](Self::profile).
+    pub fn set_profiling(&mut self, profiling: bool) {
+        self.is_profiling = profiling;
+    }
+
+    /// Splits each frame into the tasks that `threads` threads would get, for [`Profile::replay`]. `None` splits it
+    /// for the threads that there are.
+    pub fn set_planned_threads(&mut self, threads: Option<usize>) {
+        self.planned_threads = threads;
+    }
+
+    /// Where the last frame's time went, if it was drawn with profiling on.
+    pub fn profile(&self) -> Option<&Profile> {
+        self.frame.crew.profile()
+    }
+
+    /// Draws a new picture.
+    pub fn render(&mut self, scene: &Scene, shot: &Shot) -> Result<Image, Error> {
+        check_size(shot)?;
+        let mut image = Image::new(shot.size);
+        self.render_into(scene, shot, image.pixels_mut())?;
+        Ok(image)
+    }
+
+    /// Draws into your buffer of red, green, blue and alpha, row by row from the top.
+    pub fn render_into(&mut self, scene: &Scene, shot: &Shot, pixels: &mut [[u8; 4]]) -> Result<(), Error> {
+        self.paint(scene, shot, ChannelOrder::Rgba, pixels)
+    }
+
+    /// Draws into your buffer of `0xAARRGGBB` words, as windows want them.
+    pub fn render_argb(&mut self, scene: &Scene, shot: &Shot, pixels: &mut [u32]) -> Result<(), Error> {
+        self.paint(scene, shot, ChannelOrder::Argb32, bytemuck::cast_slice_mut(pixels))
+    }
+
+    /// Finds the depth, object and normal at each pixel's centre, whatever the shot's samples are.
+    pub fn geometry(&mut self, scene: &Scene, shot: &Shot) -> Result<Geometry, Error> {
+        check_size(shot)?;
+        self.draw(scene, &Shot { samples: Samples::One, ..*shot }, Purpose::Geometry, Frame::describe)
+    }
+
+    fn paint(&mut self, scene: &Scene, shot: &Shot, order: ChannelOrder, pixels: &mut [[u8; 4]]) -> Result<(), Error> {
+        check_size(shot)?;
+        let (expected, found) = (shot.size.element_product() as usize, pixels.len());
+        if expected != found {
+            return Err(Error::BufferLength { expected, found });
+        }
+        self.draw(scene, shot, Purpose::Color, |frame, pass| frame.paint(pass, order, pixels))
+    }
+
+    /// Runs `passes` on the renderer's threads, with the camera's view of the scene.
+    fn draw<T: Send>(
+        &mut self,
+        scene: &Scene,
+        shot: &Shot,
+        purpose: Purpose,
+        passes: impl FnOnce(&mut Frame, &Pass) -> Result<T, Error> + Send,
+    ) -> Result<T, Error> {
+        let (threads, simd, culling, frame) = (self.threads(), self.simd, !self.draws_hidden, &mut self.frame);
+        frame.crew.begin_frame(threads, self.planned_threads.unwrap_or(threads), self.is_profiling);
+        let draw = || {
+            check_scene(scene)?;
+            let snapshot = &Snapshot::new(scene);
+            let view = &shot.camera.view(shot.size, snapshot.bounds)?;
+            passes(frame, &Pass { snapshot, view, samples: shot.samples, purpose, culling, simd })
+        };
+        let result = match &self.threads {
+            Threads::Own(pool) => pool.install(draw),
+            Threads::CurrentPool => rayon::scope(|_| draw()),
+            Threads::CallerAlone => draw(),
+        };
+        self.frame.crew.end_frame(shot.size);
+        result
+    }
+}
+
+fn check_size(shot: &Shot) -> Result<(), Error> {
+    let fits = shot.size.min_element() >= 1 && shot.size.max_element() <= MAX_SIDE;
+    if fits { Ok(()) } else { Err(Error::Size(shot.size.x, shot.size.y)) }
+}
+
+fn check_scene(scene: &Scene) -> Result<(), Error> {
+    const OBJECTS_PER_TASK: usize = 1 << 14;
+    if ![scene.line_width, scene.point_size].iter().all(|&width| width > 0.0 && width <= MAX_STROKE_WIDTH) {
+        return Err(Error::StrokeWidth);
+    }
+    for (index, light) in scene.lights.iter().enumerate() {
+        light.validate().map_err(|error| Error::Light(index, error))?;
+    }
+    let objects = scene.objects.par_iter().with_min_len(OBJECTS_PER_TASK);
+    objects.position_first(|object| !object.transform.is_finite()).map_or(Ok(()), |index| Err(Error::Transform(index)))
+}

@@ -1,0 +1,31 @@
+set positional-arguments
+
+# List the recipes
+default:
+    @just --list
+
+# Run the command, as in `just run render model.obj -o model.png`
+run *arguments:
+    cargo run --release -- "$@"
+
+# Open the viewer
+view *arguments:
+    cargo run --release -- view "$@"
+
+# Run the tests
+test *arguments:
+    cargo test --workspace "$@"
+
+# Check formatting, lints and documentation
+lint:
+    cargo fmt --all --check
+    cargo clippy --workspace --all-targets -- -D warnings
+    RUSTDOCFLAGS="-D warnings" cargo doc --workspace --no-deps
+
+# Time the built-in suite, or the given scenes, across thread counts
+bench *arguments:
+    cargo run --release -- bench "$@"
+
+# Run all that CI runs
+ci:
+    .ci/run
