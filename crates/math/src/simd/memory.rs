@@ -6,7 +6,7 @@
 use std::ops::{Deref, DerefMut};
 
 use bytemuck::Pod;
-use fearless_simd::{f32x4, u64x8};
+use fearless_simd::{f32x4, u64x2};
 
 use super::*;
 
@@ -137,13 +137,7 @@ fn transposed<S: Simd>([a, b, c, d]: [F32s<S>; 4]) -> [F32s<S>; 4] {
 /// result a single fast shuffle.
 #[inline(always)]
 fn unzip_in_quads<S: Simd>(a: F32s<S>, b: F32s<S>) -> [F32s<S>; 2] {
-    let (simd, a, b) = (a.simd, a.to_array(), b.to_array());
-    let (mut even, mut odd) = ([0.0; LANES], [0.0; LANES]);
-    for lane in 0..LANES {
-        let (source, first) = (if lane % 4 < 2 { &a } else { &b }, lane / 4 * 4 + lane % 2 * 2);
-        (even[lane], odd[lane]) = (source[first], source[first + 1]);
-    }
-    [F32s::load_array(simd, even), F32s::load_array(simd, odd)]
+    [instructions::evens_in_quads(a, b), instructions::odds_in_quads(a, b)]
 }
 
 /// Fetches eight bytes from each of `ROWS` rows of an image, for each lane, as the vectors of their first and second
@@ -159,40 +153,43 @@ pub fn gather_rows<S: Simd, T: Pod, const ROWS: usize>(
     let length = texels.len() - (ROWS - 1) * pitch;
     assert!(length >= width, "an image is at least as large as one fetch");
     let rows: [&[T]; ROWS] = std::array::from_fn(|row| &texels[row * pitch..][..length]);
-    let mut words = [[[0; LANES / 2]; 2]; ROWS];
-    for lane in 0..LANES {
-        let start = (starts[lane] as u32 as usize).min(length - width);
-        for row in 0..ROWS {
-            let bytes = bytemuck::cast_slice(&rows[row][start..start + width]);
-            words[row][lane / 2 % 2][lane / 4 * 2 + lane % 2] = bytemuck::pod_read_unaligned(bytes);
-        }
-    }
+    let [a, b, c, d] = starts.as_chunks().0 else { unreachable!("a vector is four quads") };
+    let quarters = [
+        four_words(simd, &rows, a),
+        four_words(simd, &rows, b),
+        four_words(simd, &rows, c),
+        four_words(simd, &rows, d),
+    ];
     let mut gathered = [[ints(simd, 0); 2]; ROWS];
     for row in 0..ROWS {
-        let [even, odd] = words[row];
-        let [first, second] =
-            unzip_in_quads(u64x8::load_array(simd, even).bitcast(), u64x8::load_array(simd, odd).bitcast());
+        let mut pairs = [floats(simd, 0.0); 2];
+        for pair in 0..2 {
+            let [a, b, c, d] = &quarters;
+            pairs[pair] = a[row][pair].combine(b[row][pair]).combine(c[row][pair].combine(d[row][pair])).bitcast();
+        }
+        let [first, second] = unzip_in_quads(pairs[0], pairs[1]);
         gathered[row] = [first.int_bits(), second.int_bits()];
     }
     gathered
 }
 
-/// Asks the CPU to fetch the cache line at `address`, which need not be valid.
+/// For each row, the eight bytes at each of four starts, two by two.
 #[inline(always)]
-pub fn prefetch<S: Simd, T>(simd: S, address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        fearless_simd::kernel!(
-            #[inline(always)]
-            fn prefetch_line(_proof: Sse2, address: *const i8) {
-                _mm_prefetch::<_MM_HINT_T0>(address);
-            }
-        );
-        if let Some(proof) = simd.level().as_sse2() {
-            prefetch_line(proof, address.cast());
+fn four_words<S: Simd, T: Pod, const ROWS: usize>(
+    simd: S,
+    rows: &[&[T]; ROWS],
+    starts: &[i32; 4],
+) -> [[u64x2<S>; 2]; ROWS] {
+    let width = size_of::<u64>() / size_of::<T>();
+    let mut pairs = [[u64x2::splat(simd, 0); 2]; ROWS];
+    for pair in 0..2 {
+        let first = (starts[2 * pair] as u32 as usize).min(rows[0].len() - width);
+        let second = (starts[2 * pair + 1] as u32 as usize).min(rows[0].len() - width);
+        for row in 0..ROWS {
+            let word =
+                |start: usize| bytemuck::pod_read_unaligned(bytemuck::cast_slice(&rows[row][start..start + width]));
+            pairs[row][pair] = u64x2::splat(simd, word(first)).zip_low(u64x2::splat(simd, word(second)));
         }
     }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = (simd, address);
+    pairs
 }

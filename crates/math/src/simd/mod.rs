@@ -7,13 +7,15 @@
 //! Two more keep its bytes the same everywhere: only correctly rounded operations are used, never an approximate
 //! reciprocal; and no NaN or out-of-range value reaches `min`, `max` or a conversion in a lane that counts.
 
+mod instructions;
 mod memory;
 mod pairs;
 mod queue;
 mod vector;
 
 pub use fearless_simd::{Simd, dispatch, prelude::*};
-pub use memory::{Lanes, Quad, QuadSource, QuadTable, gather_quads, gather_rows, prefetch, scatter_quads};
+pub use instructions::prefetch;
+pub use memory::{Lanes, Quad, QuadSource, QuadTable, gather_quads, gather_rows, scatter_quads};
 pub use pairs::Pairs;
 pub use queue::LaneQueue;
 pub use vector::Vec3s;

@@ -87,12 +87,7 @@ impl<S: Simd> Pairs<S> {
     /// Unsigned halves times unsigned fractions of 65,536, rounded down.
     #[inline(always)]
     pub fn scale(self, fractions: Self) -> Self {
-        let (values, fractions) = (self.unsigned().to_array(), fractions.unsigned().to_array());
-        let mut high_words = [0; 2 * LANES];
-        for half in 0..2 * LANES {
-            high_words[half] = ((u32::from(values[half]) * u32::from(fractions[half])) >> 16) as u16;
-        }
-        Self(u16x32::load_array(self.0.simd, high_words).bitcast())
+        Self(instructions::high_products(self.unsigned(), fractions.unsigned()).bitcast())
     }
 
     /// The lanes whose two halves, as unsigned, are both at most those of `limit`.
