@@ -1,11 +1,17 @@
 //! The flags that several commands share.
 
+mod camera;
+mod look;
+mod values;
+
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use clap::Args;
+use camera::CameraOptions;
+use clap::{Args, builder::TypedValueParser};
+use look::LookOptions;
 use rastile::{
-    MAX_SIDE, SimdLevel,
+    SimdLevel,
     formats::{AssetCache, LoadedScene, SceneFile},
     glam::UVec2,
     rayon::ThreadPool,
@@ -17,12 +23,20 @@ const DEMO: &str = include_str!("../scenes/demo.toml");
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Picture")]
 pub(crate) struct PictureOptions {
-    /// Width and height in pixels
-    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    /// Width and height in pixels, or one number for a square [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
     pub(crate) size: Option<UVec2>,
+    /// Samples in each pixel, which smooth edges [default: 4]
+    #[arg(long, value_name = "N")]
+    #[arg(value_parser = clap::builder::PossibleValuesParser::new(["1", "4"]).try_map(|count| count.parse::<u32>()))]
+    samples: Option<u32>,
     /// Treat every warning as an error
     #[arg(long)]
     pub(crate) strict: bool,
+    #[command(flatten)]
+    look: LookOptions,
+    #[command(flatten)]
+    pub(crate) camera: CameraOptions,
 }
 
 impl PictureOptions {
@@ -35,23 +49,26 @@ impl PictureOptions {
 
     pub(crate) fn apply(&self, file: &mut SceneFile) {
         file.image.size = self.size.or(file.image.size);
+        file.image.samples = self.samples.or(file.image.samples);
+        self.look.apply(file);
+        self.camera.apply(&mut file.camera);
     }
 
     /// Opens and loads an input, and reports its warnings.
     pub(crate) fn load(&self, input: Option<&Path>) -> Result<LoadedScene> {
         let loaded = self.open(input)?.load(&AssetCache::default())?;
-        if let Some(warning) = loaded.warnings.first().filter(|_| self.strict) {
-            bail!("{warning}");
-        }
+        self.check_warnings(&loaded)?;
         loaded.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         Ok(loaded)
     }
-}
 
-fn parse_size(text: &str) -> Result<UVec2, String> {
-    let side = |side: &str| side.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
-    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
-    sides.ok_or_else(|| format!("expected WIDTHxHEIGHT, each from 1 to {MAX_SIDE}, such as 1280x720"))
+    /// With `--strict`, fails at the first warning.
+    pub(crate) fn check_warnings(&self, loaded: &LoadedScene) -> Result<()> {
+        if let Some(warning) = loaded.warnings.first().filter(|_| self.strict) {
+            bail!("{warning}");
+        }
+        Ok(())
+    }
 }
 
 /// The choice of instruction set.

@@ -1,0 +1,97 @@
+//! The flags for the camera. They work on a camera that frames the scene, and on one that a file has placed.
+
+use clap::Args;
+use rastile::{
+    Camera, Framing, Scene,
+    formats::scene_file::CameraTable,
+    glam::{UVec2, Vec3},
+};
+
+use super::values;
+
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Camera")]
+pub(crate) struct CameraOptions {
+    /// The scene's upward direction, such as +Z or -Y [default: +Z for STL, else +Y]
+    #[arg(long, value_name = "AXIS", value_parser = values::direction, allow_hyphen_values = true)]
+    up: Option<Vec3>,
+    /// Degrees counter-clockwise from the front, seen from above [default: 35]
+    #[arg(long, value_name = "DEGREES", value_parser = values::azimuth, allow_negative_numbers = true)]
+    azimuth: Option<f32>,
+    /// Degrees above the horizon [default: 22]
+    #[arg(long, value_name = "DEGREES", value_parser = values::elevation, allow_negative_numbers = true)]
+    elevation: Option<f32>,
+    /// The lens: its vertical angle of view [default: 30]
+    #[arg(long, value_name = "DEGREES", value_parser = values::fov)]
+    fov: Option<f32>,
+    /// Use parallel rays
+    #[arg(long)]
+    orthographic: bool,
+    /// Frame the scene so that it fills this share of the picture [default: 0.9]
+    #[arg(long, value_name = "SHARE", value_parser = values::positive)]
+    fill: Option<f32>,
+    /// Look through one of a glTF model's own cameras, counting from 1
+    #[arg(long, value_name = "N", conflicts_with_all = ["azimuth", "elevation", "fill"])]
+    model_camera: Option<std::num::NonZeroUsize>,
+}
+
+impl CameraOptions {
+    pub(super) fn apply(&self, camera: &mut CameraTable) {
+        if let Some(number) = self.model_camera {
+            *camera = CameraTable { model_camera: Some(number.get()), ..CameraTable::default() };
+        }
+        camera.up = self.up.or(camera.up);
+        if self.azimuth.or(self.elevation).or(self.fill).is_some() {
+            self.place(camera);
+        }
+        if self.fov.is_some() {
+            (camera.fov, camera.height, camera.sides, camera.orthographic) = (self.fov, None, None, None);
+        }
+        if self.fov.is_some() || self.orthographic {
+            (camera.frustum, camera.intrinsics) = (None, None);
+        }
+        camera.orthographic = self.orthographic.then_some(true).or(camera.orthographic);
+    }
+
+    /// A camera with an eye and a target swings about that target. Any other, and any with `--fill`, frames the scene.
+    fn place(&self, camera: &mut CameraTable) {
+        let up = camera.up.unwrap_or(Vec3::Y);
+        let sight = camera.eye.zip(camera.target);
+        let own = sight.map(|(eye, target)| framing_from((eye - target).normalize().as_vec3(), up));
+        let azimuth = self.azimuth.or(own.map(|own| own.azimuth)).or(camera.azimuth);
+        let elevation = self.elevation.or(own.map(|own| own.elevation)).or(camera.elevation);
+        if let (Some((eye, target)), Some((azimuth, elevation)), None) = (sight, azimuth.zip(elevation), self.fill) {
+            let (to_eye, up) = aim(Framing { azimuth, elevation, up, ..Framing::default() });
+            (camera.eye, camera.up) = (Some(target + to_eye.as_dvec3() * eye.distance(target)), Some(up));
+            return;
+        }
+        // Planes that suit a placed camera would cut the scene from anywhere else.
+        let was_framing = camera.eye.is_none() && camera.model_camera.is_none();
+        let is_parallel = camera.height.is_some() || camera.sides.is_some();
+        *camera = CameraTable {
+            azimuth,
+            elevation,
+            up: camera.up,
+            fill: self.fill.or(camera.fill),
+            fov: camera.fov,
+            orthographic: is_parallel.then_some(true).or(camera.orthographic),
+            near: camera.near.filter(|_| was_framing),
+            far: camera.far.filter(|_| was_framing),
+            ..CameraTable::default()
+        };
+    }
+}
+
+/// The unit direction from the target to the eye of a framing, and an upward direction that suits it.
+pub(crate) fn aim(framing: Framing) -> (Vec3, Vec3) {
+    let Camera { eye, target, up, .. } = framing.camera(&Scene::default(), UVec2::ONE);
+    ((eye - target).normalize(), up)
+}
+
+/// The framing that looks from the unit direction `to_eye`.
+pub(crate) fn framing_from(to_eye: Vec3, up: Vec3) -> Framing {
+    let level = Framing { azimuth: 0.0, elevation: 0.0, up, ..Framing::default() };
+    let (front, up) = (aim(level).0, up.normalize_or(Vec3::Y));
+    let azimuth = libm::atan2f(to_eye.dot(up.cross(front)), to_eye.dot(front)).to_degrees();
+    Framing { azimuth, elevation: libm::asinf(to_eye.dot(up).clamp(-1.0, 1.0)).to_degrees(), ..level }
+}

@@ -1,0 +1,83 @@
+//! The values that flags take, from their text.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use rastile::{
+    MAX_SIDE,
+    formats::{limits::MAX_STROKE_PIXELS, scene_file::Keyword},
+    glam::{UVec2, Vec3, Vec4},
+    srgb_to_linear,
+};
+
+pub(super) fn size(text: &str) -> Result<UVec2, String> {
+    let side = |side: &str| side.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    let (width, height) = text.split_once(['x', 'X']).unwrap_or((text, text));
+    let sides = side(width).zip(side(height)).map(UVec2::from);
+    sides.ok_or_else(|| format!("expected WIDTHxHEIGHT, each from 1 to {MAX_SIDE}, such as 1280x720"))
+}
+
+/// One of the words that scene files use.
+pub(super) fn keyword<T: Keyword + Send + Sync>() -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(T::WORDS.iter().map(|&(word, _)| word)).try_map(|word| T::from_word(&word))
+}
+
+/// A finite number for which `fits` holds.
+fn number(text: &str, fits: impl Fn(f32) -> bool, expected: &str) -> Result<f32, String> {
+    let number = text.trim().parse().ok().filter(|&number: &f32| number.is_finite() && fits(number));
+    number.ok_or_else(|| format!("expected {expected}"))
+}
+
+pub(super) fn azimuth(text: &str) -> Result<f32, String> {
+    number(text, |_| true, "a number of degrees")
+}
+
+pub(super) fn elevation(text: &str) -> Result<f32, String> {
+    number(text, |degrees| degrees.abs() <= 90.0, "degrees from -90 to 90")
+}
+
+pub(super) fn fov(text: &str) -> Result<f32, String> {
+    number(text, |degrees| degrees > 0.0 && degrees < 180.0, "degrees between 0 and 180")
+}
+
+pub(super) fn positive(text: &str) -> Result<f32, String> {
+    number(text, |number| number > 0.0, "a positive number")
+}
+
+pub(super) fn stroke_pixels(text: &str) -> Result<f32, String> {
+    let expected = format!("pixels, over 0 and at most {MAX_STROKE_PIXELS}");
+    number(text, |pixels| pixels > 0.0 && pixels <= MAX_STROKE_PIXELS, &expected)
+}
+
+/// Finite numbers between commas.
+fn list(text: &str) -> Option<Vec<f32>> {
+    text.split(',').map(|number| number.trim().parse().ok().filter(|number: &f32| number.is_finite())).collect()
+}
+
+/// An axis such as `z`, `+Z` or `-y`, or three numbers.
+pub(super) fn direction(text: &str) -> Result<Vec3, String> {
+    let (sign, name) = text.strip_prefix('-').map_or((1.0, text.trim_start_matches('+')), |name| (-1.0, name));
+    let axis = ["x", "y", "z"].iter().position(|axis| axis.eq_ignore_ascii_case(name));
+    let written = || Vec3::from_array(list(text)?.try_into().ok()?).try_normalize();
+    let direction = axis.map(|axis| Vec3::AXES[axis] * sign).or_else(written);
+    direction.ok_or_else(|| "expected an axis such as +Z or -Y, or a direction such as 0,1,1".into())
+}
+
+/// A CSS colour, or linear numbers as scene files have them, as linear light and alpha.
+pub(super) fn color_and_alpha(text: &str) -> Result<Vec4, String> {
+    let color = match list(text).as_deref() {
+        Some(&[red, green, blue]) => Some(Vec4::new(red, green, blue, 1.0)),
+        Some(&[red, green, blue, alpha]) => Some(Vec4::new(red, green, blue, alpha)),
+        _ => csscolorparser::parse(text).ok().map(|css| {
+            let encoded = Vec4::from_array(css.to_array()).saturate();
+            encoded.truncate().map(srgb_to_linear).extend(encoded.w)
+        }),
+    };
+    let is_right = |color: &Vec4| color.is_finite() && color.min_element() >= 0.0 && color.max_element() <= 1.0;
+    color.filter(is_right).ok_or_else(|| {
+        "expected a CSS colour such as white or '#3080ff', or linear values from 0 to 1 such as 0.8,0.1,0.1".into()
+    })
+}
+
+pub(super) fn opaque_color(text: &str) -> Result<Vec3, String> {
+    let color = color_and_alpha(text)?;
+    if color.w == 1.0 { Ok(color.truncate()) } else { Err("this colour cannot have an alpha".into()) }
+}
