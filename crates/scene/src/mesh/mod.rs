@@ -5,6 +5,7 @@
 
 mod builder;
 mod clusters;
+mod fans;
 mod normals;
 mod partition;
 mod tangents;

@@ -1,91 +1,179 @@
 //! Normals for triangles that lack them: smooth, with sharp creases kept.
 //!
 //! A corner's normal is the mean of the faces around its position, each weighed by its angle there (Thürmer and
-//! Wüthrich 1998), leaving out those that lean from its own face by more than the crease angle.
+//! Wüthrich 1998), leaving out those that lean from its own face by more than the crease angle. Nearly every position
+//! lies on no crease, so one normal serves all its corners and nothing is renumbered.
 
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::MeshBuilder;
+use super::{
+    MeshBuilder,
+    fans::{Fans, first_at_same_position},
+};
 
 /// Around a position with more faces than this, as at a cone's tip, only so many are compared with each corner.
 /// That keeps the work linear.
 const MOST_NEIGHBOURS: usize = 64;
 
+const FANS_PER_TASK: usize = 1 << 12;
+
 /// Gives a normal to each corner whose vertex has none. A vertex on a crease becomes several.
 pub(super) fn complete(mesh: &mut MeshBuilder) {
-    let given = mesh.normals.as_deref();
-    if given.is_some_and(|normals| !normals.contains(&Vec3::ZERO)) {
+    if mesh.normals.as_ref().is_some_and(|normals| !normals.contains(&Vec3::ZERO)) {
         return;
     }
-    let generated = corner_normals(mesh);
-    let normal_at = |corner: usize| {
-        given
-            .map(|normals| normals[mesh.vertex_at(corner)])
-            .filter(|&normal| normal != Vec3::ZERO)
-            .unwrap_or(generated[corner])
+    let vertex_count = mesh.positions.len();
+    let mut indices = mesh.indices.take().unwrap_or_else(|| (0..vertex_count as u32).collect());
+    let firsts = first_at_same_position(&mesh.positions);
+    let has_positions_only =
+        mesh.normals.is_none() && mesh.uvs.is_none() && [&mesh.colors, &mesh.extras, &mesh.tangents] == [&None; 3];
+    if has_positions_only {
+        indices.par_iter_mut().with_min_len(FANS_PER_TASK).for_each(|vertex| *vertex = firsts[*vertex as usize]);
+    }
+    let (fans, surface) = (Fans::new(&indices, &firsts), Surface::new(mesh, &indices));
+    let of_task = |first: usize| {
+        let (mut found, mut scratch) = (Found::default(), Scratch::default());
+        (first..vertex_count.min(first + FANS_PER_TASK))
+            .for_each(|fan| surface.find(fans.get(fan), &mut scratch, &mut found));
+        found
     };
-    if mesh.indices.is_none() {
-        mesh.normals = Some((0..generated.len()).map(normal_at).collect());
-        return;
+    let found: Vec<Found> = (0..vertex_count).into_par_iter().step_by(FANS_PER_TASK).map(of_task).collect();
+    drop((fans, firsts));
+    mesh.normals.get_or_insert_with(|| vec![Vec3::ZERO; vertex_count]);
+    found.into_iter().for_each(|found| found.apply(mesh, &mut indices));
+    mesh.indices = Some(indices);
+}
+
+/// The normals of some fans.
+#[derive(Default)]
+struct Found {
+    /// Vertices, and the normal that each takes.
+    normals: Vec<(u32, Vec3)>,
+    /// Vertices that are needed again with another normal.
+    copies: Vec<(u32, Vec3)>,
+    /// Corners, and which of `copies` each moves to.
+    moved_corners: Vec<(u32, u32)>,
+}
+
+impl Found {
+    fn apply(self, mesh: &mut MeshBuilder, indices: &mut [u32]) {
+        fn append<T: Copy>(values: &mut Vec<T>, copies: &[(u32, Vec3)]) {
+            copies.iter().for_each(|&(vertex, _)| values.push(values[vertex as usize]));
+        }
+        let first_copy = mesh.positions.len() as u32;
+        self.moved_corners.into_iter().for_each(|(corner, copy)| indices[corner as usize] = first_copy + copy);
+        append(&mut mesh.positions, &self.copies);
+        mesh.uvs.iter_mut().for_each(|uvs| append(uvs, &self.copies));
+        [&mut mesh.colors, &mut mesh.extras, &mut mesh.tangents]
+            .into_iter()
+            .flatten()
+            .for_each(|values| append(values, &self.copies));
+        let normals = mesh.normals.get_or_insert_default();
+        self.normals.into_iter().for_each(|(vertex, normal)| normals[vertex as usize] = normal);
+        normals.extend(self.copies.into_iter().map(|(_, normal)| normal));
     }
 
-    // A vertex keeps its latest copy for as long as its corners agree on the normal.
-    let (mut sources, mut normals) = (Vec::new(), Vec::<Vec3>::new());
-    let mut latest_copy = vec![u32::MAX; mesh.positions.len()];
-    let indices = (0..generated.len()).map(|corner| {
-        let (vertex, normal) = (mesh.vertex_at(corner), normal_at(corner));
-        if normals.get(latest_copy[vertex] as usize) != Some(&normal) {
-            latest_copy[vertex] = normals.len() as u32;
-            sources.push(vertex as u32);
-            normals.push(normal);
+    /// Adds the corners of one vertex. The first keeps the vertex, and those that agree with each other share a copy.
+    fn add_vertex(&mut self, corners: &[Corner]) {
+        let (vertex, first_copy) = (corners[0].vertex, self.copies.len());
+        self.normals.push((vertex, corners[0].normal));
+        for corner in corners.iter().filter(|corner| corner.normal != corners[0].normal) {
+            let mut recent = (first_copy..self.copies.len()).rev().take(MOST_NEIGHBOURS);
+            let copy = recent.find(|&copy| self.copies[copy].1 == corner.normal).unwrap_or_else(|| {
+                self.copies.push((vertex, corner.normal));
+                self.copies.len() - 1
+            });
+            self.moved_corners.push((corner.number, copy as u32));
         }
-        latest_copy[vertex]
-    });
-    mesh.indices = Some(indices.collect());
-    mesh.normals = Some(normals);
-    mesh.positions = super::picked(&mesh.positions, &sources);
-    mesh.uvs = mesh.uvs.take().map(|uvs| super::picked(&uvs, &sources));
-    for attribute in [&mut mesh.colors, &mut mesh.extras, &mut mesh.tangents] {
-        *attribute = attribute.take().map(|values| super::picked(&values, &sources));
     }
 }
 
-fn corner_normals(mesh: &MeshBuilder) -> Vec<Vec3> {
-    let position = |corner: usize| mesh.positions[mesh.vertex_at(corner)];
-    let faces: Vec<Vec3> = (0..mesh.corner_count() / 3)
-        .into_par_iter()
-        .map(|face| super::face_normal([0, 1, 2].map(|corner| position(3 * face + corner))))
-        .collect();
-    if mesh.crease_angle <= 0.0 {
-        return faces.iter().flat_map(|&normal| [normal; 3]).collect();
-    }
-    let least_cosine = libm::cosf(mesh.crease_angle.min(180.0).to_radians()) - 1e-6;
+#[derive(Clone, Copy)]
+struct Corner {
+    number: u32,
+    vertex: u32,
+    /// Its face's at first, and its own in the end.
+    normal: Vec3,
+    angle: f32,
+}
 
-    let mut by_position: Vec<([u32; 3], u32)> = (0..mesh.corner_count())
-        .into_par_iter()
-        .map(|corner| (super::position_key(position(corner)), corner as u32))
-        .collect();
-    by_position.par_sort_unstable();
-    // Once a position's corners are together its key has done its job, and the normal takes its place.
-    by_position.par_chunk_by_mut(|one, other| one.0 == other.0).for_each_init(Vec::new, |around, corners| {
-        around.clear();
-        around.extend(corners.iter().step_by(corners.len().div_ceil(MOST_NEIGHBOURS)).map(|&(_, corner)| {
-            let (face, corner) = (corner as usize / 3, corner as usize);
-            let sides = [1, 2].map(|step| position(3 * face + (corner + step) % 3) - position(corner));
-            (faces[face], sides[0].normalize_or_zero().dot(sides[1].normalize_or_zero()))
-        }));
-        around.iter_mut().for_each(|(_, cosine)| *cosine = libm::acosf(cosine.clamp(-1.0, 1.0)));
-        for (slot, corner) in corners {
-            let own = faces[*corner as usize / 3];
-            let smooth = around.iter().filter(|(face, _)| own == Vec3::ZERO || face.dot(own) >= least_cosine);
-            let sum: Vec3 = smooth.map(|&(face, angle)| face * angle).sum();
-            *slot = bytemuck::cast(sum.normalize_or(own));
+/// Room for one fan, kept from each to the next.
+#[derive(Default)]
+struct Scratch {
+    corners: Vec<Corner>,
+    neighbours: Vec<Corner>,
+}
+
+struct Surface<'a> {
+    positions: &'a [Vec3],
+    indices: &'a [u32],
+    given: Option<&'a [Vec3]>,
+    is_faceted: bool,
+    crease_cosine: f32,
+    half_crease_cosine: f32,
+}
+
+impl<'a> Surface<'a> {
+    fn new(mesh: &'a MeshBuilder, indices: &'a [u32]) -> Self {
+        /// Keeps faces that meet at just the crease angle smooth, however they were rounded.
+        const SLACK: f32 = 1e-6;
+        let crease = mesh.crease_angle.min(180.0).to_radians();
+        Self {
+            positions: &mesh.positions,
+            indices,
+            given: mesh.normals.as_deref(),
+            is_faceted: crease <= 0.0,
+            crease_cosine: libm::cosf(crease) - SLACK,
+            half_crease_cosine: libm::cosf(crease / 2.0),
         }
-    });
-    let mut normals = vec![Vec3::ZERO; by_position.len()];
-    for (normal, corner) in by_position {
-        normals[corner as usize] = bytemuck::cast(normal);
     }
-    normals
+
+    fn find(&self, fan: &[u32], Scratch { corners, neighbours }: &mut Scratch, found: &mut Found) {
+        corners.clear();
+        corners.extend(fan.iter().map(|&number| self.corner(number)));
+        if !self.is_faceted {
+            self.smooth(corners, neighbours);
+        }
+        corners.retain(|corner| self.given.is_none_or(|given| given[corner.vertex as usize] == Vec3::ZERO));
+        corners.sort_by_key(|corner| corner.vertex);
+        corners.chunk_by(|one, other| one.vertex == other.vertex).for_each(|corners| found.add_vertex(corners));
+    }
+
+    /// A face with no area has no normal and no weight. 64 bits keep the products of any coordinates in range.
+    #[inline]
+    fn corner(&self, number: u32) -> Corner {
+        let (face, at) = (&self.indices[number as usize / 3 * 3..][..3], number as usize % 3);
+        let position = |step: usize| self.positions[face[(at + step) % 3] as usize].as_dvec3();
+        let (next, previous) = (position(1) - position(0), position(2) - position(0));
+        let (area, along) = (next.cross(previous), next.dot(previous));
+        let normal = area.normalize_or_zero().as_vec3();
+        let cosine = (along / (area.length_squared() + along * along).sqrt()) as f32;
+        let angle = if normal == Vec3::ZERO { 0.0 } else { arc_cosine(cosine) };
+        Corner { number, vertex: face[at], normal, angle }
+    }
+
+    fn smooth(&self, corners: &mut [Corner], neighbours: &mut Vec<Corner>) {
+        let weighted = |corner: &Corner| corner.normal * corner.angle;
+        let mean = corners.iter().map(weighted).sum::<Vec3>().normalize_or_zero();
+        // Faces within half the crease angle of one direction are all within the whole of it of each other.
+        if corners.iter().all(|corner| corner.normal.dot(mean) > self.half_crease_cosine) {
+            return corners.iter_mut().for_each(|corner| corner.normal = mean);
+        }
+        neighbours.clear();
+        neighbours.extend(corners.iter().step_by(corners.len().div_ceil(MOST_NEIGHBOURS)));
+        for Corner { normal: own, .. } in corners {
+            let smooth =
+                neighbours.iter().filter(|other| *own == Vec3::ZERO || other.normal.dot(*own) >= self.crease_cosine);
+            *own = smooth.map(weighted).sum::<Vec3>().normalize_or(*own);
+        }
+    }
+}
+
+/// To within 0.0001, which is plenty for a weight (Abramowitz and Stegun 4.4.45).
+#[inline]
+fn arc_cosine(cosine: f32) -> f32 {
+    let x = cosine.abs().min(1.0);
+    let acute = (1.0 - x).sqrt() * (1.570_728_8 + x * (-0.212_114_4 + x * (0.074_261 - x * 0.018_729_3)));
+    if cosine < 0.0 { std::f32::consts::PI - acute } else { acute }
 }
