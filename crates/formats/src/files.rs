@@ -18,19 +18,30 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
 /// The bytes of a text file, with no byte-order mark. UTF-16 becomes UTF-8, and any other encoding stays as it is, so
 /// that names which differ as bytes still differ.
 pub(crate) fn read_text(path: &Path) -> Result<Vec<u8>, Error> {
-    read_through(path, |file| DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file))
+    read_through(path, decoded)
+}
+
+/// Passes text through as [`read_text`] does.
+pub(crate) fn decoded(bytes: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+}
+
+/// A regular file and its length. A pipe or a device might never end.
+pub(crate) fn open(path: &Path) -> io::Result<(File, u64)> {
+    let metadata = fs::metadata(path)?;
+    if metadata.is_file() {
+        Ok((File::open(path)?, metadata.len()))
+    } else {
+        Err(io::Error::other("not a regular file"))
+    }
 }
 
 fn read_through<R: Read>(path: &Path, reader: impl FnOnce(File) -> R) -> Result<Vec<u8>, Error> {
     let read = || {
-        // A pipe or a device might never end.
-        let metadata = fs::metadata(path)?;
-        if !metadata.is_file() {
-            return Err(io::Error::other("not a regular file"));
-        }
+        let (file, length) = open(path)?;
         let mut bytes = Vec::new();
-        bytes.try_reserve_exact(usize::try_from(metadata.len()).unwrap_or(usize::MAX))?;
-        reader(File::open(path)?).read_to_end(&mut bytes)?;
+        bytes.try_reserve_exact(usize::try_from(length).unwrap_or(usize::MAX))?;
+        reader(file).read_to_end(&mut bytes)?;
         Ok(bytes)
     };
     read().map_err(|error| Cause::Io(error).at(path))

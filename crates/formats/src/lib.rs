@@ -4,6 +4,8 @@
 //! | --- | --- |
 //! | a scene file, or a model with a camera and lights added | [`SceneFile::open`], then [`SceneFile::load`] |
 //! | an OBJ, STL, PLY or glTF model | [`load_model`] |
+//! | what a model holds | [`ModelInfo::of`] |
+//! | a model as one file | [`write_glb`] |
 //! | an image | [`load_texture`] |
 //! | a finished picture | [`encode_picture`], [`encode_npy`], [`encode_depth_png16`], then [`write_atomically`] |
 //!
@@ -12,6 +14,8 @@
 
 mod error;
 mod files;
+mod glb;
+mod info;
 pub mod limits;
 mod model;
 mod origin;
@@ -23,7 +27,9 @@ mod warning;
 
 pub use error::{Cause, Error, Place};
 pub use files::write_atomically;
-pub use model::{LoadedModel, is_model, load_model};
+pub use glb::{encode_glb, write_glb};
+pub use info::{BoundsInfo, MaterialInfo, ModelInfo, TextureInfo, WarningInfo};
+pub use model::{LoadedModel, Names, is_model, load_model};
 pub use picture::{NpyElement, PictureFormat, encode_depth_png16, encode_npy, encode_picture};
 pub use scene_file::{AssetCache, LoadedScene, Motion, SceneFile};
 pub use texture::load_texture;

@@ -8,7 +8,7 @@ use rastile_scene::{Texture, TextureKind};
 
 use crate::{Cause, Error, files, limits::MAX_SIDE};
 
-/// Reads a PNG, JPEG, BMP or TGA file. Its content says which, whatever its name.
+/// Reads a PNG, JPEG, BMP, TGA or WebP file. Its content says which, whatever its name.
 pub fn load_texture(path: impl AsRef<Path>, kind: TextureKind) -> Result<Texture, Error> {
     let path = path.as_ref();
     from_image(&read_image(path)?, kind).map_err(|cause| cause.at(path))
@@ -21,7 +21,7 @@ pub(crate) fn read_image(path: &Path) -> Result<RgbaImage, Error> {
 /// `named` is the format to assume if the bytes have no signature, as TGA's never do.
 pub(crate) fn decode(bytes: &[u8], named: Option<ImageFormat>) -> Result<RgbaImage, Cause> {
     let format = image::guess_format(bytes).ok().or(named);
-    let format = format.ok_or_else(|| Cause::invalid("not a PNG, JPEG, BMP or TGA image"))?;
+    let format = format.ok_or_else(|| Cause::invalid("not a PNG, JPEG, BMP, TGA or WebP image"))?;
     let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(Cause::invalid)?;
     let (width, height) = decoder.dimensions();
     Cause::check_limit(width.max(height) as usize, MAX_SIDE as usize, "texels a side")?;

@@ -1,10 +1,16 @@
 //! What is wrong with a file that can still be drawn.
 
-use std::{collections::BTreeMap, fmt};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+};
 
 use parking_lot::Mutex;
 
 use crate::Place;
+
+/// A file may have a problem on every line, and nobody reads of more than these.
+const MOST_EXAMPLES: usize = 100;
 
 /// Every occurrence of one kind of problem in a model. It displays as one line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +23,8 @@ pub struct Warning {
     pub place: Place,
     /// What is there: a name, a statement or a cause.
     pub example: String,
+    /// The places and examples that follow the first, up to a hundred in all.
+    pub further: Vec<(Place, String)>,
 }
 
 impl fmt::Display for Warning {
@@ -27,7 +35,8 @@ impl fmt::Display for Warning {
 }
 
 /// A kind of problem that does not stop a model from being drawn. It displays with what is done about it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Problem {
     /// A material library is not there, or may not be read.
@@ -65,7 +74,13 @@ impl fmt::Display for Problem {
 
 /// Gathers problems from any thread. The result does not depend on the order in which they arrive.
 #[derive(Default)]
-pub(crate) struct Warnings(Mutex<BTreeMap<Problem, Warning>>);
+pub(crate) struct Warnings(Mutex<BTreeMap<Problem, Occurrences>>);
+
+#[derive(Default)]
+struct Occurrences {
+    count: usize,
+    earliest: BTreeSet<(Place, String)>,
+}
 
 impl Warnings {
     pub(crate) fn add(&self, problem: Problem, count: usize, place: Place, example: String) {
@@ -73,17 +88,19 @@ impl Warnings {
             return;
         }
         let mut warnings = self.0.lock();
-        let Some(known) = warnings.get_mut(&problem) else {
-            warnings.insert(problem, Warning { problem, count, place, example });
-            return;
-        };
+        let known = warnings.entry(problem).or_default();
         known.count += count;
-        if (&place, &example) < (&known.place, &known.example) {
-            (known.place, known.example) = (place, example);
+        known.earliest.insert((place, example));
+        if known.earliest.len() > MOST_EXAMPLES {
+            known.earliest.pop_last();
         }
     }
 
     pub(crate) fn into_list(self) -> Vec<Warning> {
-        self.0.into_inner().into_values().collect()
+        let warning = |(problem, Occurrences { count, mut earliest })| {
+            let (place, example) = earliest.pop_first()?;
+            Some(Warning { problem, count, place, example, further: earliest.into_iter().collect() })
+        };
+        self.0.into_inner().into_iter().filter_map(warning).collect()
     }
 }

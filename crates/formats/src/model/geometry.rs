@@ -15,6 +15,7 @@ pub(super) struct Geometry {
     /// They must be in range. Without them, the vertices are taken in order.
     pub(super) indices: Option<Vec<u32>>,
     pub(super) polygon_edges: Option<Vec<u8>>,
+    pub(super) crease_angle: Option<f32>,
 }
 
 /// Attributes, with one value for each position.
@@ -28,14 +29,40 @@ pub(super) struct Vertices {
     pub(super) tangents: Option<Vec<Vec4>>,
 }
 
+impl Vertices {
+    /// A copy of each of `vertices` in turn.
+    pub(super) fn picked(&self, vertices: &[u32]) -> Self {
+        fn pick<T: Copy>(values: &[T], vertices: &[u32]) -> Vec<T> {
+            vertices.iter().map(|&vertex| values[vertex as usize]).collect()
+        }
+        let [colors, extras, tangents] =
+            [&self.colors, &self.extras, &self.tangents].map(|values| Some(pick(values.as_ref()?, vertices)));
+        Self {
+            positions: pick(&self.positions, vertices),
+            normals: self.normals.as_ref().map(|normals| pick(normals, vertices)),
+            uvs: self.uvs.as_ref().map(|uvs| pick(uvs, vertices)),
+            colors,
+            extras,
+            tangents,
+        }
+    }
+}
+
 impl Geometry {
     pub(super) fn new(topology: Topology, vertices: Vertices, indices: Option<Vec<u32>>) -> Self {
-        Self { topology, vertices, indices, polygon_edges: None }
+        Self { topology, vertices, indices, polygon_edges: None, crease_angle: None }
     }
 
     pub(super) fn of_polygons(vertices: Vertices, triangles: Triangles) -> Self {
         let polygon_edges = Some(triangles.polygon_edges);
         Self { polygon_edges, ..Self::new(Topology::Triangles, vertices, Some(triangles.indices)) }
+    }
+
+    /// Gives each corner a vertex of its own, so that faces may differ in any attribute.
+    pub(super) fn unshare_vertices(&mut self) {
+        if let Some(indices) = self.indices.take() {
+            self.vertices = self.vertices.picked(&indices);
+        }
     }
 
     /// The mesh, unless nothing is left to draw.
@@ -97,6 +124,7 @@ impl Geometry {
         mesh = with(mesh, colors, MeshBuilder::colors);
         mesh = with(mesh, extras, MeshBuilder::extras);
         mesh = with(mesh, tangents, MeshBuilder::tangents);
+        mesh = with(mesh, self.crease_angle, MeshBuilder::crease_angle);
         with(mesh, self.polygon_edges, MeshBuilder::polygon_edges)
     }
 }
@@ -113,5 +141,6 @@ fn retain_runs<T: Copy>(values: &mut Vec<T>, kept: &[bool], length: usize) {
 
 /// Turns sRGB colours, whose white is 1, into linear ones. Alpha is linear already.
 pub(super) fn decode_colors(colors: &mut [Vec4]) {
-    colors.par_iter_mut().for_each(|color| *color = color.truncate().saturate().map(srgb_to_linear).extend(color.w));
+    let finite = colors.par_iter_mut().filter(|color| color.is_finite());
+    finite.for_each(|color| *color = color.truncate().saturate().map(srgb_to_linear).extend(color.w));
 }

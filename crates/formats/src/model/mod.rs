@@ -4,18 +4,27 @@
 //! meshes. A [`Reading`] goes along with it, to find the files that the model names and to gather its problems.
 
 mod geometry;
+pub(crate) mod gltf;
+pub(crate) mod inventory;
 mod obj;
+mod ply;
 mod polygon;
 mod reading;
 mod search;
+mod statements;
+mod stl;
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, LazyLock},
+};
 
 use glam::{DVec3, Vec3};
-use rastile_scene::{Camera, Light, Model, Part};
+pub use inventory::Names;
+use rastile_scene::{Camera, Light, Material, Mesh, Model, Part};
 use reading::Reading;
 
-use crate::{Cause, Error, Warning, files};
+use crate::{Cause, Error, Problem, Warning, files};
 
 /// A model, and what else its file holds.
 #[derive(Clone, Debug)]
@@ -32,6 +41,8 @@ pub struct LoadedModel {
     pub cameras: Vec<Camera>,
     /// Every file that was read, the model's own first.
     pub files: Vec<PathBuf>,
+    /// What [`materials`](Self::materials) and [`textures`](Self::textures) call things.
+    pub names: Names,
     /// One for each kind of problem. A clean file has none.
     pub warnings: Vec<Warning>,
 }
@@ -39,8 +50,8 @@ pub struct LoadedModel {
 impl From<Model> for LoadedModel {
     /// A model with Y up that comes from no file.
     fn from(model: Model) -> Self {
-        let (lights, cameras, files, warnings) = Default::default();
-        Self { model, up: Vec3::Y, origin: DVec3::ZERO, lights, cameras, files, warnings }
+        let (lights, cameras, files, names, warnings) = Default::default();
+        Self { model, up: Vec3::Y, origin: DVec3::ZERO, lights, cameras, files, names, warnings }
     }
 }
 
@@ -50,11 +61,22 @@ impl LoadedModel {
     }
 }
 
+/// A mesh that has no material is light grey, or shows its vertices' colours as they are.
+fn part(mesh: Mesh, material: Option<Arc<Material>>) -> Part {
+    static GREY: LazyLock<Arc<Material>> = LazyLock::new(Arc::default);
+    static WHITE: LazyLock<Arc<Material>> = LazyLock::new(|| Arc::new(Material::matt(Vec3::ONE)));
+    let material = material.unwrap_or_else(|| Arc::clone(if mesh.colors().is_some() { &WHITE } else { &GREY }));
+    Part::new(mesh, material)
+}
+
 type Reader = fn(&Reading) -> Result<LoadedModel, Error>;
 
 fn reader_for(path: &Path) -> Option<Reader> {
     match files::ending(path).as_str() {
         "obj" => Some(obj::read),
+        "stl" => Some(stl::read),
+        "ply" => Some(ply::read),
+        "gltf" | "glb" => Some(gltf::read),
         _ => None,
     }
 }
@@ -72,9 +94,14 @@ pub fn load_model(path: impl AsRef<Path>) -> Result<LoadedModel, Error> {
     let unknown = || Cause::invalid("a model's name must end in .obj, .stl, .ply, .gltf or .glb").at(path);
     let reading = Reading::new(path);
     let loaded = reader_for(path).ok_or_else(unknown)?(&reading)?;
-    if loaded.model.parts.is_empty() {
-        return Err(Cause::Empty.at(path));
+    let loaded = reading.finish(loaded);
+    if !loaded.model.parts.is_empty() {
+        return Ok(loaded);
     }
-    let (files, warnings) = reading.finish();
-    Ok(LoadedModel { files, warnings, ..loaded })
+    Err(match loaded.warnings.iter().find(|warning| warning.problem == Problem::DroppedElement) {
+        Some(Warning { place, example, .. }) => {
+            Cause::Invalid(format!("every face, line and point is broken: {example}")).at(place.clone())
+        }
+        None => Cause::Empty.at(path),
+    })
 }

@@ -6,26 +6,31 @@
 use std::{
     collections::BTreeSet,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
+use image::RgbaImage;
 use parking_lot::Mutex;
+use rastile_scene::{Material, Texture};
 
-use super::search::Search;
-use crate::{Cause, Error, Place, Problem, Warning, error::quoted, files, warning::Warnings};
+use super::{LoadedModel, Names, search::Search};
+use crate::{Cause, Error, Place, Problem, error::quoted, files, texture, warning::Warnings};
 
 /// What a model wants a file for.
 #[derive(Clone, Copy)]
 pub(super) enum Purpose {
     Image,
     MaterialLibrary,
+    Buffer,
 }
 
 impl Purpose {
     /// The endings of the files that may lie outside the model's folder.
     fn endings_allowed_outside(self) -> &'static [&'static str] {
         match self {
-            Self::Image => &["png", "jpg", "jpeg", "bmp", "tga"],
+            Self::Image => &["png", "jpg", "jpeg", "bmp", "tga", "webp"],
             Self::MaterialLibrary => &["mtl"],
+            Self::Buffer => &[],
         }
     }
 }
@@ -36,12 +41,14 @@ pub(super) struct Reading<'a> {
     pub(super) path: &'a Path,
     search: Search,
     named_files: Mutex<BTreeSet<PathBuf>>,
+    names: Mutex<Names>,
     warnings: Warnings,
 }
 
 impl<'a> Reading<'a> {
     pub(super) fn new(path: &'a Path) -> Self {
-        Self { path, search: Search::default(), named_files: Mutex::default(), warnings: Warnings::default() }
+        let (search, named_files, names, warnings) = Default::default();
+        Self { path, search, named_files, names, warnings }
     }
 
     /// An error in the model's own file.
@@ -75,10 +82,35 @@ impl<'a> Reading<'a> {
         Ok(found)
     }
 
-    /// Every file that was read, and the warnings.
-    pub(super) fn finish(self) -> (Vec<PathBuf>, Vec<Warning>) {
+    /// The image in a file that was [found](Self::find), or a warning.
+    pub(super) fn image(&self, path: &Path) -> Option<RgbaImage> {
+        let warn = |error: Error| self.warn_at(Problem::BrokenTexture, path, error.cause.to_string());
+        texture::read_image(path).map_err(warn).ok()
+    }
+
+    /// Shares a material, and remembers what its file calls it.
+    pub(super) fn named_material(&self, material: Material, name: String) -> Arc<Material> {
+        let material = Arc::new(material);
+        self.names.lock().materials.push((material.clone(), name));
+        material
+    }
+
+    /// Shares a texture, and remembers where it came from.
+    pub(super) fn named_texture(&self, texture: Texture, name: String) -> Arc<Texture> {
+        let texture = Arc::new(texture);
+        self.names.lock().textures.push((texture.clone(), name));
+        texture
+    }
+
+    /// Adds all that was gathered to the model.
+    pub(super) fn finish(self, loaded: LoadedModel) -> LoadedModel {
         let files = std::iter::once(self.path.to_owned()).chain(self.named_files.into_inner());
-        (files.collect(), self.warnings.into_list())
+        LoadedModel {
+            files: files.collect(),
+            names: self.names.into_inner(),
+            warnings: self.warnings.into_list(),
+            ..loaded
+        }
     }
 }
 

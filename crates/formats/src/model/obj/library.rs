@@ -11,22 +11,20 @@ use std::{
 use glam::{DVec3, Vec3};
 use rastile_scene::Material;
 
-use super::{
-    maps::{MapStatement, MaterialMaps, read_maps},
-    statements::{Statement, Statements, number, without_comment, words},
-};
+use super::maps::{MapStatement, MaterialMaps, read_maps};
 use crate::{
     Problem,
     error::quoted,
     files,
-    model::{Reading, reading::Purpose},
+    model::{
+        Reading,
+        reading::Purpose,
+        statements::{Statement, Statements, number, without_comment, words},
+    },
 };
 
 /// The materials of a model's runs.
-pub(super) struct Materials {
-    by_line: HashMap<usize, Arc<Material>>,
-    default: Arc<Material>,
-}
+pub(super) struct Materials(HashMap<usize, Arc<Material>>);
 
 impl Materials {
     /// Takes the line and the rest of each `mtllib` and `usemtl`. Only the textures of used materials are read.
@@ -44,15 +42,17 @@ impl Materials {
         let (parsed, _) = tobj::load_mtl_buf(&mut library.text.as_bytes()).unwrap_or_default();
         let used: BTreeSet<usize> = runs.iter().map(|&(_, number)| number).filter(|&at| at < parsed.len()).collect();
         let maps: Vec<MaterialMaps> = used.iter().map(|&number| library.maps_of(&parsed[number])).collect();
-        let finish = |(number, mapped): (usize, Material)| (number, Arc::new(material(&parsed[number], mapped)));
+        let finish = |(number, mapped): (usize, Material)| {
+            (number, reading.named_material(material(&parsed[number], mapped), library.names[number].clone()))
+        };
         let materials: HashMap<_, _> = used.into_iter().zip(read_maps(&maps, reading)).map(finish).collect();
         let by_line = runs.iter().filter_map(|(line, number)| Some((*line, materials.get(number)?.clone())));
-        Self { by_line: by_line.collect(), default: Arc::default() }
+        Self(by_line.collect())
     }
 
     /// The material that the `usemtl` on a line names.
-    pub(super) fn of_run(&self, line: usize) -> Arc<Material> {
-        self.by_line.get(&line).unwrap_or(&self.default).clone()
+    pub(super) fn of_run(&self, line: usize) -> Option<Arc<Material>> {
+        self.0.get(&line).cloned()
     }
 }
 
@@ -80,7 +80,7 @@ pub(super) fn unquoted(name: &[u8]) -> &[u8] {
 #[derive(Default)]
 struct Library {
     text: String,
-    material_count: usize,
+    names: Vec<String>,
     /// Each material's number, by its name.
     numbers: HashMap<Vec<u8>, usize>,
     maps: Vec<MapStatement>,
@@ -130,8 +130,8 @@ impl Library {
     }
 
     fn begin_material(&mut self, name: &[u8]) -> String {
-        let number = self.material_count;
-        self.material_count += 1;
+        let number = self.names.len();
+        self.names.push(String::from_utf8_lossy(name).into_owned());
         self.numbers.insert(name_key(name), number);
         self.numbers.entry(name_key(without_comment(name))).or_insert(number);
         format!("newmtl {number}")

@@ -11,13 +11,14 @@ use image::{Rgba, RgbaImage};
 use rastile_scene::{Map, Material, Texture, TextureKind, Wrap};
 use rayon::prelude::*;
 
-use super::{
-    library::unquoted,
-    statements::{first_word, number, without_comment},
-};
+use super::library::unquoted;
 use crate::{
     Cause, Problem,
-    model::{Reading, reading::Purpose},
+    model::{
+        Reading,
+        reading::Purpose,
+        statements::{first_word, number, without_comment},
+    },
     texture,
 };
 
@@ -110,7 +111,7 @@ impl Recipe {
             Self::Colors => colors(image),
             // A colour map that is its own mask has its alpha already, or has none.
             Self::MaskedBy(mask) if mask == path => colors(image),
-            Self::MaskedBy(mask) => match read_image(mask, reading) {
+            Self::MaskedBy(mask) => match reading.image(mask) {
                 Some(mask) => colors(&texture::masked(image, &mask)),
                 None => colors(image),
             },
@@ -121,11 +122,6 @@ impl Recipe {
             Self::Normals | Self::Bumps(_) => texture::from_image(image, TextureKind::Data),
         }
     }
-}
-
-fn read_image(path: &Path, reading: &Reading) -> Option<RgbaImage> {
-    let warn = |error: crate::Error| reading.warn_at(Problem::BrokenTexture, path, error.cause.to_string());
-    texture::read_image(path).map_err(warn).ok()
 }
 
 /// A texture that a statement asks for.
@@ -163,10 +159,11 @@ pub(super) fn read_maps(materials: &[MaterialMaps], reading: &Reading) -> Vec<Ma
     let textures: BTreeMap<(&Path, &Recipe), Arc<Texture>> = recipes
         .into_par_iter()
         .flat_map_iter(|(path, recipes)| {
-            let image = read_image(path, reading);
+            let image = reading.image(path);
             recipes.into_iter().filter_map(move |recipe| {
                 let warn = |cause: Cause| reading.warn_at(Problem::BrokenTexture, path, cause.to_string());
-                Some(((path, recipe), Arc::new(recipe.make(image.as_ref()?, path, reading).map_err(warn).ok()?)))
+                let texture = recipe.make(image.as_ref()?, path, reading).map_err(warn).ok()?;
+                Some(((path, recipe), reading.named_texture(texture, path.display().to_string())))
             })
         })
         .collect();

@@ -5,7 +5,7 @@
 
 mod library;
 mod maps;
-mod statements;
+mod smoothing;
 mod tidy;
 
 use std::io::{self, BufReader, Read};
@@ -14,6 +14,7 @@ use glam::{DVec2, DVec3, Vec4};
 use library::Materials;
 use rastile_scene::{Part, Topology};
 use rayon::prelude::*;
+use smoothing::Smoothing;
 
 use super::{
     LoadedModel, Reading,
@@ -24,12 +25,14 @@ use crate::{Cause, Error, files, origin};
 
 pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
     let tidy = tidy::tidy(&files::read_text(reading.path)?, reading)?;
-    let (shapes, materials) =
-        rayon::join(|| read_shapes(tidy.texts, reading), || Materials::read(&tidy.libraries, &tidy.runs, reading));
+    let (shapes, materials) = rayon::join(
+        || read_shapes(tidy.texts, &Smoothing(tidy.smoothing), reading),
+        || Materials::read(&tidy.libraries, &tidy.runs, reading),
+    );
     let (runs, origin) = shapes?;
     let build = |run: Run| {
         let mesh = run.geometry.build(reading)?;
-        Ok(mesh.map(|mesh| Part::new(mesh, materials.of_run(run.line))))
+        Ok(mesh.map(|mesh| super::part(mesh, materials.of_run(run.line))))
     };
     let parts: Vec<Option<Part>> = runs.into_par_iter().map(build).collect::<Result<_, Error>>()?;
     Ok(LoadedModel::new(parts.into_iter().flatten().collect(), origin))
@@ -43,7 +46,7 @@ struct Run {
 }
 
 /// The runs, and the origin that was taken from their positions.
-fn read_shapes(texts: Vec<Vec<u8>>, reading: &Reading) -> Result<(Vec<Run>, DVec3), Error> {
+fn read_shapes(texts: Vec<Vec<u8>>, smoothing: &Smoothing, reading: &Reading) -> Result<(Vec<Run>, DVec3), Error> {
     let options = tobj::LoadOptions { single_index: true, ..Default::default() };
     let mut text = BufReader::new(Joined { current: Default::default(), rest: texts.into_iter() });
     let parsed = tobj::load_obj_buf(&mut text, &options, |_| Ok(Default::default()));
@@ -54,11 +57,14 @@ fn read_shapes(texts: Vec<Vec<u8>>, reading: &Reading) -> Result<(Vec<Run>, DVec
     // Nothing says whether colours run to 1 or to 255, except their values.
     let is_in_bytes = groups.iter().flat_map(|group| &group.mesh.vertex_color).any(|&channel| channel >= 2.0);
     let white = if is_in_bytes { f64::from(u8::MAX) } else { 1.0 };
-    let run = |group: tobj::Model| Run {
+    let first_faces =
+        groups.iter().scan(0, |next, group| Some(std::mem::replace(next, *next + face_count(&group.mesh))));
+    let first_faces: Vec<usize> = first_faces.collect();
+    let run = |(group, first_face): (tobj::Model, usize)| Run {
         line: group.name.parse().unwrap_or(0),
-        geometry: geometry_of(vertices_of(&group.mesh, origin, white), group.mesh),
+        geometry: geometry_of(vertices_of(&group.mesh, origin, white), group.mesh, smoothing, first_face),
     };
-    Ok((groups.into_par_iter().map(run).collect(), origin))
+    Ok((groups.into_par_iter().zip(first_faces).map(run).collect(), origin))
 }
 
 /// Numbers that are not finite have had their warning. Only positions keep them, for their faces to be dropped.
@@ -79,20 +85,28 @@ fn vertices_of(mesh: &tobj::Mesh, origin: DVec3, white: f64) -> Vertices {
     }
 }
 
-fn geometry_of(vertices: Vertices, mesh: tobj::Mesh) -> Geometry {
-    let topology = match mesh.face_arities.first() {
-        None => Topology::Triangles,
-        Some(1) => Topology::Points,
-        Some(2) => Topology::Lines,
+/// tobj lists no arities if every face is a triangle.
+fn face_count(mesh: &tobj::Mesh) -> usize {
+    if mesh.face_arities.is_empty() { mesh.indices.len() / 3 } else { mesh.face_arities.len() }
+}
+
+fn geometry_of(vertices: Vertices, mesh: tobj::Mesh, smoothing: &Smoothing, first_face: usize) -> Geometry {
+    let faces = first_face..first_face + face_count(&mesh);
+    match mesh.face_arities.first() {
+        Some(1) => Geometry::new(Topology::Points, vertices, Some(mesh.indices)),
+        Some(2) => Geometry::new(Topology::Lines, vertices, Some(mesh.indices)),
+        None => smoothing.apply(Geometry::new(Topology::Triangles, vertices, Some(mesh.indices)), faces.clone(), faces),
         Some(_) => {
             let (mut triangles, mut corners) = (Triangles::default(), &mesh.indices[..]);
-            for polygon in mesh.face_arities.iter().map_while(|&count| corners.split_off(..count as usize)) {
+            let polygons = mesh.face_arities.iter().map_while(|&count| corners.split_off(..count as usize));
+            let mut face_of_triangle = Vec::new();
+            for (face, polygon) in faces.clone().zip(polygons) {
                 triangles.add_polygon(polygon, &vertices.positions);
+                face_of_triangle.resize(triangles.polygon_edges.len(), face);
             }
-            return Geometry::of_polygons(vertices, triangles);
+            smoothing.apply(Geometry::of_polygons(vertices, triangles), faces, face_of_triangle)
         }
-    };
-    Geometry::new(topology, vertices, Some(mesh.indices))
+    }
 }
 
 fn triples(values: &[f64]) -> impl Iterator<Item = DVec3> {

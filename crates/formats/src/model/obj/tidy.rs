@@ -9,11 +9,8 @@ use std::{io::Write, ops::Add};
 use bstr::ByteSlice;
 use rayon::prelude::*;
 
-use super::statements::{self, Statement, Statements, integer, is_plain_number, number, words};
+use crate::model::statements::{self, Statement, Statements, integer, is_plain_number, number, required_number, words};
 use crate::{Cause, Error, Problem, error::quoted, limits::MAX_VERTICES, model::Reading};
-
-/// Bytes of text for one task: enough to outweigh its start, and few enough to stay in cache.
-const PIECE_LENGTH: usize = 1 << 18;
 
 /// The tables that a corner's three indices point into.
 const TABLES: [&str; 3] = ["vertex", "texture coordinate", "normal"];
@@ -72,7 +69,7 @@ impl Add for Counts {
 }
 
 pub(super) fn tidy(text: &[u8], reading: &Reading) -> Result<Tidy, Error> {
-    let texts = statements::pieces(text, PIECE_LENGTH);
+    let texts = statements::pieces(text);
     let counts: Vec<Counts> = texts.par_iter().map(|text| Counts::of(text)).collect();
     let mut total = Counts::default();
     let mut starts = Vec::new();
@@ -261,7 +258,7 @@ impl<'a> Tidier<'a> {
                 self.piece.vertices.extend(word);
                 continue;
             }
-            let value = number(word).ok_or_else(|| Cause::Invalid(format!("{} is not a number", quoted(word))))?;
+            let value = required_number(word)?;
             if value.is_nan() {
                 self.warn(Problem::NotFinite, statement);
             }

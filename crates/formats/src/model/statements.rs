@@ -1,8 +1,13 @@
-//! The syntax that OBJ and MTL files share: statements, words and numbers, in every way that exporters write them.
+//! The syntax that OBJ, MTL, STL and PLY files share: statements, words and numbers, in every way that exporters write them.
 
 use std::borrow::Cow;
 
 use bstr::ByteSlice;
+
+use crate::{Cause, error::quoted};
+
+/// Bytes of text for one task: enough to outweigh its start, and few enough to stay in cache.
+const PIECE_LENGTH: usize = 1 << 18;
 
 /// One line that is not blank or a comment, joined with the lines that continue it.
 pub(super) struct Statement<'a> {
@@ -20,7 +25,8 @@ impl Statement<'_> {
 
 /// The statements of a text whose lines end in LF, CRLF or CR.
 pub(super) struct Statements<'a> {
-    rest: &'a [u8],
+    /// What has not been passed.
+    pub(super) rest: &'a [u8],
     /// How many lines have been passed.
     pub(super) lines: usize,
 }
@@ -66,11 +72,11 @@ fn is_continued(line: &[u8]) -> bool {
     matches!(line, [b'\\'] | [.., b' ' | b'\t' | b'0'..=b'9', b'\\']) && !line.contains(&b'#')
 }
 
-/// Cuts a text between statements, into pieces of about `length` bytes.
-pub(super) fn pieces(mut text: &[u8], length: usize) -> Vec<&[u8]> {
+/// Cuts a text between statements, into pieces for a task each.
+pub(super) fn pieces(mut text: &[u8]) -> Vec<&[u8]> {
     let mut pieces = Vec::new();
-    while let Some(tail) = text.get(length..) {
-        let mut ends = memchr::memchr_iter(b'\n', tail).map(|newline| length + newline + 1);
+    while let Some(tail) = text.get(PIECE_LENGTH..) {
+        let mut ends = memchr::memchr_iter(b'\n', tail).map(|newline| PIECE_LENGTH + newline + 1);
         let is_between_statements = |&end: &usize| {
             let line = text[..end - 1].rsplit(|&byte| byte == b'\n').next();
             line.is_some_and(|line| !trimmed(line).ends_with(b"\\"))
@@ -126,6 +132,11 @@ pub(super) fn is_plain_number(word: &[u8]) -> bool {
 pub(super) fn number(word: &[u8]) -> Option<f64> {
     let value = word.to_str().ok()?.parse().ok().or_else(|| oddly_spelled_number(word))?;
     Some(if (value as f32).is_finite() { value } else { f64::NAN })
+}
+
+/// [`number`], where nothing else may stand.
+pub(super) fn required_number(word: &[u8]) -> Result<f64, Cause> {
+    number(word).ok_or_else(|| Cause::Invalid(format!("{} is not a number", quoted(word))))
 }
 
 /// Decimal commas, Fortran's exponents, and the NaNs and infinities of Microsoft's C libraries.

@@ -1,0 +1,159 @@
+//! The JSON of a glTF file.
+
+use std::{borrow::Cow, collections::BTreeMap, io::Read, path::Path};
+
+use glam::{DAffine3, DMat4, DQuat, DVec3};
+use gltf::json;
+use serde::{Deserialize, de::DeserializeOwned};
+
+use crate::{Cause, Error, error::quoted, files};
+
+/// The extensions that a file may require.
+const SUPPORTED_EXTENSIONS: [&str; 9] = [
+    "EXT_mesh_gpu_instancing",
+    "EXT_texture_webp",
+    "KHR_lights_punctual",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_transmission",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+];
+
+/// A binary file's own buffer.
+pub(super) type Blob<'a> = Option<Cow<'a, [u8]>>;
+
+/// What is drawn of a document. It has its own scenes, which may be empty, and its own nodes, which keep 64 bits.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Document {
+    pub(super) accessors: Vec<json::Accessor>,
+    pub(super) buffers: Vec<json::Buffer>,
+    pub(super) buffer_views: Vec<json::buffer::View>,
+    pub(super) cameras: Vec<json::Camera>,
+    pub(super) extensions: json::extensions::root::Root,
+    pub(super) images: Vec<json::Image>,
+    pub(super) materials: Vec<json::Material>,
+    pub(super) meshes: Vec<json::Mesh>,
+    pub(super) nodes: Vec<Node>,
+    pub(super) samplers: Vec<json::texture::Sampler>,
+    pub(super) scene: usize,
+    pub(super) scenes: Vec<Scene>,
+    pub(super) skins: Vec<json::Skin>,
+    pub(super) textures: Vec<json::Texture>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Scene {
+    pub(super) nodes: Vec<usize>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Node {
+    pub(super) children: Vec<usize>,
+    pub(super) mesh: Option<usize>,
+    pub(super) skin: Option<usize>,
+    pub(super) camera: Option<usize>,
+    pub(super) weights: Option<Vec<f32>>,
+    pub(super) extensions: NodeExtensions,
+    matrix: Option<DMat4>,
+    translation: DVec3,
+    rotation: DQuat,
+    scale: Option<DVec3>,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct NodeExtensions {
+    #[serde(rename = "KHR_lights_punctual")]
+    pub(super) light: Option<json::extensions::scene::khr_lights_punctual::KhrLightsPunctual>,
+    #[serde(rename = "EXT_mesh_gpu_instancing")]
+    pub(super) instancing: Option<Instancing>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Instancing {
+    /// Accessors by their meanings.
+    pub(super) attributes: BTreeMap<String, usize>,
+}
+
+impl Node {
+    pub(super) fn parent_from_node(&self) -> DAffine3 {
+        let composed = || compose(self.translation, self.rotation, self.scale.unwrap_or(DVec3::ONE));
+        self.matrix.map_or_else(composed, DAffine3::from_mat4)
+    }
+}
+
+/// T · R · S. Files round their quaternions, and a few leave them zero.
+pub(super) fn compose(translation: DVec3, rotation: DQuat, scale: DVec3) -> DAffine3 {
+    let rotation = if rotation.length_squared() == 0.0 { DQuat::IDENTITY } else { rotation.normalize() };
+    DAffine3::from_scale_rotation_translation(scale, rotation, translation)
+}
+
+/// What decides whether the rest can be understood.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "a glTF document")]
+struct Requirements {
+    asset: json::Asset,
+    #[serde(default)]
+    extensions_required: Vec<String>,
+}
+
+impl Requirements {
+    fn check(&self) -> Result<(), Cause> {
+        if self.asset.version.split('.').next() != Some("2") {
+            return Err(Cause::Unsupported(format!("glTF version {}", quoted(&self.asset.version))));
+        }
+        let lacking = self.extensions_required.iter().find(|name| !SUPPORTED_EXTENSIONS.contains(&name.as_str()));
+        lacking.map_or(Ok(()), |name| Err(Cause::Unsupported(format!("the required extension {}", quoted(name)))))
+    }
+}
+
+impl Document {
+    /// The content says which form a file has, whatever its name.
+    pub(super) fn parse<'a>(bytes: &'a [u8], path: &Path) -> Result<(Self, Blob<'a>), Error> {
+        let (mut text, mut blob) = (Vec::new(), None);
+        let is_binary = bytes.starts_with(b"glTF");
+        if is_binary {
+            let glb = split(bytes).map_err(|cause| cause.at(path))?;
+            // The JSON should be padded with spaces, and some tools pad it with zeros.
+            text.extend(glb.json.iter().take_while(|&&byte| byte != 0));
+            blob = glb.bin;
+        } else {
+            files::decoded(bytes).read_to_end(&mut text).map_err(|error| Cause::Io(error).at(path))?;
+        }
+        if text.trim_ascii().is_empty() {
+            return Err(Cause::Empty.at(path));
+        }
+        let text = String::from_utf8_lossy(&text);
+        from_json::<Requirements>(&text, path, !is_binary)?.check().map_err(|cause| cause.at(path))?;
+        Ok((from_json(&text, path, !is_binary)?, blob))
+    }
+}
+
+fn split(bytes: &[u8]) -> Result<gltf::Glb<'_>, Cause> {
+    const HEADER_LENGTH: usize = 12;
+    let field = |offset: usize| Some(u32::from_le_bytes(*bytes.get(offset..)?.first_chunk()?) as usize);
+    let (version, length) =
+        field(4).zip(field(8)).ok_or_else(|| Cause::invalid("the file is cut short in its header"))?;
+    if version != 2 {
+        return Err(Cause::Unsupported(format!("binary glTF version {version}")));
+    }
+    let mismatch = || Cause::Invalid(format!("the header counts {length} bytes, but the file holds {}", bytes.len()));
+    let whole = bytes.get(..length).filter(|_| length >= HEADER_LENGTH).ok_or_else(mismatch)?;
+    gltf::Glb::from_slice(whole).map_err(|error| Cause::Invalid(format!("not a valid GLB file: {error}")))
+}
+
+fn from_json<T: DeserializeOwned>(text: &str, path: &Path, has_lines: bool) -> Result<T, Error> {
+    serde_json::from_str(text).map_err(|error| {
+        let cause = Cause::Invalid(format!("not valid glTF: {}", quoted(error.to_string().replace('`', "'"))));
+        if has_lines { cause.at((path, error.line())) } else { cause.at(path) }
+    })
+}
+
+/// The entry that an index in the file names.
+pub(super) fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T, Cause> {
+    list.get(index).ok_or_else(|| Cause::Invalid(format!("there is no {what} {index}: the file has {}", list.len())))
+}

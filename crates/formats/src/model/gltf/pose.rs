@@ -1,0 +1,115 @@
+//! Morph targets and skins, in the pose that the file gives before any animation.
+
+use glam::{DMat4, DVec3, Mat3, Mat4, Vec3};
+use gltf::json::mesh::Semantic;
+
+use super::{
+    Source,
+    accessor::Accessor,
+    document::{Node, item},
+    primitive::Attributes,
+    tree::Tree,
+};
+use crate::{Cause, model::geometry::Vertices};
+
+/// All that a node's vertices depend on. Nodes with equal poses share their meshes.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Pose {
+    pub(super) mesh: usize,
+    skin: Option<usize>,
+    /// The node's own morph weights, as their bits, to be compared.
+    weights: Option<Vec<u32>>,
+}
+
+impl Pose {
+    pub(super) fn new(mesh: usize, node: &Node) -> Self {
+        Self {
+            mesh,
+            skin: node.skin,
+            weights: node.weights.as_ref().map(|weights| bytemuck::cast_slice(weights).to_vec()),
+        }
+    }
+
+    /// For each joint, the matrix from the mesh to the world. There are none without a skin.
+    pub(super) fn joints(&self, tree: &Tree, source: &Source) -> Result<Vec<Mat4>, Cause> {
+        let Some(skin) = self.skin else { return Ok(Vec::new()) };
+        let skin = item(&source.document.skins, skin, "skin")?;
+        let stored = skin.inverse_bind_matrices.map(|index| Accessor::open(index.value(), 16, source)).transpose()?;
+        let read = |stored: Accessor| {
+            stored.part(0..stored.count.min(skin.joints.len()), |columns| DMat4::from_cols_array(&columns))
+        };
+        let joint_from_mesh = stored.map(read).into_iter().flatten().chain(std::iter::repeat(DMat4::IDENTITY));
+        let joints = skin.joints.iter().zip(joint_from_mesh).map(|(node, joint_from_mesh)| {
+            Ok((*item(&tree.world_from_node, node.value(), "node")? * joint_from_mesh).as_mat4())
+        });
+        joints.collect()
+    }
+
+    /// Adds each morph target's offsets, times its weight.
+    pub(super) fn morph(&self, vertices: &mut Vertices, attributes: &Attributes) -> Result<(), Cause> {
+        let of_mesh = item(&attributes.source.document.meshes, self.mesh, "mesh")?.weights.as_deref();
+        let weights: &[f32] = self.weights.as_deref().map(bytemuck::cast_slice).or(of_mesh).unwrap_or_default();
+        let targets = attributes.primitive.targets.iter().flatten().zip(weights);
+        for (target, &weight) in targets.filter(|&(_, &weight)| weight != 0.0) {
+            let offsets = |index| {
+                Ok::<_, Cause>(
+                    attributes
+                        .read_accessor(index, 3, |offset| DVec3::from(offset).as_vec3() * weight)?
+                        .unwrap_or_default(),
+                )
+            };
+            vertices
+                .positions
+                .iter_mut()
+                .zip(offsets(target.positions)?)
+                .for_each(|(position, offset)| *position += offset);
+            vertices
+                .normals
+                .iter_mut()
+                .flatten()
+                .zip(offsets(target.normals)?)
+                .for_each(|(normal, offset)| *normal += offset);
+            vertices
+                .tangents
+                .iter_mut()
+                .flatten()
+                .zip(offsets(target.tangents)?)
+                .for_each(|(tangent, offset)| *tangent += offset.extend(0.0));
+        }
+        Ok(())
+    }
+}
+
+/// Moves each vertex by the weighted mean of its joints' matrices.
+pub(super) fn skin(vertices: &mut Vertices, joints: &[Mat4], attributes: &Attributes) -> Result<(), Cause> {
+    if joints.is_empty() {
+        return Ok(());
+    }
+    let mut sums = vec![Mat4::ZERO; vertices.positions.len()];
+    let mut set = 0;
+    while let Some(numbers) =
+        attributes.read(Semantic::Joints(set), 4, |four: [f64; 4]| four.map(|joint| joint as usize))?
+        && let Some(weights) =
+            attributes.read(Semantic::Weights(set), 4, |four: [f64; 4]| four.map(|weight| weight as f32))?
+    {
+        for ((sum, numbers), weights) in sums.iter_mut().zip(numbers).zip(weights) {
+            for (joint, weight) in numbers.into_iter().zip(weights).filter(|&(_, weight)| weight != 0.0) {
+                *sum += *item(joints, joint, "joint")? * weight;
+            }
+        }
+        set += 1;
+    }
+    // The last element is the sum of the weights.
+    for (vertex, sum) in sums.into_iter().enumerate().filter(|(_, sum)| sum.w_axis.w != 0.0) {
+        let matrix = sum / sum.w_axis.w;
+        let linear = Mat3::from_mat4(matrix);
+        vertices.positions[vertex] = linear * vertices.positions[vertex] + matrix.w_axis.truncate();
+        if let Some(normals) = &mut vertices.normals {
+            normals[vertex] = (linear.inverse().transpose() * normals[vertex]).normalize_or(Vec3::ZERO);
+        }
+        if let Some(tangents) = &mut vertices.tangents {
+            tangents[vertex] = (linear * tangents[vertex].truncate()).normalize_or(Vec3::X).extend(tangents[vertex].w);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,148 @@
+//! What a PLY file's tables mean. The format fixes no names, so these are the ones that its writers use.
+
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
+use ply_rs_bw::ply::ScalarType;
+use rastile_scene::Topology;
+
+use super::tables::{Table, Tables};
+use crate::{
+    Cause, Problem,
+    model::{
+        Reading,
+        geometry::{Geometry, Vertices, decode_colors},
+        polygon::Triangles,
+    },
+    origin,
+};
+
+/// The names that one column goes by.
+type Names = &'static [&'static str];
+
+const POSITION: [Names; 3] = [&["x"], &["y"], &["z"]];
+const NORMAL: [Names; 3] = [&["nx", "normal_x"], &["ny", "normal_y"], &["nz", "normal_z"]];
+const UV: [Names; 2] = [&["s", "u", "texture_u", "texture_s"], &["t", "v", "texture_v", "texture_t"]];
+const COLOR: [Names; 3] =
+    [&["red", "r", "diffuse_red"], &["green", "g", "diffuse_green"], &["blue", "b", "diffuse_blue"]];
+const ENDS: [Names; 2] = [&["vertex1"], &["vertex2"]];
+const CORNERS: Names = &["vertex_indices", "vertex_index"];
+const CORNER_UVS: Names = &["texcoord"];
+
+/// Whether a property may change the picture. Alpha does not: scanners leave it zero as often as full.
+pub(super) fn is_drawn(name: &str) -> bool {
+    [&POSITION[..], &NORMAL, &UV, &COLOR, &ENDS, &[CORNERS, CORNER_UVS]].concat().concat().contains(&name)
+}
+
+/// The faces and the edges, or the points if there are neither, and the origin that was taken from their positions.
+pub(super) fn of(mut tables: Tables, reading: &Reading) -> Result<(Vec<Geometry>, DVec3), Cause> {
+    let [vertex, face, strip, edge] =
+        ["vertex", "face", "tristrips", "edge"].map(|name| tables.remove(name).unwrap_or_default());
+    let lacking = || Cause::invalid("the header has no `vertex` element with `x`, `y` and `z`");
+    let positions: Vec<DVec3> = rows(&vertex, POSITION).ok_or_else(lacking)?.map(DVec3::from).collect();
+    let index = |&index: &f64| match index as u32 {
+        whole if f64::from(whole) == index && (whole as usize) < positions.len() => Ok(whole),
+        _ => Err(Cause::Invalid(format!(
+            "there is no vertex {index}: the file has {}, counting from 0",
+            positions.len()
+        ))),
+    };
+    let mut corners = Vec::new();
+    face.lists(CORNERS)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .try_for_each(|corner| index(corner).map(|corner| corners.push(corner)))?;
+    let strips: Vec<u32> = strip_corners(&strip).map(|corner| index(&corner)).collect::<Result<_, _>>()?;
+    let ends: Vec<u32> =
+        rows(&edge, ENDS).into_iter().flatten().flatten().map(|end| index(&end)).collect::<Result<_, _>>()?;
+
+    let is_cloud = corners.is_empty() && strips.is_empty() && ends.is_empty();
+    let mut is_used = vec![is_cloud; positions.len()];
+    corners.iter().chain(&strips).chain(&ends).for_each(|&vertex| is_used[vertex as usize] = true);
+    let origin =
+        origin::of(positions.iter().zip(is_used).filter_map(|(&position, is_used)| is_used.then_some(position)));
+    let vertices = vertices_of(&vertex, positions.into_iter().map(|position| (position - origin).as_vec3()).collect());
+
+    let others =
+        [(Topology::Triangles, strips), (Topology::Lines, ends)].into_iter().filter(|(_, indices)| !indices.is_empty());
+    let mut geometries: Vec<_> =
+        others.map(|(topology, indices)| Geometry::new(topology, vertices.clone(), Some(indices))).collect();
+    if is_cloud {
+        geometries.push(Geometry::new(Topology::Points, vertices, None));
+    } else if !corners.is_empty() {
+        geometries.push(faces(&face, corners, vertices, reading));
+    }
+    Ok((geometries, origin))
+}
+
+/// Each row's values in some columns, if they are all there.
+fn rows<const N: usize>(table: &Table, names: [Names; N]) -> Option<impl Iterator<Item = [f64; N]>> {
+    let columns: Vec<&[f64]> = names.iter().map(|names| Some(table.scalars(names)?.0)).collect::<Option<_>>()?;
+    Some((0..columns[0].len()).map(move |row| std::array::from_fn(|column| columns[column][row])))
+}
+
+fn vertices_of(table: &Table, positions: Vec<Vec3>) -> Vertices {
+    Vertices {
+        positions,
+        normals: rows(table, NORMAL).map(|rows| rows.map(|normal| DVec3::from(normal).as_vec3()).collect()),
+        uvs: rows(table, UV).map(|rows| rows.map(|uv| DVec2::from(uv).as_vec2()).collect()),
+        colors: colors(table),
+        ..Vertices::default()
+    }
+}
+
+/// Bytes run to 255. Any other type runs to 1, 255 or 65,535, and only its values say which.
+fn colors(table: &Table) -> Option<Vec<Vec4>> {
+    let brightest = rows(table, COLOR)?.flatten().filter(|channel| channel.is_finite()).fold(0.0, f64::max);
+    let white = match table.scalars(COLOR[0])?.1 {
+        ScalarType::Float | ScalarType::Double if brightest < 2.0 => 1.0,
+        _ if brightest > f64::from(u8::MAX) => f64::from(u16::MAX),
+        _ => f64::from(u8::MAX),
+    };
+    let mut colors: Vec<Vec4> =
+        rows(table, COLOR)?.map(|color| (DVec3::from(color) / white).as_vec3().extend(1.0)).collect();
+    decode_colors(&mut colors);
+    Some(colors)
+}
+
+/// The corners of the triangles in strips that are ended by −1.
+fn strip_corners(table: &Table) -> impl Iterator<Item = f64> {
+    let strips = table.lists(CORNERS).into_iter().flatten().flat_map(|list| list.split(|&index| index == -1.0));
+    strips.flat_map(|strip| {
+        strip.windows(3).enumerate().flat_map(|(at, three)| [three[at % 2], three[1 - at % 2], three[2]])
+    })
+}
+
+/// `corners` are the checked indices of all the faces in turn.
+fn faces(table: &Table, mut corners: Vec<u32>, mut vertices: Vertices, reading: &Reading) -> Geometry {
+    let lengths = || table.lists(CORNERS).into_iter().flatten().map(<[f64]>::len);
+    let colors = colors(table).filter(|_| vertices.colors.is_none());
+    let colors = colors.map(|colors| {
+        colors.into_iter().zip(lengths()).flat_map(|(color, length)| std::iter::repeat_n(color, length)).collect()
+    });
+    let uvs = table
+        .lists(CORNER_UVS)
+        .map(|lists| lists.zip(lengths()).flat_map(|(list, length)| corner_uvs(list, length)).collect());
+    if colors.is_some() || uvs.is_some() {
+        let unshared = vertices.picked(&corners);
+        vertices = Vertices { colors: colors.or(unshared.colors), uvs: uvs.or(unshared.uvs), ..unshared };
+        corners = (0..corners.len() as u32).collect();
+    }
+    if lengths().all(|length| length == 3) {
+        return Geometry::new(Topology::Triangles, vertices, Some(corners));
+    }
+    let (mut triangles, mut rest) = (Triangles::default(), &corners[..]);
+    for polygon in lengths().map_while(|length| rest.split_off(..length)).filter(|polygon| polygon.len() >= 3) {
+        triangles.add_polygon(polygon, &vertices.positions);
+    }
+    reading.warn(
+        Problem::DroppedElement,
+        lengths().filter(|&length| length < 3).count(),
+        "a face has fewer than three corners",
+    );
+    Geometry::of_polygons(vertices, triangles)
+}
+
+/// A face without a texture has an empty list.
+fn corner_uvs(list: &[f64], corners: usize) -> impl Iterator<Item = Vec2> {
+    list.as_chunks().0.iter().map(|&uv| DVec2::from(uv).as_vec2()).chain(std::iter::repeat(Vec2::ZERO)).take(corners)
+}

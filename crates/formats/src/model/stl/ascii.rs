@@ -1,0 +1,78 @@
+//! STL as text.
+//!
+//! stl_io's text reader stops after the first solid, refuses capitals and a solid with no name, and names no line. So
+//! the statements are read here, and only `vertex` and the end of a facet change anything.
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::{BLOCK_TRIANGLES, Block, Shapes};
+use crate::{
+    Cause, Error, Problem,
+    error::quoted,
+    limits::MAX_VERTICES,
+    model::{
+        Reading,
+        statements::{Statement, Statements, number, required_number, words},
+    },
+    origin,
+};
+
+pub(super) fn read(text: &[u8], reading: &Reading) -> Result<Shapes, Error> {
+    let mut statements = Statements::new(text, 0).peekable();
+    let first = statements.peek().ok_or_else(|| reading.error(Cause::Empty))?;
+    if !first.text.to_ascii_lowercase().starts_with(b"solid") {
+        return Err(reading.error(Cause::Invalid(format!("not an STL file: it begins with {}", quoted(&first.text)))));
+    }
+    let mut solids = Solids::default();
+    for statement in statements {
+        solids.add(&statement, reading).map_err(|cause| cause.at((reading.path, statement.line)))?;
+    }
+    let Solids { corners, is_open, .. } = solids;
+    reading.warn(Problem::DroppedElement, usize::from(is_open), "the file is cut short: it has no `endsolid`");
+    Cause::check_limit(corners.len() / 3, MAX_VERTICES / 3, "triangles").map_err(|cause| reading.error(cause))?;
+    let origin = origin::of(corners.iter().copied());
+    let block = |corners: &[DVec3]| {
+        Block::of_corners(&Vec::from_iter(corners.iter().map(|&corner| (corner - origin).as_vec3())))
+    };
+    Ok((corners.par_chunks(3 * BLOCK_TRIANGLES).map(block).collect(), origin))
+}
+
+/// What has been read so far.
+#[derive(Default)]
+struct Solids {
+    corners: Vec<DVec3>,
+    facet: Vec<DVec3>,
+    is_open: bool,
+}
+
+impl Solids {
+    fn add(&mut self, statement: &Statement, reading: &Reading) -> Result<(), Cause> {
+        let (keyword, rest) = statement.split();
+        let is =
+            |known: &str| keyword.get(..known.len()).is_some_and(|start| start.eq_ignore_ascii_case(known.as_bytes()));
+        let warn = |problem| reading.warn_at(problem, (reading.path, statement.line), quoted(&statement.text));
+        if is("vertex") {
+            let mut numbers = words(rest).map(required_number);
+            let short = || Cause::Invalid(format!("a vertex needs x y z: {}", quoted(&statement.text)));
+            let mut next = || numbers.next().ok_or_else(short)?;
+            self.facet.push(DVec3::new(next()?, next()?, next()?));
+        } else if is("endloop") || is("endfacet") {
+            if matches!(self.facet.len(), 1 | 2) {
+                warn(Problem::DroppedElement);
+            }
+            let fan = self.facet.windows(2).skip(1).flat_map(|side| [self.facet[0], side[0], side[1]]);
+            self.corners.extend(fan);
+            self.facet.clear();
+        } else if is("facet") {
+            if words(rest).skip(1).any(|word| number(word).is_some_and(f64::is_nan)) {
+                warn(Problem::NotFinite);
+            }
+        } else if is("solid") || is("end") {
+            self.is_open = is("solid");
+        } else if !is("outer") {
+            warn(Problem::Unreadable);
+        }
+        Ok(())
+    }
+}
