@@ -1,7 +1,11 @@
 //! The `rastile` command. Each subcommand has a module; `options` holds the flags that they share.
 
 mod bench;
+mod measure;
+mod convert;
+mod info;
 mod options;
+mod profile;
 mod render;
 
 use std::process::ExitCode;
@@ -22,6 +26,12 @@ enum Command {
     Render(render::Arguments),
     /// Time frames on different numbers of threads
     Bench(bench::Arguments),
+    /// Write a model and its textures as one binary glTF file
+    Convert(convert::Arguments),
+    /// List a model's counts, bounds, materials, textures and problems
+    Info(info::Arguments),
+    /// Show where a frame's time goes
+    Profile(profile::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -37,6 +47,9 @@ fn main() -> ExitCode {
     let outcome = match arguments.command {
         Command::Render(arguments) => render::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
+        Command::Convert(arguments) => convert::run(&arguments),
+        Command::Info(arguments) => info::run(&arguments),
+        Command::Profile(arguments) => profile::run(&arguments),
     };
     outcome.map_or_else(
         |error| {

@@ -1,0 +1,36 @@
+//! `rastile convert`: any model to one binary glTF file.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use clap::Args;
+use rastile::formats::{load_model, write_glb};
+
+use crate::options::ThreadsOption;
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// An OBJ, STL, PLY, glTF or GLB model
+    input: PathBuf,
+    /// The file to write, which will hold the textures too
+    #[arg(value_name = "OUTPUT.glb")]
+    output: PathBuf,
+    /// Treat every warning as an error
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    threads: ThreadsOption,
+}
+
+pub(crate) fn run(Arguments { input, output, strict, threads }: &Arguments) -> Result<()> {
+    let is_glb = output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("glb"));
+    ensure!(is_glb, "{}: the output's name must end in .glb", output.display());
+    threads.pool()?.install(|| {
+        let model = load_model(input)?;
+        if let Some(warning) = model.warnings.first().filter(|_| *strict) {
+            bail!("{warning}");
+        }
+        model.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        Ok(write_glb(output, &model)?)
+    })
+}

@@ -1,0 +1,41 @@
+//! `rastile info`: what a model holds, and what is wrong with it.
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+};
+
+use anyhow::{Result, bail};
+use clap::Args;
+use rastile::formats::{ModelInfo, load_model};
+
+use crate::options::ThreadsOption;
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// An OBJ, STL, PLY, glTF or GLB model
+    model: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Treat every warning as an error, after printing the report
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    threads: ThreadsOption,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<()> {
+    let pool = arguments.threads.pool()?;
+    let model = pool.install(|| load_model(&arguments.model))?;
+    let info = ModelInfo::of(&model);
+    let report = if arguments.json { serde_json::to_string_pretty(&info)? } else { info.to_string() };
+    // A reader such as `head` may have seen enough.
+    writeln!(io::stdout(), "{report}")
+        .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;
+    if let Some(warning) = model.warnings.first().filter(|_| arguments.strict) {
+        bail!("{warning}");
+    }
+    model.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    Ok(())
+}
