@@ -1,8 +1,8 @@
 //! The flags that several commands share.
 
-mod camera;
+pub(crate) mod camera;
 mod look;
-mod values;
+pub(crate) mod values;
 
 use std::path::Path;
 
@@ -36,7 +36,7 @@ pub(crate) struct PictureOptions {
     #[command(flatten)]
     look: LookOptions,
     #[command(flatten)]
-    pub(crate) camera: CameraOptions,
+    camera: CameraOptions,
 }
 
 impl PictureOptions {

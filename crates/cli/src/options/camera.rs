@@ -11,7 +11,7 @@ use super::values;
 
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Camera")]
-pub(crate) struct CameraOptions {
+pub(super) struct CameraOptions {
     /// The scene's upward direction, such as +Z or -Y [default: +Z for STL, else +Y]
     #[arg(long, value_name = "AXIS", value_parser = values::direction, allow_hyphen_values = true)]
     up: Option<Vec3>,
@@ -89,7 +89,7 @@ pub(crate) fn aim(framing: Framing) -> (Vec3, Vec3) {
 }
 
 /// The framing that looks from the unit direction `to_eye`.
-pub(crate) fn framing_from(to_eye: Vec3, up: Vec3) -> Framing {
+fn framing_from(to_eye: Vec3, up: Vec3) -> Framing {
     let level = Framing { azimuth: 0.0, elevation: 0.0, up, ..Framing::default() };
     let (front, up) = (aim(level).0, up.normalize_or(Vec3::Y));
     let azimuth = libm::atan2f(to_eye.dot(up.cross(front)), to_eye.dot(front)).to_degrees();

@@ -38,7 +38,7 @@ pub(super) fn fov(text: &str) -> Result<f32, String> {
     number(text, |degrees| degrees > 0.0 && degrees < 180.0, "degrees between 0 and 180")
 }
 
-pub(super) fn positive(text: &str) -> Result<f32, String> {
+pub(crate) fn positive(text: &str) -> Result<f32, String> {
     number(text, |number| number > 0.0, "a positive number")
 }
 

@@ -1,65 +1,54 @@
 //! `rastile render`: pictures without a screen.
+//!
+//! A run is first planned, so that a mistake is refused before anything is written. Its pictures then flow through
+//! one pipeline, whether there is one of them or a million.
+//!
+//! | step | modules |
+//! | --- | --- |
+//! | what is read | [`inputs`], [`names`], [`camera_files`] |
+//! | what is written | [`outputs`], [`template`], [`guard`] |
+//! | who draws what | [`plan`], [`shard`], [`pipeline`] |
+//! | where the camera goes | [`sequence`], [`orbits`], [`pinhole`] |
+//! | one model | [`subject`], [`normalize`] |
+//! | one frame | [`frame`], [`supersample`], [`maps`] |
+//! | frames put together | [`collect`], [`animation`], [`sheet`], [`report`] |
 
-use std::path::PathBuf;
+mod animation;
+mod arguments;
+mod camera_files;
+mod collect;
+mod frame;
+mod guard;
+mod inputs;
+mod maps;
+mod names;
+mod normalize;
+mod orbits;
+mod outputs;
+mod pinhole;
+mod pipeline;
+mod plan;
+mod report;
+mod sequence;
+mod shard;
+mod sheet;
+mod subject;
+mod supersample;
+mod template;
 
 use anyhow::Result;
-use clap::Args;
-use rastile::{
-    Renderer,
-    formats::{PictureFormat, encode_npy, write_atomically},
-};
-
-use crate::options::{PictureOptions, SimdOption, ThreadsOption};
-
-#[derive(Args)]
-pub(crate) struct Arguments {
-    /// A scene file or a model [default: a built-in demo]
-    input: Option<PathBuf>,
-    /// The picture to write: PNG, JPEG or BMP, by its ending
-    #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
-    /// Which frame of the scene's motion to draw, from 0
-    #[arg(long, value_name = "I", default_value_t = 0)]
-    frame: u32,
-    /// Also write each pixel's distance along the view's axis
-    #[arg(long, value_name = "FILE.npy")]
-    depth: Option<PathBuf>,
-    /// Also write each pixel's object number
-    #[arg(long, value_name = "FILE.npy")]
-    ids: Option<PathBuf>,
-    /// Also write each pixel's normal in the world
-    #[arg(long, value_name = "FILE.npy")]
-    normals: Option<PathBuf>,
-    #[command(flatten)]
-    picture: PictureOptions,
-    #[command(flatten)]
-    threads: ThreadsOption,
-    #[command(flatten)]
-    simd: SimdOption,
-}
+pub(crate) use arguments::Arguments;
+use plan::Plan;
+use report::Report;
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    PictureFormat::from_path(&arguments.output)?;
-    arguments.threads.pool()?.install(|| {
-        let mut loaded = arguments.picture.load(arguments.input.as_deref())?;
-        loaded.go_to_frame(arguments.frame);
-        let mut renderer = Renderer::new();
-        renderer.set_simd(arguments.simd.simd);
-        renderer.render(&loaded.scene, &loaded.shot)?.save(&arguments.output)?;
-        if [&arguments.depth, &arguments.ids, &arguments.normals].iter().any(|path| path.is_some()) {
-            let geometry = renderer.geometry(&loaded.scene, &loaded.shot)?;
-            let [width, height] = geometry.size.as_usizevec2().to_array();
-            if let Some(path) = &arguments.depth {
-                write_atomically(path, &encode_npy(&geometry.depth, &[height, width])?)?;
-            }
-            if let Some(path) = &arguments.ids {
-                write_atomically(path, &encode_npy(&geometry.ids, &[height, width])?)?;
-            }
-            if let Some(path) = &arguments.normals {
-                let components: &[f32] = bytemuck::cast_slice(&geometry.normals);
-                write_atomically(path, &encode_npy(components, &[height, width, 3])?)?;
-            }
-        }
-        Ok(())
-    })
+    let pool = arguments.threads.pool()?;
+    let mut plan = Plan::new(arguments)?;
+    guard::check_plan(&plan, &pool)?;
+    plan.keep_own_share();
+    let mut report = Report::new(&plan)?;
+    pipeline::run(&plan, &pool, |models| {
+        collect::run(&plan, models, &mut report)
+    })?;
+    report.finish()
 }

@@ -1,0 +1,157 @@
+//! The `transforms.json` of NeRF, Instant NGP and Nerfstudio: x is right, y up and z backward, and the picture's
+//! top-left corner is (0, 0). The lens is given once for the file, and again by any frame that has another.
+
+use anyhow::{Context, Result, ensure};
+use rastile::glam::{DMat4, DVec2, DVec3};
+use serde::{Deserialize, Serialize};
+
+use super::{Cameras, Normalization, Record, RecordedView, Rows, matrix_of, rows_of};
+use crate::render::pinhole::{Intrinsics, KnownCamera, KnownLens};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Document {
+    #[serde(flatten)]
+    lens: Lens,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    normalization: Option<Normalization>,
+    /// The length of one level of a depth PNG.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    integer_depth_scale: Option<f64>,
+    frames: Vec<Frame>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Frame {
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    file_path: Option<String>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    depth_file_path: Option<String>,
+    #[serde(flatten)]
+    lens: Option<Lens>,
+    transform_matrix: Rows,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Lens {
+    camera_angle_x: Option<f64>,
+    fl_x: Option<f64>,
+    fl_y: Option<f64>,
+    cx: Option<f64>,
+    cy: Option<f64>,
+    /// Some tools write these two with a decimal point.
+    #[serde(serialize_with = "whole_number")]
+    w: Option<f64>,
+    #[serde(serialize_with = "whole_number")]
+    h: Option<f64>,
+    #[serde(skip_serializing)]
+    k1: f64,
+    #[serde(skip_serializing)]
+    k2: f64,
+    #[serde(skip_serializing)]
+    p1: f64,
+    #[serde(skip_serializing)]
+    p2: f64,
+}
+
+fn whole_number<S: serde::Serializer>(number: &Option<f64>, to: S) -> Result<S::Ok, S::Error> {
+    number.map(|number| number as u32).serialize(to)
+}
+
+/// Turns a pose of either convention into the other's.
+fn flipped(world_from_camera: DMat4) -> DMat4 {
+    world_from_camera * DMat4::from_scale(DVec3::new(1.0, -1.0, -1.0))
+}
+
+impl Document {
+    pub(super) fn of(record: Record) -> Result<Self> {
+        let is_perspective = record
+            .views
+            .iter()
+            .all(|view| view.intrinsics.is_perspective);
+        ensure!(
+            is_perspective,
+            "NeRF's convention has no orthographic camera: use --save-cameras"
+        );
+        let lens = record.views.first().map(Lens::of).unwrap_or_default();
+        let frame = |view: RecordedView| Frame {
+            lens: Some(Lens::of(&view)).filter(|own| *own != lens),
+            transform_matrix: rows_of(flipped(view.world_from_camera)),
+            file_path: view.image,
+            depth_file_path: view.depth,
+        };
+        Ok(Self {
+            lens,
+            normalization: record.normalization,
+            integer_depth_scale: record.depth_scale.map(|levels| f64::from(levels).recip()),
+            frames: record.views.into_iter().map(frame).collect(),
+        })
+    }
+
+    pub(super) fn cameras(&self) -> Cameras {
+        let mut lenses = self
+            .frames
+            .iter()
+            .filter_map(|frame| frame.lens)
+            .chain([self.lens]);
+        let is_distorted = lenses.any(|lens| [lens.k1, lens.k2, lens.p1, lens.p2] != [0.0; 4]);
+        (
+            self.frames
+                .iter()
+                .map(|frame| frame.camera(&self.lens))
+                .collect(),
+            is_distorted,
+        )
+    }
+}
+
+impl Frame {
+    fn camera(&self, shared: &Lens) -> Result<KnownCamera> {
+        let own = self.lens.unwrap_or_default();
+        let get = |key: fn(&Lens) -> Option<f64>| key(&own).or(key(shared));
+        let size = get(|lens| lens.w).zip(get(|lens| lens.h)).map(DVec2::from);
+        let center = get(|lens| lens.cx)
+            .zip(get(|lens| lens.cy))
+            .map(DVec2::from)
+            .or(size.map(|size| size / 2.0));
+        let lens = match get(|lens| lens.fl_x).zip(center) {
+            Some((across, center)) => {
+                let focal = DVec2::new(across, get(|lens| lens.fl_y).unwrap_or(across));
+                KnownLens::Calibrated(Intrinsics {
+                    is_perspective: true,
+                    focal,
+                    center,
+                })
+            }
+            None => KnownLens::Angle(
+                get(|lens| lens.camera_angle_x)
+                    .context("it needs `camera_angle_x`, or `fl_x` with `w` and `h`")?,
+            ),
+        };
+        let world_from_camera = flipped(matrix_of(&self.transform_matrix)?);
+        Ok(KnownCamera {
+            world_from_camera,
+            lens,
+            size: size.map(|size| size.round().as_uvec2()),
+        })
+    }
+}
+
+impl Lens {
+    fn of(view: &RecordedView) -> Self {
+        let (Intrinsics { focal, center, .. }, size) = (view.intrinsics, view.size.as_dvec2());
+        let camera_angle_x = Some(2.0 * libm::atan(size.x / 2.0 / focal.x));
+        let [fl_x, fl_y, cx, cy, w, h] =
+            [focal.x, focal.y, center.x, center.y, size.x, size.y].map(Some);
+        Self {
+            camera_angle_x,
+            fl_x,
+            fl_y,
+            cx,
+            cy,
+            w,
+            h,
+            ..Self::default()
+        }
+    }
+}
