@@ -81,7 +81,8 @@ impl SceneFile {
         if files::ending(path) != "toml" {
             return Err(Cause::invalid("not a scene (.toml) or a model (.obj, .stl, .ply, .gltf, .glb)").at(path));
         }
-        let text = String::from_utf8_lossy(&files::read_text(path)?).into_owned();
+        // TOML has no bare CR, so one can only be meant as the end of a line.
+        let text = String::from_utf8_lossy(&files::read_text(path)?).replace("\r\n", "\n").replace('\r', "\n");
         Self::from_source(Source { file: Some(path.to_owned()), text }, path.parent().unwrap_or(path))
     }
 

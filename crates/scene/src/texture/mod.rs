@@ -54,7 +54,7 @@ impl Texture {
         }
         let texels: &[[u8; 4]] = bytes.as_chunks().0;
         let base = MipLevel::from_rows(size, |y, row| {
-            row.copy_from_slice(&texels[(height as usize - 1 - y) * row.len()..][..row.len()])
+            row.copy_from_slice(&texels[(height as usize - 1 - y) * row.len()..][..row.len()]);
         });
         Ok(Self::from_base(base, kind))
     }
