@@ -1,6 +1,7 @@
 //! The `rastile` command. Each subcommand has a module; `options` holds the flags that they share.
 
 mod bench;
+mod manual;
 mod measure;
 mod convert;
 mod info;
@@ -10,7 +11,7 @@ mod render;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// A very fast CPU renderer for 3D models and scenes. It needs no GPU, driver or display.
 #[derive(Parser)]
@@ -22,8 +23,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Draw a model or a scene to a file
-    Render(render::Arguments),
+    /// Draw models or scenes to pictures, animations and data sets
+    Render(Box<render::Arguments>),
     /// Time frames on different numbers of threads
     Bench(bench::Arguments),
     /// Write a model and its textures as one binary glTF file
@@ -32,6 +33,10 @@ enum Command {
     Info(info::Arguments),
     /// Show where a frame's time goes
     Profile(profile::Arguments),
+    /// Print a shell's completions
+    Completions(manual::CompletionsArguments),
+    /// Print a man page, or write them all
+    Manual(manual::ManualArguments),
 }
 
 fn main() -> ExitCode {
@@ -50,6 +55,8 @@ fn main() -> ExitCode {
         Command::Convert(arguments) => convert::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
         Command::Profile(arguments) => profile::run(&arguments),
+        Command::Completions(arguments) => manual::completions(&arguments, Arguments::command()),
+        Command::Manual(arguments) => manual::manual(&arguments, Arguments::command()),
     };
     outcome.map_or_else(
         |error| {

@@ -1,59 +1,118 @@
 //! `rastile bench`: frame times on different numbers of threads.
+//!
+//! `scaling` times and predicts a scene's runs, and `report` and `plot` show them. `sweep` varies the scene instead.
 
-use std::{path::PathBuf, time::Instant};
+mod plot;
+mod report;
+mod scaling;
+mod sweep;
 
-use anyhow::Result;
-use clap::Args;
-use rastile::{Image, Renderer};
+use std::path::PathBuf;
 
-use crate::options::{PictureOptions, SimdOption};
+use anyhow::{Result, ensure};
+use clap::{Args, builder::RangedU64ValueParser};
+use rastile::MAX_THREADS;
+use scaling::Scaling;
+use sweep::Variable;
+
+use crate::{
+    measure::{
+        machine::Machine,
+        outputs::Outputs,
+        subject::{self, Source},
+        text,
+        timing::Length,
+    },
+    options::{PictureOptions, SimdOption},
+};
+
+const EXAMPLES: &str = "\
+Built-in scenes:
+  large-triangles, many-lights, tiny-triangles, many-objects, overdraw, thumbnail
+
+Examples:
+  rastile bench                                      the suite, on 1, 2, 4 … threads
+  rastile bench scene.toml --threads 1,8 --json      one scene, for a program to read
+  rastile bench --predict 16,64 --plot scaling.svg   with predictions for larger machines
+  rastile bench --sweep triangle-size                where set-up overtakes shading";
 
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
-    /// A scene file or a model
-    input: Option<PathBuf>,
-    /// The thread counts to time
-    #[arg(long, value_name = "N,N,…", value_delimiter = ',', default_value = "1")]
-    threads: Vec<usize>,
-    /// How many frames to time, going round the scene's motion [default: all of it once]
-    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
-    frames: Option<u32>,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
-    /// Write the last timed frame
-    #[arg(long, value_name = "FILE")]
-    save: Option<PathBuf>,
+    /// Scene files, models, or the names of built-in scenes [default: all the built-in scenes]
+    #[arg(value_name = "SCENE")]
+    inputs: Vec<PathBuf>,
     #[command(flatten)]
-    picture: PictureOptions,
+    length: Length,
+    /// Also predict the times on these numbers of threads, by replaying tasks that were timed on one
+    #[arg(long, value_name = "N,N,…", value_delimiter = ',', value_parser = thread_count())]
+    predict: Vec<usize>,
+    /// Vary this instead of the threads, and show where set-up overtakes shading
+    #[arg(long, value_name = "WHAT", conflicts_with_all = ["predict", "save"])]
+    sweep: Option<Variable>,
+    /// Print JSON instead of tables
+    #[arg(long, conflicts_with = "csv", help_heading = "Output")]
+    json: bool,
+    /// Print CSV instead of tables
+    #[arg(long, help_heading = "Output")]
+    csv: bool,
+    /// Draw the curves
+    #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
+    plot: Option<PathBuf>,
+    /// Write the last timed frame of a single scene
+    #[arg(long, value_name = "FILE.png", help_heading = "Output")]
+    save: Option<PathBuf>,
+    /// The thread counts to time [default: 1, 2, 4 … up to the machine's; 1 in a sweep]
+    #[arg(long, value_name = "N,N,…", value_delimiter = ',', value_parser = thread_count(), help_heading = "Machine")]
+    threads: Vec<usize>,
+    /// Bind each thread to one CPU, in the system's order
+    #[arg(long, help_heading = "Machine")]
+    pin: bool,
     #[command(flatten)]
     simd: SimdOption,
+    #[command(flatten)]
+    picture: PictureOptions,
+}
+
+fn thread_count() -> RangedU64ValueParser<usize> {
+    (1..=MAX_THREADS as u64).into()
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    const WARM_UP_FRAMES: u32 = 3;
-    let mut loaded = arguments.picture.load(arguments.input.as_deref())?;
-    let (mut image, frames) = (Image::new(loaded.shot.size), arguments.frames.unwrap_or(loaded.motion.frames));
-    let mut runs = Vec::new();
-    for &threads in &arguments.threads {
-        let mean_ms = rastile::thread_pool(threads)?.install(|| {
-            let mut renderer = Renderer::new();
-            renderer.set_simd(arguments.simd.simd);
-            let mut draw = |frame| {
-                loaded.go_to_frame(frame);
-                renderer.render_into(&loaded.scene, &loaded.shot, image.pixels_mut())
-            };
-            (0..WARM_UP_FRAMES).try_for_each(&mut draw)?;
-            let start = Instant::now();
-            (0..frames).try_for_each(draw).map(|()| start.elapsed().as_secs_f64() * 1e3 / f64::from(frames))
-        })?;
-        if !arguments.json {
-            println!("{threads} threads: {mean_ms:.3} ms");
+    let outputs = Outputs::default().plot(arguments.plot.as_deref())?.picture("--save", arguments.save.as_deref())?;
+    let machine = Machine::this(arguments.simd.simd, arguments.pin);
+    match arguments.sweep {
+        Some(variable) => sweep::run(variable, arguments, &machine, &outputs),
+        None => scale(arguments, &machine, &outputs),
+    }
+}
+
+fn scale(arguments: &Arguments, machine: &Machine, outputs: &Outputs) -> Result<()> {
+    let inputs = if arguments.inputs.is_empty() { &subject::suite() } else { &arguments.inputs };
+    let threads = if arguments.threads.is_empty() { &machine.thread_steps() } else { &arguments.threads };
+    ensure!(arguments.save.is_none() || inputs.len() == 1, "--save needs exactly one scene");
+    let sources: Vec<Source> =
+        inputs.iter().map(|input| Source::open(Some(input), &arguments.picture)).collect::<Result<_>>()?;
+    let (prints_tables, mut scenes) = (!arguments.json && !arguments.csv, Vec::new());
+    for source in sources {
+        let mut subject = source.load(&arguments.picture)?;
+        outputs.check_against(&subject)?;
+        let scaling = Scaling::measure(&mut subject, machine, arguments.length, threads, &arguments.predict)?;
+        if prints_tables {
+            let heading = if scenes.is_empty() { format!("{machine}\n") } else { String::new() };
+            text::print(&format!("{heading}\n{}", report::table(&scaling)))?;
         }
-        runs.push(serde_json::json!({ "threads": threads, "mean_ms": mean_ms }));
+        if let Some(path) = &arguments.save {
+            subject.image.save(path)?;
+        }
+        scenes.push(scaling);
     }
     if arguments.json {
-        println!("{}", serde_json::json!({ "runs": runs }));
+        text::print_json(&report::Json::of(machine, &scenes))?;
+    } else if arguments.csv {
+        report::print_csv(machine, &scenes)?;
+    } else {
+        report::notes(&scenes).try_for_each(|note| text::print(&format!("\n{note}")))?;
     }
-    Ok(arguments.save.as_ref().map_or(Ok(()), |path| image.save(path))?)
+    arguments.plot.as_ref().map_or(Ok(()), |path| plot::scaling(path, machine, &scenes))
 }

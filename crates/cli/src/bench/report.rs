@@ -1,0 +1,125 @@
+//! Runs as tables, JSON and CSV.
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use super::scaling::{Run, Scaling};
+use crate::measure::{
+    machine::Machine,
+    subject::Facts,
+    text::{self, figure, or_dash, percent, with_prefix},
+};
+
+const PREDICTION_NOTE: &str = "\
+    A prediction replays tasks that were timed on one thread, with their barriers and serial parts. \
+    It leaves out memory bandwidth, shared caches, clock speeds and the time that threads take to wake.";
+
+pub(super) fn table(scaling: &Scaling) -> String {
+    const BYTES_IN_MIB: u64 = 1 << 20;
+    let header = [
+        "threads",
+        "mean ms",
+        "spread",
+        "median ms",
+        "p99 ms",
+        "triangles/s",
+        "pixels/s",
+        "speed-up",
+        "efficiency",
+        "peak MiB",
+    ];
+    let rows = scaling.all_runs().map(|run| {
+        [
+            format!("{}{}", run.threads, mark(run).map_or(String::new(), |(mark, _)| format!(" {mark}"))),
+            figure(run.times.mean_ms),
+            or_dash(run.times.spread, |spread| format!("±{}", percent(spread))),
+            figure(run.times.median_ms),
+            figure(run.times.p99_ms),
+            with_prefix(run.triangles_per_second),
+            with_prefix(run.pixels_per_second),
+            or_dash(run.speedup, |speedup| format!("{speedup:.2}")),
+            or_dash(run.efficiency, percent),
+            or_dash(run.peak_memory_bytes, |bytes| text::grouped(bytes.div_ceil(BYTES_IN_MIB))),
+        ]
+    });
+    format!("{}\n{}", scaling.facts, text::table(header, rows))
+}
+
+/// The word after a run's thread count, and what it means.
+fn mark(run: &Run) -> Option<(&'static str, &'static str)> {
+    let marks = [
+        (run.predicted, "predicted", PREDICTION_NOTE),
+        (run.oversubscribed, "over", "More threads than this process has hardware threads, so they take turns."),
+        (run.uses_smt, "smt", "More threads than cores, so some share a core as SMT siblings."),
+    ];
+    marks.into_iter().find_map(|(applies, mark, meaning)| applies.then_some((mark, meaning)))
+}
+
+/// What the tables' marks mean.
+pub(super) fn notes(scenes: &[Scaling]) -> impl Iterator<Item = String> {
+    let marks: std::collections::BTreeSet<_> = scenes.iter().flat_map(Scaling::all_runs).filter_map(mark).collect();
+    marks.into_iter().map(|(mark, meaning)| format!("{mark}: {}", meaning.replace(". ", ".\n  ")))
+}
+
+fn prediction_note(scenes: &[Scaling]) -> Option<&'static str> {
+    scenes.iter().any(|scene| !scene.predictions.is_empty()).then_some(PREDICTION_NOTE)
+}
+
+#[derive(Serialize)]
+pub(super) struct Json<'a> {
+    machine: &'a Machine,
+    /// A lone scene's keys are at the top level too.
+    #[serde(flatten)]
+    lone: Option<&'a Scaling>,
+    scenes: &'a [Scaling],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    prediction_note: Option<&'static str>,
+}
+
+impl<'a> Json<'a> {
+    pub(super) fn of(machine: &'a Machine, scenes: &'a [Scaling]) -> Self {
+        let lone = scenes.first().filter(|_| scenes.len() == 1);
+        Self { machine, lone, scenes, prediction_note: prediction_note(scenes) }
+    }
+}
+
+/// A row for each run.
+pub(super) fn print_csv(machine: &Machine, scenes: &[Scaling]) -> Result<()> {
+    print_rows(machine, scenes.iter().flat_map(|scene| scene.all_runs().map(move |run| (&scene.facts, run))))
+}
+
+/// Prints CSV whose columns are the JSON's keys: the scene's, the figures', then the machine's.
+pub(super) fn print_rows<'a>(machine: &Machine, rows: impl Iterator<Item = (&'a Facts, impl Serialize)>) -> Result<()> {
+    let mut writer = csv::Writer::from_writer(std::io::stdout());
+    for (index, (facts, figures)) in rows.enumerate() {
+        // A spreadsheet would run such a name as a formula. With `./` before it, it names the same file.
+        let prefix = if facts.scene.starts_with(['=', '+', '-', '@', '\t', '\r']) { "./" } else { "" };
+        let mut facts = facts.clone();
+        facts.scene.insert_str(0, prefix);
+        let mut cells = cells_of(&facts, "")?;
+        cells.extend(cells_of(&figures, "")?);
+        cells.extend(cells_of(machine, "machine_")?);
+        let (header, row): (Vec<String>, Vec<String>) = cells.into_iter().unzip();
+        if index == 0 {
+            writer.write_record(header).context("standard output")?;
+        }
+        writer.write_record(row).context("standard output")?;
+    }
+    writer.flush().context("standard output")
+}
+
+/// Each column's name and text. An inner object's keys are joined to its own.
+fn cells_of(record: &impl Serialize, prefix: &str) -> Result<Vec<(String, String)>> {
+    use serde_json::{Map, Value};
+    let mut cells = Vec::new();
+    for (key, value) in serde_json::from_value::<Map<String, Value>>(serde_json::to_value(record)?)? {
+        let name = format!("{prefix}{key}");
+        match value {
+            Value::Object(inner) => cells.extend(cells_of(&inner, &format!("{name}_"))?),
+            Value::String(text) => cells.push((name, text)),
+            Value::Null => cells.push((name, String::new())),
+            number => cells.push((name, number.to_string())),
+        }
+    }
+    Ok(cells)
+}

@@ -1,0 +1,100 @@
+//! One scene's runs on different numbers of threads, measured or predicted.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::measure::{
+    machine::{self, Machine},
+    subject::{Facts, Subject},
+    timing::{FrameTimes, Length},
+};
+
+#[derive(Serialize)]
+pub(super) struct Scaling {
+    #[serde(flatten)]
+    pub(super) facts: Facts,
+    pub(super) runs: Vec<Run>,
+    pub(super) predictions: Vec<Run>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Run {
+    pub(super) threads: usize,
+    pub(super) predicted: bool,
+    #[serde(flatten)]
+    pub(super) times: FrameTimes,
+    pub(super) triangles_per_second: f64,
+    pub(super) pixels_per_second: f64,
+    /// Over the run on one thread, if there is one.
+    pub(super) speedup: Option<f64>,
+    pub(super) efficiency: Option<f64>,
+    /// A renderer's memory only grows, so it is read once, after the last frame.
+    pub(super) peak_memory_bytes: Option<u64>,
+    pub(super) uses_smt: bool,
+    pub(super) oversubscribed: bool,
+}
+
+impl Scaling {
+    pub(super) fn measure(
+        subject: &mut Subject,
+        machine: &Machine,
+        length: Length,
+        measured: &[usize],
+        predicted: &[usize],
+    ) -> Result<Self> {
+        // Predictions go first, which leaves the last timed frame in the picture.
+        let predictions = predicted.iter().map(|&threads| Run::predict(subject, machine, length, threads));
+        let mut predictions: Vec<Run> = predictions.collect::<Result<_>>()?;
+        let runs = measured.iter().map(|&threads| Run::measure(subject, machine, length, threads));
+        let mut runs: Vec<Run> = runs.collect::<Result<_>>()?;
+        let alone_ms = runs.iter().find(|run| run.threads == 1).map(|run| run.times.mean_ms);
+        for run in runs.iter_mut().chain(&mut predictions) {
+            run.speedup = alone_ms.map(|alone_ms| alone_ms / run.times.mean_ms);
+            run.efficiency = run.speedup.map(|speedup| speedup / run.threads as f64);
+        }
+        Ok(Self { facts: subject.facts(), runs, predictions })
+    }
+
+    pub(super) fn all_runs(&self) -> impl Iterator<Item = &Run> {
+        self.runs.iter().chain(&self.predictions)
+    }
+}
+
+impl Run {
+    fn measure(subject: &mut Subject, machine: &Machine, length: Length, threads: usize) -> Result<Self> {
+        let (times, peak_memory_bytes) =
+            machine.on_threads(threads, |renderer| Ok((length.time(subject, renderer)?, machine::resident_bytes())))?;
+        Ok(Self {
+            peak_memory_bytes,
+            uses_smt: machine.needs_siblings(threads),
+            oversubscribed: threads > machine.threads,
+            ..Self::new(&subject.facts(), threads, times)
+        })
+    }
+
+    /// Has one thread do the tasks that `threads` threads would get, and replays each frame's.
+    fn predict(subject: &mut Subject, machine: &Machine, length: Length, threads: usize) -> Result<Self> {
+        let (pass, mut times) = (length.pass(subject), Vec::new());
+        machine.on_threads(1, |renderer| {
+            renderer.set_planned_threads(Some(threads));
+            length.repeat_profiled(subject, renderer, pass.clone(), |profile| times.push(profile.replay(threads)))
+        })?;
+        Ok(Self { predicted: true, ..Self::new(&subject.facts(), threads, FrameTimes::of(times, pass.len())) })
+    }
+
+    fn new(facts: &Facts, threads: usize, times: FrameTimes) -> Self {
+        let frames_per_second = 1e3 / times.mean_ms;
+        Self {
+            threads,
+            predicted: false,
+            times,
+            triangles_per_second: facts.triangles as f64 * frames_per_second,
+            pixels_per_second: facts.pixels() * frames_per_second,
+            speedup: None,
+            efficiency: None,
+            peak_memory_bytes: None,
+            uses_smt: false,
+            oversubscribed: false,
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! Sweeps: one scene at many triangle sizes or resolutions, and the point at which set-up overtakes shading.
+
+use anyhow::{Result, bail, ensure};
+use clap::ValueEnum;
+use rastile::{
+    Image, MAX_SIDE, Model, Object, Projection, Shot,
+    glam::{Affine3A, Quat, UVec2, Vec3},
+    profile::Stage,
+    shapes,
+};
+use serde::Serialize;
+
+use super::{Arguments, plot, report};
+use crate::measure::{
+    machine::Machine,
+    outputs::Outputs,
+    split::{ByStage, Split},
+    subject::{Facts, Source, Subject},
+    text::{self, figure},
+    timing::FrameTimes,
+};
+
+const SHEET: &str = include_str!("../../scenes/sheet.toml");
+/// In pixels. Each is a quarter of the one before.
+const TRIANGLE_AREAS: [f64; 9] = [8192.0, 2048.0, 512.0, 128.0, 32.0, 8.0, 2.0, 0.5, 0.125];
+/// A sheet of eight million triangles takes over a gigabyte to build, so finer ones are left out.
+const MOST_SLICES: f64 = 2048.0;
+/// A turn in radians that keeps the sheet's edges off the pixel grid.
+const SHEET_TURN: f32 = 0.02;
+/// Factors of the picture's sides.
+const SCALES: [f32; 6] = [0.0625, 0.125, 0.25, 0.5, 1.0, 2.0];
+const DEFAULT_SCENE: &str = "tiny-triangles";
+
+#[derive(Clone, Copy, PartialEq, Serialize, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Variable {
+    /// A lit sheet that fills the picture, cut into ever smaller triangles
+    TriangleSize,
+    /// One scene, from a sixteenth of its width and height to twice them [default scene: tiny-triangles]
+    Resolution,
+}
+
+impl Variable {
+    pub(super) fn unit(self) -> &'static str {
+        match self {
+            Self::TriangleSize => "pixels a triangle",
+            Self::Resolution => "pixels in the picture",
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct Sweep<'a> {
+    pub(super) machine: &'a Machine,
+    pub(super) sweep: Variable,
+    pub(super) points: Vec<Point>,
+    /// The value under which set-up takes longer than shading, if the sweep passes it.
+    pub(super) crossover: Option<f64>,
+    pub(super) verdict: String,
+}
+
+#[derive(Serialize)]
+pub(super) struct Point {
+    #[serde(flatten)]
+    pub(super) facts: Facts,
+    #[serde(flatten)]
+    pub(super) figures: Figures,
+}
+
+#[derive(Serialize)]
+pub(super) struct Figures {
+    /// In the variable's unit.
+    pub(super) value: f64,
+    pub(super) threads: usize,
+    #[serde(flatten)]
+    times: FrameTimes,
+    pub(super) cpu_ms: ByStage,
+}
+
+pub(super) fn run(variable: Variable, arguments: &Arguments, machine: &Machine, outputs: &Outputs) -> Result<()> {
+    ensure!(arguments.threads.len() <= 1, "--sweep takes one thread count");
+    let threads = arguments.threads.first().copied().unwrap_or(1);
+    let source = match (variable, &arguments.inputs[..]) {
+        (Variable::TriangleSize, []) => Source::built_in("sheet", SHEET, &arguments.picture)?,
+        (Variable::TriangleSize, _) => bail!("--sweep triangle-size draws a sheet of its own, and takes no scene"),
+        (Variable::Resolution, []) => Source::open(Some(DEFAULT_SCENE.as_ref()), &arguments.picture)?,
+        (Variable::Resolution, [input]) => Source::open(Some(input), &arguments.picture)?,
+        (Variable::Resolution, _) => bail!("--sweep resolution takes one scene"),
+    };
+    let mut subject = source.load(&arguments.picture)?;
+    outputs.check_against(&subject)?;
+    let (length, mut points) = (arguments.length, Vec::new());
+    let measure = |subject: &mut Subject, value| {
+        let (times, split) = machine.on_threads(threads, |renderer| {
+            let pass = length.pass(subject);
+            Ok((length.time(subject, renderer)?, Split::measure(subject, renderer, length, pass)?))
+        })?;
+        points
+            .push(Point { facts: subject.facts(), figures: Figures { value, threads, times, cpu_ms: split.cpu_ms() } });
+        Ok(())
+    };
+    match variable {
+        Variable::TriangleSize => each_triangle_size(&mut subject, measure)?,
+        Variable::Resolution => each_resolution(&mut subject, measure)?,
+    }
+    let sweep = Sweep::new(machine, variable, points);
+    if arguments.json {
+        text::print_json(&sweep)?;
+    } else if arguments.csv {
+        report::print_rows(machine, sweep.points.iter().map(|point| (&point.facts, &point.figures)))?;
+    } else {
+        text::print(&sweep.table())?;
+    }
+    arguments.plot.as_ref().map_or(Ok(()), |path| plot::sweep(path, &sweep))
+}
+
+fn each_triangle_size(subject: &mut Subject, mut measure: impl FnMut(&mut Subject, f64) -> Result<()>) -> Result<()> {
+    let (size, pixels) = (subject.loaded.shot.size.as_vec2(), subject.facts().pixels());
+    let material = subject.loaded.scene.objects[0].model.parts[0].material.clone();
+    let stretch = Vec3::new(size.x / size.y, 1.0, 1.0);
+    let transform = Affine3A::from_scale_rotation_translation(stretch, Quat::from_rotation_y(SHEET_TURN), Vec3::ZERO);
+    let mut slices = TRIANGLE_AREAS.map(|area| (pixels / (2.0 * area)).sqrt().round().clamp(1.0, MOST_SLICES)).to_vec();
+    slices.dedup();
+    for slices in slices {
+        let sheet = Object::new(Model::new(shapes::sheet(slices as u32), material.clone()));
+        subject.loaded.scene.objects = vec![Object { transform, ..sheet }];
+        measure(subject, pixels / (2.0 * slices * slices))?;
+    }
+    Ok(())
+}
+
+fn each_resolution(subject: &mut Subject, mut measure: impl FnMut(&mut Subject, f64) -> Result<()>) -> Result<()> {
+    let Shot { camera, size, .. } = subject.loaded.shot;
+    let is_calibrated = matches!(camera.projection, Projection::Intrinsics { .. });
+    ensure!(!is_calibrated, "{}: a camera's intrinsics hold for one size, so it cannot be swept", subject.name);
+    let mut sizes = SCALES.map(|scale| (size.as_vec2() * scale).round().as_uvec2().max(UVec2::ONE)).to_vec();
+    sizes.dedup();
+    for size in sizes.into_iter().filter(|size| size.max_element() <= MAX_SIDE) {
+        (subject.loaded.shot.size, subject.image) = (size, Image::new(size));
+        measure(subject, size.as_dvec2().element_product())?;
+    }
+    Ok(())
+}
+
+impl<'a> Sweep<'a> {
+    fn new(machine: &'a Machine, sweep: Variable, mut points: Vec<Point>) -> Self {
+        points.sort_by(|one, other| other.figures.value.total_cmp(&one.figures.value));
+        let ratio = |Figures { value, cpu_ms, .. }: &Figures| (*value, cpu_ms[Stage::Setup] / cpu_ms[Stage::Shading]);
+        let ratios: Vec<(f64, f64)> = points.iter().map(|point| ratio(&point.figures)).collect();
+        let crossover = crossover(&ratios);
+        let verdict = match crossover {
+            Some(value) => {
+                format!("Set-up overtakes shading under about {} {}.", text::with_prefix(value), sweep.unit())
+            }
+            None if ratios.iter().all(|&(_, ratio)| ratio > 1.0) => {
+                "Set-up takes longer than shading throughout.".into()
+            }
+            None => "Set-up does not overtake shading in this range.".into(),
+        };
+        Self { machine, sweep, points, crossover, verdict }
+    }
+
+    pub(super) fn title(&self) -> String {
+        let Point { facts, figures } = &self.points[0];
+        format!("CPU time in each stage: {} on {}", facts.short_name(), text::counted(figures.threads as u64, "thread"))
+    }
+
+    fn table(&self) -> String {
+        let [culling, setup, rasterizing, shading, output] = Stage::ALL.map(Stage::name);
+        let header =
+            ["size", "triangles", "pixels/triangle", "mean ms", "spread", culling, setup, rasterizing, shading, output];
+        let rows = self.points.iter().map(|Point { facts, figures }| {
+            let [culling, setup, rasterizing, shading, output] = Stage::ALL.map(|stage| figure(figures.cpu_ms[stage]));
+            [
+                format!("{}x{}", facts.width, facts.height),
+                text::grouped(facts.triangles),
+                text::or_dash((facts.triangles > 0).then(|| facts.pixels() / facts.triangles as f64), figure),
+                figure(figures.times.mean_ms),
+                text::or_dash(figures.times.spread, |spread| format!("±{}", text::percent(spread))),
+                culling,
+                setup,
+                rasterizing,
+                shading,
+                output,
+            ]
+        });
+        format!("{}\n\n{}, in ms\n{}\n\n{}", self.machine, self.title(), text::table(header, rows), self.verdict)
+    }
+}
+
+/// Where a ratio first rises past 1, on a straight line between two points on logarithmic axes.
+fn crossover(ratios: &[(f64, f64)]) -> Option<f64> {
+    let mut pairs = ratios.iter().zip(ratios.iter().skip(1));
+    let (&(from, under), &(to, over)) = pairs.find(|(before, after)| before.1 <= 1.0 && after.1 > 1.0)?;
+    Some(from * (to / from).powf(under.ln() / (under.ln() - over.ln()))).filter(|value| value.is_finite())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_crossover_lies_between_its_two_points() {
+        assert_eq!(super::crossover(&[(64.0, 0.1), (16.0, 0.5), (4.0, 2.0)]), Some(8.0));
+        assert_eq!(super::crossover(&[(16.0, 0.5), (4.0, 0.9)]), None);
+    }
+}

@@ -1,0 +1,146 @@
+//! SVG plots: the page that all share, and curves on logarithmic axes.
+
+use std::path::Path;
+
+use anyhow::Result;
+use plotters::{coord::Shift, prelude::*};
+
+pub(crate) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+
+const FONT: &str = "DejaVu Sans, Verdana, sans-serif";
+const PAGE_SIZE: (u32, u32) = (1000, 520);
+const TITLE_HEIGHT: u32 = 64;
+const LEGEND_WIDTH: u32 = 190;
+pub(crate) const MARGIN: i32 = 16;
+/// The room beside an axis for its numbers and its name.
+pub(crate) const AXIS_ROOM: u32 = 56;
+const GRID: RGBColor = RGBColor(228, 228, 228);
+pub(crate) const GREY: RGBColor = RGBColor(120, 120, 120);
+
+/// Okabe and Ito's colours, which colour-blind readers can tell apart.
+pub(crate) fn color(index: usize) -> RGBColor {
+    const COLORS: [(u8, u8, u8); 7] =
+        [(0, 114, 178), (213, 94, 0), (0, 158, 115), (204, 121, 167), (230, 159, 0), (86, 180, 233), (0, 0, 0)];
+    let (red, green, blue) = COLORS[index % COLORS.len()];
+    RGBColor(red, green, blue)
+}
+
+pub(crate) fn label_style() -> TextStyle<'static> {
+    (FONT, 15).into()
+}
+
+/// Writes a page with a title, and a legend beside the area that `draw` fills.
+pub(crate) fn write_page(
+    path: &Path,
+    [title, subtitle]: [&str; 2],
+    legend: &[(String, RGBColor)],
+    draw: impl FnOnce(&Area) -> Result<()>,
+) -> Result<()> {
+    const TITLE_LINE: i32 = 24;
+    let mut svg = String::new();
+    {
+        let height = PAGE_SIZE.1.max(TITLE_HEIGHT + (legend.len() as u32 + 1) * LEGEND_LINE as u32);
+        let page = SVGBackend::with_string(&mut svg, (PAGE_SIZE.0, height)).into_drawing_area();
+        page.fill(&WHITE)?;
+        page.draw_text(title, &(FONT, 22).into(), (MARGIN, MARGIN))?;
+        page.draw_text(subtitle, &label_style().color(&GREY), (MARGIN, MARGIN + TITLE_LINE))?;
+        let (plot, beside) = page.margin(TITLE_HEIGHT, 0, 0, 0).split_horizontally(PAGE_SIZE.0 - LEGEND_WIDTH);
+        draw(&plot)?;
+        draw_legend(&beside, legend)?;
+        page.present()?;
+    }
+    Ok(rastile::formats::write_atomically(path, svg.as_bytes())?)
+}
+
+const LEGEND_LINE: i32 = 22;
+
+fn draw_legend(area: &Area, legend: &[(String, RGBColor)]) -> Result<()> {
+    const SWATCH: i32 = 11;
+    for (line, (name, color)) in (0..).zip(legend) {
+        let top = MARGIN + line * LEGEND_LINE;
+        area.draw(&Rectangle::new([(0, top), (SWATCH, top + SWATCH)], color.filled()))?;
+        area.draw_text(name, &label_style(), (SWATCH * 3 / 2, top))?;
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Stroke {
+    /// A solid line through filled dots.
+    Measured,
+    /// A dashed line through hollow dots.
+    Predicted,
+    /// A thin line, to compare with.
+    Guide,
+}
+
+pub(crate) struct Curve {
+    pub(crate) color: RGBColor,
+    pub(crate) stroke: Stroke,
+    pub(crate) points: Vec<(f64, f64)>,
+}
+
+/// Curves on two logarithmic axes. Points that are not positive are left out.
+pub(crate) struct LogChart<'a> {
+    pub(crate) x_name: &'a str,
+    pub(crate) y_name: &'a str,
+    pub(crate) x_ticks: Vec<f64>,
+    pub(crate) x_label: &'a dyn Fn(&f64) -> String,
+    pub(crate) curves: Vec<Curve>,
+}
+
+impl LogChart<'_> {
+    pub(crate) fn draw(mut self, area: &Area) -> Result<()> {
+        const DOT_RADIUS: u32 = 4;
+        const DASH: u32 = 6;
+        self.curves.iter_mut().for_each(|curve| curve.points.retain(|&(x, y)| x > 0.0 && y > 0.0));
+        let points = || self.curves.iter().flat_map(|curve| &curve.points);
+        let (x_range, y_range) = (span(points().map(|point| point.0)), span(points().map(|point| point.1)));
+        let y_axis = y_range.clone().log_scale().with_key_points(round_numbers(&y_range));
+        let mut chart = ChartBuilder::on(area)
+            .margin(MARGIN)
+            .x_label_area_size(AXIS_ROOM)
+            .y_label_area_size(AXIS_ROOM)
+            .build_cartesian_2d(x_range.log_scale().with_key_points(self.x_ticks.clone()), y_axis)?;
+        (chart.configure_mesh().bold_line_style(GRID).label_style(label_style()))
+            .x_desc(self.x_name)
+            .y_desc(self.y_name)
+            .x_label_formatter(self.x_label)
+            .y_label_formatter(&f64::to_string)
+            .draw()?;
+        for Curve { color, stroke, points } in self.curves {
+            let (line, dot) =
+                (color.stroke_width(2), ShapeStyle { filled: stroke == Stroke::Measured, ..color.into() });
+            match stroke {
+                Stroke::Measured => chart.draw_series(LineSeries::new(points.clone(), line))?,
+                Stroke::Predicted => chart.draw_series(DashedLineSeries::new(points.clone(), DASH, DASH, line))?,
+                Stroke::Guide => chart.draw_series(LineSeries::new(points.clone(), color))?,
+            };
+            let dots = points.into_iter().filter(|_| stroke != Stroke::Guide);
+            chart.draw_series(dots.map(|point| Circle::new(point, DOT_RADIUS, dot)))?;
+        }
+        Ok(())
+    }
+}
+
+/// A range that holds the values with a little room, and at least one round number.
+fn span(values: impl Iterator<Item = f64>) -> std::ops::Range<f64> {
+    const ROOM: f64 = 1.15;
+    const LEAST_RATIO: f64 = 2.0;
+    let ends = values.map(|value| (value, value)).reduce(|(low, high), (value, _)| (low.min(value), high.max(value)));
+    let (low, high) = ends.unwrap_or((1.0, 1.0));
+    low / ROOM..high.max(low * LEAST_RATIO) * ROOM
+}
+
+/// The round numbers in a range, as finely spaced as will fit.
+fn round_numbers(range: &std::ops::Range<f64>) -> Vec<f64> {
+    const MOST_TICKS: usize = 12;
+    const STEPS: [&[u32]; 3] = [&[10, 12, 15, 20, 25, 30, 40, 50, 60, 80], &[10, 20, 50], &[10]];
+    let powers = range.start.log10().floor() as i32 - 1..range.end.log10().ceil() as i32;
+    let ticks = STEPS.map(|steps| {
+        // Parsing gives the number that prints shortest, which multiplying does not.
+        let written = powers.clone().flat_map(|power| steps.iter().map(move |step| format!("{step}e{power}")));
+        written.filter_map(|number| number.parse().ok()).filter(|number| range.contains(number)).collect::<Vec<f64>>()
+    });
+    ticks.into_iter().find(|ticks| ticks.len() <= MOST_TICKS).unwrap_or_default()
+}

@@ -1,0 +1,105 @@
+//! Many frames' profiles, summed, and read as means and shares.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use rastile::{
+    Renderer,
+    profile::{Counts, Profile, Stage, StageTimes, Viewpoint},
+};
+use serde::{Serialize, Serializer};
+
+use super::{
+    subject::Subject,
+    timing::{Length, milliseconds},
+};
+
+/// The name of the time in no stage.
+pub(crate) const IDLE: &str = "idle";
+
+#[derive(Default)]
+pub(crate) struct Split {
+    pub(crate) frames: u32,
+    pub(crate) wall: Duration,
+    pub(crate) idle: Duration,
+    pub(crate) camera: StageTimes,
+    pub(crate) lights: StageTimes,
+    pub(crate) camera_counts: Counts,
+    pub(crate) light_counts: Counts,
+}
+
+impl Split {
+    pub(crate) fn measure(
+        subject: &mut Subject,
+        renderer: &mut Renderer,
+        length: Length,
+        pass: std::ops::Range<u32>,
+    ) -> Result<Self> {
+        let mut split = Self::default();
+        length.repeat_profiled(subject, renderer, pass, |profile| split.add(profile))?;
+        Ok(split)
+    }
+
+    fn add(&mut self, profile: &Profile) {
+        self.frames += 1;
+        self.wall += profile.wall;
+        self.idle += profile.idle();
+        self.camera = self.camera + profile.stages_for(Viewpoint::Camera);
+        self.lights = self.lights + profile.stages_for(Viewpoint::Lights);
+        self.camera_counts += profile.camera_counts;
+        self.light_counts += profile.light_counts;
+    }
+
+    /// For the camera and the lights together.
+    pub(crate) fn stages(&self) -> StageTimes {
+        self.camera + self.lights
+    }
+
+    /// The milliseconds that one frame has of a sum.
+    pub(crate) fn mean_ms(&self, sum: Duration) -> f64 {
+        milliseconds(sum) / f64::from(self.frames)
+    }
+
+    /// The fraction of all the threads' time that a sum is.
+    pub(crate) fn share(&self, sum: Duration) -> f64 {
+        sum.div_duration_f64(self.stages().total() + self.idle)
+    }
+
+    pub(crate) fn shares(&self) -> ByStage {
+        self.all_by_stage(|sum| self.share(sum))
+    }
+
+    pub(crate) fn cpu_ms(&self) -> ByStage {
+        self.all_by_stage(|sum| self.mean_ms(sum))
+    }
+
+    fn all_by_stage(&self, figure: impl Fn(Duration) -> f64) -> ByStage {
+        let mut figures = ByStage::of(self.stages(), &figure);
+        figures.0.push((IDLE, figure(self.idle)));
+        figures
+    }
+}
+
+/// A figure for each stage by name, in the pipeline's order, which a [`Stage`] indexes.
+#[derive(Clone)]
+pub(crate) struct ByStage(pub(crate) Vec<(&'static str, f64)>);
+
+impl ByStage {
+    pub(crate) fn of(times: StageTimes, figure: impl Fn(Duration) -> f64) -> Self {
+        Self(Stage::ALL.map(|stage| (stage.name(), figure(times[stage]))).into())
+    }
+}
+
+impl std::ops::Index<Stage> for ByStage {
+    type Output = f64;
+
+    fn index(&self, stage: Stage) -> &f64 {
+        &self.0[stage as usize].1
+    }
+}
+
+impl Serialize for ByStage {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().copied())
+    }
+}

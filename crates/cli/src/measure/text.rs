@@ -1,0 +1,65 @@
+//! Tables and numbers for people, and JSON for programs.
+
+use std::io::Write;
+
+use anyhow::{Context, Result};
+use comfy_table::{CellAlignment, Table, presets};
+use serde::Serialize;
+
+pub(crate) fn print(text: &str) -> Result<()> {
+    writeln!(std::io::stdout(), "{text}").context("standard output")
+}
+
+pub(crate) fn print_json(report: &impl Serialize) -> Result<()> {
+    print(&serde_json::to_string_pretty(report)?)
+}
+
+/// Rows under a header. The first column is set to the left, and the figures to the right.
+pub(crate) fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(header).add_rows(rows);
+    for column in table.column_iter_mut() {
+        column.set_padding((2, 0));
+        column.set_cell_alignment(if column.index == 0 { CellAlignment::Left } else { CellAlignment::Right });
+    }
+    table.trim_fmt()
+}
+
+/// A name with its control characters escaped, which neither a terminal nor XML would take as text.
+pub(crate) fn printable(name: &str) -> String {
+    let is_special = |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
+    name.chars()
+        .map(|letter| if is_special(letter) { letter.escape_debug().collect() } else { letter.to_string() })
+        .collect()
+}
+
+/// `1,234,567`
+pub(crate) fn grouped(count: u64) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
+}
+
+/// `1 light`, `2 lights`
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// At least three significant digits, and at most three decimals.
+pub(crate) fn figure(value: f64) -> String {
+    let decimals = [100.0, 10.0, 1.0].into_iter().filter(|&limit| value < limit).count();
+    format!("{value:.decimals$}")
+}
+
+/// `12.3 M`
+pub(crate) fn with_prefix(value: f64) -> String {
+    let prefix = [(1e12, " T"), (1e9, " G"), (1e6, " M"), (1e3, " k")].into_iter().find(|&(unit, _)| value >= unit);
+    prefix.map_or_else(|| figure(value), |(unit, letter)| figure(value / unit) + letter)
+}
+
+pub(crate) fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+/// A figure that may be missing.
+pub(crate) fn or_dash<T>(value: Option<T>, write: impl FnOnce(T) -> String) -> String {
+    value.map_or_else(|| "-".into(), write)
+}

@@ -1,0 +1,192 @@
+//! Everything that a profile reports, as means for one frame. These types are the JSON.
+
+use std::time::Duration;
+
+use rastile::{
+    TILE_SIZE,
+    profile::{Counts, Stage, StageTimes},
+};
+use serde::Serialize;
+
+use crate::measure::{
+    machine::Machine,
+    split::{ByStage, Split},
+    subject::Facts,
+};
+
+/// The lanes of a SIMD vector, which are also the pixels of a block.
+const LANES: u64 = 16;
+
+#[derive(Serialize)]
+pub(super) struct Figures {
+    pub(super) machine: Machine,
+    #[serde(flatten)]
+    pub(super) facts: Facts,
+    pub(super) threads: usize,
+    /// How many were profiled.
+    pub(super) frames: u32,
+    /// The wall time.
+    pub(super) mean_ms: f64,
+    pub(super) shares: ByStage,
+    pub(super) cpu_ms: ByStage,
+    pub(super) camera: Viewpoint,
+    pub(super) shadows: Viewpoint,
+    pub(super) overdraw: Overdraw,
+    /// Of the lanes that went through shading, the fraction that held a pixel.
+    pub(super) simd_lane_use: Option<f64>,
+    pub(super) nanoseconds: Nanoseconds,
+    /// The cost of a tile that has the heatmap's hottest colour.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) heatmap_hottest_us: Option<f64>,
+    pub(super) verdict: String,
+}
+
+/// The work for the camera, or for all the lights' shadow maps.
+#[derive(Serialize)]
+pub(super) struct Viewpoint {
+    pub(super) cpu_ms: ByStage,
+    pub(super) triangles: Triangles,
+    pub(super) bin_entries: u64,
+}
+
+/// See [`rastile::profile::GeometryCounts`].
+#[derive(Serialize)]
+pub(super) struct Triangles {
+    pub(super) submitted: u64,
+    pub(super) outside_view: u64,
+    pub(super) hidden: u64,
+    pub(super) transformed: u64,
+    pub(super) facing_away: u64,
+    pub(super) without_samples: u64,
+    pub(super) clipped: u64,
+    pub(super) micro: u64,
+    pub(super) small: u64,
+    pub(super) large: u64,
+    /// Once for each tile that shows them. Shadow maps keep only depth, so they have no such count.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) visible: Option<u64>,
+}
+
+/// Layers of work over the picture's pixels.
+#[derive(Serialize)]
+pub(super) struct Overdraw {
+    /// Whole blocks and tiles count, whatever part of them the triangle covers.
+    pub(super) rasterized: f64,
+    pub(super) shaded: f64,
+}
+
+/// CPU time over the count of what it was spent on. Idle time is left out.
+#[derive(Serialize)]
+pub(super) struct Nanoseconds {
+    /// Culling and set-up, for the camera and the lights.
+    pub(super) per_submitted_triangle: Option<f64>,
+    /// Set-up alone.
+    pub(super) per_transformed_triangle: Option<f64>,
+    /// Shading alone.
+    pub(super) per_shaded_pixel: Option<f64>,
+    /// Every stage.
+    pub(super) per_pixel: f64,
+}
+
+impl Figures {
+    pub(super) fn new(
+        machine: Machine,
+        facts: Facts,
+        threads: usize,
+        split: &Split,
+        hottest: Option<Duration>,
+    ) -> Self {
+        let (stages, all_pixels) = (split.stages(), facts.pixels() * f64::from(split.frames));
+        let Counts { raster, shading, mut geometry } = split.camera_counts;
+        geometry += split.light_counts.geometry;
+        let in_blocks_and_tiles = raster.blocks * LANES + raster.solid_tiles * (TILE_SIZE * TILE_SIZE) as u64;
+        let rasterized = raster.samples as f64 / f64::from(facts.samples) + in_blocks_and_tiles as f64;
+        let each = |time: Duration, count| ratio(time.as_nanos() as f64, count);
+        Self {
+            threads,
+            frames: split.frames,
+            mean_ms: split.mean_ms(split.wall),
+            shares: split.shares(),
+            cpu_ms: split.cpu_ms(),
+            camera: Viewpoint::new(split, split.camera, split.camera_counts, Some(shading.primitives)),
+            shadows: Viewpoint::new(split, split.lights, split.light_counts, None),
+            overdraw: Overdraw { rasterized: rasterized / all_pixels, shaded: shading.fragments as f64 / all_pixels },
+            simd_lane_use: ratio(shading.busy_lanes as f64, shading.packets * LANES),
+            nanoseconds: Nanoseconds {
+                per_submitted_triangle: each(stages[Stage::Culling] + stages[Stage::Setup], geometry.submitted),
+                per_transformed_triangle: each(stages[Stage::Setup], geometry.transformed),
+                per_shaded_pixel: each(split.camera[Stage::Shading], shading.fragments),
+                per_pixel: stages.total().as_nanos() as f64 / all_pixels,
+            },
+            heatmap_hottest_us: hottest.map(|time| time.div_duration_f64(Duration::from_micros(1))),
+            verdict: verdict(split),
+            machine,
+            facts,
+        }
+    }
+}
+
+impl Viewpoint {
+    fn new(split: &Split, times: StageTimes, Counts { geometry, .. }: Counts, visible: Option<u64>) -> Self {
+        let mean = |sum: u64| (sum as f64 / f64::from(split.frames)).round() as u64;
+        let triangles = Triangles {
+            submitted: mean(geometry.submitted),
+            outside_view: mean(geometry.outside_view),
+            hidden: mean(geometry.hidden),
+            transformed: mean(geometry.transformed),
+            facing_away: mean(geometry.facing_away),
+            without_samples: mean(geometry.without_samples()),
+            clipped: mean(geometry.clipped),
+            micro: mean(geometry.micro),
+            small: mean(geometry.small),
+            large: mean(geometry.large),
+            visible: visible.map(mean),
+        };
+        Self {
+            cpu_ms: ByStage::of(times, |sum| split.mean_ms(sum)),
+            triangles,
+            bin_entries: mean(geometry.bin_entries),
+        }
+    }
+}
+
+fn ratio(total: f64, count: u64) -> Option<f64> {
+    (count > 0).then(|| total / count as f64)
+}
+
+/// One sentence on the largest share, and on what would shrink it.
+fn verdict(split: &Split) -> String {
+    let stages = split.stages();
+    let stage = Stage::ALL.into_iter().max_by_key(|&stage| stages[stage]).unwrap_or(Stage::Shading);
+    let percent = |time| (100.0 * split.share(time)).round();
+    if split.idle > stages[stage] {
+        let idle = percent(split.idle);
+        return format!("Waiting limits this scene ({idle}% of the time): fewer threads would draw it nearly as fast.");
+    }
+    let (limit, remedy) = match stage {
+        Stage::Culling => ("Culling", "fewer, larger objects"),
+        Stage::Setup => ("Triangle set-up", "fewer triangles"),
+        Stage::Rasterizing => ("Rasterizing", "fewer layers, samples or pixels"),
+        Stage::Shading => ("Shading", "fewer pixels, lights, maps or transparent layers"),
+        Stage::Output => ("Writing pixels", "a smaller picture"),
+    };
+    let (share, for_lights) = (percent(stages[stage]), split.lights[stage] > split.camera[stage]);
+    let (place, remedy) =
+        if for_lights { (", mostly in shadow maps", "fewer or smaller shadow maps") } else { ("", remedy) };
+    format!("{limit} limits this scene ({share}% of the time{place}): {remedy} would help most.")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_verdict_names_the_largest_share() {
+        let mut split = Split { idle: Duration::from_millis(1), ..Split::default() };
+        assert!(verdict(&split).starts_with("Waiting limits this scene (100%"));
+        split.camera[Stage::Shading] = Duration::from_millis(3);
+        assert!(verdict(&split).starts_with("Shading limits this scene (75% of the time):"));
+        split.lights[Stage::Setup] = Duration::from_millis(4);
+        assert!(verdict(&split).starts_with("Triangle set-up limits this scene (50% of the time, mostly in shadow"));
+    }
+}

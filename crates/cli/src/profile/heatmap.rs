@@ -1,0 +1,42 @@
+//! A frame with each tile coloured by its cost.
+
+use std::time::Duration;
+
+use plotters::style::{RGBColor, colors::colormaps::ViridisRGB};
+use rastile::{Image, TILE_SIZE, profile::Profile};
+
+/// How much of a pixel is the picture's own grey, which shows what a tile holds.
+const PICTURE_WEIGHT: f32 = 0.25;
+
+pub(super) struct Heatmap {
+    /// Row by row.
+    costs: Vec<Duration>,
+    pub(super) hottest: Duration,
+}
+
+impl Heatmap {
+    /// Each tile's median cost in several drawings of one frame.
+    pub(super) fn of(drawings: &[Profile]) -> Self {
+        let median = |tile: usize| {
+            let mut times: Vec<Duration> = drawings.iter().map(|profile| profile.tiles[tile].time).collect();
+            *times.select_nth_unstable(drawings.len() / 2).1
+        };
+        let costs: Vec<Duration> = (0..drawings.first().map_or(0, |profile| profile.tiles.len())).map(median).collect();
+        Self { hottest: costs.iter().copied().max().unwrap_or_default(), costs }
+    }
+
+    pub(super) fn paint_over(&self, image: &mut Image) {
+        let (width, hottest) = (image.size().x as usize, self.hottest.max(Duration::from_nanos(1)));
+        let colors: Vec<RGBColor> =
+            self.costs.iter().map(|cost| ViridisRGB::get_color(cost.div_duration_f32(hottest))).collect();
+        for (y, row) in image.pixels_mut().chunks_mut(width).enumerate() {
+            let colors = &colors[y / TILE_SIZE * width.div_ceil(TILE_SIZE)..];
+            for (x, pixel) in row.iter_mut().enumerate() {
+                let grey = pixel[..3].iter().copied().map(f32::from).sum::<f32>() / 3.0;
+                let mix = |heat: u8| (f32::from(heat) * (1.0 - PICTURE_WEIGHT) + grey * PICTURE_WEIGHT).round() as u8;
+                let RGBColor(red, green, blue) = colors[x / TILE_SIZE];
+                *pixel = [mix(red), mix(green), mix(blue), u8::MAX];
+            }
+        }
+    }
+}
