@@ -1,0 +1,113 @@
+//! Operations that every CPU has an instruction for, but that fearless_simd has no name for.
+//!
+//! Each is defined by its portable form, and a test holds the x86 instruction to it. Left to itself, the compiler
+//! takes the portable forms apart lane by lane, and gathers then take twice as long.
+
+use fearless_simd::u16x32;
+
+use super::*;
+
+/// Returns what an x86 instruction makes of two vectors, in as many pieces as the registers need. On other CPUs it
+/// does nothing, and the portable form that follows it runs.
+macro_rules! return_on_x86 {
+    ($a:ident, $b:ident: $($level:ident::$as_level:ident, $register:ident => $instruction:expr;)+) => {$(
+        #[cfg(target_arch = "x86_64")]
+        if let Some(proof) = $a.simd.level().$as_level() {
+            use {bytemuck::cast, std::arch::x86_64::*};
+            fearless_simd::kernel!(
+                #[inline(always)]
+                fn apply(_proof: $level, a: $register, b: $register) -> $register {
+                    $instruction(a, b)
+                }
+            );
+            type Registers = [$register; size_of::<Lanes<i32>>() / size_of::<$register>()];
+            let (mut pieces, others): (Registers, Registers) = (cast($a.to_array()), cast($b.to_array()));
+            for index in 0..pieces.len() {
+                pieces[index] = apply(proof, pieces[index], others[index]);
+            }
+            return SimdBase::load_array($a.simd, cast(pieces));
+        }
+    )+};
+}
+
+/// In each group of four lanes: the even lanes of `a`, then those of `b`.
+#[inline(always)]
+pub(super) fn evens_in_quads<S: Simd>(a: F32s<S>, b: F32s<S>) -> F32s<S> {
+    return_on_x86!(a, b:
+        Avx512::as_avx512, __m512 => _mm512_shuffle_ps::<0b10_00_10_00>;
+        Avx2::as_avx2, __m256 => _mm256_shuffle_ps::<0b10_00_10_00>;
+        Sse2::as_sse2, __m128 => _mm_shuffle_ps::<0b10_00_10_00>;
+    );
+    F32s::load_array(a.simd, every_other(a.to_array(), b.to_array(), 0))
+}
+
+/// The same for the odd lanes.
+#[inline(always)]
+pub(super) fn odds_in_quads<S: Simd>(a: F32s<S>, b: F32s<S>) -> F32s<S> {
+    return_on_x86!(a, b:
+        Avx512::as_avx512, __m512 => _mm512_shuffle_ps::<0b11_01_11_01>;
+        Avx2::as_avx2, __m256 => _mm256_shuffle_ps::<0b11_01_11_01>;
+        Sse2::as_sse2, __m128 => _mm_shuffle_ps::<0b11_01_11_01>;
+    );
+    F32s::load_array(a.simd, every_other(a.to_array(), b.to_array(), 1))
+}
+
+#[inline(always)]
+fn every_other(a: [f32; LANES], b: [f32; LANES], first: usize) -> [f32; LANES] {
+    std::array::from_fn(|lane| (if lane % 4 < 2 { &a } else { &b })[lane / 4 * 4 + lane % 2 * 2 + first])
+}
+
+/// The high 16 bits of each product.
+#[inline(always)]
+pub(super) fn high_products<S: Simd>(a: u16x32<S>, b: u16x32<S>) -> u16x32<S> {
+    return_on_x86!(a, b:
+        Avx512::as_avx512, __m512i => _mm512_mulhi_epu16;
+        Avx2::as_avx2, __m256i => _mm256_mulhi_epu16;
+        Sse2::as_sse2, __m128i => _mm_mulhi_epu16;
+    );
+    u16x32::load_array(a.simd, high_words(a.to_array(), b.to_array()))
+}
+
+#[inline(always)]
+fn high_words(a: [u16; 2 * LANES], b: [u16; 2 * LANES]) -> [u16; 2 * LANES] {
+    std::array::from_fn(|half| ((u32::from(a[half]) * u32::from(b[half])) >> u16::BITS) as u16)
+}
+
+/// Asks the CPU to fetch the cache line at `address`, which need not be valid.
+#[inline(always)]
+pub fn prefetch<S: Simd, T>(simd: S, address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(proof) = simd.level().as_sse2() {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn prefetch_line(_proof: Sse2, address: *const i8) {
+                _mm_prefetch::<_MM_HINT_T0>(address);
+            }
+        );
+        prefetch_line(proof, address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (simd, address);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::SimdLevel;
+
+    #[test]
+    fn instructions_match_their_portable_forms() {
+        let [a, b] = [1.0, 100.0].map(|first| std::array::from_fn(|lane| first + lane as f32));
+        let [c, d] = [40_503u16, 7_919].map(|step| std::array::from_fn(|half| !step.wrapping_mul(half as u16)));
+        for level in SimdLevel::available() {
+            dispatch!(level.token(), simd => {
+                let (first, second) = (F32s::load_array(simd, a), F32s::load_array(simd, b));
+                assert_eq!(evens_in_quads(first, second).to_array(), every_other(a, b, 0), "{level}");
+                assert_eq!(odds_in_quads(first, second).to_array(), every_other(a, b, 1), "{level}");
+                let products = high_products(u16x32::load_array(simd, c), u16x32::load_array(simd, d));
+                assert_eq!(products.to_array(), high_words(c, d), "{level}");
+            });
+        }
+    }
+}
