@@ -12,13 +12,13 @@ use rastile_scene::{
 };
 
 use crate::{
-    Bins, Candidates, GeometryCounts, Occlusion, Pass, Region, Roster, TooManyClusters,
+    Bins, Candidates, GeometryCounts, Occluders, Pass, Region, Roster, TooManyClusters,
     classify::{CellBoxes, SizeClass, doubled_area},
     clip::{self, Polygon},
     large, micro,
     setup::Setup,
     small, strokes,
-    vertices::{CLIPPED, SLOT_SHIFT, SLOTS, VertexTable, Vertices, to_clip},
+    vertices::{CLIPPED, Extent, SLOT_SHIFT, SLOTS, VertexTable, Vertices, to_clip},
     waves::{Placed, Waves},
 };
 
@@ -41,6 +41,7 @@ struct Workspace {
     table: VertexTable,
     /// Triangles that wait for set-up, by [`SizeClass`].
     queues: [LaneQueue<1>; 4],
+    spare_entries: LaneQueue<3>,
     bins: Bins,
     counts: GeometryCounts,
 }
@@ -53,15 +54,15 @@ impl Binner {
     }
 
     /// Chooses the nearest clusters that are not hidden. Returns `false` if there are none left.
-    pub fn cull_wave(&mut self, pass: &Pass, occlusion: &Occlusion) -> bool {
+    pub fn cull_wave(&mut self, pass: &Pass, occluders: &Occluders) -> bool {
         let counts = &mut self.workspace.counts;
-        dispatch!(pass.simd.token(), simd => self.waves.advance(simd, pass, &self.region, occlusion, counts));
+        dispatch!(pass.simd.token(), simd => self.waves.advance(simd, pass, &self.region, occluders, counts));
         !self.waves.wave.is_empty()
     }
 
     /// Transforms, clips and sets up those clusters' triangles, and replaces the bins with theirs.
-    pub fn bin_wave(&mut self, pass: &Pass, occlusion: &Occlusion) {
-        let wave = Wave { pass, region: &self.region, occlusion, waves: &self.waves };
+    pub fn bin_wave(&mut self, pass: &Pass, occluders: &Occluders) {
+        let wave = Wave { pass, region: &self.region, occluders, waves: &self.waves };
         dispatch!(pass.simd.token(), simd => match pass.samples {
             Samples::One => self.workspace.bin_wave::<_, 1>(simd, &wave),
             Samples::Four => self.workspace.bin_wave::<_, 4>(simd, &wave),
@@ -93,7 +94,7 @@ impl Binner {
 struct Wave<'a> {
     pass: &'a Pass<'a>,
     region: &'a Region,
-    occlusion: &'a Occlusion,
+    occluders: &'a Occluders<'a>,
     waves: &'a Waves,
 }
 
@@ -128,7 +129,12 @@ impl Workspace {
             self.drain_queues::<S, N>(simd, wave, 1);
         }
         micro::finish::<S, N>(simd, &mut self.bins);
-        small::finish(simd, &mut self.bins);
+        small::finish(
+            simd,
+            Some(wave.occluders.summary).filter(|_| wave.pass.culling),
+            &mut self.spare_entries,
+            &mut self.bins,
+        );
         self.counts.bin_entries += self.bins.entry_count() as u64;
     }
 
@@ -136,8 +142,15 @@ impl Workspace {
     fn add_triangles<S: Simd, const N: usize>(&mut self, simd: S, wave: &Wave, current: &Current) {
         let (clusters, cluster) = (current.draw.mesh.clusters(), current.cluster);
         let triangles = clusters.triangles_of(cluster);
-        if self.table.project::<S, N>(simd, current.slot, clusters.positions_of(cluster), &current.rows, wave.region) {
-            self.clip::<S, N>(simd, wave, current);
+        match self.table.project::<S, N>(simd, current.slot, clusters.positions_of(cluster), &current.rows, wave.region)
+        {
+            None => self.clip::<S, N>(simd, wave, current),
+            Some(_) if !wave.pass.culling => {}
+            Some(Extent { pixels: None, .. }) => return self.counts.transformed += cluster.primitives.len() as u64,
+            Some(Extent { pixels: Some(pixels), nearest }) if wave.occluders.hide(simd, pixels, nearest) => {
+                return self.counts.hidden += cluster.primitives.len() as u64;
+            }
+            Some(_) => {}
         }
         self.counts.transformed += cluster.primitives.len() as u64;
         self.classify::<S, N>(simd, wave, triangles, current.slot, current.placed.area_sign);
@@ -154,29 +167,29 @@ impl Workspace {
         slot: usize,
         area_sign: f32,
     ) {
-        let opaque = Mask::splat(simd, self.bins.coat == Coat::Opaque);
+        let (opaque, mut turned_away) = (Mask::splat(simd, self.bins.coat == Coat::Opaque), ints(simd, 0));
         for triangles in triangles {
             let triangles = triangles.load(simd) | (slot << SLOT_SHIFT) as i32;
             let corners = self.table.corners(triangles);
             let (cells, area) = (CellBoxes::around(&corners), doubled_area(&corners));
             let whole = corners[0].nearness.max(corners[1].nearness).max(corners[2].nearness).simd_lt(CLIPPED);
             let facing_away = (area * area_sign).simd_lt(0.0);
-            self.counts.facing_away += u64::from((whole & facing_away).bits().count_ones());
+            turned_away -= (whole & facing_away).to_vector();
             let live = whole & !facing_away & area.simd_ne(0.0) & cells.within::<N>(wave.region).hold_a_sample();
 
-            let mut unsorted = live;
-            for class in SizeClass::ALL {
-                if !unsorted.any_true() {
-                    break;
+            let (specks, micros) =
+                (cells.fit::<N>(SizeClass::Speck) & opaque, cells.fit::<N>(SizeClass::Micro) & opaque);
+            self.queues[SizeClass::Speck as usize].push(live & specks, [triangles]);
+            if (live & !specks).any_true() {
+                let small = cells.fit::<N>(SizeClass::Small);
+                self.queues[SizeClass::Micro as usize].push(live & micros & !specks, [triangles]);
+                self.queues[SizeClass::Small as usize].push(live & small & !micros, [triangles]);
+                if (live & !small).any_true() {
+                    self.queues[SizeClass::Large as usize].push(live & !small, [triangles]);
                 }
-                let mut members = unsorted & cells.fit::<N>(class);
-                if matches!(class, SizeClass::Speck | SizeClass::Micro) {
-                    members &= opaque;
-                }
-                self.queues[class as usize].push(members, [triangles]);
-                unsorted &= !members;
             }
         }
+        self.counts.facing_away += turned_away.reduce_sum() as u64;
     }
 
     /// Sets up and bins batches for as long as a queue holds at least `least` triangles.
@@ -214,7 +227,7 @@ impl Workspace {
     fn bin_large<S: Simd, const N: usize>(&mut self, triangles: I32s<S>, live: Mask<S>, wave: &Wave, count: u64) {
         self.counts.large += count;
         let setup = Setup::new::<N>(wave.pass, wave.region, &self.table, triangles, live);
-        large::bin(&setup, wave.occlusion, &wave.waves.roster, &mut self.bins);
+        large::bin(&setup, wave.occluders.summary, &wave.waves.roster, &mut self.bins);
     }
 
     /// Clips and bins those of a cluster's triangles that have a corner behind the near plane or past the guard band.

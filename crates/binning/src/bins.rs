@@ -74,7 +74,7 @@ impl BlockBin {
     pub const TRIANGLE_STRIDE: usize = REGION_BLOCKS;
 
     /// Each entry's target, its block's corner in the region as a pair of [`EDGE_STEPS`], and the bits of the
-    /// triangle's nearness at that corner.
+    /// triangle's nearness at the block's nearest corner.
     #[inline(always)]
     pub fn fields(&self) -> [&[i32]; 3] {
         self.entries.fields()
@@ -91,6 +91,8 @@ pub struct SmallTriangles {
     pub offsets: [Lanes<i32>; 3],
     /// The change in nearness for each sub-pixel along x and y.
     pub depth_slope: [Lanes<f32>; 2],
+    /// How much nearer a block's nearest corner is than its first.
+    pub rise: Lanes<f32>,
     /// No sample is nearer than this.
     pub nearest: Lanes<f32>,
     /// The triangles' keys.

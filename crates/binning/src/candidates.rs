@@ -23,6 +23,8 @@ pub(crate) struct Candidate {
     pub(crate) pixels: PixelRect,
     pub(crate) nearest: f32,
     pub(crate) coat: Coat,
+    /// Whether all of the part lies beyond the near plane.
+    pub(crate) is_whole: bool,
 }
 
 /// What a run of objects gives each cell of a [`RegionGrid`], in the scene's order.
@@ -76,6 +78,14 @@ struct Waiting {
     count: usize,
 }
 
+/// What all of a part's candidates share.
+#[derive(Clone, Copy)]
+struct Listed {
+    part: PartId,
+    coat: Coat,
+    is_whole: bool,
+}
+
 struct Finder<'a> {
     pass: &'a Pass<'a>,
     grid: &'a RegionGrid,
@@ -113,7 +123,9 @@ impl Finder<'_> {
     fn add_parts<S: Simd>(&mut self, simd: S, waiting: &mut Waiting) {
         let (boxes, count) = (ClipBoxes::gather(simd, &waiting.boxes), std::mem::take(&mut waiting.count));
         let sighted = boxes.sight(self.pass, &self.screen(), count, waiting.stroke_radii.load(simd));
+        let cut = boxes.reaches_up_to(2, floats(simd, 1.0)).bits();
         for (lane, &(part, coat)) in waiting.parts[..count].iter().enumerate() {
+            let listed = Listed { part, coat, is_whole: cut >> lane & 1 == 0 };
             let draw = self.pass.snapshot.draw(part);
             let cluster_count = draw.mesh.clusters().list.len();
             self.found.counts.submitted += draw.mesh.primitive_count() as u64;
@@ -121,15 +133,15 @@ impl Finder<'_> {
                 || sighted.lanes >> lane & 1 == 0
                 || sighted.pixels(lane).size().max_element() <= LARGEST_WHOLE_PART
             {
-                self.add(&sighted, lane, (part, coat), 0..cluster_count as u32, draw.mesh.primitive_count() as u64);
+                self.add(&sighted, lane, listed, 0..cluster_count as u32, draw.mesh.primitive_count() as u64);
             } else {
-                self.add_groups(simd, &draw, (part, coat));
+                self.add_groups(simd, &draw, listed);
             }
         }
     }
 
     #[simd]
-    fn add_groups<S: Simd>(&mut self, simd: S, draw: &Draw, part: (PartId, Coat)) {
+    fn add_groups<S: Simd>(&mut self, simd: S, draw: &Draw, part: Listed) {
         let (clusters, clip_from_mesh) = (draw.mesh.clusters(), clip_from_mesh(self.pass, draw));
         let stroke_radius = floats(simd, self.pass.stroke_radius(draw.mesh.topology()));
         for (batch, boxes) in clusters.group_boxes.iter().enumerate() {
@@ -153,7 +165,7 @@ impl Finder<'_> {
         &mut self,
         sighted: &Sighted,
         lane: usize,
-        (part, coat): (PartId, Coat),
+        Listed { part, coat, is_whole }: Listed,
         clusters: Range<u32>,
         primitives: u64,
     ) {
@@ -162,7 +174,7 @@ impl Finder<'_> {
             return;
         }
         let candidate =
-            Candidate { part, clusters, pixels: sighted.pixels(lane), nearest: sighted.nearest[lane], coat };
+            Candidate { part, clusters, pixels: sighted.pixels(lane), nearest: sighted.nearest[lane], coat, is_whole };
         self.grid.for_cells_under(candidate.pixels, |cell| {
             self.found.cells[cell].push(candidate.clone());
             self.found.loads[cell] += primitives;

@@ -14,7 +14,7 @@ const TILE_SUBPIXELS: i32 = TILE_SIZE as i32 * SUBPIXELS;
 
 #[inline(always)]
 pub(crate) fn bin<S: Simd>(setup: &Setup<S>, occlusion: &Occlusion, roster: &Roster, bins: &mut Bins) {
-    let depth = &setup.depth;
+    let (depth, corners) = (&setup.depth, &setup.corners);
     let pixel = |pairs: i32| UVec2::new(pairs as u32 & 0xffff, pairs as u32 >> 16);
     for lane in set_bits(setup.live.bits()).map(|lane| lane % LANES) {
         let mut triangle = LargeTriangle {
@@ -26,10 +26,12 @@ pub(crate) fn bin<S: Simd>(setup: &Setup<S>, occlusion: &Occlusion, roster: &Ros
             key: setup.keys[lane],
             ..LargeTriangle::default()
         };
-        for (index, edge) in setup.edges.iter().enumerate() {
-            triangle.slopes[index] = [edge.slope[0][lane], edge.slope[1][lane]];
-            let at_start = triangle.edge_at(index, [edge.start[0][lane], edge.start[1][lane]]);
-            triangle.offsets[index] = i64::from(edge.bias[lane]) - at_start;
+        let corners = [0, 1, 2].map(|corner| [corners[corner][0][lane], corners[corner][1][lane]]);
+        for edge in 0..3 {
+            let (start, end) = (corners[edge], corners[(edge + 1) % 3]);
+            triangle.slopes[edge] = [start[1] - end[1], end[0] - start[0]];
+            let is_top_or_left = triangle.slopes[edge] >= [0, 0];
+            triangle.offsets[edge] = -triangle.edge_at(edge, start) - i64::from(!is_top_or_left);
         }
         bin_triangle(triangle, occlusion, roster, bins);
     }

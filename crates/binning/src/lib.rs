@@ -44,7 +44,7 @@ pub use bins::{Bins, BlockBin, EDGE_STEPS, LargeTriangle, SampleBin, SmallTriang
 pub use boxes::{ClipBox, ClipBoxes, ScreenBoxes};
 pub use candidates::Candidates;
 pub use counts::GeometryCounts;
-pub use occlusion::Occlusion;
+pub use occlusion::{Occluders, Occlusion};
 pub use pass::{MAX_STROKE_WIDTH, Pass, Purpose};
 pub use region::{REGION_BLOCKS, REGION_TILES, Region, RegionGrid};
 pub use waves::{NO_KEY, Roster, TooManyClusters};

@@ -25,9 +25,8 @@ pub(crate) fn bin<S: Simd, const N: usize>(setup: &Setup<S>, bins: &mut Bins) {
         (setup.first_pixel.x() << SUBPIXEL_BITS).float() - depth.anchor[0],
         (setup.first_pixel.y() << SUBPIXEL_BITS).float() - depth.anchor[1],
     ];
-    let [a, b, c] = &setup.edges;
-    let (slopes, at_corner) =
-        ([a.short_slope(), b.short_slope(), c.short_slope()], [a.at(corner), b.at(corner), c.at(corner)]);
+    let [a, b, c] = setup.short_edges();
+    let (slopes, at_corner) = ([a.slope, b.slope, c.slope], [a.at(corner), b.at(corner), c.at(corner)]);
 
     for sample in 0..N {
         let [sample_x, sample_y] = sample_position::<N>(sample);
@@ -60,7 +59,7 @@ pub(crate) fn finish<S: Simd, const N: usize>(simd: S, bins: &mut Bins) {
         let (block, lane) = (Region::block_address(pixel), Pairs(pixel.0 & 0x0003_0003).dot(Pairs::splat(simd, 1, 4)));
         let sample = if N == 1 { ints(simd, 0) } else { (entry & SAMPLE) >> SAMPLE_SHIFT };
         samples.store(0, first, ((block << N.ilog2() | sample) << LANES.ilog2()) | lane);
-        tiles.add(block, samples.len() - first);
+        tiles.add(block, first_lanes(simd, samples.len() - first));
     }
     bins.finely_binned_tiles |= tiles.union();
 }

@@ -1,24 +1,27 @@
 //! Hierarchical depth (Greene 1993): the farthest nearness in each tile and each block of a region.
 //!
-//! The rasterizer writes it after a wave. Only what is strictly farther is culled, so ties are still decided by key.
+//! The rasterizer writes it after a wave. Where a block cannot decide, as at a silhouette, its samples are asked.
+//! Only what is strictly farther is culled, so ties are still decided by key.
 
-use glam::UVec2;
+use glam::{IVec2, UVec2};
 use rastile_math::{
-    grid::{BLOCK_SIZE, BLOCKS_ACROSS_TILE, TILE_BLOCKS, blocks_between},
+    grid::{
+        BLOCK_SIZE, BLOCKS_ACROSS_TILE, LANE_X, LANE_Y, Samples, TILE_BLOCKS, block_corner, blocks_between, set_bits,
+    },
     simd::*,
 };
 use rastile_scene::prepared::PartId;
 
-use crate::{REGION_TILES, Region, region::PixelRect};
+use crate::{REGION_BLOCKS, REGION_TILES, Region, region::PixelRect};
 
 /// What can no longer be seen in a region.
 #[derive(Default)]
 pub struct Occlusion {
     /// Nothing farther than this matters anywhere in each tile.
     pub tiles: [f32; REGION_TILES],
-    /// The same for each block, in the tiles that are `detailed`.
+    /// The same for each block.
     pub blocks: [[Lanes<f32>; TILE_BLOCKS / LANES]; REGION_TILES],
-    /// The tiles whose `blocks` are up to date.
+    /// The tiles whose samples are written out.
     pub detailed: u32,
     /// In a shadow map: a flat part that alone will read the tile. It cannot shadow itself, so it need not be drawn.
     pub sole_readers: [Option<PartId>; REGION_TILES],
@@ -35,15 +38,39 @@ impl Occlusion {
         open
     }
 
+    /// The farthest nearness in each lane's block.
+    #[inline(always)]
+    pub(crate) fn at_blocks<S: Simd>(&self, addresses: I32s<S>) -> I32s<S> {
+        let (simd, addresses) = (addresses.simd, Lanes::from(addresses));
+        let mut farthest = Lanes::<f32>::default();
+        for (farthest, &address) in farthest.iter_mut().zip(std::hint::black_box(&addresses).iter()) {
+            *farthest = self.blocks.as_flattened()[address as usize % REGION_BLOCKS / LANES][address as usize % LANES];
+        }
+        farthest.load(simd).int_bits()
+    }
+}
+
+/// What has been drawn in a region so far.
+#[derive(Clone, Copy)]
+pub struct Occluders<'a> {
+    /// By tiles and blocks.
+    pub summary: &'a Occlusion,
+    /// The bits of each sample's nearness, block by block.
+    pub depth: &'a [Lanes<i32>],
+    /// Samples in a pixel.
+    pub samples: Samples,
+}
+
+impl Occluders<'_> {
     /// Whether everything in a rectangle that is no nearer than `nearest` is hidden.
     #[inline(always)]
-    pub(crate) fn hides<S: Simd>(&self, simd: S, pixels: PixelRect, nearest: f32) -> bool {
+    pub(crate) fn hide<S: Simd>(&self, simd: S, pixels: PixelRect, nearest: f32) -> bool {
         const ACROSS: u32 = BLOCKS_ACROSS_TILE as u32;
         let (first, last) = (pixels.first() / BLOCK_SIZE as u32, pixels.last() / BLOCK_SIZE as u32);
         for y in first.y / ACROSS..last.y / ACROSS + 1 {
             for x in first.x / ACROSS..last.x / ACROSS + 1 {
                 let tile = Region::tile_number(x as usize, y as usize);
-                if nearest < self.tiles[tile] {
+                if nearest < self.summary.tiles[tile] {
                     continue;
                 }
                 let corner = UVec2::new(x, y) * ACROSS;
@@ -51,11 +78,29 @@ impl Occlusion {
                     first.saturating_sub(corner).as_usizevec2().into(),
                     (last - corner).min(UVec2::splat(ACROSS - 1)).as_usizevec2().into(),
                 );
-                if self.detailed >> tile & 1 == 0 || self.open_blocks(simd, tile, nearest) & under != 0 {
+                if self.summary.detailed >> tile & 1 == 0 {
                     return false;
+                }
+                for block in set_bits(self.summary.open_blocks(simd, tile, nearest) & under) {
+                    if self.shows_through(simd, tile, block, pixels, nearest) {
+                        return false;
+                    }
                 }
             }
         }
         true
+    }
+
+    /// Whether any sample of a block that lies in the rectangle is no nearer than `nearest`.
+    #[inline(always)]
+    fn shows_through<S: Simd>(&self, simd: S, tile: usize, block: usize, pixels: PixelRect, nearest: f32) -> bool {
+        let corner = Region::tile_corner(tile).as_ivec2() + IVec2::from(block_corner(block));
+        let lanes = Pairs::new(LANE_X.load(simd), LANE_Y.load(simd)) + Pairs::splat(simd, corner.x, corner.y);
+        let (first, last) = (Pairs(ints(simd, pixels.0[0])), Pairs(ints(simd, pixels.0[1])));
+        let (count, mut farthest) = (self.samples as usize, ints(simd, i32::MAX));
+        for sample in &self.depth[(tile * TILE_BLOCKS + block) * count..][..count] {
+            farthest = farthest.min(sample.load(simd));
+        }
+        ((lanes - first).both_at_most(last - first) & farthest.simd_le(nearest.to_bits() as i32)).any_true()
     }
 }

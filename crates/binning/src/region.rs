@@ -135,6 +135,11 @@ pub(crate) struct PixelRect(pub(crate) [i32; 2]);
 
 impl PixelRect {
     #[inline(always)]
+    pub(crate) fn new(corners: [UVec2; 2]) -> Self {
+        Self(corners.map(|pixel| (pixel.x | pixel.y << 16) as i32))
+    }
+
+    #[inline(always)]
     pub(crate) fn first(self) -> UVec2 {
         unpack(self.0[0])
     }
@@ -148,8 +153,7 @@ impl PixelRect {
     #[inline]
     pub(crate) fn within(self, region: &Region) -> Option<Self> {
         let (first, last) = (self.first().max(region.origin), self.last().min(region.origin + region.size - 1));
-        let pack = |pixel: UVec2| ((pixel.x - region.origin.x) | (pixel.y - region.origin.y) << 16) as i32;
-        first.cmple(last).all().then(|| Self([pack(first), pack(last)]))
+        first.cmple(last).all().then(|| Self::new([first - region.origin, last - region.origin]))
     }
 
     #[inline(always)]
@@ -172,11 +176,11 @@ impl<S: Simd> TileSets<S> {
         Self(ints(simd, 0))
     }
 
-    /// Adds the tiles of the first `count` block addresses.
+    /// Adds the tiles of the `chosen` block addresses.
     #[inline(always)]
-    pub(crate) fn add(&mut self, blocks: I32s<S>, count: usize) {
+    pub(crate) fn add(&mut self, blocks: I32s<S>, chosen: Mask<S>) {
         let tiles = blocks >> TILE_BLOCKS.ilog2() & (REGION_TILES as i32 - 1);
-        self.0 |= (first_lanes(blocks.simd, count).to_vector() & 1) << tiles;
+        self.0 |= (chosen.to_vector() & 1) << tiles;
     }
 
     #[inline(always)]

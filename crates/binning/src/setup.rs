@@ -15,34 +15,26 @@ use crate::{
 /// outer taps do not find a surface in front of itself.
 const SLOPE_BIAS_TEXELS: f32 = 1.5;
 
-/// One edge of each triangle. Its value at (x, y) is `slope · ((x, y) − start) + bias`, and is not negative inside.
+/// One edge of 16 triangles that are not large, in 16 bits. It is not negative inside.
 #[derive(Clone, Copy)]
-pub(crate) struct Edges<S: Simd> {
-    pub(crate) slope: [I32s<S>; 2],
-    pub(crate) start: [I32s<S>; 2],
-    pub(crate) bias: I32s<S>,
+pub(crate) struct ShortEdges<S: Simd> {
+    /// Its change for each sub-pixel along x and y.
+    pub(crate) slope: Pairs<S>,
+    start: Pairs<S>,
 }
 
-impl<S: Simd> Edges<S> {
-    /// The edge from `start` to `end`, or the other way where `reverse` is set.
+impl<S: Simd> ShortEdges<S> {
     #[inline(always)]
-    fn new(start: [I32s<S>; 2], end: [I32s<S>; 2], reverse: Mask<S>) -> Self {
-        let (along_x, along_y) = (start[1] - end[1], end[0] - start[0]);
-        let slope = [reverse.select(-along_x, along_x), reverse.select(-along_y, along_y)];
-        // A left edge rises along x. A top edge is level along x, and rises along y.
-        Self { slope, start, bias: ((slope[0] << 1) + (slope[1] >> 31)) >> 31 }
+    fn new(start: Pairs<S>, end: Pairs<S>) -> Self {
+        Self { slope: (end - start).perpendicular(), start }
     }
 
-    /// The slopes in 16 bits each, which hold them for all but large triangles.
-    #[inline(always)]
-    pub(crate) fn short_slope(&self) -> Pairs<S> {
-        Pairs::new(self.slope[0], self.slope[1])
-    }
-
-    /// The value at a point in sub-pixels that is near a triangle that is not large.
+    /// The value at a point in sub-pixels that is near the triangle.
     #[inline(always)]
     pub(crate) fn at(&self, point: Pairs<S>) -> I32s<S> {
-        self.short_slope().dot(point - Pairs::new(self.start[0], self.start[1])) + self.bias
+        // A left edge rises along x. A top edge is level along x, and rises along y.
+        let neither = self.slope.dot(Pairs::splat(point.0.simd, i16::MAX.into(), 1)) >> 31;
+        self.slope.dot(point - self.start) + neither
     }
 }
 
@@ -59,7 +51,8 @@ pub(crate) struct DepthPlanes<S: Simd> {
 }
 
 pub(crate) struct Setup<S: Simd> {
-    pub(crate) edges: [Edges<S>; 3],
+    /// The corners in sub-pixels, in the order that makes the area positive.
+    pub(crate) corners: [[I32s<S>; 2]; 3],
     pub(crate) depth: DepthPlanes<S>,
     /// The first and last pixel of the region that each may cover.
     pub(crate) first_pixel: Pairs<S>,
@@ -91,17 +84,12 @@ impl<S: Simd> Setup<S> {
         let nearest = a.nearness.max(b.nearness).max(c.nearness);
 
         let cells = CellBoxes::around(&corners).within::<N>(region);
-        let points = [
-            [a.x.truncated(), a.y.truncated()],
-            [b.x.truncated(), b.y.truncated()],
-            [c.x.truncated(), c.y.truncated()],
-        ];
         let reverse = area.simd_lt(0.0);
         Self {
-            edges: [
-                Edges::new(points[0], points[1], reverse),
-                Edges::new(points[1], points[2], reverse),
-                Edges::new(points[2], points[0], reverse),
+            corners: [
+                [a.x.truncated(), a.y.truncated()],
+                [reverse.select(c.x, b.x).truncated(), reverse.select(c.y, b.y).truncated()],
+                [reverse.select(b.x, c.x).truncated(), reverse.select(b.y, c.y).truncated()],
             ],
             depth: DepthPlanes { slope, anchor: [a.x, a.y], at_anchor, nearest },
             first_pixel: cells.first.shift_down(cell_bits::<N>()),
@@ -109,5 +97,13 @@ impl<S: Simd> Setup<S> {
             keys: table.keys(triangles),
             live,
         }
+    }
+
+    /// The edges, unless the triangles are large. Coordinates wrap round in 16 bits, but their differences fit.
+    #[inline(always)]
+    pub(crate) fn short_edges(&self) -> [ShortEdges<S>; 3] {
+        let [[ax, ay], [bx, by], [cx, cy]] = self.corners;
+        let (a, b, c) = (Pairs::new(ax, ay), Pairs::new(bx, by), Pairs::new(cx, cy));
+        [ShortEdges::new(a, b), ShortEdges::new(b, c), ShortEdges::new(c, a)]
     }
 }

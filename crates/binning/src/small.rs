@@ -8,7 +8,9 @@ use rastile_math::{
     simd::*,
 };
 
-use crate::{Bins, BlockBin, EDGE_STEPS, Region, SmallTriangles, classify::SMALL_SIDE, region::TileSets, setup::Setup};
+use crate::{
+    Bins, BlockBin, EDGE_STEPS, Occlusion, Region, SmallTriangles, classify::SMALL_SIDE, region::TileSets, setup::Setup,
+};
 
 const STEP_BITS: u32 = EDGE_STEPS.ilog2();
 const BLOCK: i32 = BLOCK_SIZE as i32;
@@ -25,12 +27,12 @@ pub(crate) fn bin<S: Simd, const N: usize>(setup: &Setup<S>, bins: &mut Bins) {
     // A block may hold a covered sample only if each edge is not negative at the corner where it is greatest.
     let [first_sample, last_sample] = if N == 1 { [EDGE_STEPS / 2; 2] } else { [1, EDGE_STEPS - 1] };
     let across_samples = (BLOCK - 1) * EDGE_STEPS + last_sample - first_sample;
-    let mut triangles = SmallTriangles::default();
+    let (edges, mut triangles) = (setup.short_edges(), SmallTriangles::default());
     let (mut slopes, mut at_best_corner) = ([first; 3], [first.0; 3]);
     for edge in 0..3 {
-        slopes[edge] = setup.edges[edge].short_slope();
+        slopes[edge] = edges[edge].slope;
         // Rounding down keeps the sign at every point of the coarser grid.
-        let at_first = setup.edges[edge].at(first.shift_up(SUBPIXEL_BITS)) >> (SUBPIXEL_BITS - STEP_BITS);
+        let at_first = edges[edge].at(first.shift_up(SUBPIXEL_BITS)) >> (SUBPIXEL_BITS - STEP_BITS);
         let offset = at_first - slopes[edge].dot(first.shift_up(STEP_BITS));
         let rising = slopes[edge].max(Pairs::splat(simd, 0, 0));
         at_best_corner[edge] = offset
@@ -40,6 +42,10 @@ pub(crate) fn bin<S: Simd, const N: usize>(setup: &Setup<S>, bins: &mut Bins) {
         triangles.offsets[edge].store(offset);
     }
     triangles.depth_slope = [depth.slope[0].into(), depth.slope[1].into()];
+    // Entries hold the nearness at their block's nearest corner, which is what occlusion needs.
+    let rise = (depth.slope[0].max(0.0) + depth.slope[1].max(0.0)) * (BLOCK * SUBPIXELS) as f32;
+    let at_anchor = depth.at_anchor + rise;
+    triangles.rise = rise.into();
     (triangles.nearest, triangles.keys) = (depth.nearest.into(), setup.keys.into());
 
     let numbers = LANE_INDEX.load(simd) + (bins.blocks.triangles.len() * LANES) as i32;
@@ -55,7 +61,7 @@ pub(crate) fn bin<S: Simd, const N: usize>(setup: &Setup<S>, bins: &mut Bins) {
             outside |= at_best_corner[edge] + slopes[edge].dot(corner);
         }
         let (x, y) = (block.0 & 0xffff, block.y());
-        let row_nearness = y.float().fma(SUBPIXELS as f32, -depth.anchor[1]).fma(depth.slope[1], depth.at_anchor);
+        let row_nearness = y.float().fma(SUBPIXELS as f32, -depth.anchor[1]).fma(depth.slope[1], at_anchor);
         let nearness = x.float().fma(SUBPIXELS as f32, -depth.anchor[0]).fma(depth.slope[0], row_nearness);
         bins.blocks.entries.push(walking & outside.simd_gt(-1), [targets, corner.0, nearness.int_bits()]);
         walking &= block.0.simd_lt(last.0);
@@ -63,14 +69,24 @@ pub(crate) fn bin<S: Simd, const N: usize>(setup: &Setup<S>, bins: &mut Bins) {
     }
 }
 
-/// Adds each block's address to its entry, now that only touched blocks are left.
+/// Adds each block's address to its entry, now that only touched blocks are left, and drops the hidden ones.
 #[inline(always)]
-pub(crate) fn finish<S: Simd>(simd: S, bins: &mut Bins) {
+pub(crate) fn finish<S: Simd>(simd: S, occlusion: Option<&Occlusion>, spare: &mut LaneQueue<3>, bins: &mut Bins) {
+    /// Rounding may put a sample this many floats nearer than its block's corner.
+    const ROUNDING_STEPS: i32 = 4;
     let (entries, mut tiles) = (&mut bins.blocks.entries, TileSets::new(simd));
-    for first in (0..entries.len()).step_by(LANES) {
-        let block = Region::block_address(Pairs(entries.load(simd, 1, first)).shift_down(STEP_BITS));
-        entries.store(0, first, entries.load(simd, 0, first) | block);
-        tiles.add(block, entries.len() - first);
+    std::mem::swap(entries, spare);
+    entries.clear();
+    for first in (0..spare.len()).step_by(LANES) {
+        let (target, corner, nearest) =
+            (spare.load(simd, 0, first), spare.load(simd, 1, first), spare.load(simd, 2, first));
+        let block = Region::block_address(Pairs(corner).shift_down(STEP_BITS));
+        let mut open = first_lanes(simd, spare.len() - first);
+        if let Some(occlusion) = occlusion {
+            open &= nearest.simd_ge(occlusion.at_blocks(block) - ROUNDING_STEPS);
+        }
+        entries.push(open, [target | block, corner, nearest]);
+        tiles.add(block, open);
     }
     bins.finely_binned_tiles |= tiles.union();
 }

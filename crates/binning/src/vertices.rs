@@ -5,14 +5,14 @@
 
 use std::hint::black_box;
 
-use glam::{Mat4, Vec2};
+use glam::{IVec2, Mat4, Vec2};
 use rastile_math::{
     grid::{MAX_SIDE, SUBPIXEL_BITS, SUBPIXELS},
     simd::*,
 };
 use rastile_scene::prepared::Corners;
 
-use crate::Region;
+use crate::{Region, region::PixelRect};
 
 /// Triangles are clipped to this range of pixels on both axes: far enough out that few are, and near enough that
 /// their edges fit 32 bits inside a tile.
@@ -26,6 +26,7 @@ pub(crate) const CLIPPED: f32 = f32::INFINITY;
 /// How many clusters' vertices the table holds. A triangle's word names its slot in the bits above its [`Corners`].
 pub(crate) const SLOTS: usize = 1 << (u32::BITS - SLOT_SHIFT);
 pub(crate) const SLOT_SHIFT: u32 = 4 * Corners::BITS;
+const _: () = assert!(SLOTS == LANES);
 
 /// Sixteen vertices on the screen.
 #[derive(Clone, Copy)]
@@ -73,6 +74,13 @@ pub(crate) fn to_clip<S: Simd>(positions: Vec3s<S>, rows: &Mat4) -> [F32s<S>; 4]
     ]
 }
 
+/// Where a cluster's vertices lie, which is often much less than its box.
+pub(crate) struct Extent {
+    /// `None` if they enclose no sample of the region.
+    pub(crate) pixels: Option<PixelRect>,
+    pub(crate) nearest: f32,
+}
+
 const FLOATS_PER_VERTEX: usize = 4;
 
 /// The snapped vertices of the last few clusters, a [`Quad`] each.
@@ -80,7 +88,7 @@ const FLOATS_PER_VERTEX: usize = 4;
 pub(crate) struct VertexTable {
     quads: QuadTable,
     /// The key of each slot's first primitive.
-    pub(crate) first_keys: [i32; SLOTS],
+    pub(crate) first_keys: Lanes<i32>,
 }
 
 impl VertexTable {
@@ -92,7 +100,7 @@ impl VertexTable {
         scatter_quads(fields, |lane, quad| *self.quads.get_mut((first + lane * FLOATS_PER_VERTEX) as u16, 0) = quad);
     }
 
-    /// Transforms and snaps a cluster's positions into a slot. Returns whether any must be clipped away.
+    /// Transforms and snaps a cluster's positions into a slot. Returns where they lie, or `None` if any must be clipped away.
     #[inline(always)]
     pub(crate) fn project<S: Simd, const N: usize>(
         &mut self,
@@ -101,19 +109,27 @@ impl VertexTable {
         positions: &[[Lanes<f32>; 3]],
         rows: &Mat4,
         region: &Region,
-    ) -> bool {
-        let mut all_inside = Mask::splat(simd, true);
+    ) -> Option<Extent> {
+        let (mut first, mut end) = (Pairs::splat(simd, i16::MAX.into(), i16::MAX.into()), Pairs::splat(simd, 0, 0));
+        let (mut nearest, rows, region) = (floats(simd, 0.0), &{ *rows }, &{ *region });
         for (batch, positions) in positions.iter().enumerate() {
             let [x, y, z, w] = to_clip(Vec3s::load(simd, positions), rows);
             let over_w = floats(simd, 1.0) / w;
             let (x, y) = (x * over_w, y * over_w);
             let [low, high] = GUARD_BAND;
             let inside = z.simd_le(w) & x.simd_ge(low) & x.simd_le(high) & y.simd_ge(low) & y.simd_le(high);
-            all_inside &= inside;
+
             let nearness = inside.select(z * over_w, floats(simd, CLIPPED));
-            self.store(slot, batch, Vertices::snap::<N>([x, y], nearness, region));
+            let vertices = Vertices::snap::<N>([x, y], nearness, region);
+            (first, end, nearest) = (first.min(vertices.cell), end.max(vertices.cell), nearest.max(nearness));
+            self.store(slot, batch, vertices);
         }
-        !all_inside.all_true()
+        let nearest = nearest.reduce_max();
+        let first = IVec2::from(first.least()).max(IVec2::ZERO);
+        let end = IVec2::from(end.greatest()).min(region.size.as_ivec2() << cell_bits::<N>());
+        let corners = [first, end - 1].map(|cell| (cell >> cell_bits::<N>()).as_uvec2());
+        (nearest != CLIPPED)
+            .then_some(Extent { pixels: first.cmplt(end).all().then_some(PixelRect::new(corners)), nearest })
     }
 
     /// The corners of 16 triangles, each a [`Corners`] word with its slot.
@@ -144,8 +160,8 @@ impl VertexTable {
     /// The keys of 16 triangles.
     #[inline(always)]
     pub(crate) fn keys<S: Simd>(&self, triangles: I32s<S>) -> I32s<S> {
-        let slots = Lanes::from(triangles.shift_down(SLOT_SHIFT));
-        let first_keys = Lanes(black_box(&slots).map(|slot| self.first_keys[slot as usize % SLOTS]));
-        first_keys.load(triangles.simd) | (triangles >> (3 * Corners::BITS)) & (Corners::LIMIT as i32 - 1)
+        let slot_bytes = triangles.shift_down(SLOT_SHIFT) * 0x0404_0404 + i32::from_ne_bytes([0, 1, 2, 3]);
+        self.first_keys.load(triangles.simd).swizzle_dyn(slot_bytes.bitcast::<fearless_simd::u8x64<S>>())
+            | (triangles >> (3 * Corners::BITS)) & (Corners::LIMIT as i32 - 1)
     }
 }

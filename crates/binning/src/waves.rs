@@ -11,7 +11,7 @@ use rastile_math::{grid::set_bits, simd::*};
 use rastile_scene::prepared::{Coat, Corners, PartId, PrimitiveId};
 
 use crate::{
-    Candidates, ClipBoxes, GeometryCounts, Occlusion, Pass, Region,
+    Candidates, ClipBoxes, GeometryCounts, Occluders, Pass, Region,
     candidates::{Candidate, clip_from_mesh, primitives_in},
     region::PixelRect,
 };
@@ -147,7 +147,7 @@ impl Waves {
         simd: S,
         pass: &Pass,
         region: &Region,
-        occlusion: &Occlusion,
+        occluders: &Occluders,
         counts: &mut GeometryCounts,
     ) {
         self.wave.clear();
@@ -161,12 +161,12 @@ impl Waves {
             self.coat = turn.coat();
             if candidate > cluster {
                 self.unopened.pop();
-                self.open(simd, pass, region, occlusion, turn.index(), counts);
+                self.open(simd, pass, region, occluders, turn.index(), counts);
                 continue;
             }
             self.waiting.pop();
             let cluster = self.opened[turn.index()];
-            if occlusion.hides(simd, cluster.pixels, turn.nearest()) {
+            if occluders.hide(simd, cluster.pixels, turn.nearest()) {
                 counts.hidden += u64::from(cluster.primitives);
                 continue;
             }
@@ -185,14 +185,14 @@ impl Waves {
         simd: S,
         pass: &Pass,
         region: &Region,
-        occlusion: &Occlusion,
+        occluders: &Occluders,
         index: usize,
         counts: &mut GeometryCounts,
     ) {
         let (candidate, first_number) = &self.candidates[index];
         let draw = pass.snapshot.draw(candidate.part);
         let clusters = draw.mesh.clusters();
-        if occlusion.hides(simd, candidate.pixels, candidate.nearest) {
+        if occluders.hide(simd, candidate.pixels, candidate.nearest) {
             counts.hidden += primitives_in(clusters, &candidate.clusters);
             return;
         }
@@ -217,7 +217,10 @@ impl Waves {
         }
         // With y down, a front face has a negative area, unless the mesh is mirrored.
         let mirrored = draw.world_from_mesh.matrix3.as_dmat3().determinant() < 0.0;
-        let area_sign = pass.side_drawn(&draw) * if mirrored { 1.0 } else { -1.0 };
+        // The near plane leaves the box whole, so the mesh is seen from outside.
+        let hides_its_back = draw.mesh.is_star_shaped() && candidate.coat == Coat::Opaque && candidate.is_whole;
+        let side = pass.side_drawn(&draw);
+        let area_sign = (if hides_its_back && side == 0.0 { 1.0 } else { side }) * if mirrored { 1.0 } else { -1.0 };
         let is_wireframe = !draw.mesh.edge_faces().is_empty();
         let mesh_from_clip = if is_wireframe { clip_from_mesh.as_dmat4().inverse().as_mat4() } else { Mat4::ZERO };
         self.placed.push(Placed { part: candidate.part, clip_from_mesh, mesh_from_clip, area_sign });

@@ -1,7 +1,7 @@
 //! Which samples of a 4×4 block a triangle covers, and how near it is there.
 //!
 //! An edge function is not negative inside its edge, so the sign of the three or-ed together says whether a sample
-//! is outside. That sign is copied onto the sample's nearness, and the depth test does the rest.
+//! is outside. An outside sample takes that negative value as its nearness, and the depth test does the rest.
 
 use rastile_binning::{BlockBin, EDGE_STEPS, LargeTriangle, Occlusion, Region};
 use rastile_math::{
@@ -28,7 +28,7 @@ fn sample_offsets<S: Simd, const N: usize>(simd: S, sample: usize) -> [I32s<S>; 
 /// A nearness held to `nearest`, and made negative where `outside` is.
 #[inline(always)]
 fn masked<S: Simd>(nearness: F32s<S>, nearest: f32, outside: I32s<S>) -> I32s<S> {
-    nearness.min(nearest).int_bits() | (outside & i32::MIN)
+    outside.simd_lt(0).select(outside.float_bits(), nearness.min(nearest)).int_bits()
 }
 
 /// Draws every block that a small triangle touches.
@@ -40,17 +40,30 @@ pub(crate) fn draw_small<S: Simd, const N: usize>(simd: S, bin: &BlockBin, sink:
         let (number, block) =
             (target as u32 as usize / BlockBin::TRIANGLE_STRIDE, target as usize % BlockBin::TRIANGLE_STRIDE);
         let (triangles, lane) = (&bin.triangles[number / LANES], number % LANES);
+        let ([x, y], [first_x, first_y]) = (sample_offsets::<S, N>(simd, 0), sample_position::<N>(0));
+        let point = Pairs(Pairs::new(x >> TO_STEPS, y >> TO_STEPS).0 + corner);
+        let (mut slopes, mut at_first_sample) = ([point; 3], [point.0; 3]);
+        for edge in 0..3 {
+            slopes[edge] = Pairs(ints(simd, triangles.slopes[edge][lane]));
+            at_first_sample[edge] = point.dot(slopes[edge]) + triangles.offsets[edge][lane];
+        }
+        let (along_x, along_y) = (triangles.depth_slope[0][lane], triangles.depth_slope[1][lane]);
+        let at_corner = ints(simd, corner_nearness).float_bits() - triangles.rise[lane];
+        let first_nearness = y.float().fma(along_y, x.float().fma(along_x, at_corner));
         let mut nearness = [ints(simd, 0); N];
         for sample in 0..N {
-            let [x, y] = sample_offsets::<S, N>(simd, sample);
-            let point = Pairs(Pairs::new(x >> TO_STEPS, y >> TO_STEPS).0 + corner);
-            let mut outside = ints(simd, 0);
+            // The other samples differ from the first by the same amount in every pixel.
+            let [step_x, step_y] =
+                [sample_position::<N>(sample)[0] - first_x, sample_position::<N>(sample)[1] - first_y];
+            let (mut outside, mut plane) = (ints(simd, 0), first_nearness);
             for edge in 0..3 {
-                outside |= point.dot(Pairs(ints(simd, triangles.slopes[edge][lane]))) + triangles.offsets[edge][lane];
+                let step = slopes[edge].dot(Pairs::splat(simd, step_x >> TO_STEPS, step_y >> TO_STEPS));
+                outside |= if sample == 0 { at_first_sample[edge] } else { at_first_sample[edge] + step };
             }
-            let in_column = y.float().fma(triangles.depth_slope[1][lane], ints(simd, corner_nearness).float_bits());
-            nearness[sample] =
-                masked(x.float().fma(triangles.depth_slope[0][lane], in_column), triangles.nearest[lane], outside);
+            if sample > 0 {
+                plane += floats(simd, along_x).fma(step_x as f32, floats(simd, along_y) * step_y as f32);
+            }
+            nearness[sample] = masked(plane, triangles.nearest[lane], outside);
         }
         sink.put(block, nearness, triangles.keys[lane]);
     }

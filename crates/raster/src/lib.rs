@@ -9,12 +9,14 @@
 //! | which samples a triangle covers | `coverage` |
 //! | asking shading about holes | `holes` |
 //! | sorting transparent surfaces at each sample | `glass` |
-//! | a camera's tile to a list of what is visible | `visibility` |
+//! | a camera's tile to a list of what is visible | `listing`, `numbering`, `visibility` |
 //! | a light's tile to 16-bit texels | `shadow_map` |
 
 mod coverage;
 mod glass;
 mod holes;
+mod listing;
+mod numbering;
 mod rasterizer;
 mod shadow_map;
 mod tiles;

@@ -3,7 +3,7 @@
 use std::ops::AddAssign;
 
 use fearless_simd_macros::simd;
-use rastile_binning::{Bins, Occlusion, Pass, Purpose, REGION_TILES, Region, Roster, TileEntry};
+use rastile_binning::{Bins, Occluders, Occlusion, Pass, Purpose, REGION_TILES, Region, Roster, TileEntry};
 use rastile_math::{
     grid::{Samples, TILE_BLOCKS, TILE_SIZE, set_bits},
     simd::*,
@@ -15,9 +15,9 @@ use crate::{
     coverage::{self, Sink, TileEdges, TileTriangle},
     glass::Glass,
     holes::{Enqueue, MOST_WAITING, Waiting},
+    listing::{DepthRange, Lister},
     shadow_map,
-    tiles::{DepthTest, TileState, Tiles},
-    visibility::{DepthRange, Lister},
+    tiles::{TileState, Tiles},
 };
 
 /// Who will read a tile. For a camera that is the whole picture; for a light, the visible pixels that fall in it.
@@ -89,12 +89,13 @@ impl Rasterizer {
             let readers = readers_of_tile(tile);
             (self.tiles.states[tile], self.tiles.cleared[tile]) = (TileState::Empty, readers.farthest);
             (self.occlusion.tiles[tile], self.occlusion.sole_readers[tile]) = (readers.farthest, readers.sole_part);
+            self.occlusion.blocks[tile].fill(Lanes([readers.farthest; LANES]));
         }
     }
 
     /// What can no longer be seen, as of the last [`update_occlusion`](Self::update_occlusion).
-    pub fn occlusion(&self) -> &Occlusion {
-        &self.occlusion
+    pub fn occluders(&self, pass: &Pass) -> Occluders<'_> {
+        Occluders { summary: &self.occlusion, depth: &self.tiles.samples.depth[..], samples: pass.samples }
     }
 
     /// How much has been drawn in the region.
@@ -167,7 +168,7 @@ impl Rasterizer {
             for &entry in &wave.bins.tiles[tile] {
                 if !self.settle_whole_tile(wave, tile, entry) {
                     self.tiles.open::<S, N, KEYS>(simd, tile);
-                    let sink = &mut DepthTest::<KEYS>(&mut self.tiles.samples);
+                    let sink = &mut self.tiles.samples.depth_test::<KEYS>();
                     self.counts.blocks += draw_large::<S, N>(simd, wave, tile, entry, &self.occlusion, sink);
                 }
             }
@@ -175,7 +176,7 @@ impl Rasterizer {
         for tile in set_bits(wave.bins.finely_binned_tiles) {
             self.tiles.open::<S, N, KEYS>(simd, tile);
         }
-        coverage::draw_small::<S, N>(simd, &wave.bins.blocks, &mut DepthTest::<KEYS>(&mut self.tiles.samples));
+        coverage::draw_small::<S, N>(simd, &wave.bins.blocks, &mut self.tiles.samples.depth_test::<KEYS>());
         self.tiles.samples.draw_samples::<KEYS>(wave.bins.samples.fields());
     }
 
@@ -241,7 +242,7 @@ impl Rasterizer {
         alpha_test.punch_holes(wave.pass, &mut self.waiting.probes);
         match wave.bins.coat {
             Coat::Glass => self.waiting.release::<S, N>(simd, &mut self.glass),
-            _ => self.waiting.release::<S, N>(simd, &mut DepthTest::<true>(&mut self.tiles.samples)),
+            _ => self.waiting.release::<S, N>(simd, &mut self.tiles.samples.depth_test::<true>()),
         }
     }
 
@@ -250,7 +251,7 @@ impl Rasterizer {
     fn list<S: Simd, const N: usize>(&mut self, simd: S, tile: usize, roster: &Roster, visible: &mut VisibleTile) {
         visible.opaque.clear();
         visible.glass_layers = 0;
-        let (mut range, mut keys) = (DepthRange::empty(simd), [ints(simd, 0); N]);
+        let mut range = DepthRange::empty(simd);
         match &self.tiles.states[tile] {
             TileState::Empty => return,
             TileState::Solid(triangle) => {
@@ -266,13 +267,15 @@ impl Rasterizer {
             TileState::Drawn => {
                 let [tile_depth, tile_keys] = self.tiles.samples.of_tile::<N>(tile);
                 for block in 0..TILE_BLOCKS {
-                    for sample in 0..N {
-                        keys[sample] = tile_keys[block][sample].load(simd);
-                        range.add(tile_depth[block][sample].load(simd), keys[sample]);
-                    }
-                    self.lister.add_block(block, keys, &mut visible.opaque);
+                    self.lister.add_block::<S, N>(
+                        simd,
+                        block,
+                        tile_depth[block].each_ref(),
+                        tile_keys[block].each_ref(),
+                        &mut range,
+                    );
                 }
-                self.lister.finish(roster, &mut visible.opaque);
+                self.lister.finish(simd, roster, &mut visible.opaque);
             }
         }
 
@@ -280,16 +283,13 @@ impl Rasterizer {
         visible.glass_layers = stacks.iter().map(|stack| stack.len() / N).max().unwrap_or(0);
         visible.glass.resize_with(visible.glass.len().max(visible.glass_layers), Default::default);
         for (level, layer) in visible.glass[..visible.glass_layers].iter_mut().enumerate() {
-            layer.clear();
             for (block, stack) in stacks.iter().enumerate() {
                 let Some(stratum) = stack.as_chunks::<N>().0.get(level) else { continue };
-                for sample in 0..N {
-                    keys[sample] = stratum[sample].keys.load(simd);
-                    range.add(stratum[sample].depth.load(simd), keys[sample]);
-                }
-                self.lister.add_block(block, keys, layer);
+                let (depth, keys) =
+                    (stratum.each_ref().map(|sample| &sample.depth), stratum.each_ref().map(|sample| &sample.keys));
+                self.lister.add_block::<S, N>(simd, block, depth, keys, &mut range);
             }
-            self.lister.finish(roster, layer);
+            self.lister.finish(simd, roster, layer);
         }
         visible.nearness = range.reduce();
     }

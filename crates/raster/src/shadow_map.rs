@@ -67,7 +67,10 @@ impl ShadowMap {
     pub fn resize(&mut self, size: u32) {
         if self.size != size {
             self.size = size;
-            self.texels = vec![0; self.pitch() * (self.tiles_across() * TILE_SIZE + 2 * Self::BORDER + 1)];
+            let bordered = self.pitch() * (self.tiles_across() * TILE_SIZE + 2 * Self::BORDER + 1);
+            // The extra tile's width leaves room to start on a cache line.
+            self.texels =
+                vec![0; Patches::<u16, { Self::BORDER }>::padded_length(bordered, self.pitch()) + 2 * TILE_SIZE];
             self.tiles = vec![ShadowTile::default(); self.tiles_across().pow(2)];
         }
     }
@@ -124,8 +127,9 @@ pub(crate) fn store<S: Simd>(
     for (y, row) in rows[..TILE_SIZE].iter_mut().enumerate() {
         let mut halves = tile_row(simd, depth, y);
         for half in &mut halves {
-            let is_drawn = half.simd_gt(cleared.to_bits() as i32) & half.simd_lt(OFF_SCREEN);
-            *half = levels.level(half.float_bits()) & is_drawn.to_vector();
+            // Both differences are negative only between the bounds.
+            let is_drawn = (ints(simd, cleared.to_bits() as i32) - *half) & (*half - OFF_SCREEN);
+            *half = levels.level(half.float_bits()).min(is_drawn.shift_down(31) << u16::BITS);
         }
         let texels = halves[0].cast_unsigned().relaxed_narrow(halves[1].cast_unsigned());
         texels.store_slice(&mut row[column..column + TILE_SIZE]);

@@ -39,7 +39,7 @@ pub(crate) struct Tiles {
 }
 
 pub(crate) struct SampleStore {
-    depth: Box<[Lanes<i32>; VECTORS]>,
+    pub(crate) depth: Box<[Lanes<i32>; VECTORS]>,
     keys: Box<[Lanes<i32>; VECTORS]>,
 }
 
@@ -69,6 +69,11 @@ impl SampleStore {
         [&self.depth, &self.keys].map(|vectors| &vectors.as_chunks().0.as_chunks().0[tile % REGION_TILES])
     }
 
+    #[inline(always)]
+    pub(crate) fn depth_test<const KEYS: bool>(&mut self) -> DepthTest<'_, KEYS> {
+        DepthTest { depth: &mut self.depth, keys: &mut self.keys }
+    }
+
     /// The lanes of one vector that a triangle would win.
     #[inline(always)]
     pub(crate) fn test<S: Simd>(&self, vector: usize, nearness: I32s<S>, key: i32) -> Mask<S> {
@@ -79,10 +84,11 @@ impl SampleStore {
     /// Draws single samples. There is no branch on the test, which would be mispredicted half the time.
     #[inline(always)]
     pub(crate) fn draw_samples<const KEYS: bool>(&mut self, [addresses, nearnesses, keys]: [&[i32]; 3]) {
+        let DepthTest { depth: all_depths, keys: all_keys } = self.depth_test::<KEYS>();
         for ((&address, &nearness), &key) in addresses.iter().zip(nearnesses).zip(keys) {
             let address = address as usize % (VECTORS * LANES);
             let (depth, old_key) =
-                (&mut self.depth[address / LANES][address % LANES], &mut self.keys[address / LANES][address % LANES]);
+                (&mut all_depths[address / LANES][address % LANES], &mut all_keys[address / LANES][address % LANES]);
             if KEYS {
                 *old_key =
                     std::hint::select_unpredictable(nearness + i32::from(key > *old_key) > *depth, key, *old_key);
@@ -93,19 +99,22 @@ impl SampleStore {
 }
 
 /// Writes what passes the depth test. A shadow map has no use for `KEYS`.
-pub(crate) struct DepthTest<'a, const KEYS: bool>(pub(crate) &'a mut SampleStore);
+pub(crate) struct DepthTest<'a, const KEYS: bool> {
+    depth: &'a mut [Lanes<i32>; VECTORS],
+    keys: &'a mut [Lanes<i32>; VECTORS],
+}
 
 impl<S: Simd, const N: usize, const KEYS: bool> Sink<S, N> for DepthTest<'_, KEYS> {
     #[inline(always)]
     fn put(&mut self, block: usize, nearness: [I32s<S>; N], key: i32) {
         for sample in 0..N {
             let (simd, nearness, vector) = (nearness[0].simd, nearness[sample], block % REGION_BLOCKS * N + sample);
-            let old_nearness = self.0.depth[vector].load(simd);
+            let old_nearness = self.depth[vector].load(simd);
             if KEYS {
-                let (key, old_key) = (ints(simd, key), self.0.keys[vector].load(simd));
-                self.0.keys[vector].store(wins(nearness, key, old_nearness, old_key).select(key, old_key));
+                let (key, old_key) = (ints(simd, key), self.keys[vector].load(simd));
+                self.keys[vector].store(wins(nearness, key, old_nearness, old_key).select(key, old_key));
             }
-            self.0.depth[vector].store(nearness.max(old_nearness));
+            self.depth[vector].store(nearness.max(old_nearness));
         }
     }
 }
@@ -145,7 +154,7 @@ impl Tiles {
         }
         if let TileState::Solid(triangle) = std::mem::replace(&mut self.states[tile], TileState::Drawn) {
             let triangle = TileTriangle::<S, N>::new(simd, &triangle, tile);
-            coverage::draw_whole_blocks(&triangle, u64::MAX, &mut DepthTest::<KEYS>(&mut self.samples));
+            coverage::draw_whole_blocks(&triangle, u64::MAX, &mut self.samples.depth_test::<KEYS>());
         }
     }
 

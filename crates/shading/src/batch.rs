@@ -30,45 +30,35 @@ pub(crate) struct Pixels {
 #[derive(Clone, Copy)]
 pub(crate) struct Rays {
     per_pixel: Vec2,
-    center: Vec2,
+    /// The ray through the first pixel's centre.
+    first: Vec2,
 }
 
 impl Rays {
     pub(crate) fn of(view: &View) -> Self {
-        Self { per_pixel: view.lens.focal.recip(), center: view.lens.center }
+        Self { per_pixel: view.lens.focal.recip(), first: (0.5 - view.lens.center) / view.lens.focal }
     }
 
+    /// The rays through the centres of the pixels at `offsets` from `corner`.
     #[inline(always)]
     fn aim<S: Simd>(self, corner: UVec2, offsets: [I32s<S>; 2], pixels: &mut Pixels) {
         for axis in 0..2 {
-            let from_center = offsets[axis].float() + (corner[axis] as f32 + 0.5 - self.center[axis]);
-            pixels.ray[axis].store(from_center * self.per_pixel[axis]);
+            pixels.ray[axis]
+                .store((offsets[axis] + corner[axis] as i32).float().fma(self.per_pixel[axis], self.first[axis]));
         }
     }
 
-    /// The block whose first pixel is `corner`. Lanes that are not `busy` repeat the first that is, so that they
-    /// cannot stray far outside the primitive and widen the range of mip levels.
+    /// The block whose first pixel is `corner`.
     #[inline(always)]
-    pub(crate) fn block<S: Simd>(self, simd: S, corner: UVec2, busy: u16, primitive: u16, pixels: &mut Pixels) {
-        let mut offsets = [LANE_X.load(simd), LANE_Y.load(simd)];
-        if busy != u16::MAX {
-            let (first, busy) = (busy.trailing_zeros() as usize % LANES, Mask::from_bitmask(simd, busy.into()));
-            offsets = [
-                busy.select(offsets[0], ints(simd, LANE_X[first])),
-                busy.select(offsets[1], ints(simd, LANE_Y[first])),
-            ];
-        }
-        self.aim(corner, offsets, pixels);
+    pub(crate) fn block<S: Simd>(self, simd: S, corner: UVec2, primitive: u16, pixels: &mut Pixels) {
+        self.aim(corner, [LANE_X.load(simd), LANE_Y.load(simd)], pixels);
         (pixels.records[0], pixels.one_primitive) = (i32::from(primitive) * RECORD as i32, true);
     }
 
     /// From 1 to 16 pixels of the tile whose first pixel is `corner`. Spare lanes repeat the last.
     #[inline(always)]
     pub(crate) fn loose<S: Simd>(self, simd: S, corner: UVec2, loose: &[LoosePixel], pixels: &mut Pixels) {
-        let words = match bytemuck::cast_slice(loose).first_chunk() {
-            Some(words) => I32s::load_array_ref(simd, words),
-            None => I32s::load_array(simd, std::array::from_fn(|lane| loose[lane.min(loose.len() - 1)].0)),
-        };
+        let words = words_of(simd, loose);
         // From the lowest, the bits are: x in the block, y in the block, the block's x, and the block's y.
         self.aim(corner, [(words & 3) | (words >> 2 & 0b11100), (words >> 2 & 3) | (words >> 5 & 0b11100)], pixels);
         pixels.records.store(Pairs(words.shift_down(LoosePixel::PRIMITIVE_SHIFT)).dot(Pairs::splat(
@@ -89,16 +79,18 @@ pub(crate) struct Packet {
     pub(crate) position: [Lanes<f32>; 3],
     /// Of unit length, on the side that is seen.
     pub(crate) normal: [Lanes<f32>; 3],
+    /// Once lighting has begun with Phong's highlight, this is mirrored in the normal.
     pub(crate) to_eye: [Lanes<f32>; 3],
     /// The cosine between those two.
     pub(crate) facing_eye: Lanes<f32>,
-    /// For the light being added: one over its distance, the share of it that arrives, and its highlight's cosine.
-    pub(crate) over_distance: Lanes<f32>,
+    /// For the light being added: the share of it that arrives, and how well its highlight is aligned.
     pub(crate) reach: Lanes<f32>,
-    pub(crate) cosine: Lanes<f32>,
+    pub(crate) alignment: Lanes<f32>,
     /// The light so far that the albedo scatters, and that the gloss reflects.
     pub(crate) diffuse: [Lanes<f32>; 3],
     pub(crate) specular: [Lanes<f32>; 3],
+    /// Whether any highlight has been added. Until then `specular` is stale.
+    pub(crate) shines: bool,
     /// The interpolated vertex colour and alpha.
     pub(crate) tint: [Lanes<f32>; 4],
     /// The result: linear red, green, blue and alpha, each in [0, 1].
@@ -116,7 +108,28 @@ impl Packet {
     }
 
     #[inline(always)]
+    pub(crate) fn specular<S: Simd>(&self, simd: S) -> Vec3s<S> {
+        if self.shines { Vec3s::load(simd, &self.specular) } else { Vec3s::splat(simd, glam::Vec3::ZERO) }
+    }
+
+    #[inline(always)]
     pub(crate) fn rgb<S: Simd>(&self, simd: S) -> Vec3s<S> {
         Vec3s::new(self.color[0].load(simd), self.color[1].load(simd), self.color[2].load(simd))
     }
+}
+
+/// From 1 to 16 loose pixels. Spare lanes repeat the last.
+#[inline(always)]
+pub(crate) fn words_of<S: Simd>(simd: S, loose: &[LoosePixel]) -> I32s<S> {
+    match bytemuck::cast_slice(loose).first_chunk() {
+        Some(words) => I32s::load_array_ref(simd, words),
+        None => padded(loose).load(simd),
+    }
+}
+
+#[inline(never)]
+fn padded(loose: &[LoosePixel]) -> Lanes<i32> {
+    let mut words = Lanes([loose[loose.len() - 1].0; LANES]);
+    words[..loose.len()].copy_from_slice(bytemuck::cast_slice(loose));
+    words
 }

@@ -210,6 +210,9 @@ impl Canvas {
         for (y, row) in rows.iter_mut().enumerate() {
             let [left, right] =
                 if bare { [ints(simd, self.encoded_background); 2] } else { tile_row(simd, &self.pixels, y) };
+            // Rows are too many and too far apart for the CPU to see where the next tiles will go.
+            prefetch(simd, row.as_ptr().wrapping_add(column + 2 * TILE_SIZE));
+            prefetch(simd, row.as_ptr().wrapping_add(column + 2 * TILE_SIZE + LANES));
             let pixels: [[u8; 4]; TILE_SIZE] = bytemuck::cast([left.to_array(), right.to_array()]);
             match row[column..].first_chunk_mut() {
                 Some(whole) => *whole = pixels,

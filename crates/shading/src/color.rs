@@ -9,10 +9,12 @@ use rastile_math::{
 use rastile_raster::{Layer, LoosePixel, VisibleTile, WholeBlock};
 
 use crate::{
-    ChannelOrder, Shader, ShadingMemory,
+    ChannelOrder, Shader,
     batch::{BATCH, Packet, Rays},
     canvas::Canvas,
+    lights::Ball,
     recipe::Goal,
+    shader::Scratch,
     stages::{Context, Workspace},
 };
 
@@ -63,7 +65,7 @@ impl<'a> Targets<'a> {
             match self.get(first + index) {
                 Target::Block(WholeBlock { block, primitive }) => {
                     let corner = self.corner + glam::IVec2::from(block_corner(block.into())).as_uvec2();
-                    rays.block(simd, corner, u16::MAX, primitive, &mut packet.pixels);
+                    rays.block(simd, corner, primitive, &mut packet.pixels);
                 }
                 Target::Loose(pixels) => rays.loose(simd, self.corner, pixels, &mut packet.pixels),
             }
@@ -98,17 +100,26 @@ impl Shader<'_> {
         let number = (tile.y * self.pass.view.tiles().x + tile.x) as usize;
         self.memory.verdicts.clear();
         self.memory.verdicts.extend(self.lights.shadows.iter().map(|shadow| shadow.verdict(number)));
+        let (distances, corner) = (self.distances(visible), tile * TILE_SIZE as u32);
+        let (ball, lights) = (Ball::around_tile(self.pass.view, corner, distances), &self.lights.list);
+        self.memory.reaching.clear();
+        self.memory.reaching.extend((0..lights.len()).filter(|&light| lights[light].may_reach(ball)));
         self.memory.canvas.begin(simd, visible, self.pass.samples == Samples::Four);
         let glass = visible.glass().iter().map(|layer| (layer, false));
         for (layer, opaque) in glass.chain([(&visible.opaque, true)]).filter(|(layer, _)| !layer.primitives.is_empty())
         {
             self.prepare_layer(simd, layer, Goal::Color);
-            let (distances, corner) = (self.distances(visible), tile * TILE_SIZE as u32);
-            let ShadingMemory { planes, packets, workspace, canvas, verdicts, blocks, pixels, .. } = &mut *self.memory;
+
+            let Scratch { planes, packets, workspace, canvas, verdicts, reaching, blocks, pixels, .. } =
+                &mut *self.memory;
             for (group, recipe) in self.surfaces.recipes.iter().enumerate() {
-                let context = Context { recipe, planes, lights: self.lights, verdicts, distances };
+                let context = Context { recipe, planes, lights: self.lights, verdicts, distances, reaching };
                 let repeats = Repeats::take_from(&mut blocks[group], &context, canvas);
-                let targets = Targets { corner, blocks: &blocks[group], pixels: &pixels[group] };
+                let targets = Targets {
+                    corner,
+                    blocks: &blocks[group],
+                    pixels: self.surfaces.pixels_of(group, &layer.pixels, pixels),
+                };
                 for first in (0..targets.packet_count()).step_by(BATCH) {
                     for (index, packet) in
                         targets.shade_batch(simd, first, &context, packets, workspace).iter().enumerate()
@@ -136,7 +147,7 @@ impl Shader<'_> {
             |block| block.primitive.into(),
             &mut self.memory.blocks,
         );
-        self.surfaces.sort_by_group(layer.pixels.iter().copied(), |pixel| pixel.primitive(), &mut self.memory.pixels);
+        self.surfaces.sort_pixels(simd, &layer.pixels, &mut self.memory.pixels);
         self.counts.primitives += layer.primitives.len() as u64;
         self.counts.fragments += (layer.blocks.len() * LANES + layer.pixels.len()) as u64;
     }

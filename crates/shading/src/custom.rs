@@ -7,7 +7,6 @@ use rastile_scene::shader::{FragmentLanes, IncidentLanes, SharedShader};
 
 use crate::{
     batch::Packet,
-    lighting,
     lights::Source,
     planes::Attributes,
     recipe::Role,
@@ -45,6 +44,7 @@ impl Context<'_> {
         let light_count = if shader.needs().lights { self.lights.list.len() } else { 0 };
         workspace.custom.lights.resize(light_count, IncidentLanes::default());
         for (index, packet) in packets.iter_mut().enumerate() {
+            self.look_back(simd, packet);
             self.describe_surface(simd, index, packet, workspace);
             self.describe_lights(simd, index, packet, workspace);
             packet.kept = shader.shade(&workspace.custom.fragments, &workspace.custom.lights, &mut packet.color);
@@ -83,14 +83,13 @@ impl Context<'_> {
     }
 
     #[inline(always)]
-    fn describe_lights<S: Simd>(&self, simd: S, index: usize, packet: &mut Packet, workspace: &mut Workspace) {
+    fn describe_lights<S: Simd>(&self, simd: S, index: usize, packet: &Packet, workspace: &mut Workspace) {
         for (number, light) in self.lights.list[..workspace.custom.lights.len()].iter().enumerate() {
             let (direction, reach) = match &light.source {
                 Source::Directional(direction) => (Vec3s::splat(simd, *direction), floats(simd, 1.0)),
                 Source::Positional(source) => {
-                    lighting::arrive(simd, source, std::slice::from_mut(packet));
-                    let to_light = Vec3s::splat(simd, source.position) - Vec3s::load(simd, &packet.position);
-                    (to_light * packet.over_distance.load(simd), packet.reach.load(simd))
+                    let arrival = source.arrive(source.distance(simd, packet), packet);
+                    (source.seen_from(simd, packet) * arrival.over_distance, arrival.reach)
                 }
             };
             let lit = self.share_lit(simd, workspace, light.shadow, index);

@@ -9,11 +9,12 @@ use rastile_math::{
 use rastile_raster::VisibleTile;
 
 use crate::{
-    Shader, ShadingMemory,
+    Shader,
     batch::BATCH,
     color::{Target, Targets},
     custom::to_world,
     recipe::Goal,
+    shader::Scratch,
     stages::Context,
 };
 
@@ -56,10 +57,14 @@ impl Shader<'_> {
         self.prepare_layer(simd, &visible.opaque, Goal::Geometry);
         let ([least, greatest], view) = (self.distances(visible), self.pass.view);
         let distances = [least - least.abs() * LEEWAY, greatest + greatest.abs() * LEEWAY];
-        let ShadingMemory { planes, packets, workspace, blocks, pixels, .. } = &mut *self.memory;
+        let Scratch { planes, packets, workspace, blocks, pixels, .. } = &mut *self.memory;
         for (group, recipe) in self.surfaces.recipes.iter().enumerate() {
-            let context = Context { recipe, planes, lights: self.lights, verdicts: &[], distances };
-            let targets = Targets { corner: tile * TILE_SIZE as u32, blocks: &blocks[group], pixels: &pixels[group] };
+            let context = Context { recipe, planes, lights: self.lights, verdicts: &[], reaching: &[], distances };
+            let targets = Targets {
+                corner: tile * TILE_SIZE as u32,
+                blocks: &blocks[group],
+                pixels: self.surfaces.pixels_of(group, &visible.opaque.pixels, pixels),
+            };
             for first in (0..targets.packet_count()).step_by(BATCH) {
                 for (index, packet) in targets.shade_batch(simd, first, &context, packets, workspace).iter().enumerate()
                 {

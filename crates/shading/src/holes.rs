@@ -7,10 +7,11 @@ use rastile_raster::{AlphaTest, Probe};
 use rastile_scene::prepared::PrimitiveId;
 
 use crate::{
-    Shader, ShadingMemory,
+    Shader,
     batch::{BATCH, Rays},
     planes::MOST_PRIMITIVES,
     recipe::Goal,
+    shader::Scratch,
     stages::Context,
 };
 
@@ -41,18 +42,19 @@ impl Shader<'_> {
         let numbers: Vec<u16> = probes.iter().map(number).collect();
         self.prepare(simd, &primitives, Goal::Holes);
 
-        let ShadingMemory { planes, packets, workspace, .. } = &mut *self.memory;
+        let Scratch { planes, packets, workspace, .. } = &mut *self.memory;
         let (lens, rays) = (&self.pass.view.lens, Rays::of(self.pass.view));
         let context = Context {
             recipe: &self.surfaces.recipes[0],
             planes,
             lights: self.lights,
             verdicts: &[],
+            reaching: &[],
             distances: [lens.near, lens.far],
         };
         for (probes, numbers) in probes.chunks_mut(BATCH).zip(numbers.chunks(BATCH)) {
             for ((probe, &number), packet) in probes.iter().zip(numbers).zip(packets.iter_mut()) {
-                rays.block(simd, probe.corner, probe.lanes, number, &mut packet.pixels);
+                rays.block(simd, probe.corner, number, &mut packet.pixels);
             }
             context.shade(simd, &mut packets[..probes.len()], workspace);
             for (probe, packet) in probes.iter_mut().zip(packets.iter()) {

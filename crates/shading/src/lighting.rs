@@ -21,11 +21,12 @@ pub(crate) enum Finish {
     Phong(Highlight),
 }
 
+/// A power of an *alignment*. For Phong that is a cosine; for Blinn it is a cosine's square, which needs no root.
 #[derive(Clone, Copy)]
 pub(crate) struct Highlight {
-    shininess: f32,
-    /// Up to this cosine the highlight is taken to be 0, which spares most packets the power.
-    least_cosine: f32,
+    exponent: f32,
+    /// Up to this alignment the highlight is taken to be 0, which spares most packets the power.
+    least_alignment: f32,
 }
 
 impl Finish {
@@ -39,26 +40,26 @@ impl Finish {
 }
 
 impl Highlight {
-    pub(crate) fn new(shininess: f32) -> Self {
+    pub(crate) fn new(shininess: f32, shading: Shading) -> Self {
         /// A highlight is dropped where it is under 2 to minus this: a fifth of the darkest 8-bit level.
         const FAINT_OCTAVES: f32 = 14.0;
         // With no shininess, a highlight is 1 even where its cosine is 0.
-        let shininess = shininess.max(0.0);
-        let least_cosine = if shininess > 0.0 { libm::exp2f(-FAINT_OCTAVES / shininess) } else { f32::MIN };
-        Self { shininess, least_cosine }
+        let exponent = shininess.max(0.0) * if shading == Shading::Phong { 1.0 } else { 0.5 };
+        let least_alignment = if exponent > 0.0 { libm::exp2f(-FAINT_OCTAVES / exponent) } else { f32::MIN };
+        Self { exponent, least_alignment }
     }
 
-    /// 2^(shininess · log₂ cosine), to 0.4%. Each function is the exponent's bits and a short polynomial.
+    /// 2^(exponent · log₂ alignment), to 0.4%. Each function is the exponent's bits and a short polynomial.
     #[inline(always)]
-    fn at<S: Simd>(self, cosine: F32s<S>) -> F32s<S> {
+    fn at<S: Simd>(self, alignment: F32s<S>) -> F32s<S> {
         const MANTISSA_BITS: u32 = f32::MANTISSA_DIGITS - 1;
         const EXPONENT_BIAS: f32 = (f32::MAX_EXP - 1) as f32;
         // The mantissa is taken in (½, 1], so that the logarithm is relatively exact near 1, where highlights are.
-        let bits = cosine.int_bits();
+        let bits = alignment.int_bits();
         let exponent = (bits - 0.5f32.next_up().to_bits() as i32) >> MANTISSA_BITS;
-        let shortfall = floats(cosine.simd, 1.0) - (bits - (exponent << MANTISSA_BITS)).float_bits();
+        let shortfall = floats(alignment.simd, 1.0) - (bits - (exponent << MANTISSA_BITS)).float_bits();
         let log = shortfall.fma(polynomial(shortfall, [-1.446_019_3, -0.610_943, -0.975_667_56]), exponent.float());
-        let biased = log.fma(self.shininess, EXPONENT_BIAS);
+        let biased = log.fma(self.exponent, EXPONENT_BIAS);
         // A float's bits are linear between powers of two, where 2^x sags. The parabola takes that out.
         let fraction = biased - biased.floor();
         let sagged = fraction.fma(fraction, -fraction).fma(0.339_77, biased);
@@ -66,15 +67,16 @@ impl Highlight {
     }
 }
 
-/// Starts each packet's sums.
+/// Starts a packet's sums.
 #[inline(always)]
-pub(crate) fn begin<S: Simd>(simd: S, ambient: Vec3, finish: &Finish, packets: &mut [Packet]) {
-    for packet in packets {
-        Vec3s::splat(simd, ambient).store(&mut packet.diffuse);
-        if !matches!(finish, Finish::Matt) {
-            Vec3s::splat(simd, Vec3::ZERO).store(&mut packet.specular);
-            packet.facing_eye.store(Vec3s::load(simd, &packet.normal).dot(Vec3s::load(simd, &packet.to_eye)));
-        }
+pub(crate) fn begin<S: Simd>(simd: S, ambient: Vec3, finish: &Finish, packet: &mut Packet) {
+    Vec3s::splat(simd, ambient).store(&mut packet.diffuse);
+    packet.shines = false;
+    let (normal, to_eye) = (Vec3s::load(simd, &packet.normal), Vec3s::load(simd, &packet.to_eye));
+    match finish {
+        Finish::Matt => {}
+        Finish::Blinn(_) => packet.facing_eye.store(normal.dot(to_eye)),
+        Finish::Phong(_) => (-to_eye).add_scaled(normal, normal.dot(to_eye) * 2.0).store(&mut packet.to_eye),
     }
 }
 
@@ -88,56 +90,59 @@ pub(crate) fn add_light<S: Simd>(
     finish: &Finish,
     packets: &mut [Packet],
 ) {
-    let reached = match &light.source {
-        Source::Directional(_) => (1 << packets.len()) - 1,
-        Source::Positional(source) => arrive(simd, source, packets),
+    let term = Term { light, lit };
+    let (highlight, shining) = match *finish {
+        Finish::Matt => {
+            term.add::<S, MATT>(simd, 0.0, packets);
+            return;
+        }
+        Finish::Blinn(highlight) => (highlight, term.add::<S, BLINN>(simd, highlight.least_alignment, packets)),
+        Finish::Phong(highlight) => (highlight, term.add::<S, PHONG>(simd, highlight.least_alignment, packets)),
     };
-    let term = Term { light, lit, reached };
-    let shining = match (matches!(light.source, Source::Positional(_)), finish) {
-        (false, Finish::Matt) => term.scatter::<S, false, MATT>(simd, 0.0, packets),
-        (true, Finish::Matt) => term.scatter::<S, true, MATT>(simd, 0.0, packets),
-        (false, Finish::Blinn(highlight)) => term.scatter::<S, false, BLINN>(simd, highlight.least_cosine, packets),
-        (true, Finish::Blinn(highlight)) => term.scatter::<S, true, BLINN>(simd, highlight.least_cosine, packets),
-        (false, Finish::Phong(highlight)) => term.scatter::<S, false, PHONG>(simd, highlight.least_cosine, packets),
-        (true, Finish::Phong(highlight)) => term.scatter::<S, true, PHONG>(simd, highlight.least_cosine, packets),
-    };
-    let (Finish::Blinn(highlight) | Finish::Phong(highlight)) = *finish else { return };
-    let (specular, least_cosine) = (Vec3s::splat(simd, light.specular), highlight.least_cosine.max(f32::MIN_POSITIVE));
+    let (specular, least) = (Vec3s::splat(simd, light.specular), highlight.least_alignment.max(f32::MIN_POSITIVE));
     for index in set_bits(shining) {
         let packet = &mut packets[index];
-        let strength = highlight.at(packet.cosine.load(simd).within(least_cosine, 1.0)) * packet.reach.load(simd);
-        Vec3s::load(simd, &packet.specular).add_scaled(specular, strength).store(&mut packet.specular);
+        let strength = highlight.at(packet.alignment.load(simd).within(least, 1.0)) * packet.reach.load(simd);
+        packet.specular(simd).add_scaled(specular, strength).store(&mut packet.specular);
+        packet.shines = true;
     }
 }
 
-/// Sets each packet's `over_distance` and `reach`. Returns the packets that any of the light reaches.
-///
-/// The square root and the division have a loop to themselves: what waits for them would fill the CPU's scheduler.
-#[inline(always)]
-pub(crate) fn arrive<S: Simd>(simd: S, source: &Positional, packets: &mut [Packet]) -> PacketSet {
-    /// Keeps a pixel at the light itself finite.
-    const LEAST_SQUARED_DISTANCE: f32 = 1e-20;
-    let ([constant, linear, quadratic], position) = (source.attenuation, Vec3s::splat(simd, source.position));
-    let mut reached = 0;
-    for (index, packet) in packets.iter_mut().enumerate() {
-        let Vec3s { x, y, z } = position - Vec3s::load(simd, &packet.position);
-        let squared = x.fma(x, y.fma(y, z.fma(z, LEAST_SQUARED_DISTANCE)));
-        let distance = squared.sqrt();
+/// How a light that has a position arrives at 16 pixels.
+#[derive(Clone, Copy)]
+pub(crate) struct Arrival<S: Simd> {
+    pub(crate) over_distance: F32s<S>,
+    /// What is left of it after its attenuation and its cone.
+    pub(crate) reach: F32s<S>,
+}
+
+impl Positional {
+    #[inline(always)]
+    pub(crate) fn seen_from<S: Simd>(&self, simd: S, packet: &Packet) -> Vec3s<S> {
+        Vec3s::splat(simd, self.position) - Vec3s::load(simd, &packet.position)
+    }
+
+    #[inline(always)]
+    pub(crate) fn distance<S: Simd>(&self, simd: S, packet: &Packet) -> F32s<S> {
+        /// Keeps a pixel at the light itself finite.
+        const LEAST_SQUARED_DISTANCE: f32 = 1e-20;
+        let Vec3s { x, y, z } = self.seen_from(simd, packet);
+        x.fma(x, y.fma(y, z.fma(z, LEAST_SQUARED_DISTANCE))).sqrt()
+    }
+
+    #[inline(always)]
+    pub(crate) fn arrive<S: Simd>(&self, distance: F32s<S>, packet: &Packet) -> Arrival<S> {
+        let (simd, [constant, linear, quadratic]) = (distance.simd, self.attenuation);
         // One division gives both reciprocals.
-        let falloff = distance.fma(linear, squared.fma(quadratic, constant));
+        let falloff = polynomial(distance, [constant, linear, quadratic]);
         let over_both = floats(simd, 1.0) / (distance * falloff);
         let (over_distance, mut reach) = (over_both * falloff, over_both * distance);
-        let mut any = true;
-        if let Some(cone) = &source.cone {
-            let along = Vec3s::new(x, y, z).dot(Vec3s::splat(simd, cone.backward * cone.gain));
+        if let Some(cone) = &self.cone {
+            let along = self.seen_from(simd, packet).dot(Vec3s::splat(simd, cone.backward * cone.gain));
             reach *= along.fma(over_distance, cone.offset).within(0.0, 1.0);
-            any = reach.simd_gt(0.0).any_true();
         }
-        packet.over_distance.store(over_distance);
-        packet.reach.store(reach);
-        reached |= PacketSet::from(any) << index;
+        Arrival { over_distance, reach }
     }
-    reached
 }
 
 const MATT: u8 = 0;
@@ -148,56 +153,73 @@ const PHONG: u8 = 2;
 struct Term<'a> {
     light: &'a ViewLight,
     lit: Option<&'a [Lanes<f32>; BATCH]>,
-    reached: PacketSet,
 }
 
 impl Term<'_> {
-    /// Adds the ambient and diffuse light. Returns the packets that have a highlight, with its `cosine`, and its
-    /// strength in `reach`.
+    /// Adds the ambient and diffuse light. Returns the packets that have a highlight, whose `alignment` and `reach` are set.
     #[inline(always)]
-    fn scatter<S: Simd, const POSITIONAL: bool, const FINISH: u8>(
-        &self,
-        simd: S,
-        least_cosine: f32,
-        packets: &mut [Packet],
-    ) -> PacketSet {
-        let ViewLight { source, color, ambient, .. } = *self.light;
-        let (Source::Directional(source) | Source::Positional(Positional { position: source, .. })) = source;
-        let (source, has_ambient, mut shining) = (Vec3s::splat(simd, source), ambient != Vec3::ZERO, 0);
-        for index in set_bits(self.reached) {
-            let packet = &mut packets[index];
-            let to_light = if POSITIONAL { source - Vec3s::load(simd, &packet.position) } else { source };
-            let (scale, mut reach) = if POSITIONAL {
-                (packet.over_distance.load(simd), packet.reach.load(simd))
-            } else {
-                (floats(simd, 1.0), floats(simd, 1.0))
-            };
-            let mut diffuse = Vec3s::load(simd, &packet.diffuse);
-            if has_ambient {
-                diffuse = diffuse.add_scaled(Vec3s::splat(simd, ambient), reach);
+    fn add<S: Simd, const FINISH: u8>(&self, simd: S, least_alignment: f32, packets: &mut [Packet]) -> PacketSet {
+        let (light, mut shining) = (*self.light, 0);
+        match light.source {
+            Source::Directional(direction) => {
+                let arrival = Arrival { over_distance: floats(simd, 1.0), reach: floats(simd, 1.0) };
+                for (index, packet) in packets.iter_mut().enumerate() {
+                    let (to_light, lit) = (Vec3s::splat(simd, direction), self.lit.map(|lit| &lit[index % BATCH]));
+                    shining |= scatter::<S, FINISH>(&light, to_light, arrival, lit, least_alignment, packet) << index;
+                }
             }
-            if let Some(lit) = self.lit {
-                reach *= lit[index % BATCH].load(simd);
+            Source::Positional(source) => {
+                // Roots are taken two packets ahead and quotients one, or everything else would wait for them.
+                let last = packets.len() - 1;
+                let mut next = source.arrive(source.distance(simd, &packets[0]), &packets[0]);
+                let mut distance = source.distance(simd, &packets[1.min(last)]);
+                for index in 0..packets.len() {
+                    let arrival =
+                        std::mem::replace(&mut next, source.arrive(distance, &packets[(index + 1).min(last)]));
+                    distance = source.distance(simd, &packets[(index + 2).min(last)]);
+                    let (packet, lit) = (&mut packets[index], self.lit.map(|lit| &lit[index % BATCH]));
+                    let to_light = source.seen_from(simd, packet);
+                    shining |= scatter::<S, FINISH>(&light, to_light, arrival, lit, least_alignment, packet) << index;
+                }
             }
-            let facing_light = Vec3s::load(simd, &packet.normal).dot(to_light) * scale;
-            let strength = facing_light.within(0.0, f32::INFINITY) * reach;
-            diffuse.add_scaled(Vec3s::splat(simd, color), strength).store(&mut packet.diffuse);
-            if FINISH == MATT {
-                continue;
-            }
-
-            // Both cosines follow from the three between the normal, the light and the eye.
-            let (facing_eye, light_to_eye) =
-                (packet.facing_eye.load(simd), Vec3s::load(simd, &packet.to_eye).dot(to_light) * scale);
-            let cosine = match FINISH {
-                PHONG => (facing_light + facing_light).fma(facing_eye, -light_to_eye),
-                _ => (facing_light + facing_eye) / light_to_eye.fma(2.0, 2.0).sqrt(),
-            };
-            let shines = cosine.simd_gt(least_cosine) & strength.simd_gt(0.0);
-            packet.cosine.store(cosine);
-            packet.reach.store((shines.to_vector() & reach.int_bits()).float_bits());
-            shining |= PacketSet::from(shines.any_true()) << index;
         }
         shining
     }
+}
+
+/// One packet's part of [`Term::add`]. Returns 1 if it has a highlight.
+#[inline(always)]
+fn scatter<S: Simd, const FINISH: u8>(
+    light: &ViewLight,
+    to_light: Vec3s<S>,
+    Arrival { over_distance, mut reach }: Arrival<S>,
+    lit: Option<&Lanes<f32>>,
+    least_alignment: f32,
+    packet: &mut Packet,
+) -> PacketSet {
+    let simd = reach.simd;
+    if light.has_ambient {
+        Vec3s::load(simd, &packet.diffuse)
+            .add_scaled(Vec3s::splat(simd, light.ambient), reach)
+            .store(&mut packet.diffuse);
+    }
+    if let Some(lit) = lit {
+        reach *= lit.load(simd);
+    }
+    let facing_light = Vec3s::load(simd, &packet.normal).dot(to_light) * over_distance;
+    let strength = facing_light.at_least(0.0) * reach;
+    Vec3s::load(simd, &packet.diffuse).add_scaled(Vec3s::splat(simd, light.color), strength).store(&mut packet.diffuse);
+    if FINISH == MATT {
+        return 0;
+    }
+    let mut alignment = Vec3s::load(simd, &packet.to_eye).dot(to_light) * over_distance;
+    if FINISH == BLINN {
+        // The halfway vector is l + v, and its squared length is 2 + 2 l·v.
+        let along_normal = facing_light + packet.facing_eye.load(simd);
+        alignment = along_normal * along_normal.abs() / alignment.fma(2.0, 2.0);
+    }
+    let shines = alignment.simd_gt(least_alignment) & strength.simd_gt(0.0);
+    packet.alignment.store(alignment);
+    packet.reach.store((shines.to_vector() & reach.int_bits()).float_bits());
+    shines.any_true().into()
 }

@@ -1,7 +1,7 @@
 //! A frame's lights, in the camera's view space.
 
-use glam::Vec3;
-use rastile_math::View;
+use glam::{UVec2, Vec3};
+use rastile_math::{Bounds, View, grid::TILE_SIZE};
 use rastile_scene::{Light, LightKind, Scene};
 
 use crate::LightShadow;
@@ -41,6 +41,7 @@ pub(crate) struct ViewLight {
     pub(crate) color: Vec3,
     pub(crate) specular: Vec3,
     pub(crate) ambient: Vec3,
+    pub(crate) has_ambient: bool,
     /// A position in [`Lights::shadows`].
     pub(crate) shadow: Option<usize>,
 }
@@ -67,6 +68,8 @@ pub(crate) struct Cone {
     pub(crate) backward: Vec3,
     pub(crate) gain: f32,
     pub(crate) offset: f32,
+    /// The sine and cosine of the outer half-angle.
+    outer: (f32, f32),
 }
 
 impl ViewLight {
@@ -78,7 +81,7 @@ impl ViewLight {
             LightKind::Spot { cone, .. } => {
                 let [inner, outer] = cone.map(|degrees| libm::cosf(degrees.to_radians()));
                 let gain = (inner - outer).max(SHARPEST_EDGE).recip();
-                Some(Cone { backward, gain, offset: -outer * gain })
+                Some(Cone { backward, gain, offset: -outer * gain, outer: ((1.0 - outer * outer).sqrt(), outer) })
             }
             _ => None,
         };
@@ -88,7 +91,18 @@ impl ViewLight {
         });
         let [color, specular, ambient] =
             [light.color, light.specular.unwrap_or(light.color), light.ambient].map(|color| color * light.intensity);
-        Self { source, color, specular, ambient, shadow }
+        Self { source, color, specular, ambient, has_ambient: ambient != Vec3::ZERO, shadow }
+    }
+
+    /// Whether any of the light may reach into a ball. Outside its cone, a spot light adds exactly nothing.
+    #[inline]
+    pub(crate) fn may_reach(&self, ball: Ball) -> bool {
+        /// Covers the rounding of the cone's cosine.
+        const MARGIN: f32 = 2e-3;
+        let Source::Positional(Positional { position, cone: Some(cone), .. }) = self.source else { return true };
+        let (to_light, (sine, cosine)) = (position - ball.center, cone.outer);
+        let (along, across) = (to_light.dot(cone.backward), to_light.cross(cone.backward).length());
+        across * cosine - along * sine < ball.radius + MARGIN * to_light.length()
     }
 
     /// What is left of the light in full shadow.
@@ -98,6 +112,24 @@ impl ViewLight {
 
     /// What a shadow takes away.
     pub(crate) fn direct_alone(&self) -> Self {
-        Self { ambient: Vec3::ZERO, ..*self }
+        Self { ambient: Vec3::ZERO, has_ambient: false, ..*self }
+    }
+}
+
+/// A ball in view space.
+#[derive(Clone, Copy)]
+pub(crate) struct Ball {
+    center: Vec3,
+    radius: f32,
+}
+
+impl Ball {
+    /// A ball around what a tile shows between two distances.
+    pub(crate) fn around_tile(view: &View, corner: UVec2, distances: [f32; 2]) -> Self {
+        let ray = |pixel: UVec2| (pixel.as_vec2() - view.lens.center) / view.lens.focal;
+        let rays = [ray(corner), ray(corner + TILE_SIZE as u32)];
+        let points = distances.map(|z| rays.map(|ray| (ray * if view.lens.perspective { z } else { 1.0 }).extend(z)));
+        let bounds = Bounds::around(points.into_iter().flatten());
+        Self { center: bounds.center(), radius: bounds.half_size().length() }
     }
 }

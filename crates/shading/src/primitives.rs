@@ -3,10 +3,7 @@
 use fearless_simd_macros::simd;
 use glam::{Affine2, Vec4};
 use rastile_math::simd::*;
-use rastile_scene::{
-    Mesh, Shading, Topology, UvSet,
-    prepared::{PackedVertex, PrimitiveId},
-};
+use rastile_scene::{Mesh, Shading, Topology, UvSet, prepared::PackedVertex};
 
 use crate::{
     batch::Packet,
@@ -19,33 +16,67 @@ use crate::{
 
 /// Where the data of 16 primitives lies. Spare lanes repeat the last.
 pub(crate) struct Fetched<'a> {
-    parts: [&'a PlacedPart<'a>; LANES],
-    indices: [&'a [u32; 3]; LANES],
+    surfaces: &'a Surfaces<'a>,
+    /// Their positions in the list of primitives.
+    members: [usize; LANES],
     vertices: [[&'a PackedVertex; 3]; LANES],
+    /// The part that they all belong to, as they usually do.
+    sole_part: Option<&'a PlacedPart<'a>>,
     /// Their records in the plane tables.
     offsets: Lanes<i32>,
 }
 
 impl<'a> Fetched<'a> {
-    /// `members` are from 1 to 16 positions in `primitives`.
+    /// `members` are from 1 to 16 positions in the list of primitives.
     #[inline(always)]
-    pub(crate) fn new(surfaces: &'a Surfaces<'a>, primitives: &[PrimitiveId], members: &[u16]) -> Self {
-        let members: [usize; LANES] = std::array::from_fn(|lane| usize::from(members[lane.min(members.len() - 1)]));
-        let parts = members.map(|member| surfaces.part(member));
-        let indices: [&[u32; 3]; LANES] =
-            std::array::from_fn(|lane| &parts[lane].corners[primitives[members[lane]].slot as usize]);
-        let vertices = std::array::from_fn(|lane| indices[lane].map(|index| &parts[lane].vertices[index as usize]));
-        Self { parts, indices, vertices, offsets: Lanes(members.map(|member| (member * RECORD) as i32)) }
+    pub(crate) fn new(surfaces: &'a Surfaces<'a>, members: &[u16]) -> Self {
+        let first = surfaces.part(members[0].into());
+        let mut fetched = Self {
+            surfaces,
+            members: [0; _],
+            vertices: [surfaces.vertices[0]; _],
+            sole_part: members.iter().all(|&member| std::ptr::eq(surfaces.part(member.into()), first)).then_some(first),
+            offsets: Lanes::default(),
+        };
+        for lane in 0..LANES {
+            let member = usize::from(members[lane.min(members.len() - 1)]);
+            (fetched.members[lane], fetched.vertices[lane]) = (member, surfaces.vertices[member]);
+            fetched.offsets[lane] = (member * RECORD) as i32;
+        }
+        fetched
+    }
+
+    /// One of the matrices of each lane's part.
+    #[inline(always)]
+    fn matrices<S: Simd>(&self, simd: S, rows_of: impl Fn(&'a PlacedPart<'a>) -> &'a [Quad; 3]) -> Matrices<S> {
+        let mut matrices = [[floats(simd, 0.0); 4]; 3];
+        if let Some(part) = self.sole_part {
+            for (row, &[x, y, z, w]) in matrices.iter_mut().zip(rows_of(part)) {
+                *row = [floats(simd, x), floats(simd, y), floats(simd, z), floats(simd, w)];
+            }
+        } else {
+            let mut rows = [rows_of(self.surfaces.part(0)); LANES];
+            for lane in 0..LANES {
+                rows[lane] = rows_of(self.surfaces.part(self.members[lane]));
+            }
+            for row in 0..3 {
+                matrices[row] = gather_quads(simd, |lane| &rows[lane][row]);
+            }
+        }
+        Matrices(matrices)
     }
 
     /// An attribute that is kept apart from the packed vertices, at each corner.
     #[inline(always)]
     fn attribute<S: Simd>(&self, simd: S, of_mesh: impl Fn(&'a Mesh) -> Option<&'a [Vec4]>) -> [[F32s<S>; 4]; 3] {
-        let values = self.parts.map(|part| of_mesh(part.mesh).unwrap_or_default());
+        let values = self.members.map(|member| of_mesh(self.surfaces.part(member).mesh).unwrap_or_default());
         let mut corners = [[floats(simd, 0.0); 4]; 3];
         for corner in 0..3 {
             let quads: [&Quad; LANES] = std::array::from_fn(|lane| {
-                values[lane].get(self.indices[lane][corner] as usize).unwrap_or(&Vec4::ZERO).as_ref()
+                values[lane]
+                    .get(self.surfaces.indices[self.members[lane]][corner] as usize)
+                    .unwrap_or(&Vec4::ZERO)
+                    .as_ref()
             });
             corners[corner] = gather_quads(simd, |lane| quads[lane]);
         }
@@ -57,15 +88,6 @@ impl<'a> Fetched<'a> {
 struct Matrices<S: Simd>([[F32s<S>; 4]; 3]);
 
 impl<S: Simd> Matrices<S> {
-    #[inline(always)]
-    fn gather<'a>(simd: S, rows_of_lane: impl Fn(usize) -> &'a [Quad; 3]) -> Self {
-        Self([
-            gather_quads(simd, |lane| &rows_of_lane(lane)[0]),
-            gather_quads(simd, |lane| &rows_of_lane(lane)[1]),
-            gather_quads(simd, |lane| &rows_of_lane(lane)[2]),
-        ])
-    }
-
     #[inline(always)]
     fn vector(&self, vector: Vec3s<S>) -> Vec3s<S> {
         let [x, y, z] = self.0;
@@ -91,7 +113,7 @@ struct Triangles<S: Simd> {
 impl<S: Simd> Triangles<S> {
     #[inline(always)]
     fn new(simd: S, fetched: &Fetched, topology: Topology, perspective: bool) -> Self {
-        let view_from_mesh = Matrices::gather(simd, |lane| &fetched.parts[lane].position_rows);
+        let view_from_mesh = fetched.matrices(simd, |part| &part.position_rows);
         let (zero, one) = (floats(simd, 0.0), floats(simd, 1.0));
         let (mut positions, mut uvs) = ([Vec3s::new(zero, zero, zero); 3], [[zero; 2]; 3]);
         for corner in 0..3 {
@@ -187,7 +209,7 @@ pub(crate) fn set_up<S: Simd>(
 #[inline(always)]
 fn normals<S: Simd>(fetched: &Fetched, recipe: &Recipe, triangles: &mut Triangles<S>) -> Normals<S> {
     let (simd, determinant) = (triangles.corner.x.simd, triangles.basis.determinant);
-    let matrices = Matrices::gather(simd, |lane| &fetched.parts[lane].normal_rows);
+    let matrices = fetched.matrices(simd, |part| &part.normal_rows);
     let (handedness, side_drawn) = (matrices.0[0][3], matrices.0[1][3]);
     let winding = determinant.simd_lt(0.0).select(floats(simd, 1.0), floats(simd, -1.0));
     let side = side_drawn.simd_eq(0.0).select(winding * handedness, side_drawn);
@@ -277,7 +299,9 @@ fn fit_light<S: Simd>(
 ) {
     let (finish, zero) = (Finish::of(recipe), floats(simd, 0.0));
     for sum in 0..1 + lights.shadows.len() {
-        lighting::begin(simd, if sum == 0 { lights.ambient } else { glam::Vec3::ZERO }, &finish, corners);
+        for corner in corners.iter_mut() {
+            lighting::begin(simd, if sum == 0 { lights.ambient } else { glam::Vec3::ZERO }, &finish, corner);
+        }
         for light in &lights.list {
             match (sum.checked_sub(1), light.shadow) {
                 (None, None) => lighting::add_light(simd, light, None, &finish, corners),
@@ -292,7 +316,7 @@ fn fit_light<S: Simd>(
             let mut values = [[zero; 4]; 3];
             for corner in 0..3 {
                 values[corner] =
-                    Vec3s::load(simd, [&corners[corner].diffuse, &corners[corner].specular][term]).extend(zero);
+                    [Vec3s::load(simd, &corners[corner].diffuse), corners[corner].specular(simd)][term].extend(zero);
             }
             planes.fit(Attributes::Light(2 * sum + term), offsets, basis, &values);
         }

@@ -140,7 +140,7 @@ impl<'a> Recipe<'a> {
             maps,
             lit,
             glossy,
-            highlight: Highlight::new(material.shininess),
+            highlight: Highlight::new(if glossy { material.shininess } else { 0.0 }, shading),
             has_colors: key.has_colors && goal != Goal::Geometry,
             has_extras: key.has_extras,
         }

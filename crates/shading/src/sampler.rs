@@ -3,13 +3,13 @@
 //! It has two halves. [`Taps::plan`] turns coordinates into positions and weights, which maps of the same size share.
 //! [`Taps::fetch`] then does nothing but load and weigh, so the CPU has many cache misses in flight at once.
 //!
-//! Every pixel has its own level of detail. Rather than address a different mip level in each lane, a packet visits
-//! each level that any of its pixels needs, and weighs it by a tent around each pixel's level. That is two levels for
-//! most packets, and one for a magnified texture.
+//! A whole block has one level of detail, and a loose pixel its own. Rather than address a different mip level in each
+//! lane, a packet visits each level that any of its pixels needs, and weighs it by a tent around each pixel's level.
+//! That is two levels for most packets, and one for a magnified texture.
 
 use fearless_simd_macros::simd;
 use glam::Vec2;
-use rastile_math::{View, color, simd::*};
+use rastile_math::{View, color, grid::set_bits, simd::*};
 use rastile_scene::{Filter, Texture, TextureKind, Wrap, prepared::MipLevel};
 
 use crate::{
@@ -21,8 +21,11 @@ use crate::{
 /// The fraction bits of a texel position, and of a level of detail.
 const FRACTION_BITS: u32 = 16;
 const ONE: i32 = 1 << FRACTION_BITS;
-/// A filtered channel of 255: 255 · 256, less what eight products may lose by rounding down.
+/// A filtered channel of 255: 255 · 256, less what the products may lose by rounding down.
 const WHITE: f32 = 255.0 * 256.0 - 10.0;
+
+/// Lanes in every row and column of a block. Their texels share cache lines with nearly all of the others.
+const DIAGONAL: [usize; 4] = [0, 5, 10, 15];
 
 /// Sixteen filtered texels: the pairs (red, blue) and (green, alpha), from 0 to a little over [`WHITE`].
 #[derive(Clone, Copy, Default)]
@@ -68,6 +71,8 @@ struct Coordinates {
     uv: [Lanes<f32>; 2],
     /// In fixed point, from 0 to the last level.
     level: Lanes<i32>,
+    /// The mip levels that any lane reads, as a set.
+    levels_read: u32,
 }
 
 /// One packet's bilinear footprints in one level.
@@ -77,6 +82,8 @@ struct Footprints {
     starts: Lanes<i32>,
     /// For each row and column, the weight as a fraction of 65,536, twice.
     weights: [[Lanes<i32>; 2]; 2],
+    /// The same for the whole level.
+    level_weight: Lanes<i32>,
     packet: usize,
 }
 
@@ -88,6 +95,7 @@ pub(crate) struct Taps {
     footprints: Vec<Footprints>,
     /// Each level that is read, and where its footprints end.
     levels: Vec<(usize, usize)>,
+    packet_count: usize,
 }
 
 impl Taps {
@@ -105,45 +113,64 @@ impl Taps {
         let levels = map.texture.levels();
         let last_level = if map.filter == Filter::Trilinear { levels.len() - 1 } else { 0 };
         let scale = DetailScale::new(map.texture, view, last_level);
-        let (mut finest, mut coarsest) = (ints(simd, i32::MAX), ints(simd, 0));
-        for (packet, coordinates) in packets.iter().zip(&mut self.coordinates) {
-            let level = match packet.pixels.one_primitive {
-                true => coordinates.find::<S, true>(simd, planes, &packet.pixels, map.wrap, &scale),
-                false => coordinates.find::<S, false>(simd, planes, &packet.pixels, map.wrap, &scale),
-            };
-            (finest, coarsest) = (finest.min(level), coarsest.max(level));
+        let block_levels = if last_level > 0 { scale.of_blocks(simd, planes, packets) } else { Lanes::default() };
+        let mut levels_read = 0;
+        for ((packet, coordinates), &level) in packets.iter().zip(&mut self.coordinates).zip(block_levels.iter()) {
+            if packet.pixels.one_primitive {
+                coordinates.set_uv(&Projected::new::<true>(simd, planes, &packet.pixels), map.wrap);
+                coordinates.level.store(ints(simd, level));
+                coordinates.levels_read = levels_between(level, level);
+            } else {
+                let projected = Projected::new::<false>(simd, planes, &packet.pixels);
+                let level = scale.level(&projected);
+                coordinates.set_uv(&projected, map.wrap);
+                coordinates.level.store(level);
+                coordinates.levels_read = levels_between(level.reduce_min(), level.reduce_max());
+            }
+            levels_read |= coordinates.levels_read;
         }
 
         self.footprints.resize(self.footprints.len().max(BATCH * levels.len()), Footprints::default());
         self.levels.clear();
+        self.packet_count = packets.len();
         let mut count = 0;
-        for level in finest.reduce_min() / ONE..(coarsest.reduce_max() + ONE - 1) / ONE + 1 {
-            let grid = TexelGrid::new(&levels[level as usize], map);
+        for level in set_bits(levels_read) {
+            let grid = TexelGrid::new(&levels[level], map);
             for (packet, coordinates) in self.coordinates[..packets.len()].iter().enumerate() {
-                let weight = ints(simd, ONE - 1) - (coordinates.level.load(simd) - level * ONE).abs();
-                if weight.simd_gt(0).any_true() {
-                    self.footprints[count].place(&grid, coordinates, weight.max(0), packet);
+                if coordinates.levels_read >> level & 1 == 1 {
+                    let weight = ints(simd, ONE - 1) - (coordinates.level.load(simd) - level as i32 * ONE).abs();
+                    match grid.is_limited {
+                        true => self.footprints[count].place::<S, true>(&grid, coordinates, weight.max(0), packet),
+                        false => self.footprints[count].place::<S, false>(&grid, coordinates, weight.max(0), packet),
+                    }
                     count += 1;
                 }
             }
-            self.levels.push((level as usize, count));
+            self.levels.push((level, count));
         }
     }
 
     /// Filters a texture of the size that was planned for.
     #[simd]
     #[inline(never)]
-    pub(crate) fn fetch<S: Simd>(&self, simd: S, texture: &Texture, filtered: &mut [Texels]) {
-        for texels in filtered.iter_mut() {
-            texels.0 = [ints(simd, 0).into(); 2];
-        }
-        let mut start = 0;
+    pub(crate) fn fetch<S: Simd>(&self, simd: S, texture: &Texture, filtered: &mut [Texels; BATCH]) {
+        filtered[..self.packet_count].fill(Texels::default());
+        // A magnified texture is read from few lines, which are in the cache already.
+        let (mut start, is_minified) = (0, self.levels.last().is_some_and(|&(level, _)| level > 0));
         for &(level, end) in &self.levels {
             let level = &texture.levels()[level];
-            for footprints in &self.footprints[std::mem::replace(&mut start, end)..end] {
-                let taps = gather_rows::<S, _, 2>(simd, &level.texels, level.pitch(), &footprints.starts);
-                let sums = &mut filtered[footprints.packet].0;
-                let (mut red_blue, mut green_alpha) = (Pairs(sums[0].load(simd)), Pairs(sums[1].load(simd)));
+            let squares = Patches::<_, 2>::new(&level.texels, level.pitch());
+            let all = &self.footprints[std::mem::replace(&mut start, end)..end];
+            for footprints in all.iter().filter(|_| is_minified) {
+                for lane in DIAGONAL {
+                    let first = level.texels.as_ptr().wrapping_add(footprints.starts[lane] as u32 as usize);
+                    prefetch(simd, first);
+                    prefetch(simd, first.wrapping_add(level.pitch()));
+                }
+            }
+            for footprints in all {
+                let taps = squares.fetch(simd, &footprints.starts);
+                let (mut red_blue, mut green_alpha) = (Pairs::splat(simd, 0, 0), Pairs::splat(simd, 0, 0));
                 for row in 0..2 {
                     for column in 0..2 {
                         // Each channel is moved to the high byte of a half, where its product keeps 16 bits.
@@ -152,7 +179,11 @@ impl Taps {
                         green_alpha = green_alpha + Pairs(texel & !0x00ff_00ff).scale(weight);
                     }
                 }
-                *sums = [red_blue.0.into(), green_alpha.0.into()];
+                let (sums, weight) =
+                    (&mut filtered[footprints.packet % BATCH].0, Pairs(footprints.level_weight.load(simd)));
+                for (sum, channels) in sums.iter_mut().zip([red_blue, green_alpha]) {
+                    sum.store((Pairs(sum.load(simd)) + channels.scale(weight)).0);
+                }
             }
         }
     }
@@ -180,36 +211,67 @@ impl DetailScale {
             coarsest: (1u32 << (2 * last_level)) as f32,
         }
     }
+    /// The level of each pixel, in fixed point.
+    #[inline(always)]
+    fn level<S: Simd>(&self, &Projected { u, v, w, slopes }: &Projected<S>) -> I32s<S> {
+        // By the quotient rule, u changes by w · (slope of u/w − u · slope of 1/w).
+        let mut squared_steps = [w; 2];
+        for axis in 0..2 {
+            let [of_u, of_v, of_one, _] = slopes[axis];
+            let (step_u, step_v) = (u.fma(-of_one, of_u), v.fma(-of_one, of_v));
+            squared_steps[axis] = (step_v * step_v).fma(self.texture_aspect, step_u * step_u);
+        }
+        let longer = squared_steps[0].max(squared_steps[1] * self.pixel_aspect) * (w * w * self.overall);
+        // A float's bits rise as its logarithm does, to within 0.09. Half of that of a square is good to 0.05 of a level.
+        (longer.within(1.0, self.coarsest).int_bits() - 1f32.to_bits() as i32) >> (f32::MANTISSA_DIGITS - FRACTION_BITS)
+    }
+
+    /// The level at the centre of each packet that is a whole block, a packet to a lane.
+    #[inline(always)]
+    fn of_blocks<S: Simd>(&self, simd: S, planes: PlaneTable, packets: &[Packet]) -> Lanes<i32> {
+        if !packets[0].pixels.one_primitive {
+            return Lanes::default();
+        }
+        let mut centers = Pixels::default();
+        for (lane, Packet { pixels, .. }) in packets.iter().enumerate().take(LANES) {
+            centers.records[lane] = pixels.records[0];
+            for axis in 0..2 {
+                centers.ray[axis][lane] = 0.5 * (pixels.ray[axis][0] + pixels.ray[axis][LANES - 1]);
+            }
+        }
+        self.level(&Projected::new::<false>(simd, planes, &centers)).into()
+    }
+}
+
+/// The set of mip levels that levels of detail from `finest` to `coarsest` read.
+#[inline(always)]
+fn levels_between(finest: i32, coarsest: i32) -> u32 {
+    (2 << ((coarsest + ONE - 1) >> FRACTION_BITS)) - (1 << (finest >> FRACTION_BITS))
+}
+
+/// Texture coordinates at 16 pixels.
+#[derive(Clone, Copy)]
+struct Projected<S: Simd> {
+    u: F32s<S>,
+    v: F32s<S>,
+    w: F32s<S>,
+    /// How u/w, v/w and 1/w change along x and along y.
+    slopes: [[F32s<S>; 4]; 2],
+}
+
+impl<S: Simd> Projected<S> {
+    #[inline(always)]
+    fn new<const ONE_PRIMITIVE: bool>(simd: S, planes: PlaneTable, pixels: &Pixels) -> Self {
+        let [[u_over_w, v_over_w, over_w, _], along_x, along_y] = planes.with_slopes::<S, ONE_PRIMITIVE>(simd, pixels);
+        let w = floats(simd, 1.0) / over_w;
+        Self { u: u_over_w * w, v: v_over_w * w, w, slopes: [along_x, along_y] }
+    }
 }
 
 impl Coordinates {
-    /// Returns the level of detail.
     #[inline(always)]
-    fn find<S: Simd, const ONE_PRIMITIVE: bool>(
-        &mut self,
-        simd: S,
-        planes: PlaneTable,
-        pixels: &Pixels,
-        wrap: [Wrap; 2],
-        scale: &DetailScale,
-    ) -> I32s<S> {
-        let [[u_over_w, v_over_w, over_w, _], along_x, along_y] = planes.with_slopes::<S, ONE_PRIMITIVE>(simd, pixels);
-        let w = floats(simd, 1.0) / over_w;
-        let (u, v) = (u_over_w * w, v_over_w * w);
-        self.uv = [wrapped(u, wrap[0]).into(), wrapped(v, wrap[1]).into()];
-
-        // By the quotient rule, u changes by w · (slope of u/w − u · slope of 1/w).
-        let mut squared_steps = [w; 2];
-        for (axis, slopes) in [along_x, along_y].into_iter().enumerate() {
-            let (step_u, step_v) = (u.fma(-slopes[2], slopes[0]), v.fma(-slopes[2], slopes[1]));
-            squared_steps[axis] = (step_v * step_v).fma(scale.texture_aspect, step_u * step_u);
-        }
-        let longer = squared_steps[0].max(squared_steps[1] * scale.pixel_aspect) * (w * w * scale.overall);
-        // A float's bits rise as its logarithm does, to within 0.09. Half of that of a square is good to 0.05 of a level.
-        let level = (longer.within(1.0, scale.coarsest).int_bits() - 1f32.to_bits() as i32)
-            >> (f32::MANTISSA_DIGITS - FRACTION_BITS);
-        self.level.store(level);
-        level
+    fn set_uv<S: Simd>(&mut self, projected: &Projected<S>, wrap: [Wrap; 2]) {
+        self.uv = [wrapped(projected.u, wrap[0]).into(), wrapped(projected.v, wrap[1]).into()];
     }
 }
 
@@ -227,8 +289,9 @@ fn wrapped<S: Simd>(coordinate: F32s<S>, wrap: Wrap) -> F32s<S> {
 struct TexelGrid {
     size: [f32; 2],
     offset: f32,
-    /// The least and greatest position on each axis, if the border must not be read.
-    limits: Option<[[f32; 2]; 2]>,
+    /// The least and greatest position on each axis, which matter if the border must not be read.
+    limits: [[f32; 2]; 2],
+    is_limited: bool,
     fraction_mask: i32,
     pitch: i32,
 }
@@ -244,7 +307,8 @@ impl TexelGrid {
             size,
             // The border adds a texel, and a bilinear footprint starts half a texel back.
             offset: if nearest { one } else { one / 2.0 },
-            limits: (nearest || map.wrap != [Wrap::Repeat; 2]).then_some(limits),
+            limits,
+            is_limited: nearest || map.wrap != [Wrap::Repeat; 2],
             fraction_mask: if nearest { 0 } else { !0 },
             pitch: level.pitch() as i32,
         }
@@ -253,27 +317,34 @@ impl TexelGrid {
 
 impl Footprints {
     #[inline(always)]
-    fn place<S: Simd>(&mut self, grid: &TexelGrid, coordinates: &Coordinates, level_weight: I32s<S>, packet: usize) {
+    fn place<S: Simd, const LIMITED: bool>(
+        &mut self,
+        grid: &TexelGrid,
+        coordinates: &Coordinates,
+        level_weight: I32s<S>,
+        packet: usize,
+    ) {
         let simd = level_weight.simd;
         let mut fixed = [level_weight; 2];
         for axis in 0..2 {
             let position = coordinates.uv[axis].load(simd).fma(grid.size[axis], grid.offset);
-            fixed[axis] = match grid.limits {
-                Some(limits) => {
-                    position.max(limits[axis][0]).min(limits[axis][1]).truncated() & (grid.fraction_mask | -ONE)
+            fixed[axis] = match LIMITED {
+                true => {
+                    position.max(grid.limits[axis][0]).min(grid.limits[axis][1]).truncated()
+                        & (grid.fraction_mask | -ONE)
                 }
-                None => position.truncated(),
+                false => position.truncated(),
             };
         }
         let [x, y] = fixed;
         self.starts.store(Pairs(x.shift_down(FRACTION_BITS) | (y & -ONE)).dot(Pairs::splat(simd, 1, grid.pitch)));
-        // Each weight is split by subtraction, so the four always add up to the level's.
-        let (whole, to_right) = (Pairs::twice(level_weight), Pairs::twice(x));
-        let upper = whole.scale(Pairs::twice(y));
-        for (row, weight) in [whole - upper, upper].into_iter().enumerate() {
-            let right = weight.scale(to_right);
-            self.weights[row] = [(weight - right).0.into(), right.0.into()];
-        }
+        // Three weights come by subtraction, so the four always add up to the whole.
+        let (right, upper) = (Pairs::twice(x), Pairs::twice(y));
+        let both = right.scale(upper);
+        let upper_left = upper - both;
+        let lower_left = Pairs(!right.0).unsigned().saturating_sub(upper_left.unsigned()).bitcast::<I32s<S>>();
+        self.weights = [[lower_left.into(), (right - both).0.into()], [upper_left.0.into(), both.0.into()]];
+        self.level_weight.store(Pairs::twice(level_weight).0);
         self.packet = packet;
     }
 }

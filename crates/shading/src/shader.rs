@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 use fearless_simd_macros::simd;
 use rastile_binning::Pass;
 use rastile_math::simd::*;
-use rastile_raster::{LoosePixel, WholeBlock};
+use rastile_raster::WholeBlock;
 use rastile_scene::prepared::PrimitiveId;
 
 use crate::{
@@ -45,22 +45,29 @@ impl AddAssign for ShadingCounts {
 /// A thread's working memory for shading, kept from frame to frame.
 #[derive(Default)]
 pub struct ShadingMemory {
+    groups: WordTable,
+    scratch: Scratch,
+}
+
+#[derive(Default)]
+pub(crate) struct Scratch {
     pub(crate) planes: Planes,
     pub(crate) packets: [Packet; BATCH],
     pub(crate) workspace: Workspace,
     pub(crate) canvas: Canvas,
     pub(crate) verdicts: Vec<Verdict>,
+    pub(crate) reaching: Vec<usize>,
     /// For each group: positions in the list of primitives, then its whole blocks and its loose pixels.
     pub(crate) members: Vec<Vec<u16>>,
     pub(crate) blocks: Vec<Vec<WholeBlock>>,
-    pub(crate) pixels: Vec<Vec<LoosePixel>>,
+    pub(crate) pixels: Vec<LaneQueue<1>>,
 }
 
 /// Shades tiles of one pass, on one thread.
 pub struct Shader<'a> {
     pub(crate) pass: Pass<'a>,
     pub(crate) lights: &'a Lights<'a>,
-    pub(crate) memory: &'a mut ShadingMemory,
+    pub(crate) memory: &'a mut Scratch,
     pub(crate) surfaces: Surfaces<'a>,
     /// The primitives whose planes are set up, if they are few. Neighbouring tiles of a floor show the same ones.
     prepared: Vec<PrimitiveId>,
@@ -70,7 +77,8 @@ pub struct Shader<'a> {
 impl<'a> Shader<'a> {
     /// A shader for the view of `pass`. Use each for one purpose: colour, holes, or geometry.
     pub fn new(pass: Pass<'a>, lights: &'a Lights<'a>, memory: &'a mut ShadingMemory) -> Self {
-        Self { pass, lights, memory, surfaces: Surfaces::new(), prepared: Vec::new(), counts: ShadingCounts::default() }
+        let (memory, surfaces) = (&mut memory.scratch, Surfaces::new(&mut memory.groups));
+        Self { pass, lights, memory, surfaces, prepared: Vec::new(), counts: ShadingCounts::default() }
     }
 
     /// How much has been shaded.
@@ -88,19 +96,13 @@ impl<'a> Shader<'a> {
         self.prepared.clear();
         self.prepared.extend_from_slice(if primitives.len() <= LANES { primitives } else { &[] });
         self.surfaces.identify(&self.pass, primitives, goal);
-        let ShadingMemory { planes, packets, members, .. } = &mut *self.memory;
+        self.surfaces.find_vertices(simd, primitives);
+        let Scratch { planes, packets, members, .. } = &mut *self.memory;
         self.surfaces.sort_by_group(0..primitives.len() as u16, |&member| member.into(), members);
         for (recipe, members) in self.surfaces.recipes.iter().zip(members) {
             planes.reserve(if recipe.lit == Lit::AtVertices { 2 * (1 + self.lights.shadows.len()) } else { 0 });
             for members in members.chunks(LANES) {
-                primitives::set_up(
-                    simd,
-                    &Fetched::new(&self.surfaces, primitives, members),
-                    recipe,
-                    self.lights,
-                    planes,
-                    packets,
-                );
+                primitives::set_up(simd, &Fetched::new(&self.surfaces, members), recipe, self.lights, planes, packets);
             }
         }
     }

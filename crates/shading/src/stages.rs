@@ -25,6 +25,8 @@ pub(crate) struct Context<'a> {
     pub(crate) verdicts: &'a [Verdict],
     /// The least and greatest distance in the tile. Shadow maps were drawn for nothing outside it.
     pub(crate) distances: [f32; 2],
+    /// The positions in [`Lights::list`] of those that may reach the tile.
+    pub(crate) reaching: &'a [usize],
 }
 
 /// What the stages write, beside the packets.
@@ -97,7 +99,7 @@ impl Context<'_> {
         [a * w, b * w, c * w, d * w]
     }
 
-    /// Finds each pixel's normal, distance, position and direction to the eye.
+    /// Finds each pixel's normal, distance and position.
     #[simd]
     #[inline(never)]
     fn locate<S: Simd>(&self, simd: S, packets: &mut [Packet]) {
@@ -123,15 +125,18 @@ impl Context<'_> {
             Vec3s::new(pixels.ray[0].load(simd) * spread, pixels.ray[1].load(simd) * spread, distance)
                 .store(&mut packet.position);
         }
-        if recipe.shader.is_none() && !(recipe.glossy && recipe.lit == Lit::AtPixels) {
-            return;
-        }
-        for packet in packets {
+    }
+
+    /// Finds each pixel's direction to the eye.
+    #[inline(always)]
+    pub(crate) fn look_back<S: Simd>(&self, simd: S, packet: &mut Packet) {
+        let mut to_eye = Vec3s::splat(simd, Vec3::NEG_Z);
+        if self.lights.view.lens.perspective {
             let (x, y) = (packet.pixels.ray[0].load(simd), packet.pixels.ray[1].load(simd));
-            let back = -one / x.fma(x, y.fma(y, 1.0)).sqrt();
-            if perspective { Vec3s::new(x * back, y * back, back) } else { Vec3s::splat(simd, Vec3::NEG_Z) }
-                .store(&mut packet.to_eye);
+            let back = floats(simd, -1.0) / x.fma(x, y.fma(y, 1.0)).sqrt();
+            to_eye = Vec3s::new(x * back, y * back, back);
         }
+        to_eye.store(&mut packet.to_eye);
     }
 
     /// This comes before the normal map, since the look-up is offset along the surface's own normal.
@@ -160,7 +165,7 @@ impl Context<'_> {
                     packets,
                 );
             }
-            workspace.taps.fetch(simd, map.texture, &mut texels[..packets.len()]);
+            workspace.taps.fetch(simd, map.texture, texels);
         }
     }
 
@@ -192,14 +197,19 @@ impl Context<'_> {
     #[inline(always)]
     fn add_lights<S: Simd>(&self, simd: S, workspace: &Workspace, packets: &mut [Packet]) {
         let finish = Finish::of(self.recipe);
-        lighting::begin(simd, self.lights.ambient, &finish, packets);
-        for light in &self.lights.list {
+        for packet in packets.iter_mut() {
+            if self.recipe.glossy {
+                self.look_back(simd, packet);
+            }
+            lighting::begin(simd, self.lights.ambient, &finish, packet);
+        }
+        for light in self.reaching.iter().map(|&light| &self.lights.list[light]) {
             match light.shadow.map(|shadow| (shadow, self.verdicts[shadow])) {
                 None | Some((_, Verdict::Lit)) => lighting::add_light(simd, light, None, &finish, packets),
                 Some((shadow, Verdict::Mixed)) => {
                     lighting::add_light(simd, light, Some(&workspace.lit[shadow]), &finish, packets)
                 }
-                Some((_, Verdict::Dark)) if light.ambient == Vec3::ZERO => {}
+                Some((_, Verdict::Dark)) if !light.has_ambient => {}
                 Some((_, Verdict::Dark)) => {
                     lighting::add_light(simd, &light.ambient_alone(), None, &Finish::Matt, packets)
                 }
@@ -235,6 +245,7 @@ impl Context<'_> {
                 }
                 total.store(if term == 0 { &mut packet.diffuse } else { &mut packet.specular });
             }
+            packet.shines = self.recipe.glossy;
         }
     }
 
@@ -293,7 +304,7 @@ impl Context<'_> {
                 let emission = self.mapped(simd, workspace, Role::Emissive, material.emissive, index);
                 color = emission.add_product(color, Vec3s::load(simd, &packet.diffuse));
             }
-            if recipe.glossy {
+            if recipe.glossy && packet.shines {
                 let gloss = self.mapped(simd, workspace, Role::Specular, material.specular, index);
                 color = color.add_product(gloss, Vec3s::load(simd, &packet.specular));
             }

@@ -2,7 +2,8 @@
 
 use glam::{Mat3A, Vec4};
 use rastile_binning::Pass;
-use rastile_math::simd::Quad;
+use rastile_math::simd::*;
+use rastile_raster::LoosePixel;
 use rastile_scene::{
     Cull, Mesh, Topology,
     prepared::{Draw, PackedVertex, PartId, PrimitiveId},
@@ -67,12 +68,18 @@ pub(crate) struct Surfaces<'a> {
     pub(crate) recipes: Vec<Recipe<'a>>,
     /// Each primitive's position in `parts`.
     part_of: Vec<u16>,
+    /// Each primitive's position in `recipes`.
+    group_of: &'a mut WordTable,
+    /// Each primitive's vertex indices, and its vertices.
+    pub(crate) indices: Vec<&'a [u32; 3]>,
+    pub(crate) vertices: Vec<[&'a PackedVertex; 3]>,
     remembered: [u16; REMEMBERED_PARTS],
 }
 
 impl<'a> Surfaces<'a> {
-    pub(crate) fn new() -> Self {
-        Self { parts: Vec::new(), recipes: Vec::new(), part_of: Vec::new(), remembered: [0; _] }
+    pub(crate) fn new(group_of: &'a mut WordTable) -> Self {
+        let (parts, recipes, part_of, indices, vertices) = Default::default();
+        Self { parts, recipes, part_of, group_of, indices, vertices, remembered: [0; _] }
     }
 
     /// Replaces everything with what is behind `primitives`.
@@ -80,15 +87,35 @@ impl<'a> Surfaces<'a> {
         self.parts.clear();
         self.recipes.clear();
         self.part_of.clear();
-        for run in primitives.chunk_by(|one, other| one.part == other.part) {
-            let id = run[0].part;
+        for &PrimitiveId { part: id, .. } in primitives {
             let hint = id.hash() % REMEMBERED_PARTS;
             if self.parts.get(usize::from(self.remembered[hint])).is_none_or(|part| part.id != id) {
                 self.remembered[hint] = self.parts.len() as u16;
                 self.place(pass, id, goal);
             }
-            self.part_of.extend(std::iter::repeat_n(self.remembered[hint], run.len()));
+            self.part_of.push(self.remembered[hint]);
         }
+        for (group, &part) in self.group_of.iter_mut().zip(&self.part_of) {
+            *group = self.parts[usize::from(part)].group.into();
+        }
+    }
+
+    /// Follows each primitive to its vertices. They are rarely in the cache, so each step asks for all of the next.
+    #[inline(always)]
+    pub(crate) fn find_vertices<S: Simd>(&mut self, simd: S, primitives: &[PrimitiveId]) {
+        let parts = self.part_of.iter().map(|&part| &self.parts[usize::from(part)]);
+        self.indices.clear();
+        self.indices.extend(parts.clone().zip(primitives).map(|(part, primitive)| {
+            let indices = &part.corners[primitive.slot as usize];
+            prefetch(simd, indices);
+            indices
+        }));
+        self.vertices.clear();
+        self.vertices.extend(parts.zip(&self.indices).map(|(part, &&[a, b, c])| {
+            let vertices = [&part.vertices[a as usize], &part.vertices[b as usize], &part.vertices[c as usize]];
+            vertices.into_iter().for_each(|vertex| prefetch(simd, vertex));
+            vertices
+        }));
     }
 
     fn place(&mut self, pass: &Pass<'a>, id: PartId, goal: Goal) {
@@ -121,7 +148,39 @@ impl<'a> Surfaces<'a> {
             return groups[0].extend(things);
         }
         for thing in things {
-            groups[usize::from(self.part(primitive_of(&thing)).group)].push(thing);
+            groups[self.group_of[primitive_of(&thing)] as usize].push(thing);
         }
+    }
+
+    /// The same for loose pixels, which are many. With one group there is nothing to do, and `groups` is left stale.
+    #[inline(always)]
+    pub(crate) fn sort_pixels<S: Simd>(&self, simd: S, pixels: &[LoosePixel], groups: &mut Vec<LaneQueue<1>>) {
+        if self.recipes.len() == 1 {
+            return;
+        }
+        groups.resize_with(groups.len().max(self.recipes.len()), LaneQueue::default);
+        groups[..self.recipes.len()].iter_mut().for_each(LaneQueue::clear);
+        for pixels in pixels.chunks(LANES) {
+            let words = crate::batch::words_of(simd, pixels);
+            let group_of_lane = Lanes::from(self.group_of.gather(words.shift_down(LoosePixel::PRIMITIVE_SHIFT)));
+            let (busy, mut unsorted) = (first_lanes(simd, pixels.len()), u16::MAX >> (LANES - pixels.len()));
+            while unsorted != 0 {
+                let group = group_of_lane[unsorted.trailing_zeros() as usize % LANES];
+                let members = group_of_lane.load(simd).simd_eq(group) & busy;
+                unsorted &= !members.bits();
+                groups[group as usize].push(members, [words]);
+            }
+        }
+    }
+
+    /// One group's loose pixels, after [`sort_pixels`](Self::sort_pixels).
+    #[inline(always)]
+    pub(crate) fn pixels_of<'p>(
+        &self,
+        group: usize,
+        all: &'p [LoosePixel],
+        sorted: &'p [LaneQueue<1>],
+    ) -> &'p [LoosePixel] {
+        if self.recipes.len() == 1 { all } else { bytemuck::cast_slice(sorted[group].fields()[0]) }
     }
 }

@@ -1,4 +1,4 @@
-//! Operations that every CPU has an instruction for, but that fearless_simd has no name for.
+//! The few instructions that fearless_simd has no name for.
 //!
 //! Each is defined by its portable form, and a test holds the x86 instruction to it. Left to itself, the compiler
 //! takes the portable forms apart lane by lane, and gathers then take twice as long.
@@ -73,6 +73,80 @@ fn high_words(a: [u16; 2 * LANES], b: [u16; 2 * LANES]) -> [u16; 2 * LANES] {
     std::array::from_fn(|half| ((u32::from(a[half]) * u32::from(b[half])) >> u16::BITS) as u16)
 }
 
+/// Some lanes, ready to be moved to the front of any number of vectors.
+#[derive(Clone, Copy)]
+pub(super) struct Packing<S: Simd> {
+    chosen: Mask<S>,
+    /// A bit for each lane of each register.
+    bits: [u16; 4],
+}
+
+/// For each set of eight lanes, their numbers in order.
+#[cfg(target_arch = "x86_64")]
+static CHOSEN_LANES: [[u8; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut entry = 0;
+    while entry < 256 * 8 {
+        let (set, lane) = (entry / 8, entry % 8);
+        table[set][(set as u32 & ((1 << lane) - 1)).count_ones() as usize] = lane as u8;
+        entry += 1;
+    }
+    table
+};
+
+impl<S: Simd> Packing<S> {
+    /// One register at a time: closing the gap between two registers costs more than storing both.
+    const WIDTH: usize = S::i32s::LEN;
+
+    #[inline(always)]
+    pub(super) fn new(chosen: Mask<S>) -> Self {
+        let mut packing = Self { chosen, bits: [0; 4] };
+        for register in 0..LANES / Self::WIDTH {
+            packing.bits[register] =
+                packing.mask_of(register).to_bitmask() as u16 & (u16::MAX >> (LANES - Self::WIDTH));
+        }
+        packing
+    }
+
+    #[inline(always)]
+    fn mask_of(&self, register: usize) -> S::mask32s {
+        S::mask32s::from_slice(
+            self.chosen.token(),
+            &self.chosen.to_vector().to_array()[register * Self::WIDTH..][..Self::WIDTH],
+        )
+    }
+
+    /// Writes the chosen lanes to the start of `to`, and anything after them. Returns how many there are.
+    #[inline(always)]
+    pub(super) fn write(&self, values: I32s<S>, to: &mut [i32; LANES]) -> usize {
+        let mut count = 0;
+        for register in 0..LANES / Self::WIDTH {
+            let values = S::i32s::from_slice(values.simd, &values.to_array()[register * Self::WIDTH..][..Self::WIDTH]);
+            self.packed(register, values).store_slice(&mut to[count..count + Self::WIDTH]);
+            count += self.bits[register].count_ones() as usize;
+        }
+        count
+    }
+
+    #[inline(always)]
+    fn packed(&self, register: usize, values: S::i32s) -> S::i32s {
+        #[cfg(target_arch = "x86_64")]
+        if let (Some(proof), Ok(lanes)) = (values.token().level().as_avx2(), <[i32; 8]>::try_from(values.as_slice())) {
+            use {bytemuck::cast, std::arch::x86_64::*};
+            fearless_simd::kernel!(
+                #[inline(always)]
+                fn permute(_proof: Avx2, values: __m256i, order: i64) -> __m256i {
+                    _mm256_permutevar8x32_epi32(values, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(order)))
+                }
+            );
+            let packed: [i32; 8] =
+                cast(permute(proof, cast(lanes), cast(CHOSEN_LANES[usize::from(self.bits[register] as u8)])));
+            return S::i32s::from_slice(values.token(), &packed);
+        }
+        values.compress(self.mask_of(register))
+    }
+}
+
 /// Asks the CPU to fetch the cache line at `address`, which need not be valid.
 #[inline(always)]
 pub fn prefetch<S: Simd, T>(simd: S, address: *const T) {
@@ -107,6 +181,11 @@ mod tests {
                 assert_eq!(odds_in_quads(first, second).to_array(), every_other(a, b, 1), "{level}");
                 let products = high_products(u16x32::load_array(simd, c), u16x32::load_array(simd, d));
                 assert_eq!(products.to_array(), high_words(c, d), "{level}");
+                for set in (0..=u16::MAX).step_by(51) {
+                    let (packing, mut packed) = (Packing::new(Mask::from_bitmask(simd, set.into())), [0; LANES]);
+                    let count = packing.write(LANE_INDEX.load(simd), &mut packed);
+                    assert!(packed[..count].iter().map(|&lane| lane as usize).eq(crate::grid::set_bits(set)), "{level}");
+                }
             });
         }
     }

@@ -5,8 +5,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use bytemuck::Pod;
-use fearless_simd::{f32x4, u64x2};
+use fearless_simd::f32x4;
 
 use super::*;
 
@@ -125,6 +124,57 @@ impl QuadTable {
     }
 }
 
+/// Words at indices of up to 65,535, which need no bounds check either.
+pub struct WordTable(Box<[i32; (1 << u16::BITS) + LANES]>);
+
+impl Default for WordTable {
+    fn default() -> Self {
+        Self(bytemuck::zeroed_box())
+    }
+}
+
+impl WordTable {
+    /// The word at each lane's index.
+    #[inline(always)]
+    pub fn gather<S: Simd>(&self, indices: I32s<S>) -> I32s<S> {
+        // Through memory, an index is one load. Taking it out of a vector is slower.
+        let (stored, mut words) = (Lanes::from(indices), [0; LANES]);
+        let stored = std::hint::black_box(&stored);
+        for lane in 0..LANES {
+            words[lane] = self.0[usize::from(stored[lane] as u16)];
+        }
+        I32s::load_array(indices.simd, words)
+    }
+
+    /// The 16 words from `first` on.
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S, first: usize) -> I32s<S> {
+        I32s::from_slice(simd, &self.0[usize::from(first as u16)..][..LANES])
+    }
+
+    /// Replaces them.
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, first: usize, words: I32s<S>) {
+        words.store_slice(&mut self.0[usize::from(first as u16)..][..LANES]);
+    }
+}
+
+impl Deref for WordTable {
+    type Target = [i32; (1 << u16::BITS) + LANES];
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl DerefMut for WordTable {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
 /// Transposes the four 4×4 matrices that lie side by side in four vectors.
 #[inline(always)]
 fn transposed<S: Simd>([a, b, c, d]: [F32s<S>; 4]) -> [F32s<S>; 4] {
@@ -136,60 +186,6 @@ fn transposed<S: Simd>([a, b, c, d]: [F32s<S>; 4]) -> [F32s<S>; 4] {
 /// In each group of four lanes: the even lanes of `a` then `b`, and the odd ones. Staying inside 128 bits makes each
 /// result a single fast shuffle.
 #[inline(always)]
-fn unzip_in_quads<S: Simd>(a: F32s<S>, b: F32s<S>) -> [F32s<S>; 2] {
+pub(super) fn unzip_in_quads<S: Simd>(a: F32s<S>, b: F32s<S>) -> [F32s<S>; 2] {
     [instructions::evens_in_quads(a, b), instructions::odds_in_quads(a, b)]
-}
-
-/// Fetches eight bytes from each of `ROWS` rows of an image, for each lane, as the vectors of their first and second
-/// words. `starts` are positions in `texels`; one that would read past the end is held inside.
-#[inline(always)]
-pub fn gather_rows<S: Simd, T: Pod, const ROWS: usize>(
-    simd: S,
-    texels: &[T],
-    pitch: usize,
-    starts: &Lanes<i32>,
-) -> [[I32s<S>; 2]; ROWS] {
-    let width = size_of::<u64>() / size_of::<T>();
-    let length = texels.len() - (ROWS - 1) * pitch;
-    assert!(length >= width, "an image is at least as large as one fetch");
-    let rows: [&[T]; ROWS] = std::array::from_fn(|row| &texels[row * pitch..][..length]);
-    let [a, b, c, d] = starts.as_chunks().0 else { unreachable!("a vector is four quads") };
-    let quarters = [
-        four_words(simd, &rows, a),
-        four_words(simd, &rows, b),
-        four_words(simd, &rows, c),
-        four_words(simd, &rows, d),
-    ];
-    let mut gathered = [[ints(simd, 0); 2]; ROWS];
-    for row in 0..ROWS {
-        let mut pairs = [floats(simd, 0.0); 2];
-        for pair in 0..2 {
-            let [a, b, c, d] = &quarters;
-            pairs[pair] = a[row][pair].combine(b[row][pair]).combine(c[row][pair].combine(d[row][pair])).bitcast();
-        }
-        let [first, second] = unzip_in_quads(pairs[0], pairs[1]);
-        gathered[row] = [first.int_bits(), second.int_bits()];
-    }
-    gathered
-}
-
-/// For each row, the eight bytes at each of four starts, two by two.
-#[inline(always)]
-fn four_words<S: Simd, T: Pod, const ROWS: usize>(
-    simd: S,
-    rows: &[&[T]; ROWS],
-    starts: &[i32; 4],
-) -> [[u64x2<S>; 2]; ROWS] {
-    let width = size_of::<u64>() / size_of::<T>();
-    let mut pairs = [[u64x2::splat(simd, 0); 2]; ROWS];
-    for pair in 0..2 {
-        let first = (starts[2 * pair] as u32 as usize).min(rows[0].len() - width);
-        let second = (starts[2 * pair + 1] as u32 as usize).min(rows[0].len() - width);
-        for row in 0..ROWS {
-            let word =
-                |start: usize| bytemuck::pod_read_unaligned(bytemuck::cast_slice(&rows[row][start..start + width]));
-            pairs[row][pair] = u64x2::splat(simd, word(first)).zip_low(u64x2::splat(simd, word(second)));
-        }
-    }
-    pairs
 }

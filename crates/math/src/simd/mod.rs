@@ -11,13 +11,15 @@ mod instructions;
 mod memory;
 mod pairs;
 mod queue;
+mod rows;
 mod vector;
 
 pub use fearless_simd::{Simd, dispatch, prelude::*};
 pub use instructions::prefetch;
-pub use memory::{Lanes, Quad, QuadSource, QuadTable, gather_quads, gather_rows, scatter_quads};
+pub use memory::{Lanes, Quad, QuadSource, QuadTable, WordTable, gather_quads, scatter_quads};
 pub use pairs::Pairs;
 pub use queue::LaneQueue;
+pub use rows::Patches;
 pub use vector::Vec3s;
 
 /// Lanes in a vector.
@@ -68,6 +70,8 @@ pub trait FloatLanes<S: Simd> {
     fn truncated(self) -> I32s<S>;
     /// The same bits as integers. Floats that are not negative keep their order.
     fn int_bits(self) -> I32s<S>;
+    /// Raised to `low`. So is NaN, on every CPU.
+    fn at_least(self, low: f32) -> F32s<S>;
     /// Held between two bounds. NaN becomes `low`, on every CPU.
     fn within(self, low: f32, high: f32) -> F32s<S>;
 }
@@ -89,10 +93,15 @@ impl<S: Simd> FloatLanes<S> for F32s<S> {
     }
 
     #[inline(always)]
-    fn within(self, low: f32, high: f32) -> Self {
+    fn at_least(self, low: f32) -> Self {
         // x86's `max` returns its second operand when either is NaN. Elsewhere that is the precise form.
         let x86 = cfg!(any(target_arch = "x86", target_arch = "x86_64"));
-        if x86 { self.max(low) } else { self.max_precise(low) }.min(high)
+        if x86 { self.max(low) } else { self.max_precise(low) }
+    }
+
+    #[inline(always)]
+    fn within(self, low: f32, high: f32) -> Self {
+        self.at_least(low).min(high)
     }
 }
 

@@ -42,6 +42,26 @@ impl<S: Simd> Pairs<S> {
         Self(value.swizzle_dyn_within_blocks(u8x64::block_splat(LOW_HALVES.simd_into(value.simd))))
     }
 
+    /// Each (x, y) turned a quarter, to (−y, x).
+    #[inline(always)]
+    pub fn perpendicular(self) -> Self {
+        const SWAPPED: [u8; 16] = [2, 3, 0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14, 15, 12, 13];
+        let swapped = Self(self.0.swizzle_dyn_within_blocks(u8x64::block_splat(SWAPPED.simd_into(self.0.simd))));
+        Self((swapped.signed() * Self::splat(self.0.simd, -1, 1).signed()).bitcast())
+    }
+
+    /// The least x and the least y of all lanes.
+    #[inline(always)]
+    pub fn least(self) -> [i32; 2] {
+        [self.x().reduce_min(), self.y().reduce_min()]
+    }
+
+    /// The greatest x and the greatest y of all lanes.
+    #[inline(always)]
+    pub fn greatest(self) -> [i32; 2] {
+        [self.x().reduce_max(), self.y().reduce_max()]
+    }
+
     /// The 32 halves, signed.
     #[inline(always)]
     pub fn signed(self) -> i16x32<S> {

@@ -38,21 +38,14 @@ impl<const FIELDS: usize> LaneQueue<FIELDS> {
     /// Appends a record for each `chosen` lane, in lane order.
     #[inline(always)]
     pub fn push<S: Simd>(&mut self, chosen: Mask<S>, record: [I32s<S>; FIELDS]) {
-        if self.len + 2 * LANES > self.fields[0].len() {
+        let (packing, start, mut added) = (instructions::Packing::new(chosen), self.len, 0);
+        for field in 0..FIELDS {
+            added = packing.write(record[field], self.fields[field][start..].first_chunk_mut().expect("there is room"));
+        }
+        self.len = start + added;
+        if self.len + LANES > self.fields[0].len() {
             self.grow();
         }
-        // One register at a time: closing the gap between two registers costs more than storing both.
-        let (simd, width) = (chosen.token(), S::i32s::LEN);
-        let (chosen, mut end) = (chosen.to_vector().to_array(), self.len);
-        for first in (0..LANES).step_by(width) {
-            let chosen = S::mask32s::from_slice(simd, &chosen[first..first + width]);
-            for field in 0..FIELDS {
-                let values = S::i32s::from_slice(simd, &record[field].to_array()[first..first + width]);
-                values.compress(chosen).store_slice(&mut self.fields[field][end..end + width]);
-            }
-            end += chosen.to_bitmask().count_ones() as usize;
-        }
-        self.len = end;
     }
 
     #[cold]

@@ -105,9 +105,9 @@ impl Worker {
         }
         let no_lights = Lights::none(pass.view);
         let mut shader = Shader::new(*pass, &no_lights, shading);
-        while binner.cull_wave(pass, rasterizer.occlusion()) {
+        while binner.cull_wave(pass, &rasterizer.occluders(pass)) {
             meter.lap(Stage::Culling);
-            binner.bin_wave(pass, rasterizer.occlusion());
+            binner.bin_wave(pass, &rasterizer.occluders(pass));
             meter.lap(Stage::Setup);
             rasterizer.draw(pass, binner.bins(), binner.roster(), &mut TimedAlphaTest { shader: &mut shader, meter });
             meter.lap(Stage::Rasterizing);

@@ -8,6 +8,7 @@ mod clusters;
 mod fans;
 mod normals;
 mod partition;
+mod star;
 mod tangents;
 mod wireframe;
 
@@ -87,6 +88,7 @@ pub struct Mesh {
     topology: Topology,
     bounds: Bounds,
     primitive_count: usize,
+    is_star_shaped: bool,
     clusters: Clusters,
     welding: Welding,
     position_sources: Vec<[u32; LANES]>,
@@ -206,6 +208,13 @@ impl Mesh {
         &self.edge_faces
     }
 
+    /// Whether the mesh's front faces hide its back faces from everywhere outside it.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_star_shaped(&self) -> bool {
+        self.is_star_shaped
+    }
+
     #[inline]
     pub(crate) fn least_alpha(&self) -> f32 {
         self.least_alpha
@@ -257,6 +266,7 @@ impl Mesh {
         Mesh {
             bounds: Bounds::around(vertices.iter().map(PackedVertex::position)),
             least_alpha: least_alpha(&colors),
+            is_star_shaped: false,
             clusters,
             vertices,
             colors: Some(colors),
@@ -341,6 +351,7 @@ impl Mesh {
             topology,
             bounds: Bounds::around(vertices.iter().map(PackedVertex::position)),
             primitive_count,
+            is_star_shaped: false,
             polygon_edges: builder.polygon_edges.as_ref().map(edges_in_order),
             clusters: clustered.clusters,
             welding,
@@ -358,7 +369,7 @@ impl Mesh {
             wireframe: OnceLock::new(),
             unwelded: OnceLock::new(),
         };
-        (mesh, clustered.order)
+        (Mesh { is_star_shaped: star::is_star_shaped(&mesh), ..mesh }, clustered.order)
     }
 }
 

@@ -8,7 +8,7 @@ mod mips;
 use std::fmt;
 
 use glam::UVec2;
-use rastile_math::grid::MAX_SIDE;
+use rastile_math::{grid::MAX_SIDE, simd::Patches};
 
 /// What a texture's red, green and blue mean. Alpha is always linear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -75,7 +75,9 @@ impl Texture {
     }
 
     fn from_base(base: MipLevel, kind: TextureKind) -> Self {
-        let least_alpha = base.texels.iter().fold(u8::MAX, |least, texel| least.min(texel[3]));
+        let least_alpha = base.texels[..base.pitch() * (base.size.y as usize + 2)]
+            .iter()
+            .fold(u8::MAX, |least, texel| least.min(texel[3]));
         let levels = std::iter::successors(Some(base), |level| mips::halved(level, kind)).collect();
         Self { levels, kind, least_alpha }
     }
@@ -126,7 +128,7 @@ fn checked_size(width: u32, height: u32) -> Result<UVec2, TextureError> {
 pub struct MipLevel {
     /// Width and height, without the border.
     pub size: UVec2,
-    /// Rows of [`pitch`](Self::pitch) texels, the border included.
+    /// Rows of [`pitch`](Self::pitch) texels, the border included, and then padding.
     pub texels: Vec<[u8; 4]>,
 }
 
@@ -147,7 +149,7 @@ impl MipLevel {
         const TEXELS_PER_TASK: usize = 16_384;
         let (width, height) = (size.x as usize, size.y as usize);
         let pitch = width + 2;
-        let mut texels = vec![[0; 4]; pitch * (height + 2)];
+        let mut texels = vec![[0; 4]; Patches::<[u8; 4], 2>::padded_length(pitch * (height + 2), pitch)];
         let rows = texels[pitch..][..height * pitch].par_chunks_mut(pitch);
         rows.with_min_len(TEXELS_PER_TASK.div_ceil(pitch)).enumerate().for_each(|(y, row)| {
             fill(y, &mut row[1..=width]);

@@ -109,13 +109,13 @@ impl ShadowFace {
             for (lane, tile) in
                 tiles.iter().enumerate().filter(|&(lane, tile)| projected.inside >> lane & 1 == 1 && !tile.is_empty())
             {
-                let footprint = projected.footprint(lane);
+                let (footprint, farthest) = (projected.footprint(lane), projected.farthest[lane]);
                 let sole_part =
                     tile.sole_part().filter(|&part| flat_parts.is_lit_on_the_side_seen(part, camera, &self.view));
                 for readers in footprint.rows(self.map.tiles_across()) {
                     for readers in &mut self.readers[readers] {
                         readers.sole_part = sole_part.filter(|_| !readers.any() || readers.sole_part == sole_part);
-                        readers.farthest = readers.farthest.min(projected.farthest[lane]);
+                        readers.farthest = if farthest < readers.farthest { farthest } else { readers.farthest };
                     }
                 }
                 self.footprints[batch * LANES + lane] = footprint;

@@ -119,11 +119,12 @@ impl ShadowFace {
             }
         }
         let (texels, pitch) = (self.map.bordered_texels(), self.map.pitch());
+        let (texels, squares) = (Patches::new(texels, pitch), Patches::new(texels, pitch));
         for index in set_bits(packets).map(|index| index % BATCH) {
             let lookup = &memory.lookups[index];
             let share = match filter {
-                ShadowFilter::Hard => lookup.hard(simd, texels, pitch),
-                ShadowFilter::Soft => lookup.soft(simd, texels, pitch),
+                ShadowFilter::Hard => lookup.hard(simd, &texels),
+                ShadowFilter::Soft => lookup.soft(simd, &squares),
             };
             lit[index].store(lit[index].load(simd) + (share.int_bits() & lookup.lanes.load(simd)).float_bits());
         }
@@ -152,32 +153,33 @@ impl ShadowFace {
 }
 
 impl Lookup {
-    /// All ones in each half whose texel is not in front of the pixel.
+    /// 1 in each half whose texel is in front of the pixel, and otherwise 0.
     #[inline(always)]
-    fn passes<S: Simd>(&self, texels: I32s<S>) -> I32s<S> {
-        Pairs(self.levels.load(texels.simd)).unsigned().simd_ge(Pairs(texels).unsigned()).to_vector().bitcast()
+    fn blocked<S: Simd>(&self, texels: I32s<S>) -> Pairs<S> {
+        let in_front = Pairs(texels).unsigned().saturating_sub(Pairs(self.levels.load(texels.simd)).unsigned());
+        Pairs(in_front.min(1).bitcast())
     }
 
     #[inline(always)]
-    fn hard<S: Simd>(&self, simd: S, texels: &[u16], pitch: usize) -> F32s<S> {
-        let [[first_two, _]] = gather_rows::<S, _, 1>(simd, texels, pitch, &self.starts);
-        (self.passes(first_two) & 1).float()
+    fn hard<S: Simd>(&self, simd: S, texels: &Patches<u16, 1>) -> F32s<S> {
+        let [[first_two, _]] = texels.fetch(simd, &self.starts);
+        (!self.blocked(first_two).0 & 1).float()
     }
 
     #[inline(always)]
-    fn soft<S: Simd>(&self, simd: S, texels: &[u16], pitch: usize) -> F32s<S> {
-        let (taps, fractions) =
-            (gather_rows::<S, _, 4>(simd, texels, pitch, &self.starts), Pairs(self.fractions.load(simd)));
+    fn soft<S: Simd>(&self, simd: S, squares: &Patches<u16, 4>) -> F32s<S> {
+        let (taps, fractions) = (squares.fetch(simd, &self.starts), Pairs(self.fractions.load(simd)));
         let (one, down, right) = (Pairs::splat(simd, ONE, ONE), Pairs::twice(fractions.y()), fractions.0 & 0xffff);
-        let row_weights = [one - down, one, one, down];
-        let mut columns = [Pairs::splat(simd, 0, 0); 2];
-        for row in 0..4 {
-            for half in 0..2 {
-                columns[half] = columns[half] + Pairs(self.passes(taps[row][half]) & row_weights[row].0);
-            }
+        let mut columns = [one; 2];
+        for half in 0..2 {
+            let [first, second, third, fourth] = [taps[0][half], taps[1][half], taps[2][half], taps[3][half]];
+            let (first, fourth) = (self.blocked(first), self.blocked(fourth));
+            // (1 − f) · first + second + third + f · fourth
+            let at_first = (first + self.blocked(second) + self.blocked(third)).shift_up(FRACTION_BITS);
+            columns[half] = at_first + Pairs(((fourth - first).signed() * down.signed()).bitcast());
         }
-        let total = columns[0].dot(Pairs(one.0 - right)) + columns[1].dot(Pairs(right << 16 | ONE));
-        // Dividing gives exactly 1 for a pixel that is wholly lit, as a tile's verdict does.
-        total.float() / (9 * ONE * ONE) as f32
+        let blocked = columns[0].dot(Pairs(one.0 - right)) + columns[1].dot(Pairs(right << 16 | ONE));
+        // Rounded up, so that a pixel is exactly as lit or as dark as a whole tile's verdict would make it.
+        blocked.float().fma(-(1.0 / (9 * ONE * ONE) as f32).next_up(), 1.0).at_least(0.0)
     }
 }
