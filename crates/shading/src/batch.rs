@@ -11,7 +11,7 @@ use rastile_raster::LoosePixel;
 use crate::planes::RECORD;
 
 /// Packets in a batch. More share each stage's start-up better, until they no longer fit the first-level cache.
-pub(crate) const BATCH: usize = 16;
+pub(crate) const BATCH: usize = 8;
 
 /// A set of a batch's packets.
 pub(crate) type PacketSet = u32;
@@ -83,8 +83,9 @@ pub(crate) struct Packet {
     pub(crate) to_eye: [Lanes<f32>; 3],
     /// The cosine between those two.
     pub(crate) facing_eye: Lanes<f32>,
-    /// For the light being added: the share of it that arrives, and how well its highlight is aligned.
+    /// For the light being added: the share of it that arrives, its cosine with the normal, and its highlight's alignment.
     pub(crate) reach: Lanes<f32>,
+    pub(crate) facing_light: Lanes<f32>,
     pub(crate) alignment: Lanes<f32>,
     /// The light so far that the albedo scatters, and that the gloss reflects.
     pub(crate) diffuse: [Lanes<f32>; 3],

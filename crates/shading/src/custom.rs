@@ -88,8 +88,9 @@ impl Context<'_> {
             let (direction, reach) = match &light.source {
                 Source::Directional(direction) => (Vec3s::splat(simd, *direction), floats(simd, 1.0)),
                 Source::Positional(source) => {
-                    let arrival = source.arrive(source.distance(simd, packet), packet);
-                    (source.seen_from(simd, packet) * arrival.over_distance, arrival.reach)
+                    let to_light = source.seen_from(simd, packet);
+                    let arrival = source.arrive(to_light);
+                    (to_light * arrival.over_distance, arrival.reach)
                 }
             };
             let lit = self.share_lit(simd, workspace, light.shadow, index);

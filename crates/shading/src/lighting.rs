@@ -123,22 +123,18 @@ impl Positional {
     }
 
     #[inline(always)]
-    pub(crate) fn distance<S: Simd>(&self, simd: S, packet: &Packet) -> F32s<S> {
+    pub(crate) fn arrive<S: Simd>(&self, to_light: Vec3s<S>) -> Arrival<S> {
         /// Keeps a pixel at the light itself finite.
         const LEAST_SQUARED_DISTANCE: f32 = 1e-20;
-        let Vec3s { x, y, z } = self.seen_from(simd, packet);
-        x.fma(x, y.fma(y, z.fma(z, LEAST_SQUARED_DISTANCE))).sqrt()
-    }
-
-    #[inline(always)]
-    pub(crate) fn arrive<S: Simd>(&self, distance: F32s<S>, packet: &Packet) -> Arrival<S> {
-        let (simd, [constant, linear, quadratic]) = (distance.simd, self.attenuation);
+        let (simd, [constant, linear, quadratic], Vec3s { x, y, z }) = (to_light.x.simd, self.attenuation, to_light);
+        let squared = x.fma(x, y.fma(y, z.fma(z, LEAST_SQUARED_DISTANCE)));
+        let distance = squared.sqrt();
         // One division gives both reciprocals.
-        let falloff = polynomial(distance, [constant, linear, quadratic]);
+        let falloff = distance.fma(linear, squared.fma(quadratic, constant));
         let over_both = floats(simd, 1.0) / (distance * falloff);
         let (over_distance, mut reach) = (over_both * falloff, over_both * distance);
         if let Some(cone) = &self.cone {
-            let along = self.seen_from(simd, packet).dot(Vec3s::splat(simd, cone.backward * cone.gain));
+            let along = to_light.dot(Vec3s::splat(simd, cone.backward * cone.gain));
             reach *= along.fma(over_distance, cone.offset).within(0.0, 1.0);
         }
         Arrival { over_distance, reach }
@@ -164,22 +160,20 @@ impl Term<'_> {
             Source::Directional(direction) => {
                 let arrival = Arrival { over_distance: floats(simd, 1.0), reach: floats(simd, 1.0) };
                 for (index, packet) in packets.iter_mut().enumerate() {
-                    let (to_light, lit) = (Vec3s::splat(simd, direction), self.lit.map(|lit| &lit[index % BATCH]));
-                    shining |= scatter::<S, FINISH>(&light, to_light, arrival, lit, least_alignment, packet) << index;
+                    let incidence = Incidence::new::<FINISH>(Vec3s::splat(simd, direction), arrival, packet);
+                    let lit = self.lit.map(|lit| &lit[index % BATCH]);
+                    shining |= incidence.scatter::<FINISH>(&light, lit, least_alignment, packet) << index;
                 }
             }
             Source::Positional(source) => {
-                // Roots are taken two packets ahead and quotients one, or everything else would wait for them.
-                let last = packets.len() - 1;
-                let mut next = source.arrive(source.distance(simd, &packets[0]), &packets[0]);
-                let mut distance = source.distance(simd, &packets[1.min(last)]);
-                for index in 0..packets.len() {
-                    let arrival =
-                        std::mem::replace(&mut next, source.arrive(distance, &packets[(index + 1).min(last)]));
-                    distance = source.distance(simd, &packets[(index + 2).min(last)]);
-                    let (packet, lit) = (&mut packets[index], self.lit.map(|lit| &lit[index % BATCH]));
+                // The root and the quotient bound the first loop, so all that need not wait for them is done there too.
+                for packet in packets.iter_mut() {
                     let to_light = source.seen_from(simd, packet);
-                    shining |= scatter::<S, FINISH>(&light, to_light, arrival, lit, least_alignment, packet) << index;
+                    Incidence::new::<FINISH>(to_light, source.arrive(to_light), packet).store(packet);
+                }
+                for (index, packet) in packets.iter_mut().enumerate() {
+                    let (incidence, lit) = (Incidence::load(simd, packet), self.lit.map(|lit| &lit[index % BATCH]));
+                    shining |= incidence.scatter::<FINISH>(&light, lit, least_alignment, packet) << index;
                 }
             }
         }
@@ -187,39 +181,75 @@ impl Term<'_> {
     }
 }
 
-/// One packet's part of [`Term::add`]. Returns 1 if it has a highlight.
-#[inline(always)]
-fn scatter<S: Simd, const FINISH: u8>(
-    light: &ViewLight,
-    to_light: Vec3s<S>,
-    Arrival { over_distance, mut reach }: Arrival<S>,
-    lit: Option<&Lanes<f32>>,
-    least_alignment: f32,
-    packet: &mut Packet,
-) -> PacketSet {
-    let simd = reach.simd;
-    if light.has_ambient {
-        Vec3s::load(simd, &packet.diffuse)
-            .add_scaled(Vec3s::splat(simd, light.ambient), reach)
-            .store(&mut packet.diffuse);
+/// How a light meets 16 pixels.
+#[derive(Clone, Copy)]
+struct Incidence<S: Simd> {
+    reach: F32s<S>,
+    /// The cosines from the direction to the light to the normal, and to [`Packet::to_eye`].
+    facing_light: F32s<S>,
+    alignment: F32s<S>,
+}
+
+impl<S: Simd> Incidence<S> {
+    #[inline(always)]
+    fn new<const FINISH: u8>(
+        to_light: Vec3s<S>,
+        Arrival { over_distance, reach }: Arrival<S>,
+        packet: &Packet,
+    ) -> Self {
+        let facing_light = Vec3s::load(reach.simd, &packet.normal).dot(to_light) * over_distance;
+        let to_eye = Vec3s::load(reach.simd, &packet.to_eye);
+        Self {
+            reach,
+            facing_light,
+            alignment: if FINISH == MATT { reach } else { to_eye.dot(to_light) * over_distance },
+        }
     }
-    if let Some(lit) = lit {
-        reach *= lit.load(simd);
+
+    #[inline(always)]
+    fn store(self, packet: &mut Packet) {
+        (packet.reach, packet.facing_light, packet.alignment) =
+            (self.reach.into(), self.facing_light.into(), self.alignment.into());
     }
-    let facing_light = Vec3s::load(simd, &packet.normal).dot(to_light) * over_distance;
-    let strength = facing_light.at_least(0.0) * reach;
-    Vec3s::load(simd, &packet.diffuse).add_scaled(Vec3s::splat(simd, light.color), strength).store(&mut packet.diffuse);
-    if FINISH == MATT {
-        return 0;
+
+    #[inline(always)]
+    fn load(simd: S, packet: &Packet) -> Self {
+        Self {
+            reach: packet.reach.load(simd),
+            facing_light: packet.facing_light.load(simd),
+            alignment: packet.alignment.load(simd),
+        }
     }
-    let mut alignment = Vec3s::load(simd, &packet.to_eye).dot(to_light) * over_distance;
-    if FINISH == BLINN {
-        // The halfway vector is l + v, and its squared length is 2 + 2 l·v.
-        let along_normal = facing_light + packet.facing_eye.load(simd);
-        alignment = along_normal * along_normal.abs() / alignment.fma(2.0, 2.0);
+
+    /// One packet's part of [`Term::add`]. Returns 1 if it has a highlight.
+    #[inline(always)]
+    fn scatter<const FINISH: u8>(
+        self,
+        light: &ViewLight,
+        lit: Option<&Lanes<f32>>,
+        least_alignment: f32,
+        packet: &mut Packet,
+    ) -> PacketSet {
+        let (simd, Self { mut reach, facing_light, mut alignment }) = (self.reach.simd, self);
+        let mut diffuse = Vec3s::load(simd, &packet.diffuse);
+        if light.has_ambient {
+            diffuse = diffuse.add_scaled(Vec3s::splat(simd, light.ambient), reach);
+        }
+        if let Some(lit) = lit {
+            reach *= lit.load(simd);
+        }
+        let strength = facing_light.at_least(0.0) * reach;
+        diffuse.add_scaled(Vec3s::splat(simd, light.color), strength).store(&mut packet.diffuse);
+        if FINISH == BLINN {
+            // The halfway vector is l + v, and its squared length is 2 + 2 l·v.
+            let along_normal = facing_light + packet.facing_eye.load(simd);
+            alignment = along_normal * along_normal.abs() / alignment.fma(2.0, 2.0);
+        }
+        let shines = alignment.simd_gt(least_alignment) & strength.simd_gt(0.0);
+        if FINISH != MATT {
+            packet.alignment.store(alignment);
+            packet.reach.store((shines.to_vector() & reach.int_bits()).float_bits());
+        }
+        (FINISH != MATT && shines.any_true()).into()
     }
-    let shines = alignment.simd_gt(least_alignment) & strength.simd_gt(0.0);
-    packet.alignment.store(alignment);
-    packet.reach.store((shines.to_vector() & reach.int_bits()).float_bits());
-    shines.any_true().into()
 }

@@ -69,8 +69,9 @@ impl Texels {
 struct Coordinates {
     /// Wrapped into [0, 1].
     uv: [Lanes<f32>; 2],
-    /// In fixed point, from 0 to the last level.
+    /// In fixed point, from 0 to the last level: of each loose pixel, or of a whole block.
     level: Lanes<i32>,
+    block_level: Option<i32>,
     /// The mip levels that any lane reads, as a set.
     levels_read: u32,
 }
@@ -118,13 +119,13 @@ impl Taps {
         for ((packet, coordinates), &level) in packets.iter().zip(&mut self.coordinates).zip(block_levels.iter()) {
             if packet.pixels.one_primitive {
                 coordinates.set_uv(&Projected::new::<true>(simd, planes, &packet.pixels), map.wrap);
-                coordinates.level.store(ints(simd, level));
+                coordinates.block_level = Some(level);
                 coordinates.levels_read = levels_between(level, level);
             } else {
                 let projected = Projected::new::<false>(simd, planes, &packet.pixels);
                 let level = scale.level(&projected);
                 coordinates.set_uv(&projected, map.wrap);
-                coordinates.level.store(level);
+                (coordinates.level, coordinates.block_level) = (level.into(), None);
                 coordinates.levels_read = levels_between(level.reduce_min(), level.reduce_max());
             }
             levels_read |= coordinates.levels_read;
@@ -138,10 +139,11 @@ impl Taps {
             let grid = TexelGrid::new(&levels[level], map);
             for (packet, coordinates) in self.coordinates[..packets.len()].iter().enumerate() {
                 if coordinates.levels_read >> level & 1 == 1 {
-                    let weight = ints(simd, ONE - 1) - (coordinates.level.load(simd) - level as i32 * ONE).abs();
+                    let footprints = &mut self.footprints[count];
+                    footprints.level_weight.store(coordinates.weight_of(simd, level as i32 * ONE).0);
                     match grid.is_limited {
-                        true => self.footprints[count].place::<S, true>(&grid, coordinates, weight.max(0), packet),
-                        false => self.footprints[count].place::<S, false>(&grid, coordinates, weight.max(0), packet),
+                        true => footprints.place::<S, true>(simd, &grid, coordinates, packet),
+                        false => footprints.place::<S, false>(simd, &grid, coordinates, packet),
                     }
                     count += 1;
                 }
@@ -239,7 +241,10 @@ impl DetailScale {
                 centers.ray[axis][lane] = 0.5 * (pixels.ray[axis][0] + pixels.ray[axis][LANES - 1]);
             }
         }
-        self.level(&Projected::new::<false>(simd, planes, &centers)).into()
+        match packets.iter().all(|packet| packet.pixels.records[0] == centers.records[0]) {
+            true => self.level(&Projected::new::<true>(simd, planes, &centers)).into(),
+            false => self.level(&Projected::new::<false>(simd, planes, &centers)).into(),
+        }
     }
 }
 
@@ -269,6 +274,14 @@ impl<S: Simd> Projected<S> {
 }
 
 impl Coordinates {
+    /// The tent around a mip level, twice.
+    #[inline(always)]
+    fn weight_of<S: Simd>(&self, simd: S, level: i32) -> Pairs<S> {
+        match self.block_level.map(|own| ONE - 1 - (own - level).abs()) {
+            Some(weight) => Pairs::splat(simd, weight, weight),
+            None => Pairs::twice((ints(simd, ONE - 1) - (self.level.load(simd) - level).abs()).max(0)),
+        }
+    }
     #[inline(always)]
     fn set_uv<S: Simd>(&mut self, projected: &Projected<S>, wrap: [Wrap; 2]) {
         self.uv = [wrapped(projected.u, wrap[0]).into(), wrapped(projected.v, wrap[1]).into()];
@@ -319,13 +332,12 @@ impl Footprints {
     #[inline(always)]
     fn place<S: Simd, const LIMITED: bool>(
         &mut self,
+        simd: S,
         grid: &TexelGrid,
         coordinates: &Coordinates,
-        level_weight: I32s<S>,
         packet: usize,
     ) {
-        let simd = level_weight.simd;
-        let mut fixed = [level_weight; 2];
+        let mut fixed = [ints(simd, 0); 2];
         for axis in 0..2 {
             let position = coordinates.uv[axis].load(simd).fma(grid.size[axis], grid.offset);
             fixed[axis] = match LIMITED {
@@ -344,7 +356,7 @@ impl Footprints {
         let upper_left = upper - both;
         let lower_left = Pairs(!right.0).unsigned().saturating_sub(upper_left.unsigned()).bitcast::<I32s<S>>();
         self.weights = [[lower_left.into(), (right - both).0.into()], [upper_left.0.into(), both.0.into()]];
-        self.level_weight.store(Pairs::twice(level_weight).0);
+
         self.packet = packet;
     }
 }

@@ -173,6 +173,8 @@ impl Context<'_> {
     #[simd]
     #[inline(never)]
     fn bend_normals<S: Simd>(&self, simd: S, uv_matrix: Mat2, texels: &[Texels], packets: &mut [Packet]) {
+        /// Where there is no tangent, the normal stays as it is.
+        const LEAST_SQUARED_TANGENT: f32 = 1e-30;
         let red_axis = uv_matrix.inverse().x_axis.normalize_or(glam::Vec2::X);
         let green_axis = red_axis.perp() * uv_matrix.determinant().signum();
         let planes = self.planes.of(Attributes::Tangent);
@@ -181,10 +183,10 @@ impl Context<'_> {
                 (Vec3s::load(simd, &packet.normal), planes.at(simd, &packet.pixels), texels.vector(simd));
             let (handedness, tangent) = (tangent[3], Vec3s::xyz(tangent));
             let tangent = tangent.add_scaled(normal, -normal.dot(tangent));
-            let scale = tangent.length_recip();
-            let along = texel.x.fma(red_axis.x, texel.y * green_axis.x) * scale;
-            let across = texel.x.fma(red_axis.y, texel.y * green_axis.y) * scale.copysign(handedness);
-            (normal * texel.z)
+            let along = texel.x.fma(red_axis.x, texel.y * green_axis.x);
+            let across = texel.x.fma(red_axis.y, texel.y * green_axis.y) * floats(simd, 1.0).copysign(handedness);
+            // Lengthening the normal spares the division that shortening the tangent would take.
+            (normal * (texel.z * tangent.dot(tangent).at_least(LEAST_SQUARED_TANGENT).sqrt()))
                 .add_scaled(tangent, along)
                 .add_scaled(normal.cross(tangent), across)
                 .store(&mut packet.normal);

@@ -10,16 +10,16 @@
 mod instructions;
 mod memory;
 mod pairs;
+mod patches;
 mod queue;
-mod rows;
 mod vector;
 
 pub use fearless_simd::{Simd, dispatch, prelude::*};
 pub use instructions::prefetch;
 pub use memory::{Lanes, Quad, QuadSource, QuadTable, WordTable, gather_quads, scatter_quads};
 pub use pairs::Pairs;
+pub use patches::Patches;
 pub use queue::LaneQueue;
-pub use rows::Patches;
 pub use vector::Vec3s;
 
 /// Lanes in a vector.

@@ -1,7 +1,7 @@
 //! Fetching each lane's small patch of an image: eight bytes from each of a few rows.
 
 use bytemuck::Pod;
-use fearless_simd::u64x2;
+use fearless_simd::f64x2;
 
 use super::{memory::unzip_in_quads, *};
 
@@ -52,21 +52,23 @@ impl<'a, T: Pod, const ROWS: usize> Patches<'a, T, ROWS> {
         words
     }
 
-    /// For each row, the eight bytes at each of four starts, two by two.
+    /// For each row, the eight bytes at each of four starts, two by two. As floats, a pair takes one instruction fewer.
     #[inline(always)]
-    fn fetch_four<S: Simd>(&self, simd: S, starts: &[i32; 4]) -> [[u64x2<S>; 2]; ROWS] {
-        let mut pairs = [[u64x2::splat(simd, 0); 2]; ROWS];
+    fn fetch_four<S: Simd>(&self, simd: S, starts: &[i32; 4]) -> [[f64x2<S>; 2]; ROWS] {
+        let mut pairs = [[f64x2::splat(simd, 0.0); 2]; ROWS];
         for pair in 0..2 {
             for row in 0..ROWS {
                 let (first, second) = (self.bytes_at(row, starts[2 * pair]), self.bytes_at(row, starts[2 * pair + 1]));
-                pairs[row][pair] = u64x2::splat(simd, first).zip_low(u64x2::splat(simd, second));
+                pairs[row][pair] = f64x2::splat(simd, first).zip_low(f64x2::splat(simd, second));
             }
+            // Keeps the loads in this order. Otherwise the starts are masked in a vector, and taken out of it slowly.
+            std::hint::black_box(());
         }
         pairs
     }
 
     #[inline(always)]
-    fn bytes_at(&self, row: usize, start: i32) -> u64 {
+    fn bytes_at(&self, row: usize, start: i32) -> f64 {
         let start = start as u32 as usize & self.mask;
         bytemuck::pod_read_unaligned(bytemuck::cast_slice(&self.rows[row][start..start + Self::WIDTH]))
     }
