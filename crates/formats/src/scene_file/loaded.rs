@@ -75,6 +75,9 @@ impl SceneFile {
         let assets = Assets::gather(&self.object, cache).within("object")?;
         let place = |(index, table)| Entry::new(table, &assets).within(index).within("object");
         let mut entries: Vec<Entry> = self.object.iter().enumerate().map(place).collect::<Result<_, _>>()?;
+        if self.render.polish == Some(true) {
+            entries.iter_mut().for_each(Entry::polish);
+        }
         let (origin, normalization) = self.bring_near(&mut entries);
         let mut scene = self.render.empty_scene(self.image.background);
         scene.objects.reserve_exact(self.object.iter().map(ObjectTable::copy_count).sum::<usize>() + 1);
@@ -143,11 +146,11 @@ impl SceneFile {
     }
 }
 
-/// A map with about two texels for each pixel of the picture: finer ones would cost time and show nothing.
+/// A map with about one texel for each pixel of the picture: finer ones would cost time and harden the shadow.
 fn shadow_for(picture: UVec2) -> Shadow {
     const LEAST_SIZE: u32 = 256;
     let default = Shadow::default();
-    Shadow { size: (2 * picture.max_element()).next_power_of_two().clamp(LEAST_SIZE, default.size), ..default }
+    Shadow { size: picture.max_element().next_power_of_two().clamp(LEAST_SIZE, default.size), ..default }
 }
 
 /// One `[[object]]`, loaded.
@@ -167,6 +170,11 @@ impl<'a> Entry<'a> {
         let is_in_range = entry.corners().all(|corner| corner.as_vec3().is_finite());
         require(is_in_range, "scale", "or `position` puts the object past the largest number")?;
         Ok(entry)
+    }
+
+    fn polish(&mut self) {
+        let content = Arc::make_mut(&mut self.content);
+        content.model = studio::polished(&content.model);
     }
 
     /// Points in the file's world whose box is that of all the copies.

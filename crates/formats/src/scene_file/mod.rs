@@ -101,11 +101,16 @@ impl SceneFile {
 
     /// A model alone, framed and lit, which throws its shadow on a grey backdrop.
     pub fn of_model(path: impl Into<PathBuf>) -> Self {
-        const BACKDROP: Vec4 = Vec4::new(0.32, 0.33, 0.36, 1.0);
-        const AMBIENT: Vec3 = Vec3::new(0.16, 0.16, 0.17);
+        const BACKDROP: Vec4 = Vec4::new(0.23, 0.24, 0.265, 1.0);
+        const AMBIENT: Vec3 = Vec3::splat(0.11);
         Self {
             image: ImageTable { background: Some(BACKDROP), ..ImageTable::default() },
-            render: RenderTable { ground: Some(true), ambient: Some(AMBIENT), ..RenderTable::default() },
+            render: RenderTable {
+                ground: Some(true),
+                polish: Some(true),
+                ambient: Some(AMBIENT),
+                ..RenderTable::default()
+            },
             object: vec![ObjectTable { model: Some(path.into()), ..ObjectTable::default() }],
             ..Self::default()
         }

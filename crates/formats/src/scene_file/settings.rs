@@ -80,6 +80,8 @@ pub struct RenderTable {
     pub point_size: Option<f32>,
     /// Adds an invisible floor that catches shadows, as the last object (false).
     pub ground: Option<bool>,
+    /// Gives materials a faint sheen and lifts pure black, so that dark models show their shape (false).
+    pub polish: Option<bool>,
     /// False removes every light's shadow (true).
     pub shadows: Option<bool>,
     /// Adds the models' own lights (false).

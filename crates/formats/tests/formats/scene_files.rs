@@ -90,7 +90,7 @@ fn a_bare_model_is_framed_and_lit_with_its_own_up() {
     let folder = Folder::new();
     let file = SceneFile::open(folder.write("a.stl", stl::binary(&[stl::UNIT]))).unwrap();
     let loaded = file.load(&AssetCache::default()).unwrap();
-    assert_eq!((loaded.shot.camera.up, loaded.scene.lights.len()), (Vec3::Z, 3));
+    assert_eq!((loaded.shot.camera.up, loaded.scene.lights.len()), (Vec3::Z, 4));
 }
 
 #[test]
