@@ -71,6 +71,9 @@ impl LookOptions {
         file.image.background = self.background.or(clear).or(file.image.background);
 
         let render = &mut file.render;
+        render.shading = self.shading.or(render.shading);
+        render.cull = self.cull.or(render.cull);
+        render.texture_filter = self.texture_filter.or(render.texture_filter);
         let edges = self.wireframe.then_some(Edges::Alone).or(self.edges.then_some(Edges::Overlaid));
         render.edges = edges.or(render.edges);
         render.edge_color = self.edge_color.or(render.edge_color);
@@ -80,7 +83,7 @@ impl LookOptions {
         render.ground = switch(self.ground, self.no_ground || self.no_shadows).or(render.ground);
         render.model_lights = self.model_lights.then_some(true).or(render.model_lights);
 
-        // `[render]` only gives defaults, so a flag must go to the materials to win over a model's own choices.
+        // `[render]` only gives defaults, so a flag must also go to the materials to win over a model's own choices.
         file.object.iter_mut().for_each(|object| self.apply_to_material(&mut object.material));
         if self.shadows {
             ensure_shadow(&mut file.light);
