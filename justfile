@@ -26,6 +26,14 @@ lint:
 bench *arguments:
     cargo run --release -- bench "$@"
 
+# Race the built-in suite, or the given scenes, against Mesa's llvmpipe
+race *arguments:
+    cargo run --release -p rastile-benches --bin race -- "$@"
+
+# Time each stage, loading and the library's calls, as in `just microbench stage/shading`
+microbench *arguments:
+    cargo bench -p rastile-benches --bench micro -- "$@"
+
 # Run all that CI runs
 ci:
     .ci/run
