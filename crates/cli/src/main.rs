@@ -8,6 +8,8 @@ mod info;
 mod options;
 mod profile;
 mod render;
+#[cfg(feature = "viewer")]
+mod view;
 
 use std::process::ExitCode;
 
@@ -16,6 +18,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 /// A very fast CPU renderer for 3D models and scenes. It needs no GPU, driver or display.
 #[derive(Parser)]
 #[command(name = "rastile", version)]
+#[cfg_attr(feature = "viewer", command(override_usage = "rastile [MODEL_OR_SCENE]\n       rastile <COMMAND>"))]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -23,6 +26,9 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show a model or a scene in a window (the default)
+    #[cfg(feature = "viewer")]
+    View(Box<view::Arguments>),
     /// Draw models or scenes to pictures, animations and data sets
     Render(Box<render::Arguments>),
     /// Time frames on different numbers of threads
@@ -40,7 +46,10 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let arguments = match Arguments::try_parse() {
+    let words: Vec<_> = std::env::args_os().collect();
+    #[cfg(feature = "viewer")]
+    let words = view::imply(words, Arguments::command());
+    let arguments = match Arguments::try_parse_from(words) {
         Ok(arguments) => arguments,
         Err(error) if !error.use_stderr() => error.exit(),
         Err(error) => {
@@ -50,6 +59,8 @@ fn main() -> ExitCode {
         }
     };
     let outcome = match arguments.command {
+        #[cfg(feature = "viewer")]
+        Command::View(arguments) => view::run(&arguments),
         Command::Render(arguments) => render::run(&arguments),
         Command::Bench(arguments) => bench::run(&arguments),
         Command::Convert(arguments) => convert::run(&arguments),

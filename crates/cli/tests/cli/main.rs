@@ -1,7 +1,11 @@
 //! The real binary, run as a user would run it.
 
+mod bench;
 mod models;
+mod profile;
 mod render;
+#[cfg(feature = "viewer")]
+mod view;
 
 use std::{
     path::{Path, PathBuf},

@@ -1,0 +1,215 @@
+//! The one table of keys, from which come the controls, the help overlay, `--help` and the manual's list.
+
+use std::fmt::{self, Write};
+
+use rastile::glam::Vec3;
+
+use crate::staging::Mode;
+
+/// A key that the viewer knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Key {
+    /// A capital, a digit or a mark.
+    Char(char),
+    Space,
+    Tab,
+    Enter,
+    Escape,
+    Left,
+    Right,
+    F12,
+    Shift,
+    /// Control, Alt or the system's key. Whatever is pressed with it belongs to the desktop.
+    Command,
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Char(character) => formatter.write_char(*character),
+            named => write!(formatter, "{named:?}"),
+        }
+    }
+}
+
+/// What a key does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Action {
+    /// For as long as it is held.
+    Hold(Push),
+    /// Once, to the scene or the camera.
+    Scene(SceneAction),
+    /// Once, to the viewer.
+    Viewer(ViewerAction),
+}
+
+/// Directions are the viewer's: x to the right, y up, and z towards the eye along the ground.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Push {
+    Move(Vec3),
+    /// Counter-clockwise about this axis.
+    Turn(Vec3),
+    /// Counter-clockwise from above, if positive.
+    TurnLights(f32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum SceneAction {
+    Look(StandardView),
+    Orthographic,
+    Walk,
+    Reset,
+    NextObject,
+    Step(Mode),
+    Play,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum StandardView {
+    Front,
+    Right,
+    Top,
+    Isometric,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ViewerAction {
+    AddThreads(isize),
+    Figures,
+    Tint,
+    Browse(isize),
+    Screenshot,
+    Print,
+    Help,
+    Quit,
+}
+
+/// One line of the table.
+pub(crate) struct Row {
+    gesture: &'static str,
+    keys: &'static [(Key, Action)],
+    pub(crate) meaning: &'static str,
+}
+
+impl Row {
+    /// What to press.
+    pub(crate) fn label(&self) -> String {
+        let keys: Vec<String> = self.keys.iter().map(|(key, _)| key.to_string()).collect();
+        self.gesture.to_owned() + &keys.join(" ")
+    }
+}
+
+const fn mouse(gesture: &'static str, meaning: &'static str) -> Row {
+    Row { gesture, keys: &[], meaning }
+}
+
+const fn keys(keys: &'static [(Key, Action)], meaning: &'static str) -> Row {
+    Row { gesture: "", keys, meaning }
+}
+
+/// Every control, under its heading.
+pub(crate) const TABLE: &[(&str, &[Row])] = {
+    use Action::{Hold, Scene, Viewer};
+    use Key::Char;
+    use Push::{Move, Turn, TurnLights};
+    use SceneAction::{Look, Step};
+    const CAMERA: &[Row] = &[
+        mouse("Left drag", "orbit, or look around on a walk"),
+        mouse("Middle drag", "pan; so do Shift and right drag"),
+        mouse("Wheel", "zoom"),
+        mouse("Double click", "centre the view on that point"),
+        keys(&[(Char('1'), Scene(Look(StandardView::Front)))], "view from the front"),
+        keys(&[(Char('3'), Scene(Look(StandardView::Right)))], "view from the right"),
+        keys(&[(Char('7'), Scene(Look(StandardView::Top)))], "view from the top"),
+        keys(&[(Char('9'), Scene(Look(StandardView::Isometric)))], "view from a corner"),
+        keys(&[(Char('5'), Scene(SceneAction::Orthographic))], "orthographic or perspective"),
+        keys(&[(Char('G'), Scene(SceneAction::Walk))], "walk: object keys move the camera"),
+        keys(&[(Key::Enter, Scene(SceneAction::Reset))], "reset camera, objects and lights"),
+    ];
+    const OBJECTS: &[Row] = &[
+        keys(&[(Char('W'), Hold(Move(Vec3::NEG_Z))), (Char('S'), Hold(Move(Vec3::Z)))], "move away, nearer"),
+        keys(&[(Char('A'), Hold(Move(Vec3::NEG_X))), (Char('D'), Hold(Move(Vec3::X)))], "move left, right"),
+        keys(&[(Char('Q'), Hold(Move(Vec3::NEG_Y))), (Char('E'), Hold(Move(Vec3::Y)))], "move down, up"),
+        keys(&[(Char('I'), Hold(Turn(Vec3::NEG_X))), (Char('K'), Hold(Turn(Vec3::X)))], "turn up, down"),
+        keys(&[(Char('J'), Hold(Turn(Vec3::NEG_Y))), (Char('L'), Hold(Turn(Vec3::Y)))], "turn left, right"),
+        keys(&[(Char('U'), Hold(Turn(Vec3::Z))), (Char('O'), Hold(Turn(Vec3::NEG_Z)))], "roll left, right"),
+        keys(&[(Key::Tab, Scene(SceneAction::NextObject))], "select the next object"),
+    ];
+    const PICTURE: &[Row] = &[
+        keys(&[(Key::Space, Scene(Step(Mode::Edges)))], "wireframe, edges, shaded"),
+        keys(&[(Char('M'), Scene(Step(Mode::Shading)))], "shading mode"),
+        keys(&[(Char('T'), Scene(Step(Mode::Filter)))], "texture filter"),
+        keys(&[(Char('C'), Scene(Step(Mode::Cull)))], "face culling"),
+        keys(&[(Char('X'), Scene(Step(Mode::Shadows)))], "shadows: hard, off, soft"),
+        keys(&[(Char('N'), Scene(Step(Mode::Samples)))], "one or four samples a pixel"),
+        keys(&[(Char('V'), Scene(Step(Mode::Channel)))], "depth, normals, colour"),
+        keys(&[(Char(','), Hold(TurnLights(-1.0))), (Char('.'), Hold(TurnLights(1.0)))], "turn the lights"),
+        keys(&[(Char('R'), Scene(SceneAction::Play))], "run or pause the motion"),
+    ];
+    const MACHINE: &[Row] = &[
+        keys(
+            &[(Char('['), Viewer(ViewerAction::AddThreads(-1))), (Char(']'), Viewer(ViewerAction::AddThreads(1)))],
+            "one thread fewer, one more",
+        ),
+        keys(&[(Char('F'), Viewer(ViewerAction::Figures))], "hide or show the figures"),
+        keys(&[(Char('B'), Viewer(ViewerAction::Tint))], "colour tiles by cost, by thread"),
+    ];
+    const FILES: &[Row] = &[
+        keys(
+            &[(Key::Left, Viewer(ViewerAction::Browse(-1))), (Key::Right, Viewer(ViewerAction::Browse(1)))],
+            "previous, next model in folder",
+        ),
+        keys(&[(Key::F12, Viewer(ViewerAction::Screenshot))], "save a screenshot"),
+        keys(&[(Char('P'), Viewer(ViewerAction::Print))], "print the view as a scene file"),
+        keys(&[(Char('H'), Viewer(ViewerAction::Help))], "show or hide the keys"),
+        keys(&[(Key::Escape, Viewer(ViewerAction::Quit))], "quit"),
+    ];
+    &[("Camera", CAMERA), ("Objects", OBJECTS), ("Picture", PICTURE), ("Machine", MACHINE), ("General", FILES)]
+};
+
+fn bindings() -> impl Iterator<Item = (Key, Action)> {
+    TABLE.iter().flat_map(|&(_, rows)| rows).flat_map(|row| row.keys).copied()
+}
+
+impl Key {
+    pub(crate) fn action(self) -> Option<Action> {
+        bindings().find(|&(key, _)| key == self).map(|(_, action)| action)
+    }
+}
+
+/// The characters in the longest label.
+pub(crate) fn label_width() -> usize {
+    TABLE.iter().flat_map(|&(_, rows)| rows).map(|row| row.label().len()).max().unwrap_or_default()
+}
+
+/// Every key and mouse gesture with its meaning, as indented lines of plain text.
+pub fn key_list() -> String {
+    let width = label_width();
+    let line = |row: &Row| format!("    {:width$}  {}\n", row.label(), row.meaning);
+    TABLE.iter().map(|(heading, rows)| format!("  {heading}\n{}", rows.iter().map(line).collect::<String>())).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_key_has_two_meanings() {
+        for (key, action) in bindings() {
+            assert_eq!(key.action(), Some(action), "{key}");
+        }
+    }
+
+    #[test]
+    fn the_manual_lists_exactly_these_keys() {
+        let mut list = "| Group | Press | To |\n| --- | --- | --- |\n".to_owned();
+        for (heading, rows) in TABLE {
+            for (index, row) in rows.iter().enumerate() {
+                let group = if index == 0 { format!("**{heading}** ") } else { String::new() };
+                list += &format!("| {group}| `{}` | {} |\n", row.label(), row.meaning);
+            }
+        }
+        let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/viewer.md")).unwrap();
+        assert!(manual.replace('\r', "").contains(&format!("\n{list}\n")), "docs/viewer.md should hold:\n{list}");
+    }
+}

@@ -1,0 +1,76 @@
+//! Turns requests into frames.
+
+use rastile::{
+    Error, Renderer, SimdLevel, View,
+    glam::{Vec2, Vec3},
+    profile::Profile,
+};
+
+use super::{Picture, Tint};
+use crate::staging::{Channel, Stage, Staging};
+
+/// A picture to draw, and how.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Request {
+    pub(crate) staging: Staging,
+    pub(crate) threads: usize,
+    pub(crate) tint: Option<Tint>,
+}
+
+/// A finished picture, and what the overlay says about it.
+pub(crate) struct Frame {
+    pub(crate) picture: Picture,
+    pub(crate) profile: Profile,
+    pub(crate) tint: Option<Tint>,
+    pub(crate) view: View,
+}
+
+pub(crate) struct Painter {
+    renderer: Renderer,
+    stage: Stage,
+}
+
+impl Painter {
+    pub(crate) fn new(threads: usize, simd: SimdLevel) -> Result<Self, Error> {
+        Ok(Self { renderer: new_renderer(threads, simd)?, stage: Stage::default() })
+    }
+
+    /// Draws into a picture that is no longer needed.
+    pub(crate) fn paint(&mut self, request: &Request, mut picture: Picture) -> Result<Frame, Error> {
+        if request.threads != self.renderer.threads() {
+            self.renderer = new_renderer(request.threads, self.renderer.simd())?;
+        }
+        let (scene, shot) = (self.stage.set(&request.staging), &request.staging.shot());
+        picture.resize(shot.size);
+        match request.staging.modes.channel {
+            Channel::Color => self.renderer.render_argb(scene, shot, &mut picture.pixels)?,
+            Channel::Depth => picture.paint_depth(&self.renderer.geometry(scene, shot)?),
+            Channel::Normals => picture.paint_normals(&self.renderer.geometry(scene, shot)?),
+        }
+        let profile = self.renderer.profile().cloned().unwrap_or_default();
+        if let Some(tint) = request.tint {
+            picture.tint(tint, &profile);
+        }
+        Ok(Frame { picture, profile, tint: request.tint, view: view_of(&request.staging)? })
+    }
+
+    /// The point of the scene that a pixel shows.
+    pub(crate) fn pick(&mut self, staging: &Staging, pixel: Vec2) -> Result<Option<Vec3>, Error> {
+        let pixel = pixel.as_uvec2().min(staging.size - 1);
+        let geometry = self.renderer.geometry(self.stage.set(&staging.solid()), &staging.shot())?;
+        let (index, view) = (pixel.y as usize * staging.size.x as usize + pixel.x as usize, view_of(staging)?);
+        Ok((geometry.ids[index] != 0).then(|| view.world_point(pixel.as_vec2() + 0.5, geometry.depth[index])))
+    }
+}
+
+fn new_renderer(threads: usize, simd: SimdLevel) -> Result<Renderer, Error> {
+    let mut renderer = Renderer::with_threads(threads)?;
+    renderer.set_simd(simd);
+    renderer.set_profiling(true);
+    Ok(renderer)
+}
+
+/// For going between pixels and points, where the clip planes do not matter.
+fn view_of(staging: &Staging) -> Result<View, Error> {
+    Ok(staging.camera.view(staging.size, rastile::Bounds::EMPTY)?)
+}

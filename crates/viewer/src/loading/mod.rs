@@ -1,0 +1,95 @@
+//! The loading thread: it reads the input, reads it again whenever it changes, and steps through its folder.
+
+mod folder;
+mod subject;
+mod watch;
+
+use std::{
+    io::{Write, stderr},
+    path::PathBuf,
+    time::Duration,
+};
+
+use crossbeam::channel::{Receiver, RecvTimeoutError, Sender};
+pub(crate) use folder::Folder;
+use rastile::formats::{AssetCache, SceneFile};
+pub(crate) use subject::{Subject, name_of};
+use watch::Watch;
+
+use crate::{AnyError, Opener, Viewer, app::Event};
+
+/// How often the files are looked at. A change shows after two looks at most.
+const WATCH_INTERVAL: Duration = Duration::from_millis(150);
+
+pub(crate) struct Loader {
+    open: Opener,
+    strict: bool,
+    threads: usize,
+    events: Sender<Event>,
+    folder: Folder,
+    /// The file that was last asked for, whether or not it loaded.
+    path: Option<PathBuf>,
+    /// Spares a reload the models and textures that have not changed.
+    cache: AssetCache,
+    watch: Watch,
+}
+
+impl Loader {
+    pub(crate) fn new(viewer: Viewer, events: Sender<Event>) -> Self {
+        let Viewer { input: path, open, strict, threads, .. } = viewer;
+        let folder = Folder::around(path.as_deref());
+        Self { open, strict, threads, events, folder, path, cache: AssetCache::default(), watch: Watch::default() }
+    }
+
+    /// Works until `steps` is closed. Each step is a number of places in the folder.
+    pub(crate) fn run(mut self, steps: &Receiver<isize>) {
+        self.load();
+        loop {
+            match steps.recv_timeout(WATCH_INTERVAL) {
+                // Files that were stepped past during a load are never read.
+                Ok(places) => self.browse(places + steps.try_iter().sum::<isize>()),
+                Err(RecvTimeoutError::Timeout) if self.watch.has_settled_change() => self.load(),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+        }
+    }
+
+    fn browse(&mut self, places: isize) {
+        match self.folder.neighbor(self.path.as_deref(), places) {
+            Ok(Some(path)) if Some(&path) != self.path.as_ref() => {
+                (self.path, self.cache, self.watch) = (Some(path), AssetCache::default(), Watch::default());
+                self.load();
+            }
+            Ok(_) => self.send(Event::Notice("no other model in this folder".to_owned())),
+            Err(error) => self.send(Event::Notice(format!("cannot read the folder: {error}"))),
+        }
+    }
+
+    fn load(&mut self) {
+        self.send(Event::Loading(name_of(self.path.as_deref())));
+        self.watch.add(&self.path);
+        let subject = (self.open)(self.path.as_deref()).and_then(|file| self.read(file));
+        self.send(Event::Loaded(subject.map(Box::new)));
+    }
+
+    fn read(&mut self, file: SceneFile) -> Result<Subject, AnyError> {
+        // A model that is missing or broken is watched too, so that mending it is noticed.
+        self.watch.add(file.object.iter().filter_map(|object| object.model.as_ref()));
+        let load = || Subject::load(self.path.clone(), file, &self.cache);
+        let subject = rastile::thread_pool(self.threads)?.install(load)?;
+        self.watch.add(&subject.loaded.files);
+        for warning in &subject.loaded.warnings {
+            if self.strict {
+                return Err(warning.to_string().into());
+            }
+            writeln!(stderr(), "warning: {warning}").ok();
+        }
+        Ok(subject)
+    }
+
+    fn send(&self, event: Event) {
+        // Nobody listens once the window has closed.
+        self.events.send(event).ok();
+    }
+}

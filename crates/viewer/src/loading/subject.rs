@@ -1,0 +1,102 @@
+//! A file that has loaded. It never changes, so all threads share it.
+
+use std::path::{Path, PathBuf};
+
+use rastile::{
+    Camera, Framing, Object, Projection, ShadowFilter,
+    formats::{AssetCache, Error, LoadedScene, SceneFile},
+    glam::{DVec3, UVec2},
+};
+
+#[derive(Debug)]
+pub(crate) struct Subject {
+    /// `None` for the demo.
+    pub(crate) path: Option<PathBuf>,
+    pub(crate) file: SceneFile,
+    /// With every shadow and without the ground, whatever the file says: both come and go while it is viewed.
+    pub(crate) loaded: LoadedScene,
+    pub(crate) hides_shadows: bool,
+    pub(crate) has_ground: bool,
+    /// The size that speeds and limits follow. It is never zero.
+    pub(crate) radius: f32,
+}
+
+/// Each load is a subject of its own.
+impl PartialEq for Subject {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Subject {
+    pub(crate) fn load(path: Option<PathBuf>, mut file: SceneFile, cache: &AssetCache) -> Result<Self, Error> {
+        let hides_shadows = file.render.shadows.take() == Some(false);
+        let mut loaded = file.load(cache)?;
+        let (objects, own_count) = (&mut loaded.scene.objects, loaded.entries.last().map_or(0, |entry| entry.end));
+        let has_ground = objects.len() > own_count;
+        objects.truncate(own_count);
+        let radius = Some(loaded.scene.bounds().radius()).filter(|radius| radius.is_normal()).unwrap_or(1.0);
+        Ok(Self { path, file, loaded, hides_shadows, has_ground, radius })
+    }
+
+    pub(crate) fn name(&self) -> String {
+        name_of(self.path.as_deref())
+    }
+
+    /// The file's camera. One that frames the scene is fitted to a window of `size`.
+    pub(crate) fn home_camera(&self, size: UVec2) -> Camera {
+        let (table, shot, default) = (&self.file.camera, self.loaded.shot, Framing::default());
+        if size == shot.size || table.eye.is_some() || table.model_camera.is_some() {
+            return shot.camera;
+        }
+        let framing = Framing {
+            azimuth: table.azimuth.unwrap_or(default.azimuth),
+            elevation: table.elevation.unwrap_or(default.elevation),
+            fill: table.fill.unwrap_or(default.fill),
+            fov: if let Projection::Perspective { fov } = shot.camera.projection { Some(fov) } else { None },
+            up: self.loaded.up,
+        };
+        framing.camera(&self.loaded.scene, size)
+    }
+
+    /// Whether the lights were placed around the camera for want of any others.
+    pub(crate) fn has_studio_lights(&self) -> bool {
+        self.file.light.is_empty() && self.file.render.model_lights != Some(true)
+    }
+
+    /// The filter of the first shadow that the file shows.
+    pub(crate) fn shadow_filter(&self) -> Option<ShadowFilter> {
+        let first = self.loaded.scene.lights.iter().find_map(|light| light.shadow);
+        first.filter(|_| !self.hides_shadows).map(|shadow| shadow.filter)
+    }
+
+    /// The scale and the offset that take an object's point in the file to the scene.
+    pub(crate) fn scene_from_file(&self) -> (f64, DVec3) {
+        self.loaded.normalization.unwrap_or((1.0, -self.loaded.origin))
+    }
+
+    /// How many `[[object]]` tables there are.
+    pub(crate) fn entry_count(&self) -> usize {
+        self.file.object.len()
+    }
+
+    /// The objects that one table made. There is at least one.
+    pub(crate) fn copies(&self, entry: usize) -> &[Object] {
+        &self.loaded.scene.objects[self.loaded.entries[entry].clone()]
+    }
+
+    pub(crate) fn entry_name(&self, entry: usize) -> String {
+        let table = &self.file.object[entry];
+        match (&table.model, table.shape) {
+            (Some(model), _) => name_of(Some(model)),
+            (_, Some(shape)) => format!("{shape:?}").to_lowercase(),
+            _ if table.lines.is_some() => "lines".to_owned(),
+            _ => "points".to_owned(),
+        }
+    }
+}
+
+/// What an input is called on the screen.
+pub(crate) fn name_of(path: Option<&Path>) -> String {
+    path.map_or("demo".into(), |path| path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()).into_owned()
+}
