@@ -101,7 +101,7 @@ impl SceneFile {
 
     /// A model alone, framed and lit, which throws its shadow on a grey backdrop.
     pub fn of_model(path: impl Into<PathBuf>) -> Self {
-        const BACKDROP: Vec4 = Vec4::new(0.23, 0.24, 0.265, 1.0);
+        const BACKDROP: Vec4 = Vec4::new(0.17, 0.178, 0.2, 1.0);
         const AMBIENT: Vec3 = Vec3::splat(0.11);
         Self {
             image: ImageTable { background: Some(BACKDROP), ..ImageTable::default() },
