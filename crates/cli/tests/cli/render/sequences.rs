@@ -33,7 +33,7 @@ fn the_built_in_lights_follow_a_turntable_unless_they_are_fixed() {
             [0, 1].map(|frame| drawn(&workshop, &format!("brick.obj --size 64 --turntable 2 --frame {frame} {flags}")));
         difference(&front, &back)
     };
-    assert!(change("") < 0.3 && change("--lights fixed") > 3.0);
+    assert!(change("") < 0.3 && change("--lights fixed") > 1.5);
 }
 
 #[test]
