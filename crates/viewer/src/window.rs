@@ -47,6 +47,8 @@ impl Window {
         let notch = match system.window_handle().map(|handle| handle.as_raw()) {
             Ok(RawWindowHandle::Wayland(_)) => -15.0,
             Ok(RawWindowHandle::Win32(_)) => 12.0,
+            // X11 has a notch as a press and a release, and minifb counts both.
+            Ok(RawWindowHandle::Xlib(_)) => 2.0,
             _ => 1.0,
         };
         Ok(Self { system, keys, notch, wheel: 0.0, title: title.to_owned() })

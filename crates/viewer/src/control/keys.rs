@@ -140,7 +140,7 @@ pub(crate) const TABLE: &[(&str, &[Row])] = {
         keys(&[(Char('M'), Scene(Step(Mode::Shading)))], "shading mode"),
         keys(&[(Char('T'), Scene(Step(Mode::Filter)))], "texture filter"),
         keys(&[(Char('C'), Scene(Step(Mode::Cull)))], "face culling"),
-        keys(&[(Char('X'), Scene(Step(Mode::Shadows)))], "shadows: hard, off, soft"),
+        keys(&[(Char('X'), Scene(Step(Mode::Shadows)))], "shadows off or on"),
         keys(&[(Char('N'), Scene(Step(Mode::Samples)))], "one or four samples a pixel"),
         keys(&[(Char('V'), Scene(Step(Mode::Channel)))], "depth, normals, colour"),
         keys(&[(Char(','), Hold(TurnLights(-1.0))), (Char('.'), Hold(TurnLights(1.0)))], "turn the lights"),

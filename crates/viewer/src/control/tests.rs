@@ -25,7 +25,7 @@ const LIT_SHAPES: &str = r#"
     position = [-1.3, 0.1, 0]
     rotation = [10, 20, 30]
     scale = [1, -0.7, 0.9]
-    material = { diffuse_map = { checker = 8 } }
+    material = { diffuse_map = { checker = 8 }, texture_filter = "trilinear" }
     [[object]]
     shape = "sphere"
     slices = 12
@@ -122,7 +122,7 @@ fn the_first_picture_is_the_rendered_one_and_enter_returns_to_it() {
 #[test]
 fn every_key_changes_the_picture_and_the_printed_scene_draws_the_same() {
     let mut session = Session::new(LIT_SHAPES);
-    for key in "WASDQEIJKLUO,.NXXXMMMMMT   CCC13795GWJ".split_inclusive(|_| true) {
+    for key in "WASDQEIJKLUO,.NXXMMMMMT   CCC13795GWJ".split_inclusive(|_| true) {
         let (request, picture) = (session.request(), session.picture());
         assert_ne!(session.press(key).request(), request, "{key}");
         // Closed shapes look the same without their back faces.
@@ -213,8 +213,9 @@ fn a_reload_keeps_the_view_and_follows_the_files_settings() {
         .show(subject(&format!("render.shading = 'flat'\n{}", LIT_SHAPES.replace("[0, 3, 9]", "[1, 1, 1]"))));
     let after = session.request().staging;
     assert_eq!((after.camera, &after.poses), (before.camera, &before.poses));
-    let defaults = session.scene().defaults;
-    assert_eq!((defaults.shading, defaults.cull), (rastile::Shading::Flat, rastile::Cull::Back));
+    let scene = session.scene();
+    assert_eq!(scene.defaults.shading, rastile::Shading::Flat);
+    assert_eq!(scene.objects[0].model.parts[0].material.cull, Some(rastile::Cull::Back));
 
     session.press("\t\tD").controller.show(subject(""));
     assert!(session.press("\tD17").scene().objects.is_empty());

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rastile::{
-    Camera, Framing, Object, Projection, ShadowFilter,
+    Camera, Framing, Object, Projection,
     formats::{AssetCache, Error, LoadedScene, SceneFile},
     glam::{DVec3, UVec2},
 };
@@ -64,10 +64,9 @@ impl Subject {
         self.file.light.is_empty() && self.file.render.model_lights != Some(true)
     }
 
-    /// The filter of the first shadow that the file shows.
-    pub(crate) fn shadow_filter(&self) -> Option<ShadowFilter> {
-        let first = self.loaded.scene.lights.iter().find_map(|light| light.shadow);
-        first.filter(|_| !self.hides_shadows).map(|shadow| shadow.filter)
+    /// Whether the file, left as it is, has any shadow.
+    pub(crate) fn shows_shadows(&self) -> bool {
+        !self.hides_shadows && self.loaded.scene.lights.iter().any(|light| light.shadow.is_some())
     }
 
     /// The scale and the offset that take an object's point in the file to the scene.

@@ -29,7 +29,7 @@ pub(super) fn draw(canvas: &mut Canvas, tint: Tint, profile: &Profile) {
                 canvas.fill(line(0) + IVec2::X * x, ivec2(1, GLYPH), color::heat(x as f32 / WIDTH as f32));
             }
             canvas.text(line(1), "0", DIM_TEXT);
-            let hottest = format!("{:.1} µs", hottest_cost(profile).as_secs_f32() * 1e6);
+            let hottest = format!("{:.0} µs", hottest_cost(profile).as_secs_f32() * 1e6);
             canvas.text_before(line(1) + IVec2::X * WIDTH, &hottest, DIM_TEXT);
         }
         Tint::Thread => {

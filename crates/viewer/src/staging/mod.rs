@@ -5,10 +5,11 @@ mod pose;
 
 use std::sync::Arc;
 
+use modes::Finish;
 pub(crate) use modes::{Channel, Mode, Modes};
 pub(crate) use pose::Poses;
 use rastile::{
-    Camera, Edges, Light, Samples, Scene, Shadow, Shot,
+    Camera, Edges, Light, Samples, Scene, Shot,
     formats::{
         SceneFile,
         scene_file::{CameraTable, LightTable},
@@ -54,6 +55,25 @@ impl Staging {
         scene
     }
 
+    /// All the objects as they are drawn.
+    fn furnished_scene(&self) -> Scene {
+        let mut scene = self.posed_scene();
+        if self.modes.finish != Finish::default() {
+            for entry in &self.subject.loaded.entries {
+                let copies = &mut scene.objects[entry.clone()];
+                let model = Arc::new(self.modes.finish.applied_to(&copies[0].model));
+                copies.iter_mut().for_each(|copy| copy.model = model.clone());
+            }
+        }
+        scene.objects.extend(self.ground_normal().map(|up| studio::ground(&scene, up)));
+        scene
+    }
+
+    fn has_objects_of(&self, other: &Self) -> bool {
+        (&self.subject, &self.poses, self.modes.finish, self.ground_normal())
+            == (&other.subject, &other.poses, other.modes.finish, other.ground_normal())
+    }
+
     /// Which way the ground faces, if there is one. A scene file takes it from the camera's `up`.
     fn ground_normal(&self) -> Option<Vec3> {
         /// The cosine past which the camera is rolled, and the ground should not roll with it.
@@ -67,14 +87,13 @@ impl Staging {
         let loaded = &self.subject.loaded;
         let turned = |light: &Light| light.orbited(loaded.shot.camera.target, loaded.up, self.light_turn);
         let mut lights: Vec<Light> = loaded.scene.lights.iter().map(turned).collect();
-        let Some(filter) = self.modes.shadows.or(self.subject.hides_shadows.then_some(None)) else { return lights };
-        if lights.iter().all(|light| light.shadow.is_none())
-            && let Some(first) = lights.iter_mut().find(|light| light.with_shadow().validate().is_ok())
-        {
-            *first = first.with_shadow();
-        }
-        for light in &mut lights {
-            light.shadow = light.shadow.zip(filter).map(|(shadow, filter)| Shadow { filter, ..shadow });
+        match self.modes.shadows.or(self.subject.hides_shadows.then_some(false)) {
+            Some(false) => lights.iter_mut().for_each(|light| light.shadow = None),
+            Some(true) if lights.iter().all(|light| light.shadow.is_none()) => {
+                let able = lights.iter_mut().filter(|light| light.with_shadow().validate().is_ok());
+                able.take(1).for_each(|light| *light = light.with_shadow());
+            }
+            _ => {}
         }
         lights
     }
@@ -89,15 +108,13 @@ impl Staging {
         let (render, modes) = (&mut file.render, self.modes);
         render.model_lights = None;
         render.edges = modes.edges.or(render.edges);
-        render.shading = modes.shading.or(render.shading);
-        render.texture_filter = modes.filter.or(render.texture_filter);
-        render.cull = modes.cull.or(render.cull);
         // Normalising again would undo the moves, so its effect is written into every table.
         let rewrites_all = render.normalize.take_if(|_| !self.poses.is_empty()) == Some(true);
         for (entry, table) in file.object.iter_mut().enumerate() {
             if let Some(pose) = self.poses.get(&entry).copied().or(rewrites_all.then(Default::default)) {
                 *table = pose.table(&self.subject, entry);
             }
+            modes.finish.write_to(&mut table.material);
         }
         file
     }
@@ -105,25 +122,14 @@ impl Staging {
 
 /// Keeps the scene of the last staging, since most frames move nothing but the camera.
 #[derive(Default)]
-pub(crate) struct Stage {
-    scene: Scene,
-    objects_of: Option<(Arc<Subject>, Poses, Option<Vec3>)>,
-}
+pub(crate) struct Stage(Option<(Staging, Scene)>);
 
 impl Stage {
     pub(crate) fn set(&mut self, staging: &Staging) -> &Scene {
-        let objects_of = Some((staging.subject.clone(), staging.poses.clone(), staging.ground_normal()));
-        if objects_of != self.objects_of {
-            let mut scene = staging.posed_scene();
-            scene.objects.extend(staging.ground_normal().map(|up| studio::ground(&scene, up)));
-            *self = Self { scene, objects_of };
-        }
-        let (scene, loaded, modes) = (&mut self.scene, &staging.subject.loaded.scene, staging.modes);
+        self.0.take_if(|(last, _)| !staging.has_objects_of(last));
+        let (_, scene) = self.0.get_or_insert_with(|| (staging.clone(), staging.furnished_scene()));
         scene.lights = staging.lights();
-        scene.edges = modes.edges.unwrap_or(loaded.edges);
-        scene.defaults.shading = modes.shading.unwrap_or(loaded.defaults.shading);
-        scene.defaults.filter = modes.filter.unwrap_or(loaded.defaults.filter);
-        scene.defaults.cull = modes.cull.unwrap_or(loaded.defaults.cull);
+        scene.edges = staging.modes.edges.unwrap_or(staging.subject.loaded.scene.edges);
         scene
     }
 }

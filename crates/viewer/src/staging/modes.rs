@@ -1,6 +1,11 @@
 //! The ways of drawing that keys step through.
 
-use rastile::{Cull, Edges, Filter, Samples, Shading, ShadowFilter, formats::scene_file::Keyword};
+use std::{collections::HashMap, sync::Arc};
+
+use rastile::{
+    Cull, Edges, Filter, Material, Model, Part, Samples, Shading,
+    formats::scene_file::{Keyword, MaterialTable},
+};
 
 use crate::loading::Subject;
 
@@ -29,18 +34,47 @@ pub(crate) enum Channel {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Modes {
     pub(super) edges: Option<Edges>,
-    pub(super) shading: Option<Shading>,
-    pub(super) filter: Option<Filter>,
-    pub(super) cull: Option<Cull>,
-    /// `Some(None)` is no shadows at all.
-    pub(super) shadows: Option<Option<ShadowFilter>>,
+    pub(super) finish: Finish,
+    pub(super) shadows: Option<bool>,
     pub(super) samples: Option<Samples>,
     pub(crate) channel: Channel,
 }
 
+/// The choices that win over every material's own, as the flags of the same names do.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Finish {
+    shading: Option<Shading>,
+    filter: Option<Filter>,
+    cull: Option<Cull>,
+}
+
+impl Finish {
+    /// Meshes and textures are shared with `model`, and parts that shared a material still do.
+    pub(super) fn applied_to(self, model: &Model) -> Model {
+        let mut materials = HashMap::new();
+        let refinish = |part: &Part| {
+            let shared = materials.entry(Arc::as_ptr(&part.material));
+            Part { material: shared.or_insert_with(|| Arc::new(self.material(&part.material))).clone(), ..part.clone() }
+        };
+        Model { parts: model.parts.iter().map(refinish).collect() }
+    }
+
+    fn material(self, own: &Material) -> Material {
+        let mut material =
+            Material { shading: self.shading.or(own.shading), cull: self.cull.or(own.cull), ..own.clone() };
+        material.maps_mut().for_each(|map| map.filter = self.filter.or(map.filter));
+        material
+    }
+
+    pub(super) fn write_to(self, table: &mut MaterialTable) {
+        table.shading = self.shading.or(table.shading);
+        table.texture_filter = self.filter.or(table.texture_filter);
+        table.cull = self.cull.or(table.cull);
+    }
+}
+
 const EDGES: &[(&str, Edges)] = &[("wireframe", Edges::Alone), ("edges", Edges::Overlaid), ("shaded", Edges::Hidden)];
-const SHADOWS: &[(&str, Option<ShadowFilter>)] =
-    &[("soft", Some(ShadowFilter::Soft)), ("hard", Some(ShadowFilter::Hard)), ("off", None)];
+const SHADOWS: &[(&str, bool)] = &[("on", true), ("off", false)];
 const SAMPLES: &[(&str, Samples)] = &[("1", Samples::One), ("4", Samples::Four)];
 const CHANNELS: &[(&str, Channel)] =
     &[("colour", Channel::Color), ("depth", Channel::Depth), ("normals", Channel::Normals)];
@@ -49,12 +83,13 @@ impl Modes {
     /// Takes a setting's next choice, and names it.
     pub(crate) fn step(&mut self, mode: Mode, subject: &Subject) -> String {
         let (scene, shot) = (&subject.loaded.scene, &subject.loaded.shot);
+        let (finish, defaults) = (&mut self.finish, scene.defaults);
         let (setting, choice) = match mode {
             Mode::Edges => ("", step(self.edges.get_or_insert(scene.edges), EDGES)),
-            Mode::Shading => ("shading: ", step(self.shading.get_or_insert(scene.defaults.shading), Shading::WORDS)),
-            Mode::Filter => ("texture filter: ", step(self.filter.get_or_insert(scene.defaults.filter), Filter::WORDS)),
-            Mode::Cull => ("culled faces: ", step(self.cull.get_or_insert(scene.defaults.cull), Cull::WORDS)),
-            Mode::Shadows => ("shadows: ", step(self.shadows.get_or_insert(subject.shadow_filter()), SHADOWS)),
+            Mode::Shading => ("shading: ", step(finish.shading.get_or_insert(defaults.shading), Shading::WORDS)),
+            Mode::Filter => ("texture filter: ", step(finish.filter.get_or_insert(defaults.filter), Filter::WORDS)),
+            Mode::Cull => ("culled faces: ", step(finish.cull.get_or_insert(defaults.cull), Cull::WORDS)),
+            Mode::Shadows => ("shadows: ", step(self.shadows.get_or_insert(subject.shows_shadows()), SHADOWS)),
             Mode::Samples => ("samples: ", step(self.samples.get_or_insert(shot.samples), SAMPLES)),
             Mode::Channel => ("", step(&mut self.channel, CHANNELS)),
         };

@@ -168,7 +168,7 @@ fn the_motion_shows_a_frame_rate_and_overlays_come_and_go() {
     for (show, hide) in [("h", "h"), ("f", "f"), ("b", "b b"), ("v", "v v")] {
         desktop.wait_for_picture(&picture);
         desktop.act(&format!("key {show}"));
-        desktop.wait_for_screen(show, |screen| screen.get_pixel(20, 20) != picture.get_pixel(20, 20));
+        desktop.wait_for_screen(show, |screen| screen.get_pixel(60, 20) != picture.get_pixel(60, 20));
         desktop.act(&format!("key {hide}"));
     }
 }
