@@ -167,37 +167,41 @@ impl<V: Fn(usize) -> usize + Sync> Source<'_, V> {
 
     /// The run's distinct positions, as vertices, and its packed triangles; or `None` if there are too many.
     fn weld(&self, items: &[Centered]) -> Option<(Vec<u32>, Vec<i32>)> {
-        const SLOT_BITS: u32 = 9;
+        const SLOT_BITS: u32 = 11;
+        const EMPTY: u8 = u8::MAX;
         let key = |vertex: usize| match self.welding {
             Welding::ByPosition => super::position_key(self.positions[vertex]),
             Welding::ByVertex => [vertex as u32, 0, 0],
         };
-        // A slot remembers the last position that hashed to it. On a miss, the few positions so far are searched.
-        let mut remembered = [u8::MAX; 1 << SLOT_BITS];
-        let (mut keys, mut vertices) = (Vec::with_capacity(Corners::LIMIT), Vec::with_capacity(Corners::LIMIT));
-        let mut triangles = Vec::with_capacity(items.len());
-        for (number, item) in items.iter().enumerate() {
-            let mut corners = [0; 3];
-            for (corner, vertex) in corners.iter_mut().zip(self.vertices(item.primitive)) {
-                let key = key(vertex);
-                let hash = key.iter().fold(0u32, |hash, &word| (hash.rotate_left(13) ^ word).wrapping_mul(0x9e37_79b9));
-                let slot = &mut remembered[(hash >> (u32::BITS - SLOT_BITS)) as usize];
-                *corner = match keys.get(usize::from(*slot)) {
-                    None => keys.len(),
-                    Some(known) if *known == key => usize::from(*slot),
-                    Some(_) => keys.iter().position(|known| *known == key).unwrap_or(keys.len()),
-                };
-                if *corner == Corners::LIMIT {
-                    return None;
-                } else if *corner == keys.len() {
-                    keys.push(key);
-                    vertices.push(vertex as u32);
-                }
-                *slot = *corner as u8;
+        // Fetching every corner first lets the cache misses overlap.
+        let mut corners = [(0, [0; 3]); 3 * Corners::LIMIT];
+        for (triangle, item) in corners.as_chunks_mut::<3>().0.iter_mut().zip(items) {
+            for corner in 0..3 {
+                let vertex = (self.vertex_at)(3 * item.primitive as usize + corner);
+                triangle[corner] = (vertex as u32, key(vertex));
             }
-            triangles.push(Corners::pack(corners, number));
         }
-        Some((vertices, triangles))
+        // A hash table with linear probing, so sparse that a probe is rare. Whether a position is new cannot be
+        // predicted, so each is written down where an empty slot leads, and only a new one moves the count on.
+        let mut slots = [EMPTY; 1 << SLOT_BITS];
+        let (mut known, mut count, mut numbers) = ([(0, [0; 3]); 1 << u8::BITS], 0, [0; 3 * Corners::LIMIT]);
+        for (number, &(vertex, key)) in numbers.iter_mut().zip(&corners[..3 * items.len()]) {
+            let hash = key.iter().fold(0u32, |hash, &word| (hash.rotate_left(13) ^ word).wrapping_mul(0x9e37_79b9));
+            let mut slot = (hash >> (u32::BITS - SLOT_BITS)) as usize;
+            known[usize::from(count)] = (vertex, key);
+            while known[usize::from(slots[slot].min(count))].1 != key {
+                slot = (slot + 1) % slots.len();
+            }
+            slots[slot] = slots[slot].min(count);
+            *number = usize::from(slots[slot]);
+            count += u8::from(slots[slot] == count);
+            if usize::from(count) > Corners::LIMIT {
+                return None;
+            }
+        }
+        let triangles = numbers.as_chunks().0[..items.len()].iter().enumerate();
+        let vertices = known[..usize::from(count)].iter().map(|&(vertex, _)| vertex);
+        Some((vertices.collect(), triangles.map(|(number, &corners)| Corners::pack(corners, number)).collect()))
     }
 
     fn add_cluster(&self, items: &[Centered], vertices: &[u32], triangles: &[i32], to: &mut Clustered) {

@@ -15,7 +15,7 @@ use std::{fmt, sync::OnceLock};
 
 pub use builder::{MeshBuilder, MeshError};
 pub use clusters::{Boxes, Cluster, Clusters, Corners};
-use clusters::{NO_PRIMITIVE, Source, Welding};
+use clusters::{Source, Welding};
 use glam::{Vec2, Vec3, Vec4};
 use rastile_math::{
     Bounds,
@@ -308,21 +308,8 @@ impl Mesh {
         let vertex_at = |corner| builder.vertex_at(corner);
         let mut clustered = Source { topology, welding, positions, primitive_count, vertex_at }.cluster();
 
-        // Vertices are numbered by first use, so that a cluster's lie together.
-        let (mut used, mut numbers) = (Vec::new(), vec![u32::MAX; positions.len()]);
-        let mut number = |vertex: usize| {
-            if numbers[vertex] == u32::MAX {
-                numbers[vertex] = used.len() as u32;
-                used.push(vertex as u32);
-            }
-            numbers[vertex]
-        };
-        let corners = clustered.order.iter().map(|&primitive| match primitive {
-            NO_PRIMITIVE => [0; 3],
-            _ => [0, 1, 2]
-                .map(|corner| number(vertex_at(primitive as usize * topology.corners() + corner % topology.corners()))),
-        });
-        let corners = corners.collect();
+        let mut corners = builder.corners_of(&clustered.order);
+        let (used, numbers) = builder::number_by_first_use(&mut corners, positions.len());
         clustered.position_sources.as_flattened_mut().iter_mut().for_each(|vertex| *vertex = numbers[*vertex as usize]);
 
         let pack = |&vertex: &u32| {

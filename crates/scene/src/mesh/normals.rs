@@ -4,6 +4,8 @@
 //! Wüthrich 1998), leaving out those that lean from its own face by more than the crease angle. Nearly every position
 //! lies on no crease, so one normal serves all its corners and nothing is renumbered.
 
+use std::f32::consts::{FRAC_PI_4, PI};
+
 use glam::Vec3;
 use rayon::prelude::*;
 
@@ -107,7 +109,7 @@ struct Scratch {
 
 struct Surface<'a> {
     positions: &'a [Vec3],
-    indices: &'a [u32],
+    faces: &'a [[u32; 3]],
     given: Option<&'a [Vec3]>,
     is_faceted: bool,
     crease_cosine: f32,
@@ -121,7 +123,7 @@ impl<'a> Surface<'a> {
         let crease = mesh.crease_angle.min(180.0).to_radians();
         Self {
             positions: &mesh.positions,
-            indices,
+            faces: indices.as_chunks().0,
             given: mesh.normals.as_deref(),
             is_faceted: crease <= 0.0,
             crease_cosine: libm::cosf(crease) - SLACK,
@@ -131,6 +133,9 @@ impl<'a> Surface<'a> {
 
     fn find(&self, fan: &[u32], Scratch { corners, neighbours }: &mut Scratch, found: &mut Found) {
         corners.clear();
+        if fan.is_empty() {
+            return;
+        }
         corners.extend(fan.iter().map(|&number| self.corner(number)));
         if !self.is_faceted {
             self.smooth(corners, neighbours);
@@ -143,14 +148,21 @@ impl<'a> Surface<'a> {
     /// A face with no area has no normal and no weight. 64 bits keep the products of any coordinates in range.
     #[inline]
     fn corner(&self, number: u32) -> Corner {
-        let (face, at) = (&self.indices[number as usize / 3 * 3..][..3], number as usize % 3);
-        let position = |step: usize| self.positions[face[(at + step) % 3] as usize].as_dvec3();
-        let (next, previous) = (position(1) - position(0), position(2) - position(0));
-        let (area, along) = (next.cross(previous), next.dot(previous));
-        let normal = area.normalize_or_zero().as_vec3();
-        let cosine = (along / (area.length_squared() + along * along).sqrt()) as f32;
-        let angle = if normal == Vec3::ZERO { 0.0 } else { arc_cosine(cosine) };
-        Corner { number, vertex: face[at], normal, angle }
+        const STEPS: [[usize; 3]; 3] = [[0, 1, 2], [1, 2, 0], [2, 0, 1]];
+        let (face, [at, next, previous]) = (&self.faces[number as usize / 3], STEPS[number as usize % 3]);
+        let position = |corner: usize| self.positions[face[corner] as usize].as_dvec3();
+        let sides = [position(next) - position(at), position(previous) - position(at)];
+        let area = sides[0].cross(sides[1]);
+        let length = area.length();
+        if length == 0.0 {
+            return Corner { number, vertex: face[at], normal: Vec3::ZERO, angle: 0.0 };
+        }
+        Corner {
+            number,
+            vertex: face[at],
+            normal: (area * length.recip()).as_vec3(),
+            angle: angle(length, sides[0].dot(sides[1])),
+        }
     }
 
     fn smooth(&self, corners: &mut [Corner], neighbours: &mut Vec<Corner>) {
@@ -170,10 +182,12 @@ impl<'a> Surface<'a> {
     }
 }
 
-/// To within 0.0001, which is plenty for a weight (Abramowitz and Stegun 4.4.45).
+/// The angle whose sine and cosine are in this ratio, to within 0.002, which is plenty for a weight.
+///
+/// An acute one is π/4 + atan x, with x = (sine − cosine) / (sine + cosine). The arc tangent is Rajan et al.'s (2006).
 #[inline]
-fn arc_cosine(cosine: f32) -> f32 {
-    let x = cosine.abs().min(1.0);
-    let acute = (1.0 - x).sqrt() * (1.570_728_8 + x * (-0.212_114_4 + x * (0.074_261 - x * 0.018_729_3)));
-    if cosine < 0.0 { std::f32::consts::PI - acute } else { acute }
+fn angle(sine: f64, cosine: f64) -> f32 {
+    let x = ((sine - cosine.abs()) / (sine + cosine.abs())) as f32;
+    let acute = FRAC_PI_4 * (1.0 + x) + x * (1.0 - x.abs()) * (0.2447 + 0.0663 * x.abs());
+    if cosine < 0.0 { PI - acute } else { acute }
 }

@@ -3,6 +3,8 @@
 //! The set is cut at the median of its longest axis until it is small, as a k-d tree is. Cuts fall on multiples of
 //! the run length, so every run but the last is full, and neighbouring runs stay neighbours.
 
+use std::cmp::Ordering;
+
 use glam::Vec3;
 use rastile_math::Bounds;
 
@@ -37,6 +39,13 @@ pub(super) fn halves(items: &mut [Centered], whole: usize) -> (&mut [Centered], 
     let sample = items.iter().step_by(items.len().div_ceil(SAMPLE));
     let axis = Bounds::around(sample.map(|item| item.center)).half_size().max_position();
     let middle = items.len().div_ceil(whole) / 2 * whole;
-    items.select_nth_unstable_by(middle, |one, other| one.center[axis].total_cmp(&other.center[axis]));
+    [select::<0>, select::<1>, select::<2>][axis](items, middle);
     items.split_at_mut(middle)
+}
+
+/// A constant axis and a plain comparison keep the inner loop short. Centres are sums of finite numbers, so none is a NaN.
+fn select<const AXIS: usize>(items: &mut [Centered], middle: usize) {
+    items.select_nth_unstable_by(middle, |one, other| {
+        one.center[AXIS].partial_cmp(&other.center[AXIS]).unwrap_or(Ordering::Equal)
+    });
 }
