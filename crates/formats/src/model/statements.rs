@@ -107,10 +107,15 @@ pub(super) fn first_word(text: &[u8]) -> (&[u8], &[u8]) {
 }
 
 /// The words of a list of numbers, up to its comment.
-pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let starts_comment = |&hash: &usize| !text[..hash].ends_with(b".");
-    let end = memchr::memchr_iter(b'#', text).find(starts_comment).unwrap_or(text.len());
-    text[..end].split(is_space).filter(|word| !word.is_empty())
+pub(super) fn words(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        text = &text[text.iter().position(|byte| !is_space(byte))?..];
+        // The `#` in `1.#INF` begins no comment.
+        let goes_on =
+            |at: usize| text[at] > b'#' || !is_space(&text[at]) && (text[at] != b'#' || text[..at].ends_with(b"."));
+        let length = (0..text.len()).find(|&at| !goes_on(at)).unwrap_or(text.len());
+        text.split_off(..length).filter(|word| !word.is_empty())
+    })
 }
 
 /// A name without the comment after it. A `#` within a word or before a digit, as in `Material #25`, begins none.
@@ -146,13 +151,19 @@ fn oddly_spelled_number(word: &[u8]) -> Option<f64> {
     if is_not_finite { Some(f64::NAN) } else { word.replace('d', "e").parse().ok() }
 }
 
-/// A whole number with or without a sign.
-pub(super) fn integer(word: &[u8]) -> Option<i64> {
+/// The whole number, with or without a sign, that a word begins with, and the rest of the word.
+#[inline]
+pub(super) fn leading_integer(word: &[u8]) -> (Option<i64>, &[u8]) {
+    const MOST_DIGITS: usize = i64::MAX.ilog10() as usize;
     let (sign, digits) = match word {
         [b'-', digits @ ..] => (-1, digits),
         [b'+', digits @ ..] | digits => (1, digits),
     };
-    let append = |value: i64, digit: &u8| Some(10 * value + i64::from(char::from(*digit).to_digit(10)?));
-    let cannot_overflow = (1..=i64::MAX.ilog10() as usize).contains(&digits.len());
-    cannot_overflow.then(|| digits.iter().try_fold(0, append))?.map(|value| sign * value)
+    let (mut value, mut length) = (0, 0);
+    while let Some(digit @ b'0'..=b'9') = digits.get(length)
+        && length < MOST_DIGITS
+    {
+        (value, length) = (10 * value + i64::from(digit - b'0'), length + 1);
+    }
+    if length == 0 { (None, word) } else { (Some(sign * value), &digits[length..]) }
 }

@@ -76,8 +76,8 @@ fn each_problem_has_its_warning() {
 fn names_in_another_encoding_stay_apart() {
     let folder = Folder::new();
     folder.write("one.mtl", b"newmtl \xba\xec\nKd 1 0 0\n");
-    folder.write("two.mtl", b"newmtl \xc0\xb6\nKd 0 0 1\n");
-    let faces = b"mtllib one.mtl two.mtl\nusemtl \xba\xec\nf 1 2 3\nusemtl \xc0\xb6\nf 3 2 1\n";
+    folder.write("no 2.mtl", b"newmtl \xc0\xb6\nKd 0 0 1\n");
+    let faces = b"mtllib one.mtl no\\ 2.mtl\nusemtl \xba\xec\nf 1 2 3\nusemtl \xc0\xb6\nf 3 2 1\n";
     let model = folder.load("a.obj", [CORNERS.as_bytes(), faces].concat()).model;
     assert_eq!(model.parts.iter().map(|part| part.material.diffuse).collect::<Vec<_>>(), [Vec3::X, Vec3::Z]);
 }

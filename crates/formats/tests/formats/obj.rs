@@ -67,6 +67,15 @@ fn a_long_file_keeps_its_relative_indices_and_its_line_numbers() {
 }
 
 #[test]
+fn a_vertex_is_shared_by_faces_that_lie_far_apart_in_the_file() {
+    let faces = "f 1/1/1 2/1/1 3/1/1\nf 1/2/1 3/1/1 2/1/1\n".repeat(20_000);
+    let model = clean("a.obj", format!("{CORNERS}vt 0 0\nvt 1 1\nvn 0 0 1\n{faces}")).model;
+    let counts: Vec<_> =
+        model.parts.iter().map(|part| (part.mesh.positions().len(), part.mesh.primitive_count())).collect();
+    assert_eq!(counts, [(4, 40_000)]);
+}
+
+#[test]
 fn lines_points_and_bare_vertices_are_drawn() {
     let shapes = |text: &str| -> Vec<_> {
         let model = clean("a.obj", format!("{CORNERS}{text}")).model;

@@ -32,7 +32,7 @@ impl Finish {
 
     /// What multiplies the base colour to give the diffuse one.
     pub(super) fn diffuse_share(self) -> f32 {
-        const SMOOTH_AND_ROUGH_METAL: (f32, f32) = (0.45, 0.8);
+        const SMOOTH_AND_ROUGH_METAL: (f32, f32) = (0.35, 0.75);
         mix((1.0, mix(SMOOTH_AND_ROUGH_METAL, self.roughness)), self.metallic)
     }
 
@@ -43,11 +43,11 @@ impl Finish {
             .lerp(base_color * mix(SMOOTH_AND_ROUGH_METAL, self.roughness), self.metallic)
     }
 
-    /// A narrower lobe is brighter, since it reflects the same light: by (n + 8) / 8 for the exponent n.
+    /// A narrower lobe is brighter, since it reflects the same light: by (n + 2) / 8 for the exponent n.
     pub(super) fn peak(self, reflectance: Vec3) -> Vec3 {
         /// Brighter highlights burn out.
         const BRIGHTEST: f32 = 0.7;
-        let peak = reflectance * (self.shininess() + 8.0) / 8.0;
+        let peak = reflectance * (self.shininess() + 2.0) / 8.0;
         peak * (BRIGHTEST / peak.max_element()).min(1.0)
     }
 }

@@ -8,6 +8,7 @@ use std::{
     sync::Arc,
 };
 
+use bstr::ByteSlice;
 use glam::{DVec3, Vec3};
 use rastile_scene::Material;
 
@@ -58,12 +59,16 @@ impl Materials {
 
 /// The files of one `mtllib`: one name that may hold spaces, or several.
 fn find_libraries(names: &[u8], line: usize, reading: &Reading) -> Vec<PathBuf> {
+    /// Stands for a space that a backslash keeps in its name, while the list is split. No path holds it.
+    const ESCAPED_SPACE: u8 = 0;
     let find = |name: &[u8]| reading.find(unquoted(name), reading.path, Purpose::MaterialLibrary);
     let listed = without_comment(names);
     let found = match find(names).or_else(|_| find(listed)) {
         Err(_) if listed.is_empty() => Vec::new(),
         Err(whole) => {
-            let each: Vec<_> = words(listed).map(find).collect();
+            let escaped = listed.replace(b"\\ ", [ESCAPED_SPACE]);
+            let names = escaped.split(u8::is_ascii_whitespace).filter(|name| !name.is_empty());
+            let each: Vec<_> = names.map(|name| find(&name.replace([ESCAPED_SPACE], b" "))).collect();
             if each.iter().any(Result::is_ok) { each } else { vec![Err(whole)] }
         }
         whole => vec![whole],

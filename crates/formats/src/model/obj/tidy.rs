@@ -1,32 +1,29 @@
-//! OBJ text as exporters write it, to the plain OBJ that tobj reads right.
+//! OBJ text as exporters write it, checked and sorted into tables and elements.
 //!
-//! The text is cut into pieces, which are counted and then tidied in parallel. In the tidy text every number is plain,
-//! every index is checked and absolute, all vertices come first, and all the corners of a group have the same form.
-//! Each `usemtl` run is a group named by its line, and lines and points are faces of two corners and of one.
+//! The text is cut into pieces, which are counted and then tidied in parallel. Afterwards every entry of a table is a
+//! plain line of text, every index is checked and absolute, and every element is in the list of its run.
 
 use std::{io::Write, ops::Add};
 
-use bstr::ByteSlice;
+use rastile_scene::Topology;
 use rayon::prelude::*;
 
-use crate::model::statements::{self, Statement, Statements, integer, is_plain_number, number, required_number, words};
+use super::lists::{Corner, Elements, Entries, NORMALS, POSITIONS, Table, UVS};
+use crate::model::statements::{
+    self, Statement, Statements, is_plain_number, leading_integer, number, required_number, words,
+};
 use crate::{Cause, Error, Problem, error::quoted, limits::MAX_VERTICES, model::Reading};
 
-/// The tables that a corner's three indices point into.
+/// What messages call the entries of each table.
 const TABLES: [&str; 3] = ["vertex", "texture coordinate", "normal"];
-const POSITIONS: usize = 0;
-const UVS: usize = 1;
-const NORMALS: usize = 2;
 
-/// Ends the tables of texture coordinates and normals, for corners that name none.
-const SPARE_ENTRIES: &[u8] = b"vt 0 0\nvn 0 0 0\n";
-/// Begins the run that comes before any `usemtl`.
-const FIRST_GROUP: &[u8] = b"g 0\n";
-
-/// The tidy text, and what tobj has no place for.
+/// A whole file, tidied.
+#[derive(Default)]
 pub(super) struct Tidy {
-    /// The text, in order.
-    pub(super) texts: Vec<Vec<u8>>,
+    pub(super) tables: [Table; 3],
+    /// The faces, the lines and the points in turn, each in the file's order.
+    pub(super) elements: Vec<Elements>,
+    pub(super) has_colors: bool,
     /// The line and the rest of each `mtllib`.
     pub(super) libraries: Vec<(usize, Vec<u8>)>,
     /// The line and the rest of each `usemtl`.
@@ -41,6 +38,8 @@ struct Counts {
     lines: usize,
     tables: [usize; 3],
     elements: usize,
+    /// The line of its last `usemtl`, or 0.
+    run: usize,
 }
 
 impl Counts {
@@ -52,6 +51,7 @@ impl Counts {
                 b"vt" => counts.tables[UVS] += 1,
                 b"vn" => counts.tables[NORMALS] += 1,
                 b"f" | b"fo" | b"l" | b"p" => counts.elements += 1,
+                b"usemtl" => counts.run = statement.line,
                 _ => {}
             }
         }
@@ -64,7 +64,8 @@ impl Add for Counts {
 
     fn add(self, other: Self) -> Self {
         let tables = std::array::from_fn(|table| self.tables[table] + other.tables[table]);
-        Self { lines: self.lines + other.lines, tables, elements: self.elements + other.elements }
+        let run = if other.run == 0 { self.run } else { self.lines + other.run };
+        Self { lines: self.lines + other.lines, tables, elements: self.elements + other.elements, run }
     }
 }
 
@@ -80,7 +81,8 @@ pub(super) fn tidy(text: &[u8], reading: &Reading) -> Result<Tidy, Error> {
     if total.tables[POSITIONS] == 0 {
         return Err(reading.error(why_no_vertices(text)));
     }
-    Cause::check_limit(total.tables[POSITIONS], MAX_VERTICES, "vertices").map_err(|cause| reading.error(cause))?;
+    Cause::check_limit(total.tables.into_iter().fold(0, usize::max), MAX_VERTICES, "vertices")
+        .map_err(|cause| reading.error(cause))?;
     let tidy_piece = |(text, &before): (&&[u8], &Counts)| Tidier::new(reading, before, total).tidy(text);
     // Collecting straight into a `Result` would report whichever fault a thread met first.
     let pieces: Vec<Result<Piece, Error>> = texts.par_iter().zip(&starts).map(tidy_piece).collect();
@@ -99,57 +101,44 @@ fn why_no_vertices(text: &[u8]) -> Cause {
 }
 
 impl Tidy {
-    fn join(mut pieces: Vec<Piece>) -> Self {
-        let mut tidy = Self { texts: Vec::new(), libraries: Vec::new(), runs: Vec::new(), smoothing: Vec::new() };
-        let has_colors = pieces.iter().any(|piece| piece.has_colors);
-        let mut faces_before = 0;
-        for piece in &mut pieces {
-            let vertices = std::mem::take(&mut piece.vertices);
-            tidy.texts.push(if has_colors && piece.lacks_colors { with_every_color(&vertices) } else { vertices });
+    fn join(pieces: Vec<Piece>) -> Self {
+        let (mut tidy, mut faces_before) = (Self::default(), 0);
+        for mut piece in pieces {
+            tidy.tables.iter_mut().zip(piece.tables).for_each(|(table, entries)| table.append(entries));
+            tidy.elements.extend(piece.elements.into_iter().flatten());
+            tidy.has_colors |= piece.has_colors;
             tidy.libraries.append(&mut piece.libraries);
             tidy.runs.append(&mut piece.runs);
             tidy.smoothing.extend(piece.smoothing.iter().map(|&(faces, group)| (faces_before + faces, group)));
             faces_before += piece.face_count;
         }
-        tidy.texts.push(SPARE_ENTRIES.to_vec());
-        for kind in [Element::Face, Element::Line, Element::Point] {
-            tidy.texts.push(FIRST_GROUP.to_vec());
-            tidy.texts.extend(pieces.iter_mut().map(|piece| std::mem::take(&mut piece.elements[kind as usize])));
-        }
+        tidy.elements.sort_by_key(|elements| std::cmp::Reverse(elements.topology.corners()));
         tidy
     }
-}
-
-/// tobj needs a colour on every vertex or on none. NaNs stand for white, whose value is not yet known.
-fn with_every_color(vertices: &[u8]) -> Vec<u8> {
-    let mut padded = Vec::new();
-    for line in vertices.lines() {
-        let lacks_color = line.starts_with(b"v ") && words(line).skip(1).count() == 3;
-        padded.extend(line);
-        padded.extend(if lacks_color { &b" NaN NaN NaN\n"[..] } else { b"\n" });
-    }
-    padded
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Element {
-    Face,
-    Line,
-    Point,
 }
 
 /// One piece of the text, tidied.
 #[derive(Default)]
 struct Piece {
-    vertices: Vec<u8>,
-    /// The text of each kind of [`Element`].
-    elements: [Vec<u8>; 3],
+    tables: [Entries; 3],
+    /// The points, the lines and the faces of each run.
+    elements: [Vec<Elements>; 3],
     face_count: usize,
     has_colors: bool,
-    lacks_colors: bool,
     libraries: Vec<(usize, Vec<u8>)>,
     runs: Vec<(usize, Vec<u8>)>,
     smoothing: Vec<(usize, u32)>,
+}
+
+impl Piece {
+    fn elements_of(&mut self, run: usize, topology: Topology) -> &mut Elements {
+        let lists = &mut self.elements[topology.corners() - 1];
+        if lists.last().is_none_or(|list| list.run != run) {
+            lists.push(Elements { run, topology, corners: Vec::new(), lengths: Vec::new() });
+        }
+        let last = lists.len() - 1;
+        &mut lists[last]
+    }
 }
 
 struct Tidier<'a> {
@@ -157,8 +146,8 @@ struct Tidier<'a> {
     /// What comes before the statement at hand, and what the whole file holds.
     before: Counts,
     total: Counts,
-    /// The indices of each corner of the element at hand, or 0 where it has none.
-    corners: Vec<[usize; 3]>,
+    /// The corners of the element at hand.
+    corners: Vec<Corner>,
     piece: Piece,
 }
 
@@ -180,14 +169,14 @@ impl<'a> Tidier<'a> {
             b"v" => self.vertex(statement)?,
             b"vt" => self.entry(UVS, statement)?,
             b"vn" => self.entry(NORMALS, statement)?,
-            b"f" | b"fo" => self.element(Element::Face, statement)?,
-            b"l" => self.element(Element::Line, statement)?,
-            b"p" => self.element(Element::Point, statement)?,
+            b"f" | b"fo" => self.element(Topology::Triangles, statement)?,
+            b"l" => self.element(Topology::Lines, statement)?,
+            b"p" => self.element(Topology::Points, statement)?,
             b"s" => self.piece.smoothing.push((self.piece.face_count, smoothing_group(rest))),
             b"mtllib" => self.piece.libraries.push((statement.line, rest.to_vec())),
             b"usemtl" => {
                 self.piece.runs.push((statement.line, rest.to_vec()));
-                self.piece.elements.iter_mut().try_for_each(|text| writeln!(text, "g {}", statement.line))?;
+                self.before.run = statement.line;
             }
             b"curv" | b"curv2" | b"surf" | b"call" => self.warn(Problem::Unsupported, statement),
             _ if IGNORED.split(' ').any(|known| known.as_bytes() == keyword) => {}
@@ -203,15 +192,11 @@ impl<'a> Tidier<'a> {
     /// A position, and after it nothing, a weight that only curves use, a colour, or a colour and an alpha.
     fn vertex(&mut self, statement: &Statement) -> Result<(), Cause> {
         let mut words = words(statement.split().1);
-        self.piece.vertices.push(b'v');
-        let axes = self.copy_numbers(words.by_ref().take(3), statement)?;
-        let after_position = self.piece.vertices.len();
-        match (axes, self.copy_numbers(words.take(3), statement)?) {
+        let axes = self.copy_numbers(POSITIONS, words.by_ref().take(3), statement)?;
+        let after_position = self.piece.tables[POSITIONS].text.len();
+        match (axes, self.copy_numbers(POSITIONS, words.take(3), statement)?) {
             (3, 3) => self.piece.has_colors = true,
-            (3, 0 | 1) => {
-                self.piece.vertices.truncate(after_position);
-                self.piece.lacks_colors = true;
-            }
+            (3, 0 | 1) => self.piece.tables[POSITIONS].text.truncate(after_position),
             _ => {
                 return Err(Cause::Invalid(format!(
                     "a vertex needs x y z or x y z r g b: {}",
@@ -219,34 +204,38 @@ impl<'a> Tidier<'a> {
                 )));
             }
         }
-        self.piece.vertices.push(b'\n');
-        self.before.tables[POSITIONS] += 1;
+        self.end_entry(POSITIONS);
         if self.total.elements == 0 {
-            let (vertex, [positions, _, normals]) = (self.before.tables[POSITIONS], self.total.tables);
-            let normal = (normals == positions).then_some(vertex);
-            write_face(&mut self.piece.elements[Element::Point as usize], [(vertex, None, normal)]);
+            let (vertex, [positions, _, normals]) = (self.before.tables[POSITIONS] as u32, self.total.tables);
+            let normal = if normals == positions { vertex } else { 0 };
+            self.piece.elements_of(self.before.run, Topology::Points).push(&[[vertex, 0, normal]]);
         }
         Ok(())
     }
 
     /// A texture coordinate, whose v may be left out, or a normal.
     fn entry(&mut self, table: usize, statement: &Statement) -> Result<(), Cause> {
-        let ((keyword, rest), needed) = (statement.split(), if table == UVS { 2 } else { 3 });
-        self.piece.vertices.extend(keyword);
-        match self.copy_numbers(words(rest).take(needed), statement)? {
-            1 if table == UVS => self.piece.vertices.extend(b" 0\n"),
-            count if count == needed => self.piece.vertices.push(b'\n'),
+        let needed = if table == UVS { 2 } else { 3 };
+        match self.copy_numbers(table, words(statement.split().1).take(needed), statement)? {
+            1 if table == UVS => self.piece.tables[UVS].text.extend(b" 0"),
+            count if count == needed => {}
             _ => {
                 return Err(Cause::Invalid(format!("a {} lacks a number: {}", TABLES[table], quoted(&statement.text))));
             }
         }
-        self.before.tables[table] += 1;
+        self.end_entry(table);
         Ok(())
+    }
+
+    fn end_entry(&mut self, table: usize) {
+        self.piece.tables[table].end_entry();
+        self.before.tables[table] += 1;
     }
 
     /// Returns how many there were.
     fn copy_numbers<'w>(
         &mut self,
+        table: usize,
         words: impl Iterator<Item = &'w [u8]>,
         statement: &Statement,
     ) -> Result<usize, Cause> {
@@ -254,61 +243,72 @@ impl<'a> Tidier<'a> {
         for word in words {
             count += 1;
             if is_plain_number(word) {
-                self.piece.vertices.push(b' ');
-                self.piece.vertices.extend(word);
+                self.piece.tables[table].text.push(b' ');
+                self.piece.tables[table].text.extend_from_slice(word);
                 continue;
             }
             let value = required_number(word)?;
             if value.is_nan() {
                 self.warn(Problem::NotFinite, statement);
             }
-            write!(self.piece.vertices, " {value:e}")?;
+            write!(self.piece.tables[table].text, " {value:e}")?;
         }
         Ok(count)
     }
 
-    fn element(&mut self, kind: Element, statement: &Statement) -> Result<(), Cause> {
+    fn element(&mut self, topology: Topology, statement: &Statement) -> Result<(), Cause> {
         self.corners.clear();
         for word in words(statement.split().1) {
             self.corners.push(self.corner(word)?);
         }
-        let or_spare = |index: usize, table: usize| {
-            let length = self.total.tables[table];
-            (length > 0).then_some(if index == 0 { length + 1 } else { index })
-        };
-        let full = |&[vertex, uv, normal]: &[usize; 3]| (vertex, or_spare(uv, UVS), or_spare(normal, NORMALS));
-        let text = &mut self.piece.elements[kind as usize];
-        match (kind, self.corners.len()) {
-            (Element::Face, 3..) => {
-                write_face(text, self.corners.iter().map(full));
-                self.piece.face_count += 1;
-            }
-            (Element::Line, 2..) => self.corners.windows(2).for_each(|ends| write_face(text, ends.iter().map(full))),
-            (Element::Point, 1..) => self.corners.iter().for_each(|point| write_face(text, [full(point)])),
-            _ => self.warn(Problem::DroppedElement, statement),
+        if self.corners.len() < topology.corners() {
+            self.warn(Problem::DroppedElement, statement);
+            return Ok(());
+        }
+        let elements = self.piece.elements_of(self.before.run, topology);
+        if topology == Topology::Triangles {
+            elements.push(&self.corners);
+            self.piece.face_count += 1;
+        } else {
+            self.corners.windows(topology.corners()).for_each(|corners| elements.push(corners));
         }
         Ok(())
     }
 
     /// The absolute indices of `v`, `v/t`, `v//n` or `v/t/n`. An index into a table that the file lacks means nothing.
-    fn corner(&self, word: &[u8]) -> Result<[usize; 3], Cause> {
-        let not_a_corner = || Cause::Invalid(format!("{} is not a corner such as 1, 1/2, 1//3 or 1/2/3", quoted(word)));
-        let mut corner = [0; 3];
-        for (table, digits) in word.splitn(TABLES.len(), |&byte| byte == b'/').enumerate() {
-            let length = self.total.tables[table];
-            if table != POSITIONS && (digits.is_empty() || length == 0) {
-                continue;
+    #[inline]
+    fn corner(&self, word: &[u8]) -> Result<Corner, Cause> {
+        let (mut corner, mut rest) = ([0; 3], word);
+        for table in [POSITIONS, UVS, NORMALS] {
+            let (written, after) = leading_integer(rest);
+            rest = match after {
+                [b'/', rest @ ..] => rest,
+                [] => after,
+                _ => return Err(not_a_corner(word)),
+            };
+            match written {
+                Some(written) if self.total.tables[table] > 0 => corner[table] = self.absolute(written, table)?,
+                None if table == POSITIONS => return Err(not_a_corner(word)),
+                _ => {}
             }
-            let written: i64 = integer(digits).ok_or_else(not_a_corner)?;
-            let index = if written < 0 { self.before.tables[table] as i64 + 1 + written } else { written };
-            if !(1..=length as i64).contains(&index) {
-                let name = TABLES[table];
-                return Err(Cause::Invalid(format!("there is no {name} {written}: the file's run from 1 to {length}")));
-            }
-            corner[table] = index as usize;
         }
-        Ok(corner)
+        if rest.is_empty() { Ok(corner) } else { Err(not_a_corner(word)) }
     }
+
+    #[inline]
+    fn absolute(&self, written: i64, table: usize) -> Result<u32, Cause> {
+        let (name, length) = (TABLES[table], self.total.tables[table]);
+        let index = if written < 0 { self.before.tables[table] as i64 + 1 + written } else { written };
+        if (1..=length as i64).contains(&index) {
+            return Ok(index as u32);
+        }
+        Err(Cause::Invalid(format!("there is no {name} {written}: the file has {length}, counting from 1")))
+    }
+}
+
+#[cold]
+fn not_a_corner(word: &[u8]) -> Cause {
+    Cause::Invalid(format!("{} is not a corner such as 1, 1/2, 1//3 or 1/2/3", quoted(word)))
 }
 
 /// Statements that name things, or only set up curves and other programs' displays.
@@ -320,18 +320,4 @@ fn smoothing_group(name: &[u8]) -> u32 {
         None | Some(b"off" | b"null") => 0,
         Some(word) => number(word).map_or(1, |group| group as u32),
     }
-}
-
-fn write_face(text: &mut Vec<u8>, corners: impl IntoIterator<Item = (usize, Option<usize>, Option<usize>)>) {
-    let mut digits = itoa::Buffer::new();
-    text.push(b'f');
-    for (vertex, uv, normal) in corners {
-        text.push(b' ');
-        text.extend(digits.format(vertex).as_bytes());
-        for index in [uv, normal].into_iter().take(if normal.is_some() { 2 } else { usize::from(uv.is_some()) }) {
-            text.push(b'/');
-            text.extend(index.map_or("", |index| digits.format(index)).as_bytes());
-        }
-    }
-    text.push(b'\n');
 }
