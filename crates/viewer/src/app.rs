@@ -15,10 +15,11 @@ use rastile::{
 use crate::{
     AnyError, Error, Viewer,
     control::{Controller, Errand},
-    drawing::{Drawing, Frame, Job, Painter, Picture, Request},
+    drawing::{Drawing, Frame, Job, Painter, Picture},
     history::History,
     loading::{Loader, Subject, name_of},
     overlay::Overlay,
+    pace::Pace,
     window::Window,
 };
 
@@ -53,8 +54,7 @@ pub(crate) struct App {
     events: Receiver<Event>,
     start: Instant,
     simd: SimdLevel,
-    /// The last picture that was asked for.
-    requested: Option<Request>,
+    pace: Pace,
     /// The front buffer.
     frame: Option<Frame>,
     history: History,
@@ -90,7 +90,7 @@ impl App {
             events,
             start: Instant::now(),
             simd,
-            requested: None,
+            pace: Pace::default(),
             frame: None,
             history: History::default(),
             loading: None,
@@ -112,7 +112,7 @@ impl App {
             let is_new = frame.map(|frame| self.swap_in(frame, input.time)).is_some();
             let is_visible = input.size.min_element() > 0;
             // Asking first lets the next frame be drawn while this one is sent to the screen.
-            let has_asked = is_visible && self.ask_for_frame();
+            let has_asked = is_visible && self.ask_for_frame(input.time);
             if is_visible {
                 self.present(input.size, input.time, is_new)?;
             }
@@ -158,18 +158,18 @@ impl App {
 
     fn swap_in(&mut self, frame: Frame, now: Duration) {
         self.history.add(now, &frame.profile);
+        if !frame.is_draft {
+            self.pace.note_full_frame(frame.profile.wall);
+        }
         if let Some(old) = self.frame.replace(frame) {
             self.drawing.recycle(old);
         }
     }
 
-    /// Asks only if the picture would differ, and returns whether it did.
-    fn ask_for_frame(&mut self) -> bool {
-        let wanted = self.controller.request().filter(|wanted| Some(wanted) != self.requested.as_ref());
-        let Some(request) = wanted else { return false };
-        self.requested = Some(request.clone());
-        self.drawing.request(request);
-        true
+    /// Returns whether one was needed.
+    fn ask_for_frame(&mut self, now: Duration) -> bool {
+        let request = self.controller.request().and_then(|wanted| self.pace.next_request(wanted, now));
+        request.map(|request| self.drawing.request(request)).is_some()
     }
 
     fn overlay(&self, now: Duration) -> Overlay {

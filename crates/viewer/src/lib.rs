@@ -19,6 +19,7 @@
 //! | module | thread | what it does |
 //! | --- | --- | --- |
 //! | `app` | main | the loop that joins all the rest |
+//! | `pace` | main | when a frame is asked for, and when it may be a draft |
 //! | `window` | main | the only use of minifb |
 //! | `control` | main | the table of keys, gestures, the camera's rig, and moving objects |
 //! | `overlay`, `history`, `color` | main | figures, help and messages over the picture |
@@ -33,6 +34,7 @@ mod drawing;
 mod history;
 mod loading;
 mod overlay;
+mod pace;
 mod staging;
 mod window;
 

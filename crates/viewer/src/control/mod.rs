@@ -82,7 +82,12 @@ impl Controller {
 
     /// The picture that should be on the screen now.
     pub(crate) fn request(&self) -> Option<Request> {
-        Some(Request { staging: self.director.as_ref()?.staging(), threads: self.threads, tint: self.tint })
+        Some(Request {
+            staging: self.director.as_ref()?.staging(),
+            threads: self.threads,
+            tint: self.tint,
+            is_draft: false,
+        })
     }
 
     pub(crate) fn subject(&self) -> Option<&Subject> {

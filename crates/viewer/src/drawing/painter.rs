@@ -1,7 +1,7 @@
 //! Turns requests into frames.
 
 use rastile::{
-    Error, Renderer, SimdLevel, View,
+    Error, Renderer, Samples, Shot, SimdLevel, View,
     glam::{Vec2, Vec3},
     profile::Profile,
 };
@@ -15,6 +15,8 @@ pub(crate) struct Request {
     pub(crate) staging: Staging,
     pub(crate) threads: usize,
     pub(crate) tint: Option<Tint>,
+    /// Whether one sample a pixel will do, whatever the staging says.
+    pub(crate) is_draft: bool,
 }
 
 /// A finished picture, and what the overlay says about it.
@@ -23,6 +25,8 @@ pub(crate) struct Frame {
     pub(crate) profile: Profile,
     pub(crate) tint: Option<Tint>,
     pub(crate) view: View,
+    pub(crate) samples: Samples,
+    pub(crate) is_draft: bool,
 }
 
 pub(crate) struct Painter {
@@ -40,18 +44,21 @@ impl Painter {
         if request.threads != self.renderer.threads() {
             self.renderer = new_renderer(request.threads, self.renderer.simd())?;
         }
-        let (scene, shot) = (self.stage.set(&request.staging), &request.staging.shot());
+        let &Request { ref staging, tint, is_draft, .. } = request;
+        let samples =
+            if is_draft || staging.modes.channel != Channel::Color { Samples::One } else { staging.shot().samples };
+        let (scene, shot) = (self.stage.set(staging), &Shot { samples, ..staging.shot() });
         picture.resize(shot.size);
-        match request.staging.modes.channel {
+        match staging.modes.channel {
             Channel::Color => self.renderer.render_argb(scene, shot, &mut picture.pixels)?,
             Channel::Depth => picture.paint_depth(&self.renderer.geometry(scene, shot)?),
             Channel::Normals => picture.paint_normals(&self.renderer.geometry(scene, shot)?),
         }
         let profile = self.renderer.profile().cloned().unwrap_or_default();
-        if let Some(tint) = request.tint {
+        if let Some(tint) = tint {
             picture.tint(tint, &profile);
         }
-        Ok(Frame { picture, profile, tint: request.tint, view: view_of(&request.staging)? })
+        Ok(Frame { picture, profile, tint, view: view_of(staging)?, samples, is_draft })
     }
 
     /// The point of the scene that a pixel shows.

@@ -3,14 +3,15 @@
 use std::time::Duration;
 
 use rastile::{
-    SimdLevel,
+    Samples, SimdLevel,
     glam::{IVec2, Vec2, ivec2},
-    profile::{Profile, Stage},
+    profile::Stage,
 };
 
 use super::canvas::{ACCENT, Canvas, DIM_TEXT, GLYPH, LINE, PANEL, TEXT, TRACK};
 use crate::{
     color::Color,
+    drawing::Frame,
     history::{History, Record},
 };
 
@@ -32,12 +33,14 @@ fn parts() -> impl Iterator<Item = (&'static str, Color, impl Fn(&Record) -> Dur
     })
 }
 
-pub(super) fn draw(canvas: &mut Canvas, rate: &str, history: &History, profile: &Profile, simd: SimdLevel) {
-    let triangles = profile.camera_counts.geometry;
+pub(super) fn draw(canvas: &mut Canvas, rate: &str, history: &History, frame: &Frame, simd: SimdLevel) {
+    let triangles = frame.profile.camera_counts.geometry;
+    let samples = if frame.samples == Samples::One { "1" } else { "4" };
     let facts = [
         ("triangles", grouped(triangles.submitted)),
         ("drawn", grouped(triangles.binned())),
-        ("threads", profile.threads.to_string()),
+        ("samples", if frame.is_draft { "1 while moving" } else { samples }.to_owned()),
+        ("threads", frame.profile.threads.to_string()),
         ("SIMD", simd.to_string()),
     ];
     let (headline, lines) = (GLYPH * HEADLINE_ZOOM, (parts().count() + facts.len()) as i32);

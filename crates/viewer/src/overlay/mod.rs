@@ -36,7 +36,7 @@ impl Overlay {
             help::draw(canvas);
         } else if let Some(frame) = frame {
             self.outline.iter().for_each(|&bounds| draw_outline(canvas, bounds, &frame.view));
-            self.rate.iter().for_each(|rate| figures::draw(canvas, rate, history, &frame.profile, simd));
+            self.rate.iter().for_each(|rate| figures::draw(canvas, rate, history, frame, simd));
             frame.tint.iter().for_each(|&tint| legend::draw(canvas, tint, &frame.profile));
         }
         if let Some((name, elapsed)) = &self.loading {

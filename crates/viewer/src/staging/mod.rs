@@ -38,6 +38,13 @@ impl Staging {
         Shot { camera: self.camera, size: self.size, samples }
     }
 
+    /// Whether the count of samples is only the default, which no key, flag or file asked for.
+    pub(crate) fn allows_drafts(&self) -> bool {
+        self.modes.channel == Channel::Color
+            && self.modes.samples.is_none()
+            && self.subject.file.image.samples.is_none()
+    }
+
     /// The same with surfaces everywhere, for finding what lies under the pointer.
     pub(crate) fn solid(&self) -> Self {
         Self { modes: Modes { edges: Some(Edges::Hidden), ..self.modes }, ..self.clone() }
