@@ -7,9 +7,12 @@ mod report;
 mod scaling;
 mod sweep;
 
-use std::path::PathBuf;
+use std::{
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, builder::RangedU64ValueParser};
 use rastile::MAX_THREADS;
 use scaling::Scaling;
@@ -35,6 +38,9 @@ Examples:
   rastile bench scene.toml --threads 1,8 --json      one scene, for a program to read
   rastile bench --predict 16,64 --plot scaling.svg   with predictions for larger machines
   rastile bench --sweep triangle-size                where set-up overtakes shading";
+
+/// The variable that tells a child process, which has its parent's arguments, the one scene to measure.
+const CHILD_SCENE: &str = "RASTILE_BENCH_CHILD_SCENE";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -91,19 +97,24 @@ fn scale(arguments: &Arguments, machine: &Machine, outputs: &Outputs) -> Result<
     let inputs = if arguments.inputs.is_empty() { &subject::suite() } else { &arguments.inputs };
     let threads = if arguments.threads.is_empty() { &machine.thread_steps() } else { &arguments.threads };
     ensure!(arguments.save.is_none() || inputs.len() == 1, "--save needs exactly one scene");
-    let sources: Vec<Source> =
-        inputs.iter().map(|input| Source::open(Some(input), &arguments.picture)).collect::<Result<_>>()?;
-    let (prints_tables, mut scenes) = (!arguments.json && !arguments.csv, Vec::new());
-    for source in sources {
-        let mut subject = source.load(&arguments.picture)?;
+    let measure_here = |input: &Path| {
+        let mut subject = Source::open(Some(input), &arguments.picture)?.load(&arguments.picture)?;
         outputs.check_against(&subject)?;
         let scaling = Scaling::measure(&mut subject, machine, arguments.length, threads, &arguments.predict)?;
-        if prints_tables {
+        arguments.save.as_ref().map(|path| subject.image.save(path)).transpose()?;
+        anyhow::Ok(scaling)
+    };
+    if let Some(input) = std::env::var_os(CHILD_SCENE) {
+        return text::print_json(&measure_here(input.as_ref())?);
+    }
+    // A mistake in the last scene file is found before the first is timed.
+    inputs.iter().try_for_each(|input| Source::open(Some(input), &arguments.picture).map(drop))?;
+    let mut scenes = Vec::new();
+    for input in inputs {
+        let scaling = if inputs.len() == 1 { measure_here(input)? } else { measure_in_child(input)? };
+        if !arguments.json && !arguments.csv {
             let heading = if scenes.is_empty() { format!("{machine}\n") } else { String::new() };
             text::print(&format!("{heading}\n{}", report::table(&scaling)))?;
-        }
-        if let Some(path) = &arguments.save {
-            subject.image.save(path)?;
         }
         scenes.push(scaling);
     }
@@ -115,4 +126,13 @@ fn scale(arguments: &Arguments, machine: &Machine, outputs: &Outputs) -> Result<
         report::notes(&scenes).try_for_each(|note| text::print(&format!("\n{note}")))?;
     }
     arguments.plot.as_ref().map_or(Ok(()), |path| plot::scaling(path, machine, &scenes))
+}
+
+/// An allocator keeps what is freed, so in one process each scene's memory would count towards the next one's peak.
+fn measure_in_child(input: &Path) -> Result<Scaling> {
+    let mut child = Command::new(std::env::current_exe()?);
+    child.args(std::env::args_os().skip(1)).env(CHILD_SCENE, input).stderr(Stdio::inherit());
+    let output = child.output().context("starting rastile for one scene")?;
+    ensure!(output.status.success(), "{}: its run did not finish ({})", input.display(), output.status);
+    Ok(serde_json::from_slice(&output.stdout)?)
 }

@@ -22,8 +22,8 @@ pub(super) fn scaling(path: &Path, machine: &Machine, scenes: &[Scaling]) -> Res
     let has_speedups = runs().any(|run| run.speedup.is_some());
     let names = scenes.iter().enumerate().map(|(index, scene)| (scene.facts.short_name(), chart::color(index)));
     let legend: Vec<_> = names.chain(has_speedups.then(|| ("ideal".into(), GREY))).collect();
-    let caveat = ". Dashed lines and hollow dots are predictions, which leave out memory bandwidth and caches";
-    let subtitle = format!("{machine}{}", if runs().any(|run| run.predicted) { caveat } else { "" });
+    let caveat = "Dashed lines and hollow dots are predictions, which leave out memory bandwidth and caches.";
+    let remark = if runs().any(|run| run.predicted) { caveat } else { "" };
     let thread_label = |&threads: &f64| {
         let run = runs().find(|run| run.threads as f64 == threads && (run.oversubscribed || run.uses_smt));
         format!("{threads}{}", run.map_or("", |run| if run.oversubscribed { " over" } else { " smt" }))
@@ -35,7 +35,7 @@ pub(super) fn scaling(path: &Path, machine: &Machine, scenes: &[Scaling]) -> Res
         x_label: &thread_label,
         curves,
     };
-    chart::write_page(path, ["Scaling across threads", &subtitle], &legend, |area| {
+    chart::write_page(path, ["Scaling across threads", &machine.to_string(), remark], &legend, |area| {
         let panels = area.split_evenly((1, 1 + usize::from(has_speedups)));
         if has_speedups {
             let points = counts.iter().map(|&threads| (threads as f64, threads as f64)).collect();
@@ -84,6 +84,7 @@ pub(super) fn sweep(path: &Path, sweep: &Sweep) -> Result<()> {
     };
     let x_ticks = figures().map(|figures| figures.value).collect();
     let plot = LogChart { x_name: sweep.sweep.unit(), y_name: "CPU ms a frame", x_ticks, x_label: &x_label, curves };
-    let subtitle = format!("{}. {}", sweep.machine, sweep.verdict);
-    chart::write_page(path, [&sweep.title(), &subtitle], &legend, |area| plot.draw(area))
+    chart::write_page(path, [&sweep.title(), &sweep.machine.to_string(), &sweep.verdict], &legend, |area| {
+        plot.draw(area)
+    })
 }

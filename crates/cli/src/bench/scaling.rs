@@ -1,7 +1,7 @@
 //! One scene's runs on different numbers of threads, measured or predicted.
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::measure::{
     machine::{self, Machine},
@@ -9,7 +9,7 @@ use crate::measure::{
     timing::{FrameTimes, Length},
 };
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct Scaling {
     #[serde(flatten)]
     pub(super) facts: Facts,
@@ -17,7 +17,7 @@ pub(super) struct Scaling {
     pub(super) predictions: Vec<Run>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct Run {
     pub(super) threads: usize,
     pub(super) predicted: bool,

@@ -29,14 +29,14 @@ const MOST_SLICES: f64 = 2048.0;
 const SHEET_TURN: f32 = 0.02;
 /// Factors of the picture's sides.
 const SCALES: [f32; 6] = [0.0625, 0.125, 0.25, 0.5, 1.0, 2.0];
-const DEFAULT_SCENE: &str = "tiny-triangles";
+const DEFAULT_SCENE: &str = "many-objects";
 
 #[derive(Clone, Copy, PartialEq, Serialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Variable {
     /// A lit sheet that fills the picture, cut into ever smaller triangles
     TriangleSize,
-    /// One scene, from a sixteenth of its width and height to twice them [default scene: tiny-triangles]
+    /// One scene, from a sixteenth of its width and height to twice them [default scene: many-objects]
     Resolution,
 }
 

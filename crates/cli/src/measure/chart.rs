@@ -9,8 +9,9 @@ pub(crate) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 
 const FONT: &str = "DejaVu Sans, Verdana, sans-serif";
 const PAGE_SIZE: (u32, u32) = (1000, 520);
-const TITLE_HEIGHT: u32 = 64;
+const TITLE_HEIGHT: u32 = 80;
 const LEGEND_WIDTH: u32 = 190;
+const TEXT_LINE: i32 = 22;
 pub(crate) const MARGIN: i32 = 16;
 /// The room beside an axis for its numbers and its name.
 pub(crate) const AXIS_ROOM: u32 = 56;
@@ -29,21 +30,22 @@ pub(crate) fn label_style() -> TextStyle<'static> {
     (FONT, 15).into()
 }
 
-/// Writes a page with a title, and a legend beside the area that `draw` fills.
+/// Writes a page with a title and two lines under it, and a legend beside the area that `draw` fills.
 pub(crate) fn write_page(
     path: &Path,
-    [title, subtitle]: [&str; 2],
+    [title, subtitle, remark]: [&str; 3],
     legend: &[(String, RGBColor)],
     draw: impl FnOnce(&Area) -> Result<()>,
 ) -> Result<()> {
-    const TITLE_LINE: i32 = 24;
     let mut svg = String::new();
     {
-        let height = PAGE_SIZE.1.max(TITLE_HEIGHT + (legend.len() as u32 + 1) * LEGEND_LINE as u32);
+        let height = PAGE_SIZE.1.max(TITLE_HEIGHT + (legend.len() as u32 + 1) * TEXT_LINE as u32);
         let page = SVGBackend::with_string(&mut svg, (PAGE_SIZE.0, height)).into_drawing_area();
         page.fill(&WHITE)?;
         page.draw_text(title, &(FONT, 22).into(), (MARGIN, MARGIN))?;
-        page.draw_text(subtitle, &label_style().color(&GREY), (MARGIN, MARGIN + TITLE_LINE))?;
+        for (line, words) in [(1, subtitle), (2, remark)] {
+            page.draw_text(words, &label_style().color(&GREY), (MARGIN, MARGIN + line * TEXT_LINE))?;
+        }
         let (plot, beside) = page.margin(TITLE_HEIGHT, 0, 0, 0).split_horizontally(PAGE_SIZE.0 - LEGEND_WIDTH);
         draw(&plot)?;
         draw_legend(&beside, legend)?;
@@ -52,14 +54,15 @@ pub(crate) fn write_page(
     Ok(rastile::formats::write_atomically(path, svg.as_bytes())?)
 }
 
-const LEGEND_LINE: i32 = 22;
-
 fn draw_legend(area: &Area, legend: &[(String, RGBColor)]) -> Result<()> {
     const SWATCH: i32 = 11;
+    const MOST_LETTERS: usize = 20;
     for (line, (name, color)) in (0..).zip(legend) {
-        let top = MARGIN + line * LEGEND_LINE;
+        let name: String =
+            name.chars().take(MOST_LETTERS).chain(name.chars().nth(MOST_LETTERS).and(Some('…'))).collect();
+        let top = MARGIN + line * TEXT_LINE;
         area.draw(&Rectangle::new([(0, top), (SWATCH, top + SWATCH)], color.filled()))?;
-        area.draw_text(name, &label_style(), (SWATCH * 3 / 2, top))?;
+        area.draw_text(&name, &label_style(), (SWATCH * 3 / 2, top))?;
     }
     Ok(())
 }

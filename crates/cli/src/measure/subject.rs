@@ -7,7 +7,7 @@ use rastile::{
     Image, Renderer, Topology,
     formats::{AssetCache, LoadedScene, SceneFile},
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::text;
 use crate::options::PictureOptions;
@@ -27,7 +27,7 @@ pub(crate) fn suite() -> Vec<PathBuf> {
     SUITE.map(|(name, _)| name.into()).into()
 }
 
-/// A scene that has been read but not loaded, so that a mistake in the last is found before the first is timed.
+/// A scene file that has been read and checked, but whose models are not loaded.
 pub(crate) struct Source {
     name: String,
     file: SceneFile,
@@ -93,7 +93,7 @@ impl Subject {
 }
 
 /// How large a scene's job is.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Facts {
     pub(crate) scene: String,
     pub(crate) width: u32,

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use clap::Args;
 use rastile::{Renderer, profile::Profile};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::subject::Subject;
 
@@ -96,7 +96,7 @@ impl Length {
 }
 
 /// What many frames took.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct FrameTimes {
     /// In each repeat.
     pub(crate) frames: usize,

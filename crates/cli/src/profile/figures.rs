@@ -171,8 +171,9 @@ fn verdict(split: &Split) -> String {
         Stage::Output => ("Writing pixels", "a smaller picture"),
     };
     let (share, for_lights) = (percent(stages[stage]), split.lights[stage] > split.camera[stage]);
-    let (place, remedy) =
-        if for_lights { (", mostly in shadow maps", "fewer or smaller shadow maps") } else { ("", remedy) };
+    let place = if for_lights { ", mostly in shadow maps" } else { "" };
+    let is_per_texel = for_lights && !matches!(stage, Stage::Culling | Stage::Setup);
+    let remedy = if is_per_texel { "fewer or smaller shadow maps" } else { remedy };
     format!("{limit} limits this scene ({share}% of the time{place}): {remedy} would help most.")
 }
 

@@ -7,28 +7,30 @@ use rastile::{Image, TILE_SIZE, profile::Profile};
 
 /// How much of a pixel is the picture's own grey, which shows what a tile holds.
 const PICTURE_WEIGHT: f32 = 0.25;
+const TILES_FOR_EACH_OFF_THE_SCALE: usize = 200;
 
 pub(super) struct Heatmap {
     /// Row by row.
     costs: Vec<Duration>,
+    /// The cost that gets the last colour. A few tiles lie above it, so that they cannot darken all the rest.
     pub(super) hottest: Duration,
 }
 
 impl Heatmap {
-    /// Each tile's median cost in several drawings of one frame.
+    /// Each tile's least cost in several drawings of one frame: an interruption only ever adds time.
     pub(super) fn of(drawings: &[Profile]) -> Self {
-        let median = |tile: usize| {
-            let mut times: Vec<Duration> = drawings.iter().map(|profile| profile.tiles[tile].time).collect();
-            *times.select_nth_unstable(drawings.len() / 2).1
-        };
-        let costs: Vec<Duration> = (0..drawings.first().map_or(0, |profile| profile.tiles.len())).map(median).collect();
-        Self { hottest: costs.iter().copied().max().unwrap_or_default(), costs }
+        let least = |tile: usize| drawings.iter().map(|profile| profile.tiles[tile].time).min().unwrap_or_default();
+        let costs: Vec<Duration> = (0..drawings.first().map_or(0, |profile| profile.tiles.len())).map(least).collect();
+        let mut sorted = costs.clone();
+        sorted.sort_unstable();
+        let hottest = sorted.into_iter().nth_back(costs.len() / TILES_FOR_EACH_OFF_THE_SCALE).unwrap_or_default();
+        Self { costs, hottest }
     }
 
     pub(super) fn paint_over(&self, image: &mut Image) {
         let (width, hottest) = (image.size().x as usize, self.hottest.max(Duration::from_nanos(1)));
         let colors: Vec<RGBColor> =
-            self.costs.iter().map(|cost| ViridisRGB::get_color(cost.div_duration_f32(hottest))).collect();
+            self.costs.iter().map(|cost| ViridisRGB::get_color(cost.div_duration_f32(hottest).min(1.0))).collect();
         for (y, row) in image.pixels_mut().chunks_mut(width).enumerate() {
             let colors = &colors[y / TILE_SIZE * width.div_ceil(TILE_SIZE)..];
             for (x, pixel) in row.iter_mut().enumerate() {

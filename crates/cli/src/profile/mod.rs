@@ -36,7 +36,7 @@ Examples:
   rastile profile model.obj --trace trace.json       a trace to open in Perfetto or chrome://tracing
   rastile profile scene.toml --frame 12 --heatmap cost.png --plot split.svg";
 
-/// The frame that is traced is drawn this often, so that medians can leave out the system's interruptions.
+/// The frame that is traced is drawn this often, so that the system's interruptions can be left out.
 const DRAWINGS: usize = 5;
 
 #[derive(Args)]

@@ -25,7 +25,9 @@ pub(super) fn split(path: &Path, figures: &Figures) -> Result<()> {
     let (time, threads) = (text::figure(figures.mean_ms), text::counted(figures.threads as u64, "thread"));
     let title = format!("{}: {time} ms a frame on {threads}", figures.facts.short_name());
     let legend = [("camera".into(), chart::color(0)), ("lights".into(), chart::color(1)), (IDLE.into(), GREY)];
-    chart::write_page(path, [&title, &figures.verdict], &legend, |area| draw_bars(area, figures))
+    chart::write_page(path, [&title, &figures.machine.to_string(), &figures.verdict], &legend, |area| {
+        draw_bars(area, figures)
+    })
 }
 
 fn draw_bars(area: &Area, figures: &Figures) -> Result<()> {
@@ -36,8 +38,7 @@ fn draw_bars(area: &Area, figures: &Figures) -> Result<()> {
         .margin_left(2 * AXIS_ROOM)
         .x_label_area_size(AXIS_ROOM)
         .build_cartesian_2d(0.0..longest * HEADROOM, bars.len() as f64 - 0.5..-0.5)?;
-    let x_name = format!("CPU ms a frame on {}", figures.machine);
-    plot.configure_mesh().disable_mesh().label_style(chart::label_style()).x_desc(x_name).draw()?;
+    plot.configure_mesh().disable_mesh().label_style(chart::label_style()).x_desc("CPU ms a frame").draw()?;
     for (index, (&(name, time), &(_, share))) in bars.iter().zip(&figures.shares.0).enumerate() {
         let y = index as f64;
         let bar = |end, color: RGBColor| Rectangle::new([(0.0, y - HALF_BAR), (end, y + HALF_BAR)], color.filled());

@@ -3,10 +3,10 @@ layout(binding = 1) uniform sampler2D specular_map;
 layout(binding = 2) uniform sampler2D emissive_map;
 layout(binding = 3) uniform sampler2D normal_map;
 
-// The polynomials are Ian Taylor's fits to the sRGB curves.
+// The polynomials are least-squares fits to the sRGB curves at their 256 levels.
 vec3 decoded(vec3 c) {
 #if SRGB_POLYNOMIALS
-    return c * (c * (c * 0.305306011 + 0.682171111) + 0.012522878);
+    return c * (c * (c * 0.34288 + 0.63565) + 0.0252);
 #elif SRGB_AFTER_FILTERING
     return mix(pow((c + 0.055) / 1.055, vec3(2.4)), c / 12.92, lessThanEqual(c, vec3(0.04045)));
 #else
@@ -18,7 +18,7 @@ vec3 encoded(vec3 c) {
 #if SRGB_POLYNOMIALS
     c = clamp(c, 0.0, 1.0);
     vec3 half_power = sqrt(c), quarter = sqrt(half_power), eighth = sqrt(quarter);
-    return max(0.662002687 * half_power + 0.684122060 * quarter - 0.323583601 * eighth - 0.0225411470 * c, 0.0);
+    return max(0.64647 * half_power + 0.70747 * quarter - 0.33494 * eighth - 0.01904 * c, 0.0);
 #else
     return c;
 #endif
