@@ -76,12 +76,14 @@ fn is_continued(line: &[u8]) -> bool {
 pub(super) fn pieces(mut text: &[u8]) -> Vec<&[u8]> {
     let mut pieces = Vec::new();
     while let Some(tail) = text.get(PIECE_LENGTH..) {
-        let mut ends = memchr::memchr_iter(b'\n', tail).map(|newline| PIECE_LENGTH + newline + 1);
-        let is_between_statements = |&end: &usize| {
-            let line = text[..end - 1].rsplit(|&byte| byte == b'\n').next();
-            line.is_some_and(|line| !trimmed(line).ends_with(b"\\"))
+        let mut ends = memchr::memchr2_iter(b'\n', b'\r', tail).map(|end| PIECE_LENGTH + end);
+        // Passing over empty lines also passes over the middle of a CRLF.
+        let ends_statement = |&end: &usize| {
+            let line = text[..end].rsplit(|byte| b"\n\r".contains(byte)).next();
+            line.is_some_and(|line| !line.is_empty() && !trimmed(line).ends_with(b"\\"))
         };
-        let Some(end) = ends.find(is_between_statements) else { break };
+        let Some(end) = ends.find(ends_statement) else { break };
+        let end = end + if text[end..].starts_with(b"\r\n") { 2 } else { 1 };
         pieces.push(&text[..end]);
         text = &text[end..];
     }

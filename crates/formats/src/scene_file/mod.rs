@@ -83,6 +83,9 @@ impl SceneFile {
         }
         // TOML has no bare CR, so one can only be meant as the end of a line.
         let text = String::from_utf8_lossy(&files::read_text(path)?).replace("\r\n", "\n").replace('\r', "\n");
+        if text.trim().is_empty() {
+            return Err(Cause::invalid("the scene file is empty").at(path));
+        }
         Self::from_source(Source { file: Some(path.to_owned()), text }, path.parent().unwrap_or(path))
     }
 

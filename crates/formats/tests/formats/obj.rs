@@ -63,7 +63,9 @@ fn a_long_file_keeps_its_relative_indices_and_its_line_numbers() {
     let triangles = primitives(&clean("a.obj", &text));
     assert_eq!(triangles.len(), TRIANGLES);
     assert!(triangles.iter().all(|corners| corners.iter().all(|corner| corner[2] == corners[0][2])));
-    assert_refused("a.obj", text + "f 0 0 0", &format!(":{}:", 5 * TRIANGLES + 1));
+    for line_end in ["\n", "\r\n", "\r"] {
+        assert_refused("a.obj", text.replace('\n', line_end) + "f 0 0 0", &format!(":{}:", 5 * TRIANGLES + 1));
+    }
 }
 
 #[test]

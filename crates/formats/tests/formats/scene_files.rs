@@ -83,6 +83,7 @@ fn a_fault_names_its_line_and_its_cause() {
         let message = load(EVERY_TABLE.replace(right, wrong)).unwrap_err();
         assert!(message.contains(&format!("a.toml:{expected}")), "{message}");
     }
+    assert!(load("\n").unwrap_err().ends_with("a.toml: the scene file is empty"));
 }
 
 #[test]

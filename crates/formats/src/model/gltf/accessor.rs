@@ -88,7 +88,8 @@ impl<'a> Accessor<'a> {
         let dense =
             |view| format.within(source.view(view)?, accessor.byte_offset.map_or(0, size), count).ok_or_else(too_many);
         let sparse = |sparse| {
-            let is_in_range = |(numbers, _): &(Vec<usize>, _)| numbers.iter().all(|&number| number < count);
+            let is_in_range =
+                |(numbers, _): &(Vec<usize>, _)| numbers.len() <= count && numbers.iter().all(|&number| number < count);
             let out_of_range = || Cause::Invalid(format!("the sparse part of accessor {index} is out of range"));
             Self::replacements(sparse, format, source)?.filter(is_in_range).ok_or_else(out_of_range)
         };

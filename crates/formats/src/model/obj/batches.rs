@@ -1,7 +1,7 @@
 //! Tidy elements through tobj, on every thread.
 //!
-//! Each batch of elements becomes a little file that holds only the entries which it uses. Afterwards the batches of a
-//! run are joined, and a corner that several of them met becomes one vertex again.
+//! Each batch of elements is parsed as a little file of its own. Afterwards the batches of a run are joined, and a
+//! corner that several of them met becomes one vertex again.
 
 use std::collections::HashMap;
 
@@ -9,7 +9,10 @@ use glam::{DVec2, DVec3, Vec2, Vec3};
 use rastile_scene::Topology;
 use rayon::prelude::*;
 
-use super::lists::{Corner, Elements, POSITIONS, Table};
+use super::{
+    lists::{Corner, Elements, POSITIONS, Table},
+    plain,
+};
 use crate::Cause;
 
 /// The faces, the lines or the points that follow one `usemtl`. An attribute that the file lacks is empty.
@@ -36,7 +39,7 @@ struct Batch {
 }
 
 pub(super) fn parse(tables: [Table; 3], elements: Vec<Elements>, has_colors: bool) -> Result<Vec<Run>, Cause> {
-    let parse_one = |elements: Elements| Batch::parse(&plain_file(&elements, &tables, has_colors), elements);
+    let parse_one = |elements: Elements| Batch::parse(&plain::file_of(&elements, &tables, has_colors), elements);
     let batches: Vec<Batch> = elements.into_par_iter().map(parse_one).collect::<Result<_, _>>()?;
     let mut joiner =
         Joiner { first_uses: vec![0; tables[POSITIONS].length + 1], corners: Vec::new(), others: HashMap::new() };
@@ -49,69 +52,6 @@ pub(super) fn parse(tables: [Table; 3], elements: Vec<Elements>, has_colors: boo
         }
     }
     Ok(runs)
-}
-
-/// Lines and points are written as faces of two corners and of one, and all the corners have the same form.
-fn plain_file(elements: &Elements, tables: &[Table; 3], has_colors: bool) -> Vec<u8> {
-    let slot_count = elements.corners.len().next_power_of_two();
-    let mut written = [0, 1, 2].map(|table| Written::new(table, &tables[table], slot_count, has_colors));
-    let form = 1 + tables.iter().rposition(|table| table.length > 0).unwrap_or(POSITIONS);
-    let (mut file, mut faces, mut corners) = (Vec::new(), Vec::new(), elements.corners.iter());
-    let mut digits = itoa::Buffer::new();
-    for &length in &elements.lengths {
-        faces.push(b'f');
-        for corner in corners.by_ref().take(length as usize) {
-            for (table, written) in written[..form].iter_mut().enumerate() {
-                faces.push(if table == POSITIONS { b' ' } else { b'/' });
-                if written.table.length > 0 {
-                    faces.extend_from_slice(digits.format(written.number(corner[table], &mut file)).as_bytes());
-                }
-            }
-        }
-        faces.push(b'\n');
-    }
-    file.append(&mut faces);
-    file
-}
-
-/// The entries of one table that a little file holds so far.
-struct Written<'a> {
-    table: &'a Table,
-    keyword: &'static [u8],
-    needs_colors: bool,
-    /// The last index that fell on each slot, and its number in the little file. A miss only repeats an entry.
-    slots: Vec<(u32, u32)>,
-    count: u32,
-}
-
-impl<'a> Written<'a> {
-    fn new(kind: usize, table: &'a Table, slot_count: usize, has_colors: bool) -> Self {
-        let (keyword, needs_colors) = (["v", "vt", "vn"][kind].as_bytes(), has_colors && kind == POSITIONS);
-        Self {
-            table,
-            keyword,
-            needs_colors,
-            slots: vec![(u32::MAX, 0); if table.length > 0 { slot_count } else { 0 }],
-            count: 0,
-        }
-    }
-
-    /// An index's number in the little file, to which its entry is added if need be.
-    #[inline]
-    fn number(&mut self, index: u32, file: &mut Vec<u8>) -> u32 {
-        let slot = index as usize & (self.slots.len() - 1);
-        if self.slots[slot].0 != index {
-            self.count += 1;
-            self.slots[slot] = (index, self.count);
-            let numbers = self.table.entry(index).unwrap_or(b" 0 0 0");
-            // tobj needs a colour on every vertex or on none. NaNs stand for white, whose value is not yet known.
-            let lacks_color = self.needs_colors && memchr::memchr_iter(b' ', numbers).count() == 3;
-            [self.keyword, numbers, if lacks_color { b" NaN NaN NaN\n" } else { b"\n" }]
-                .iter()
-                .for_each(|text| file.extend_from_slice(text));
-        }
-        self.slots[slot].1
-    }
 }
 
 impl Batch {

@@ -23,7 +23,11 @@ pub(super) struct Elements {
 impl Elements {
     #[inline]
     pub(super) fn push(&mut self, corners: &[Corner]) {
-        self.corners.extend_from_slice(corners);
+        match corners {
+            // A length that is known takes no call to copy.
+            &[a, b, c] => self.corners.extend([a, b, c]),
+            _ => self.corners.extend_from_slice(corners),
+        }
         self.lengths.push(corners.len() as u32);
     }
 }

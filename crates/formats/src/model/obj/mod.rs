@@ -8,13 +8,14 @@ mod batches;
 mod library;
 mod lists;
 mod maps;
+mod plain;
 mod smoothing;
 mod tidy;
 
 use batches::Run;
-use glam::{DVec3, Vec4};
+use glam::{DVec3, Vec3, Vec4};
 use library::Materials;
-use rastile_scene::{Part, Topology};
+use rastile_scene::{Mesh, Part, Topology};
 use rayon::prelude::*;
 use smoothing::Smoothing;
 use tidy::Tidy;
@@ -40,7 +41,7 @@ pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
 }
 
 /// Each mesh with the line of its `usemtl`, and the origin that was taken from their positions.
-type Meshes = (Vec<(usize, rastile_scene::Mesh)>, DVec3);
+type Meshes = (Vec<(usize, Mesh)>, DVec3);
 
 fn build_meshes(runs: Vec<Run>, smoothing: &Smoothing, reading: &Reading) -> Result<Meshes, Error> {
     let origin = origin::of(runs.iter().flat_map(|run| &run.positions).copied());
@@ -61,7 +62,7 @@ fn take_vertices(run: &mut Run, origin: DVec3, white: f32) -> Vertices {
     fn unless_empty<T>(values: &mut Vec<T>) -> Option<Vec<T>> {
         Some(std::mem::take(values)).filter(|values| !values.is_empty())
     }
-    let color = |color: &glam::Vec3| if color.is_nan() { Vec4::ONE } else { (color / white).extend(1.0) };
+    let color = |color: &Vec3| if color.is_nan() { Vec4::ONE } else { (color / white).extend(1.0) };
     let mut colors: Vec<Vec4> = std::mem::take(&mut run.colors).iter().map(color).collect();
     geometry::decode_colors(&mut colors);
     Vertices {

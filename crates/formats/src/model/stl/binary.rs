@@ -7,7 +7,8 @@ use std::{
     path::Path,
 };
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
+use rastile_math::Bounds;
 use rayon::prelude::*;
 
 use super::{BLOCK_TRIANGLES, Block, Shapes};
@@ -45,11 +46,16 @@ pub(super) fn read(path: &Path, count: usize) -> Result<Shapes, Cause> {
     let block = |first: usize| read_block(path, first as u64, BLOCK_TRIANGLES.min(count - first) as u32);
     let mut blocks: Vec<Block> =
         (0..count).into_par_iter().step_by(BLOCK_TRIANGLES).map(block).collect::<io::Result<_>>()?;
-    let origin = origin::of(blocks.iter().flat_map(|block| &block.positions).map(|position| position.as_dvec3()));
-    for position in blocks.iter_mut().flat_map(|block| &mut block.positions) {
-        *position = (position.as_dvec3() - origin).as_vec3();
-    }
+    let origin = origin::of(blocks.par_iter().flat_map_iter(extremes).collect::<Vec<_>>());
+    let positions = blocks.par_iter_mut().flat_map_iter(|block| &mut block.positions);
+    positions.for_each(|position| *position = (position.as_dvec3() - origin).as_vec3());
     Ok((blocks, origin))
+}
+
+/// Two points whose box is that of a block's finite positions.
+fn extremes(block: &Block) -> [DVec3; 2] {
+    let Bounds { min, max } = Bounds::around(block.positions.iter().copied().filter(|position| position.is_finite()));
+    [min, max].map(Vec3::as_dvec3)
 }
 
 fn read_block(path: &Path, first: u64, count: u32) -> io::Result<Block> {
