@@ -42,16 +42,13 @@ pub(crate) fn completions(arguments: &CompletionsArguments, mut program: Command
 
 pub(crate) fn manual(arguments: &ManualArguments, program: Command) -> Result<()> {
     if let Some(folder) = &arguments.output {
-        let written = std::fs::create_dir_all(folder)
-            .and_then(|()| clap_mangen::generate_to(program, folder));
+        let written = std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(program, folder));
         return written.with_context(|| folder.display().to_string());
     }
     let mut program = program.disable_help_subcommand(true);
     program.build();
     let command = match &arguments.command {
-        Some(name) => program
-            .find_subcommand(name)
-            .with_context(|| format!("there is no command `{name}`"))?,
+        Some(name) => program.find_subcommand(name).with_context(|| format!("there is no command `{name}`"))?,
         None => &program,
     };
     let mut page = Vec::new();
@@ -60,7 +57,5 @@ pub(crate) fn manual(arguments: &ManualArguments, program: Command) -> Result<()
 }
 
 fn print(text: &[u8]) -> Result<()> {
-    io::stdout()
-        .write_all(text)
-        .context("cannot write to standard output")
+    io::stdout().write_all(text).context("cannot write to standard output")
 }

@@ -12,7 +12,7 @@ use clap::{Args, builder::TypedValueParser};
 use look::LookOptions;
 use rastile::{
     SimdLevel,
-    formats::{AssetCache, LoadedScene, SceneFile},
+    formats::{LoadedScene, SceneFile},
     glam::UVec2,
     rayon::ThreadPool,
 };
@@ -52,14 +52,6 @@ impl PictureOptions {
         file.image.samples = self.samples.or(file.image.samples);
         self.look.apply(file);
         self.camera.apply(&mut file.camera);
-    }
-
-    /// Opens and loads an input, and reports its warnings.
-    pub(crate) fn load(&self, input: Option<&Path>) -> Result<LoadedScene> {
-        let loaded = self.open(input)?.load(&AssetCache::default())?;
-        self.check_warnings(&loaded)?;
-        loaded.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
-        Ok(loaded)
     }
 
     /// With `--strict`, fails at the first warning.

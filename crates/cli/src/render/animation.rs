@@ -17,53 +17,32 @@ pub(super) fn gif_frame(picture: &Image) -> gif::Frame<'static> {
     let is_clear = |&[.., alpha]: &[u8; 4]| alpha < LEAST_OPAQUE;
     let has_holes = pixels.iter().any(is_clear);
     let is_backdrop = |pixel: &[u8; 4]| {
-        if has_holes {
-            is_clear(pixel)
-        } else {
-            *pixel == pixels[0]
-        }
+        if has_holes { is_clear(pixel) } else { *pixel == pixels[0] }
     };
     let opaque = |&[red, green, blue, _]: &[u8; 4]| [red, green, blue, u8::MAX];
 
     let others = pixels.iter().filter(|pixel| !is_backdrop(pixel));
     let stride = (others.clone().count() / TRAINING_PIXELS).max(1);
-    let sampled: Vec<[u8; 4]> = others
-        .step_by(stride)
-        .chain([&pixels[0]])
-        .map(opaque)
-        .collect();
+    let sampled: Vec<[u8; 4]> = others.step_by(stride).chain([&pixels[0]]).map(opaque).collect();
     let training = sampled.repeat(TRAINING_PIXELS.div_ceil(sampled.len()));
     let palette = NeuQuant::new(1, BACKDROP.into(), training.as_flattened());
 
     let mut indices = Vec::with_capacity(pixels.len());
     for run in pixels.chunk_by(|one, next| one == next) {
-        let index = if is_backdrop(&run[0]) {
-            BACKDROP
-        } else {
-            palette.index_of(&opaque(&run[0])) as u8
-        };
+        let index = if is_backdrop(&run[0]) { BACKDROP } else { palette.index_of(&opaque(&run[0])) as u8 };
         indices.resize(indices.len() + run.len(), index);
     }
     let [red, green, blue, _] = pixels[0];
     let colors = [palette.color_map_rgb(), vec![red, green, blue]].concat();
     let [width, height] = picture.size().as_u16vec2().to_array();
-    let mut frame = gif::Frame::from_palette_pixels(
-        width,
-        height,
-        indices,
-        colors,
-        has_holes.then_some(BACKDROP),
-    );
+    let mut frame = gif::Frame::from_palette_pixels(width, height, indices, colors, has_holes.then_some(BACKDROP));
     // A clear pixel must not show the frame before.
     frame.dispose = gif::DisposalMethod::Background;
     frame.make_lzw_pre_encoded();
     frame
 }
 
-pub(super) fn gif(
-    mut frames: impl Iterator<Item = Result<gif::Frame<'static>>>,
-    fps: u16,
-) -> Result<Option<Vec<u8>>> {
+pub(super) fn gif(mut frames: impl Iterator<Item = Result<gif::Frame<'static>>>, fps: u16) -> Result<Option<Vec<u8>>> {
     const TICKS_PER_SECOND: usize = 100;
     /// Browsers play a shorter delay as a much longer one.
     const LEAST_TICKS: usize = 2;
@@ -85,11 +64,7 @@ pub(super) fn gif(
 }
 
 /// An animated PNG of `count` frames, which are compressed as they come.
-pub(super) fn png(
-    mut frames: impl Iterator<Item = Result<Image>>,
-    count: usize,
-    fps: u16,
-) -> Result<Option<Vec<u8>>> {
+pub(super) fn png(mut frames: impl Iterator<Item = Result<Image>>, count: usize, fps: u16) -> Result<Option<Vec<u8>>> {
     const FOREVER: u32 = 0;
     let mut file = Vec::new();
     let Some(first) = frames.next().transpose()? else {

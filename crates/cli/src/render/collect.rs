@@ -19,23 +19,11 @@ use super::{
 const STOPPED: &str = "a thread of the pipeline has stopped";
 
 pub(super) fn run(plan: &Plan, models: &Receiver<Announced>, report: &mut Report) -> Result<()> {
-    let wants_catalogue =
-        plan.outputs.is_catalogue() && plan.catalogue_path().is_none_or(|path| plan.wants(&path));
-    let mut catalogue = wants_catalogue
-        .then(|| plan.grid(plan.models.len()).map(Sheet::new))
-        .transpose()?;
+    let wants_catalogue = plan.outputs.is_catalogue() && plan.catalogue_path().is_none_or(|path| plan.wants(&path));
+    let mut catalogue = wants_catalogue.then(|| plan.grid(plan.models.len()).map(Sheet::new)).transpose()?;
     for (model, started) in models {
         let mut outcome = Outcome::default();
-        let take = |started| {
-            take_model(
-                plan,
-                model,
-                started,
-                catalogue.as_mut(),
-                report,
-                &mut outcome,
-            )
-        };
+        let take = |started| take_model(plan, model, started, catalogue.as_mut(), report, &mut outcome);
         match started.recv().context(STOPPED)?.and_then(take) {
             Err(error) if error.is::<ClosedOutput>() => return Err(error),
             // The sheet is every model's output, so it must not be written at all.
@@ -51,18 +39,14 @@ pub(super) fn run(plan: &Plan, models: &Receiver<Announced>, report: &mut Report
         report.add(plan, model, outcome)?;
     }
     if let (Some(sheet), Some(Layout::Catalogue(format))) = (catalogue, plan.outputs.layout) {
-        deliver(
-            plan.catalogue_path(),
-            &encode_still(sheet.into_image(), format)?,
-        )?;
+        deliver(plan.catalogue_path(), &encode_still(sheet.into_image(), format)?)?;
     }
     Ok(())
 }
 
 /// Writes to a file, whose name it returns, or else to standard output.
 fn deliver(path: Option<PathBuf>, bytes: &[u8]) -> Result<Option<PathBuf>> {
-    path.as_ref()
-        .map_or_else(|| write_stdout(bytes), |path| write_file(path, bytes))?;
+    path.as_ref().map_or_else(|| write_stdout(bytes), |path| write_file(path, bytes))?;
     Ok(path)
 }
 
@@ -76,21 +60,14 @@ fn take_model(
 ) -> Result<()> {
     outcome.warnings = started.warnings;
     let finished = (0..started.frame_count).map(|_| {
-        let finished = started
-            .frames
-            .recv()
-            .and_then(|frame| frame.recv())
-            .context(STOPPED)??;
+        let finished = started.frames.recv().and_then(|frame| frame.recv()).context(STOPPED)??;
         report.count_frame();
         outcome.frames += 1;
         outcome.written.extend(finished.written);
         Ok(finished.piece)
     });
     if let Some(bytes) = join(plan, model, finished, catalogue)? {
-        outcome.written.extend(deliver(
-            plan.outputs.picture_path(&model.input.name, 0),
-            &bytes,
-        )?);
+        outcome.written.extend(deliver(plan.outputs.picture_path(&model.input.name, 0), &bytes)?);
     }
     for (path, text) in started.camera_files {
         outcome.written.extend(deliver(Some(path), &text)?);
@@ -112,13 +89,9 @@ fn join(
         (Some(Layout::Sheet(format)), _) => {
             let (grid, mut sheet) = (plan.grid(count)?, None);
             for (picture, frame) in only(pieces, Piece::pixels).zip(model.frames.clone()) {
-                sheet
-                    .get_or_insert_with(|| Sheet::new(grid))
-                    .add(Some(&picture?), &plan.sequence.caption(frame));
+                sheet.get_or_insert_with(|| Sheet::new(grid)).add(Some(&picture?), &plan.sequence.caption(frame));
             }
-            sheet
-                .map(|sheet| encode_still(sheet.into_image(), format))
-                .transpose()
+            sheet.map(|sheet| encode_still(sheet.into_image(), format)).transpose()
         }
         (_, Some(catalogue)) => {
             for picture in only(pieces, Piece::pixels) {
@@ -126,9 +99,7 @@ fn join(
             }
             Ok(None)
         }
-        _ => only(pieces, Piece::file)
-            .try_for_each(|bytes| write_stdout(&bytes?))
-            .map(|()| None),
+        _ => only(pieces, Piece::file).try_for_each(|bytes| write_stdout(&bytes?)).map(|()| None),
     }
 }
 

@@ -45,27 +45,15 @@ pub(super) enum Piece {
 
 impl Piece {
     pub(super) fn file(self) -> Option<Vec<u8>> {
-        if let Self::File(bytes) = self {
-            Some(bytes)
-        } else {
-            None
-        }
+        if let Self::File(bytes) = self { Some(bytes) } else { None }
     }
 
     pub(super) fn gif(self) -> Option<gif::Frame<'static>> {
-        if let Self::Gif(frame) = self {
-            Some(frame)
-        } else {
-            None
-        }
+        if let Self::Gif(frame) = self { Some(frame) } else { None }
     }
 
     pub(super) fn pixels(self) -> Option<Image> {
-        if let Self::Pixels(picture) = self {
-            Some(picture)
-        } else {
-            None
-        }
+        if let Self::Pixels(picture) = self { Some(picture) } else { None }
     }
 }
 
@@ -76,64 +64,39 @@ impl Order<'_> {
             if scene.lights != take.lights {
                 scene.to_mut().lights = take.lights;
             }
-            let geometry = self
-                .wants_geometry
-                .then(|| renderer.geometry(&scene, &take.shot))
-                .transpose()?;
-            let picture = self
-                .wants_picture
-                .then(|| match plan.arguments.supersample {
-                    1 => Ok(renderer.render(&scene, &take.shot)?),
-                    factor => supersample::render(renderer, scene.into_owned(), &take.shot, factor),
-                });
-            anyhow::Ok(Drawn {
-                picture: picture.transpose()?,
-                geometry,
-            })
+            let geometry = self.wants_geometry.then(|| renderer.geometry(&scene, &take.shot)).transpose()?;
+            let picture = self.wants_picture.then(|| match plan.arguments.supersample {
+                1 => Ok(renderer.render(&scene, &take.shot)?),
+                factor => supersample::render(renderer, scene.into_owned(), &take.shot, factor),
+            });
+            anyhow::Ok(Drawn { picture: picture.transpose()?, geometry })
         };
         draw().with_context(|| self.model.input.label().display().to_string())
     }
 
     pub(super) fn finish(self, plan: &Plan, drawn: Drawn) -> Result<Finished> {
         let (name, mut files) = (&self.model.input.name, Vec::new());
-        for (geometry, map) in drawn
-            .geometry
-            .iter()
-            .flat_map(|it| plan.outputs.maps.iter().map(move |map| (it, map)))
-        {
+        for (geometry, map) in drawn.geometry.iter().flat_map(|it| plan.outputs.maps.iter().map(move |map| (it, map))) {
             let path = map.name.path(name, self.frame);
             if plan.wants(&path) {
                 let bytes = map.encode(geometry, plan.arguments.data.depth_scale);
                 files.push((bytes.with_context(|| path.display().to_string())?, path));
             }
         }
-        let piece = drawn
-            .picture
-            .zip(plan.outputs.layout)
-            .map(|(picture, layout)| match layout {
-                Layout::Frames(format) => encode_still(picture, format).map(Piece::File),
-                Layout::Gif => Ok(Piece::Gif(animation::gif_frame(&picture))),
-                Layout::AnimatedPng | Layout::Sheet(_) | Layout::Catalogue(_) => {
-                    Ok(Piece::Pixels(picture))
-                }
-            });
-        let piece = match (
-            piece.transpose()?,
-            plan.outputs.picture_path(name, self.frame),
-        ) {
+        let piece = drawn.picture.zip(plan.outputs.layout).map(|(picture, layout)| match layout {
+            Layout::Frames(format) => encode_still(picture, format).map(Piece::File),
+            Layout::Gif => Ok(Piece::Gif(animation::gif_frame(&picture))),
+            Layout::AnimatedPng | Layout::Sheet(_) | Layout::Catalogue(_) => Ok(Piece::Pixels(picture)),
+        });
+        let piece = match (piece.transpose()?, plan.outputs.picture_path(name, self.frame)) {
             (Some(Piece::File(bytes)), Some(path)) => {
                 files.insert(0, (bytes, path));
                 None
             }
             (piece, _) => piece,
         };
-        let written = files
-            .into_iter()
-            .map(|(bytes, path)| write_file(&path, &bytes).map(|()| path));
-        Ok(Finished {
-            written: written.collect::<Result<_>>()?,
-            piece,
-        })
+        let written = files.into_iter().map(|(bytes, path)| write_file(&path, &bytes).map(|()| path));
+        Ok(Finished { written: written.collect::<Result<_>>()?, piece })
     }
 }
 
@@ -141,9 +104,5 @@ pub(super) fn encode_still(mut picture: Image, format: PictureFormat) -> Result<
     if format == PictureFormat::Jpeg {
         supersample::flatten(&mut picture);
     }
-    Ok(encode_picture(
-        picture.pixels().as_flattened(),
-        picture.size(),
-        format,
-    )?)
+    Ok(encode_picture(picture.pixels().as_flattened(), picture.size(), format)?)
 }

@@ -24,28 +24,16 @@ pub(super) enum Quantity {
 
 impl Map {
     pub(super) fn all_in(options: &DataOptions) -> Result<Vec<Self>> {
-        let asked = [
-            (Quantity::Depth, &options.depth),
-            (Quantity::Ids, &options.ids),
-            (Quantity::Normals, &options.normals),
-        ];
-        let named = asked
-            .into_iter()
-            .filter_map(|(quantity, name)| Some((quantity, name.as_ref()?)));
+        let asked =
+            [(Quantity::Depth, &options.depth), (Quantity::Ids, &options.ids), (Quantity::Normals, &options.normals)];
+        let named = asked.into_iter().filter_map(|(quantity, name)| Some((quantity, name.as_ref()?)));
         let maps = named.map(|(quantity, name)| {
             let is_png = match name.extension().map(|ending| ending.to_ascii_lowercase()) {
                 Some(ending) if ending == "png" => true,
                 Some(ending) if ending == "npy" => false,
-                _ => bail!(
-                    "{}: the name for depth, ids or normals must end in .npy or .png",
-                    name.display()
-                ),
+                _ => bail!("{}: the name for depth, ids or normals must end in .npy or .png", name.display()),
             };
-            Ok(Self {
-                quantity,
-                name: Template::parse(name)?,
-                is_png,
-            })
+            Ok(Self { quantity, name: Template::parse(name)?, is_png })
         });
         maps.collect()
     }
@@ -58,9 +46,7 @@ impl Map {
             (Quantity::Normals, false) => {
                 encode_npy::<f32>(bytemuck::cast_slice(&geometry.normals), &[height, width, 3])?
             }
-            (Quantity::Depth, true) => {
-                encode_depth_png16(&depth_levels(geometry, depth_scale)?, size)?
-            }
+            (Quantity::Depth, true) => encode_depth_png16(&depth_levels(geometry, depth_scale)?, size)?,
             (Quantity::Ids, true) => encode_depth_png16(&id_levels(&geometry.ids)?, size)?,
             (Quantity::Normals, true) => {
                 let colors: Vec<_> = geometry.normals.iter().copied().map(normal_color).collect();
@@ -81,18 +67,9 @@ fn depth_levels(geometry: &Geometry, scale: f32) -> Result<Vec<u16>> {
         TOP_LEVEL / farthest
     );
     let level = |(&depth, &id): (&f32, &u32)| {
-        if id == 0 {
-            0
-        } else {
-            ((depth * scale).round() as u16).max(1)
-        }
+        if id == 0 { 0 } else { ((depth * scale).round() as u16).max(1) }
     };
-    Ok(geometry
-        .depth
-        .iter()
-        .zip(&geometry.ids)
-        .map(level)
-        .collect())
+    Ok(geometry.depth.iter().zip(&geometry.ids).map(level).collect())
 }
 
 fn id_levels(ids: &[u32]) -> Result<Vec<u16>> {
@@ -102,10 +79,6 @@ fn id_levels(ids: &[u32]) -> Result<Vec<u16>> {
 
 /// Each component from -1 to 1 as a level from 0 to 255. The background is black, which no unit normal is.
 fn normal_color(normal: Vec3) -> [u8; 4] {
-    let levels = if normal == Vec3::ZERO {
-        Vec3::ZERO
-    } else {
-        ((normal + 1.0) / 2.0 * f32::from(u8::MAX)).round()
-    };
+    let levels = if normal == Vec3::ZERO { Vec3::ZERO } else { ((normal + 1.0) / 2.0 * f32::from(u8::MAX)).round() };
     levels.as_u8vec3().extend(u8::MAX).to_array()
 }

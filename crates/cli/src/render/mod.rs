@@ -47,8 +47,6 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     guard::check_plan(&plan, &pool)?;
     plan.keep_own_share();
     let mut report = Report::new(&plan)?;
-    pipeline::run(&plan, &pool, |models| {
-        collect::run(&plan, models, &mut report)
-    })?;
+    pipeline::run(&plan, &pool, |models| collect::run(&plan, models, &mut report))?;
     report.finish()
 }

@@ -21,22 +21,13 @@ pub(super) struct Name {
 impl Name {
     pub(super) fn new(path: PathBuf, depth: usize) -> Self {
         // The stem of `...obj` would climb out of the output's folder.
-        let has_ending = path
-            .file_stem()
-            .is_some_and(|stem| stem == "." || stem == "..");
-        Self {
-            path,
-            depth: depth.max(1),
-            has_ending,
-            number: 0,
-        }
+        let has_ending = path.file_stem().is_some_and(|stem| stem == "." || stem == "..");
+        Self { path, depth: depth.max(1), has_ending, number: 0 }
     }
 
     fn text(&self) -> PathBuf {
         let parts = plain_parts(&self.path);
-        let mut text: PathBuf = parts[parts.len().saturating_sub(self.depth)..]
-            .iter()
-            .collect();
+        let mut text: PathBuf = parts[parts.len().saturating_sub(self.depth)..].iter().collect();
         if !self.has_ending {
             text.set_extension("");
         }
@@ -47,11 +38,7 @@ impl Name {
     }
 
     fn folder_key(&self) -> Vec<u8> {
-        without_case(
-            &plain_parts(self.path.parent().unwrap_or(&self.path))
-                .iter()
-                .collect::<PathBuf>(),
-        )
+        without_case(&plain_parts(self.path.parent().unwrap_or(&self.path)).iter().collect::<PathBuf>())
     }
 }
 
@@ -64,10 +51,7 @@ pub(super) fn made_distinct(mut names: Vec<Name>) -> Vec<PathBuf> {
         for rivals in contests.into_iter().filter(|rivals| rivals.len() > 1) {
             let folders = groups(rivals.into_iter(), |index| names[index].folder_key());
             let has_other_folders = folders.len() > 1;
-            for (rank, index) in folders
-                .into_iter()
-                .flat_map(|folder| folder.into_iter().enumerate())
-            {
+            for (rank, index) in folders.into_iter().flat_map(|folder| folder.into_iter().enumerate()) {
                 let name = &mut names[index];
                 if has_other_folders {
                     name.depth += 1;
@@ -90,16 +74,12 @@ fn groups(indices: impl Iterator<Item = usize>, key: impl Fn(usize) -> Vec<u8>) 
 
 /// A path's folders and file, with no root, drive or dots.
 fn plain_parts(path: &Path) -> Vec<&OsStr> {
-    path.components()
-        .filter(|part| matches!(part, Component::Normal(_)))
-        .map(Component::as_os_str)
-        .collect()
+    path.components().filter(|part| matches!(part, Component::Normal(_))).map(Component::as_os_str).collect()
 }
 
 fn without_case(path: &Path) -> Vec<u8> {
     let bytes = || path.as_os_str().as_encoded_bytes().to_ascii_lowercase();
-    path.to_str()
-        .map_or_else(bytes, |text| text.to_lowercase().into_bytes())
+    path.to_str().map_or_else(bytes, |text| text.to_lowercase().into_bytes())
 }
 
 #[cfg(test)]
@@ -118,12 +98,7 @@ mod tests {
             ("/in/cup.obj", "cup.obj~1"),
             ("/in/...obj", "...obj"),
         ];
-        let names = made_distinct(
-            cases
-                .iter()
-                .map(|(path, _)| Name::new(path.into(), 1))
-                .collect(),
-        );
+        let names = made_distinct(cases.iter().map(|(path, _)| Name::new(path.into(), 1)).collect());
         assert_eq!(names, cases.map(|(_, expected)| Path::new(expected)));
     }
 }

@@ -15,11 +15,7 @@ pub(super) fn load(file: &mut SceneFile) -> Result<LoadedScene> {
     };
     let before = (file.camera.clone(), file.light.clone());
     move_camera_and_lights(file, scale, offset);
-    Ok(if file.camera == before.0 && file.light == before.1 {
-        loaded
-    } else {
-        file.load(&cache)?
-    })
+    Ok(if file.camera == before.0 && file.light == before.1 { loaded } else { file.load(&cache)? })
 }
 
 fn move_camera_and_lights(file: &mut SceneFile, scale: f64, offset: DVec3) {
@@ -29,22 +25,11 @@ fn move_camera_and_lights(file: &mut SceneFile, scale: f64, offset: DVec3) {
         *point = *point * scale + offset;
     }
     let scale = scale as f32;
-    let sides = [&mut camera.sides, &mut camera.frustum]
-        .into_iter()
-        .flatten()
-        .flatten();
-    for length in [&mut camera.near, &mut camera.far, &mut camera.height]
-        .into_iter()
-        .flatten()
-        .chain(sides)
-    {
+    let sides = [&mut camera.sides, &mut camera.frustum].into_iter().flatten().flatten();
+    for length in [&mut camera.near, &mut camera.far, &mut camera.height].into_iter().flatten().chain(sides) {
         *length *= scale;
     }
-    for [_, linear, quadratic] in file
-        .light
-        .iter_mut()
-        .filter_map(|light| light.attenuation.as_mut())
-    {
+    for [_, linear, quadratic] in file.light.iter_mut().filter_map(|light| light.attenuation.as_mut()) {
         (*linear, *quadratic) = (*linear / scale, *quadratic / (scale * scale));
     }
 }

@@ -42,11 +42,7 @@ impl Sphere {
         let descent = (f64::from(index) + (lift + 0.5).fract()) / f64::from(self.count);
         let height = 1.0 - descent * if self.is_upper_half { 1.0 } else { 2.0 };
         let azimuth = FULL_TURN * (twist + f64::from(index) * GOLDEN_SHARE_OF_TURN).fract();
-        Framing {
-            azimuth: azimuth as f32,
-            elevation: libm::asin(height).to_degrees() as f32,
-            ..base
-        }
+        Framing { azimuth: azimuth as f32, elevation: libm::asin(height).to_degrees() as f32, ..base }
     }
 }
 
@@ -70,85 +66,46 @@ impl Set {
             scene.objects = objects.to_vec();
         } else {
             let bounds: rastile::Bounds = objects.iter().map(Object::bounds).collect();
-            scene
-                .add(Model::new(shapes::cube(), Material::default()))
-                .transform = Affine3A::from_scale_rotation_translation(
-                bounds.half_size(),
-                Quat::IDENTITY,
-                bounds.center(),
-            );
+            scene.add(Model::new(shapes::cube(), Material::default())).transform =
+                Affine3A::from_scale_rotation_translation(bounds.half_size(), Quat::IDENTITY, bounds.center());
         }
         let (table, default, camera) = (&file.camera, Framing::default(), loaded.shot.camera);
         let framing = Framing {
             azimuth: table.azimuth.unwrap_or(default.azimuth),
             elevation: table.elevation.unwrap_or(default.elevation),
             up: loaded.up,
-            fov: table
-                .fov
-                .or(default.fov)
-                .filter(|_| camera.projection.is_perspective()),
+            fov: table.fov.or(default.fov).filter(|_| camera.projection.is_perspective()),
             fill: table.fill.unwrap_or(default.fill),
         };
         let is_framed = table.eye.is_none() && table.model_camera.is_none();
-        Self {
-            scene,
-            framing,
-            is_framed,
-            camera,
-            size: loaded.shot.size,
-        }
+        Self { scene, framing, is_framed, camera, size: loaded.shot.size }
     }
 
     pub(super) fn sides(&self) -> Vec<Camera> {
-        let from = |[azimuth, elevation]: [f32; 2]| Framing {
-            azimuth,
-            elevation,
-            ..self.framing
-        };
+        let from = |[azimuth, elevation]: [f32; 2]| Framing { azimuth, elevation, ..self.framing };
         let framed = |angles| from(angles).camera(&self.scene, self.size);
-        SIDES
-            .iter()
-            .map(|(_, angles)| angles.map_or(self.camera, framed))
-            .collect()
+        SIDES.iter().map(|(_, angles)| angles.map_or(self.camera, framed)).collect()
     }
 
     pub(super) fn turntable(&self, count: u32) -> Vec<Camera> {
         /// Between this many angles, the scene reaches out by less than a hundredth more.
         const FITTED_ANGLES: u32 = 24;
-        let pivot = if self.is_framed {
-            self.center()
-        } else {
-            self.camera.target
-        };
+        let pivot = if self.is_framed { self.center() } else { self.camera.target };
         let turn = |step: u32, steps: u32| {
             let angle = (FULL_TURN * f64::from(step) / f64::from(steps)).to_radians() as f32;
-            let about_origin =
-                Affine3A::from_axis_angle(self.framing.up.normalize_or(Vec3::Y), angle);
+            let about_origin = Affine3A::from_axis_angle(self.framing.up.normalize_or(Vec3::Y), angle);
             Affine3A::from_translation(pivot) * about_origin * Affine3A::from_translation(-pivot)
         };
         let first = if self.is_framed {
             let turned = |turn: Affine3A| {
-                self.scene.objects.iter().map(move |object| Object {
-                    transform: turn * object.transform,
-                    ..object.clone()
-                })
+                self.scene
+                    .objects
+                    .iter()
+                    .map(move |object| Object { transform: turn * object.transform, ..object.clone() })
             };
-            let objects = (0..FITTED_ANGLES)
-                .map(|step| turn(step, FITTED_ANGLES))
-                .flat_map(turned)
-                .collect();
+            let objects = (0..FITTED_ANGLES).map(|step| turn(step, FITTED_ANGLES)).flat_map(turned).collect();
             let Camera { near, far, .. } = self.camera;
-            Camera {
-                near,
-                far,
-                ..self.framing.camera(
-                    &Scene {
-                        objects,
-                        ..Scene::default()
-                    },
-                    self.size,
-                )
-            }
+            Camera { near, far, ..self.framing.camera(&Scene { objects, ..Scene::default() }, self.size) }
         } else {
             self.camera
         };
@@ -158,24 +115,11 @@ impl Set {
             up: turn.transform_vector3(first.up),
             ..first
         };
-        (0..count)
-            .map(|step| {
-                if step == 0 {
-                    first
-                } else {
-                    moved(turn(step, count))
-                }
-            })
-            .collect()
+        (0..count).map(|step| if step == 0 { first } else { moved(turn(step, count)) }).collect()
     }
 
     pub(super) fn views(&self, sphere: &Sphere) -> Vec<Camera> {
-        let Camera {
-            eye,
-            target,
-            projection,
-            ..
-        } = self.camera;
+        let Camera { eye, target, projection, .. } = self.camera;
         let (target, (distance, projection)) = if self.is_framed {
             (self.center(), self.fit_ball())
         } else {
@@ -183,21 +127,13 @@ impl Set {
         };
         let view = |index| {
             let (to_eye, up) = aim(sphere.framing(index, self.framing));
-            Camera {
-                eye: target + to_eye * distance,
-                target,
-                up,
-                projection,
-                ..self.camera
-            }
+            Camera { eye: target + to_eye * distance, target, up, projection, ..self.camera }
         };
         (0..sphere.count).map(view).collect()
     }
 
     fn center(&self) -> Vec3 {
-        Some(self.scene.bounds())
-            .filter(|bounds| !bounds.is_empty())
-            .map_or(Vec3::ZERO, |bounds| bounds.center())
+        Some(self.scene.bounds()).filter(|bounds| !bounds.is_empty()).map_or(Vec3::ZERO, |bounds| bounds.center())
     }
 
     /// The distance and the lens at which the ball around the scene fills the picture.
@@ -205,35 +141,19 @@ impl Set {
         /// One of this many directions is within 10° of any vertex, so the radius is short by under 2%.
         const PROBES: usize = 256;
         const ORTHOGRAPHIC_DISTANCE_IN_RADII: f32 = 4.0;
-        let sphere = Sphere {
-            count: PROBES as u32,
-            seed: 0,
-            is_upper_half: false,
-        };
-        let directions: [Vec3; PROBES] =
-            std::array::from_fn(|index| aim(sphere.framing(index as u32, self.framing)).0);
-        let reach = self
-            .scene
-            .support(self.center(), directions)
-            .into_iter()
-            .fold(0.0, f32::max);
+        let sphere = Sphere { count: PROBES as u32, seed: 0, is_upper_half: false };
+        let directions: [Vec3; PROBES] = std::array::from_fn(|index| aim(sphere.framing(index as u32, self.framing)).0);
+        let reach = self.scene.support(self.center(), directions).into_iter().fold(0.0, f32::max);
         let radius = if reach > 0.0 { reach } else { 1.0 };
-        let share_of_height =
-            self.framing.fill * (self.size.x as f32 / self.size.y as f32).min(1.0);
+        let share_of_height = self.framing.fill * (self.size.x as f32 / self.size.y as f32).min(1.0);
         match self.framing.fov {
             Some(fov) => {
                 let slope = share_of_height * libm::tanf(fov.to_radians() / 2.0);
-                (
-                    radius / libm::sinf(libm::atanf(slope)),
-                    Projection::Perspective { fov },
-                )
+                (radius / libm::sinf(libm::atanf(slope)), Projection::Perspective { fov })
             }
             None => {
                 let height = 2.0 * radius / share_of_height;
-                (
-                    ORTHOGRAPHIC_DISTANCE_IN_RADII * radius,
-                    Projection::Orthographic { height },
-                )
+                (ORTHOGRAPHIC_DISTANCE_IN_RADII * radius, Projection::Orthographic { height })
             }
         }
     }

@@ -48,37 +48,17 @@ impl Outputs {
     /// `is_sequence` says whether flags ask for several frames, and `is_many` whether there are several inputs.
     pub(super) fn new(arguments: &Arguments, is_sequence: bool, is_many: bool) -> Result<Self> {
         let name = arguments.output.output.as_deref();
-        let picture = name
-            .filter(|&name| name != "-")
-            .map(Template::parse)
-            .transpose()?;
-        let layout =
-            name.map(|name| choose_layout(arguments, name, picture.as_ref(), is_sequence, is_many));
+        let picture = name.filter(|&name| name != "-").map(Template::parse).transpose()?;
+        let layout = name.map(|name| choose_layout(arguments, name, picture.as_ref(), is_sequence, is_many));
         let data = &arguments.data;
-        let camera_files = [
-            (Convention::OpenCv, &data.save_cameras),
-            (Convention::Nerf, &data.save_transforms),
-        ]
-        .into_iter()
-        .filter_map(|(convention, name)| {
-            Some(Template::parse(name.as_ref()?).map(|name| (convention, name)))
-        });
+        let camera_files = [(Convention::OpenCv, &data.save_cameras), (Convention::Nerf, &data.save_transforms)]
+            .into_iter()
+            .filter_map(|(convention, name)| Some(Template::parse(name.as_ref()?).map(|name| (convention, name))));
         let camera_files = camera_files.collect::<Result<_>>()?;
-        let outputs = Self {
-            layout: layout.transpose()?,
-            picture,
-            maps: Map::all_in(data)?,
-            camera_files,
-        };
+        let outputs = Self { layout: layout.transpose()?, picture, maps: Map::all_in(data)?, camera_files };
         if outputs.uses_stdout() {
-            ensure!(
-                !arguments.batch.json,
-                "--json and -o - cannot share standard output"
-            );
-            ensure!(
-                !io::stdout().is_terminal(),
-                "-o - writes a picture's bytes, so send it to a file or a pipe"
-            );
+            ensure!(!arguments.batch.json, "--json and -o - cannot share standard output");
+            ensure!(!io::stdout().is_terminal(), "-o - writes a picture's bytes, so send it to a file or a pipe");
         }
         Ok(outputs)
     }
@@ -103,18 +83,12 @@ impl Outputs {
 
     /// The names of which each frame has a file.
     pub(super) fn for_each_frame(&self) -> impl Iterator<Item = &Template> {
-        self.picture
-            .iter()
-            .filter(|_| self.has_picture_files())
-            .chain(self.maps.iter().map(|map| &map.name))
+        self.picture.iter().filter(|_| self.has_picture_files()).chain(self.maps.iter().map(|map| &map.name))
     }
 
     /// The names of which each model has a file.
     pub(super) fn for_each_model(&self) -> impl Iterator<Item = &Template> {
-        let joined = self
-            .picture
-            .iter()
-            .filter(|_| self.joins_pictures() && !self.is_catalogue());
+        let joined = self.picture.iter().filter(|_| self.joins_pictures() && !self.is_catalogue());
         joined.chain(self.camera_files.iter().map(|(_, name)| name))
     }
 
@@ -134,15 +108,8 @@ fn choose_layout(
     let options = &arguments.output;
     let by_ending = || {
         let ending = name.extension().map(|ending| ending.to_string_lossy());
-        let unknown = |_| {
-            anyhow!(
-                "{}: a picture's name must end in .png, .jpg, .bmp, .gif or .apng",
-                name.display()
-            )
-        };
-        ending.map_or(Ok(Format::Png), |ending| {
-            Format::from_str(&ending, true).map_err(unknown)
-        })
+        let unknown = |_| anyhow!("{}: a picture's name must end in .png, .jpg, .bmp, .gif or .apng", name.display());
+        ending.map_or(Ok(Format::Png), |ending| Format::from_str(&ending, true).map_err(unknown))
     };
     let format = options.format.map_or_else(by_ending, Ok)?;
     let still = match format {
@@ -150,37 +117,25 @@ fn choose_layout(
         Format::Jpeg => PictureFormat::Jpeg,
         Format::Bmp => PictureFormat::Bmp,
         Format::Gif | Format::Apng => {
-            ensure!(
-                !options.sheet,
-                "{}: a contact sheet is a PNG, a JPEG or a BMP",
-                name.display()
-            );
-            return Ok(if format == Format::Gif {
-                Layout::Gif
-            } else {
-                Layout::AnimatedPng
-            });
+            ensure!(!options.sheet, "{}: a contact sheet is a PNG, a JPEG or a BMP", name.display());
+            return Ok(if format == Format::Gif { Layout::Gif } else { Layout::AnimatedPng });
         }
     };
-    Ok(
-        if options.sheet && is_many && !file.is_some_and(Template::has_model) {
-            Layout::Catalogue(still)
-        } else if options.sheet {
-            Layout::Sheet(still)
-        } else if is_sequence && format == Format::Png && file.is_some_and(|name| !name.has_frame())
-        {
-            Layout::AnimatedPng
-        } else {
-            Layout::Frames(still)
-        },
-    )
+    Ok(if options.sheet && is_many && !file.is_some_and(Template::has_model) {
+        Layout::Catalogue(still)
+    } else if options.sheet {
+        Layout::Sheet(still)
+    } else if is_sequence && format == Format::Png && file.is_some_and(|name| !name.has_frame()) {
+        Layout::AnimatedPng
+    } else {
+        Layout::Frames(still)
+    })
 }
 
 /// Replaces a file whole, making its folders if need be.
 pub(super) fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     if let Some(folder) = path.parent().filter(|folder| !folder.is_dir()) {
-        std::fs::create_dir_all(folder)
-            .with_context(|| format!("{}: cannot make its folder", path.display()))?;
+        std::fs::create_dir_all(folder).with_context(|| format!("{}: cannot make its folder", path.display()))?;
     }
     Ok(write_atomically(path, bytes)?)
 }
@@ -192,8 +147,5 @@ pub(super) struct ClosedOutput;
 
 pub(super) fn write_stdout(bytes: &[u8]) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    stdout
-        .write_all(bytes)
-        .and_then(|()| stdout.flush())
-        .context(ClosedOutput)
+    stdout.write_all(bytes).and_then(|()| stdout.flush()).context(ClosedOutput)
 }

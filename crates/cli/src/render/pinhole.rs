@@ -22,48 +22,28 @@ pub(super) struct Intrinsics {
 impl Intrinsics {
     pub(super) fn of(shot: &Shot) -> Result<Self> {
         let view = shot.camera.view(shot.size, Bounds::EMPTY)?;
-        let focal = if view.lens.perspective {
-            view.lens.focal
-        } else {
-            view.lens.focal / view.unit
-        };
-        Ok(Self {
-            is_perspective: view.lens.perspective,
-            focal: focal.as_dvec2(),
-            center: view.lens.center.as_dvec2(),
-        })
+        let focal = if view.lens.perspective { view.lens.focal } else { view.lens.focal / view.unit };
+        Ok(Self { is_perspective: view.lens.perspective, focal: focal.as_dvec2(), center: view.lens.center.as_dvec2() })
     }
 
     /// The same view in a picture that is `factor` times as large.
     pub(super) fn enlarged(self, factor: DVec2) -> Self {
-        Self {
-            focal: self.focal * factor,
-            center: self.center * factor,
-            ..self
-        }
+        Self { focal: self.focal * factor, center: self.center * factor, ..self }
     }
 
     /// The part of the view that begins at the pixel `corner`.
     pub(super) fn cropped(self, corner: UVec2) -> Self {
-        Self {
-            center: self.center - corner.as_dvec2(),
-            ..self
-        }
+        Self { center: self.center - corner.as_dvec2(), ..self }
     }
 
     pub(super) fn projection(self, size: UVec2) -> Projection {
         if self.is_perspective {
             let principal_point = (self.center - HALF_PIXEL).as_vec2();
-            return Projection::Intrinsics {
-                focal: self.focal.as_vec2(),
-                principal_point,
-            };
+            return Projection::Intrinsics { focal: self.focal.as_vec2(), principal_point };
         }
-        let [before, after] = [self.center, size.as_dvec2() - self.center]
-            .map(|pixels| (pixels / self.focal).as_vec2());
-        Projection::OrthographicSides {
-            sides: [-before.x, after.x, -after.y, before.y],
-        }
+        let [before, after] =
+            [self.center, size.as_dvec2() - self.center].map(|pixels| (pixels / self.focal).as_vec2());
+        Projection::OrthographicSides { sides: [-before.x, after.x, -after.y, before.y] }
     }
 }
 
@@ -72,12 +52,7 @@ pub(super) fn world_from_camera(camera: &Camera, origin: DVec3) -> DMat4 {
     let forward = (camera.target - camera.eye).as_dvec3().normalize();
     let right = forward.cross(camera.up.as_dvec3()).normalize();
     let eye = origin + camera.eye.as_dvec3();
-    DMat4::from_cols(
-        right.extend(0.0),
-        forward.cross(right).extend(0.0),
-        forward.extend(0.0),
-        eye.extend(1.0),
-    )
+    DMat4::from_cols(right.extend(0.0), forward.cross(right).extend(0.0), forward.extend(0.0), eye.extend(1.0))
 }
 
 /// A camera from a file.
@@ -103,23 +78,14 @@ impl KnownCamera {
             KnownLens::Calibrated(intrinsics) => intrinsics,
             KnownLens::Angle(angle) => {
                 let focal = DVec2::splat(own_pixels.x / 2.0 / libm::tan(angle / 2.0));
-                Intrinsics {
-                    is_perspective: true,
-                    focal,
-                    center: own_pixels / 2.0,
-                }
+                Intrinsics { is_perspective: true, focal, center: own_pixels / 2.0 }
             }
         };
         let pose = &self.world_from_camera;
         let eye = (pose.w_axis.truncate() - loaded.origin).as_vec3();
         // A target as far off as the numbers around it are large keeps the direction's precision.
-        let reach = if bounds.is_empty() {
-            0.0
-        } else {
-            bounds.radius()
-        } + eye.length();
-        let sight =
-            pose.z_axis.truncate().normalize().as_vec3() * if reach > 0.0 { reach } else { 1.0 };
+        let reach = if bounds.is_empty() { 0.0 } else { bounds.radius() } + eye.length();
+        let sight = pose.z_axis.truncate().normalize().as_vec3() * if reach > 0.0 { reach } else { 1.0 };
         let camera = Camera {
             eye,
             target: eye + sight,
@@ -127,10 +93,6 @@ impl KnownCamera {
             projection: intrinsics.enlarged(pixels / own_pixels).projection(size),
             ..loaded.shot.camera
         };
-        Shot {
-            camera,
-            size,
-            ..loaded.shot
-        }
+        Shot { camera, size, ..loaded.shot }
     }
 }

@@ -65,28 +65,16 @@ pub(super) fn run<'a>(
 ) -> Result<()> {
     let (threads, pictures) = (pool.current_num_threads(), plan.picture_count());
     let shared_renderer = Mutex::new(configured(Renderer::new(), plan));
-    let stages = &Stages {
-        plan,
-        pool,
-        has_many_pictures: pictures >= 2 * threads,
-        shared_renderer,
-    };
+    let stages = &Stages { plan, pool, has_many_pictures: pictures >= 2 * threads, shared_renderer };
     let models_ahead = (FRAMES_AHEAD_PER_THREAD * threads / plan.most_frames().max(1)).max(1);
     let is_over = &AtomicBool::new(false);
     thread::scope(|scope| {
         let (announce, announced) = bounded(models_ahead);
-        let ((to_load, loads), (to_draw, draws), (to_encode, encodes)) =
-            (bounded(1), bounded(1), bounded(1));
-        let spawn = |work: Box<dyn FnOnce() + Send>| {
-            thread::Builder::new().spawn_scoped(scope, work).map(drop)
-        };
+        let ((to_load, loads), (to_draw, draws), (to_encode, encodes)) = (bounded(1), bounded(1), bounded(1));
+        let spawn = |work: Box<dyn FnOnce() + Send>| thread::Builder::new().spawn_scoped(scope, work).map(drop);
         for _ in 0..threads.min(plan.models.len()) {
             let (loads, to_draw) = (loads.clone(), to_draw.clone());
-            spawn(Box::new(move || {
-                loads
-                    .iter()
-                    .for_each(|(model, promise)| stages.load(model, promise, &to_draw))
-            }))?;
+            spawn(Box::new(move || loads.iter().for_each(|(model, promise)| stages.load(model, promise, &to_draw))))?;
         }
         for _ in 0..threads.min(pictures) {
             let (draws, to_encode, encodes) = (draws.clone(), to_encode.clone(), encodes.clone());
@@ -94,15 +82,9 @@ pub(super) fn run<'a>(
             spawn(Box::new(move || stages.encode(&encodes)))?;
         }
         spawn(Box::new(move || {
-            for model in plan
-                .models
-                .iter()
-                .take_while(|_| !is_over.load(Ordering::Relaxed))
-            {
+            for model in plan.models.iter().take_while(|_| !is_over.load(Ordering::Relaxed)) {
                 let (promise, result) = bounded(1);
-                if announce.send((model, result)).is_err()
-                    || to_load.send((model, promise)).is_err()
-                {
+                if announce.send((model, result)).is_err() || to_load.send((model, promise)).is_err() {
                     return;
                 }
             }
@@ -123,43 +105,20 @@ fn configured(mut renderer: Renderer, plan: &Plan) -> Renderer {
 
 // A result that cannot be sent is one that the collector has given up on, so such failures are passed over.
 impl<'a> Stages<'a> {
-    fn load(
-        &self,
-        model: &'a Planned,
-        promise: Sender<Result<Started>>,
-        to_draw: &Sender<Job<'a, Take>>,
-    ) {
+    fn load(&self, model: &'a Planned, promise: Sender<Result<Started>>, to_draw: &Sender<Job<'a, Take>>) {
         let plan = self.plan;
         let order = |frame| {
-            let (wants_picture, wants_geometry) = (
-                plan.wants_picture(model, frame),
-                plan.wants_geometry(model, frame),
-            );
-            (wants_picture || wants_geometry).then_some(Order {
-                model,
-                frame,
-                wants_picture,
-                wants_geometry,
-            })
+            let (wants_picture, wants_geometry) = (plan.wants_picture(model, frame), plan.wants_geometry(model, frame));
+            (wants_picture || wants_geometry).then_some(Order { model, frame, wants_picture, wants_geometry })
         };
         let orders: Vec<Order> = plan.own_frames(model).filter_map(order).collect();
-        let (announce, frames) = bounded(
-            orders
-                .len()
-                .min(FRAMES_AHEAD_PER_THREAD * self.pool.current_num_threads()),
-        );
-        let mut started = Started {
-            warnings: Vec::new(),
-            camera_files: Vec::new(),
-            frame_count: orders.len(),
-            frames,
-        };
+        let (announce, frames) = bounded(orders.len().min(FRAMES_AHEAD_PER_THREAD * self.pool.current_num_threads()));
+        let mut started = Started { warnings: Vec::new(), camera_files: Vec::new(), frame_count: orders.len(), frames };
         let mut subject = None;
         let outcome = self.pool.install(|| {
             if !orders.is_empty() || plan.wanted_camera_files(model).next().is_some() {
                 let subject = subject.insert(Subject::load(plan, model)?);
-                (started.warnings, started.camera_files) =
-                    (subject.warnings(), subject.camera_files(plan, model)?);
+                (started.warnings, started.camera_files) = (subject.warnings(), subject.camera_files(plan, model)?);
             }
             Ok(started)
         });
@@ -168,11 +127,7 @@ impl<'a> Stages<'a> {
         let Some(mut subject) = subject else { return };
         for order in orders {
             let (promise, result) = bounded(1);
-            if announce.send(result).is_err()
-                || to_draw
-                    .send((order, subject.take(order.frame), promise))
-                    .is_err()
-            {
+            if announce.send(result).is_err() || to_draw.send((order, subject.take(order.frame), promise)).is_err() {
                 return;
             }
         }
@@ -181,27 +136,17 @@ impl<'a> Stages<'a> {
     fn draw(&self, jobs: &Receiver<Job<'a, Take>>, to_encode: &Sender<Job<'a, Result<Drawn>>>) {
         let mut own_renderer = configured(Renderer::single_threaded(), self.plan);
         for (order, take, promise) in jobs {
-            let pixels = (take.shot.size * self.plan.arguments.supersample)
-                .as_u64vec2()
-                .element_product();
-            let draw = |renderer: &mut Renderer| {
-                self.pool.install(|| order.draw(self.plan, take, renderer))
-            };
+            let pixels = (take.shot.size * self.plan.arguments.supersample).as_u64vec2().element_product();
+            let draw = |renderer: &mut Renderer| self.pool.install(|| order.draw(self.plan, take, renderer));
             let is_small = self.has_many_pictures && pixels <= SMALL_PICTURE_PIXELS;
-            let drawn = if is_small {
-                draw(&mut own_renderer)
-            } else {
-                draw(&mut self.shared_renderer.lock())
-            };
+            let drawn = if is_small { draw(&mut own_renderer) } else { draw(&mut self.shared_renderer.lock()) };
             to_encode.send((order, drawn, promise)).ok();
         }
     }
 
     fn encode(&self, jobs: &Receiver<Job<'a, Result<Drawn>>>) {
         for (order, drawn, promise) in jobs {
-            promise
-                .send(drawn.and_then(|drawn| self.pool.install(|| order.finish(self.plan, drawn))))
-                .ok();
+            promise.send(drawn.and_then(|drawn| self.pool.install(|| order.finish(self.plan, drawn)))).ok();
         }
     }
 }

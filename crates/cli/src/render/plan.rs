@@ -40,27 +40,14 @@ impl<'a> Plan<'a> {
     pub(super) fn new(arguments: &'a Arguments) -> Result<Self> {
         let inputs = inputs::find(&arguments.inputs)?;
         let (asked, is_many) = (Sequence::asked_for(arguments)?, inputs.len() > 1);
-        let outputs = Outputs::new(
-            arguments,
-            asked.is_some() && arguments.sequence.frame.is_none(),
-            is_many,
-        )?;
+        let outputs = Outputs::new(arguments, asked.is_some() && arguments.sequence.frame.is_none(), is_many)?;
         let sequence = asked.unwrap_or_else(|| implied_sequence(&outputs));
         let plan_model = |input: Input| {
-            let frames = sequence
-                .frames(&input, arguments)
-                .with_context(|| input.label().display().to_string())?;
+            let frames = sequence.frames(&input, arguments).with_context(|| input.label().display().to_string())?;
             Ok(Planned { input, frames })
         };
         let models = inputs.into_iter().map(plan_model).collect::<Result<_>>()?;
-        let plan = Self {
-            arguments,
-            outputs,
-            sequence,
-            models,
-            is_many,
-            frame_shard: Shard::WHOLE,
-        };
+        let plan = Self { arguments, outputs, sequence, models, is_many, frame_shard: Shard::WHOLE };
         plan.check_names()?;
         plan.check_layout()?;
         Ok(plan)
@@ -68,26 +55,13 @@ impl<'a> Plan<'a> {
 
     fn check_names(&self) -> Result<()> {
         let lacks = |name: &Template, field: &str, what: &str| {
-            format!(
-                "{}: there are several {what}, so the name needs {field} in it",
-                name.text().display()
-            )
+            format!("{}: there are several {what}, so the name needs {field} in it", name.text().display())
         };
-        for name in self
-            .outputs
-            .for_each_frame()
-            .chain(self.outputs.for_each_model())
-        {
-            ensure!(
-                name.has_model() || !self.is_many,
-                lacks(name, "{model}", "models")
-            );
+        for name in self.outputs.for_each_frame().chain(self.outputs.for_each_model()) {
+            ensure!(name.has_model() || !self.is_many, lacks(name, "{model}", "models"));
         }
         for name in self.outputs.for_each_frame() {
-            ensure!(
-                name.has_frame() || self.most_frames() <= 1,
-                lacks(name, "{frame}", "frames")
-            );
+            ensure!(name.has_frame() || self.most_frames() <= 1, lacks(name, "{frame}", "frames"));
         }
         for name in self.outputs.for_each_model() {
             ensure!(
@@ -101,15 +75,8 @@ impl<'a> Plan<'a> {
 
     fn check_layout(&self) -> Result<()> {
         let is_one_file = self.outputs.uses_stdout() || self.outputs.is_catalogue();
-        let is_divided = self
-            .arguments
-            .batch
-            .shard
-            .is_some_and(|shard| !shard.is_whole());
-        ensure!(
-            !(is_one_file && is_divided),
-            "--shard cannot divide standard output or one contact sheet"
-        );
+        let is_divided = self.arguments.batch.shard.is_some_and(|shard| !shard.is_whole());
+        ensure!(!(is_one_file && is_divided), "--shard cannot divide standard output or one contact sheet");
         match self.outputs.layout {
             Some(Layout::Sheet(_)) => self.grid(self.most_frames()).map(drop),
             Some(Layout::Catalogue(_)) => {
@@ -135,8 +102,7 @@ impl<'a> Plan<'a> {
         let shard = self.arguments.batch.shard.unwrap_or(Shard::WHOLE);
         if self.is_many || self.outputs.joins_pictures() {
             let mut position = 0..;
-            self.models
-                .retain(|_| position.next().is_some_and(|position| shard.owns(position)));
+            self.models.retain(|_| position.next().is_some_and(|position| shard.owns(position)));
         } else {
             self.frame_shard = shard;
         }
@@ -144,54 +110,31 @@ impl<'a> Plan<'a> {
 
     pub(super) fn own_frames(&self, model: &Planned) -> impl Iterator<Item = u32> + use<> {
         let (shard, first) = (self.frame_shard, model.frames.start);
-        model
-            .frames
-            .clone()
-            .filter(move |frame| shard.owns((frame - first) as usize))
+        model.frames.clone().filter(move |frame| shard.owns((frame - first) as usize))
     }
 
     /// The camera files list every shard's frames, so only the first shard writes them.
-    pub(super) fn wanted_camera_files(
-        &self,
-        model: &Planned,
-    ) -> impl Iterator<Item = (Convention, PathBuf)> {
-        let files = self
-            .outputs
-            .camera_files
-            .iter()
-            .map(|(convention, name)| (*convention, name.path(&model.input.name, 0)));
+    pub(super) fn wanted_camera_files(&self, model: &Planned) -> impl Iterator<Item = (Convention, PathBuf)> {
+        let files =
+            self.outputs.camera_files.iter().map(|(convention, name)| (*convention, name.path(&model.input.name, 0)));
         files.filter(|(_, path)| self.frame_shard.owns(0) && self.wants(path))
     }
 
     pub(super) fn most_frames(&self) -> usize {
-        self.models
-            .iter()
-            .map(|model| model.frames.len())
-            .max()
-            .unwrap_or(0)
+        self.models.iter().map(|model| model.frames.len()).max().unwrap_or(0)
     }
 
     pub(super) fn picture_count(&self) -> usize {
-        self.models
-            .iter()
-            .map(|model| self.own_frames(model).count())
-            .sum()
+        self.models.iter().map(|model| self.own_frames(model).count()).sum()
     }
 
     /// The size of every picture, if neither scene files nor camera files have a say.
     pub(super) fn forced_size(&self) -> Option<UVec2> {
-        self.arguments
-            .picture
-            .size
-            .or(self.arguments.output.sheet.then_some(Grid::DEFAULT_CELL))
+        self.arguments.picture.size.or(self.arguments.output.sheet.then_some(Grid::DEFAULT_CELL))
     }
 
     pub(super) fn grid(&self, cells: usize) -> Result<Grid> {
-        Grid::new(
-            cells,
-            self.arguments.output.columns,
-            self.forced_size().unwrap_or(Grid::DEFAULT_CELL),
-        )
+        Grid::new(cells, self.arguments.output.columns, self.forced_size().unwrap_or(Grid::DEFAULT_CELL))
     }
 
     /// Whether a file is to be written: always, unless `--skip-existing` finds it there.
@@ -206,31 +149,19 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn wants_geometry(&self, model: &Planned, frame: u32) -> bool {
-        self.outputs
-            .maps
-            .iter()
-            .any(|map| self.wants(&map.name.path(&model.input.name, frame)))
+        self.outputs.maps.iter().any(|map| self.wants(&map.name.path(&model.input.name, frame)))
     }
 
     /// The files that all the shards together write for one model.
     pub(super) fn files_of(&self, model: &Planned) -> impl Iterator<Item = PathBuf> {
-        let of_frame = move |frame| {
-            self.outputs
-                .for_each_frame()
-                .map(move |name| name.path(&model.input.name, frame))
-        };
-        let whole = self
-            .outputs
-            .for_each_model()
-            .map(|name| name.path(&model.input.name, 0));
+        let of_frame = move |frame| self.outputs.for_each_frame().map(move |name| name.path(&model.input.name, frame));
+        let whole = self.outputs.for_each_model().map(|name| name.path(&model.input.name, 0));
         model.frames.clone().flat_map(of_frame).chain(whole)
     }
 
     /// The file of a sheet of all the models.
     pub(super) fn catalogue_path(&self) -> Option<PathBuf> {
-        self.outputs
-            .picture_path(Path::new(""), 0)
-            .filter(|_| self.outputs.is_catalogue())
+        self.outputs.picture_path(Path::new(""), 0).filter(|_| self.outputs.is_catalogue())
     }
 }
 

@@ -34,15 +34,10 @@ impl Report {
     pub(super) fn new(plan: &Plan) -> Result<Self> {
         let bar = match plan.picture_count() {
             0 | 1 => ProgressBar::hidden(),
-            count => ProgressBar::new(count as u64).with_style(ProgressStyle::with_template(
-                "{wide_bar} {pos}/{len} pictures, {eta} left",
-            )?),
+            count => ProgressBar::new(count as u64)
+                .with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} pictures, {eta} left")?),
         };
-        Ok(Self {
-            bar: bar.with_finish(ProgressFinish::AndClear),
-            models: 0,
-            failures: 0,
-        })
+        Ok(Self { bar: bar.with_finish(ProgressFinish::AndClear), models: 0, failures: 0 })
     }
 
     pub(super) fn count_frame(&self) {
@@ -52,21 +47,18 @@ impl Report {
     /// Fails with the model's own error if it is the only model.
     pub(super) fn add(&mut self, plan: &Plan, model: &Planned, outcome: Outcome) -> Result<()> {
         self.models += 1;
-        self.bar
-            .inc((plan.own_frames(model).count() - outcome.frames) as u64);
+        self.bar.inc((plan.own_frames(model).count() - outcome.frames) as u64);
         for warning in &outcome.warnings {
             self.bar.suspend(|| tell("warning", warning));
         }
         if plan.arguments.batch.json {
-            self.bar
-                .suspend(|| write_stdout(json_line(model, &outcome).as_bytes()))?;
+            self.bar.suspend(|| write_stdout(json_line(model, &outcome).as_bytes()))?;
         }
         match outcome.error {
             Some(error) if !plan.is_many => return Err(error),
             Some(error) => {
                 self.failures += 1;
-                self.bar
-                    .suspend(|| tell("error", format_args!("{error:#}")));
+                self.bar.suspend(|| tell("error", format_args!("{error:#}")));
             }
             None => {}
         }
@@ -89,9 +81,7 @@ pub(super) fn tell(level: &str, message: impl Display) {
 fn json_line(model: &Planned, outcome: &Outcome) -> String {
     let status = match outcome {
         Outcome { error: Some(_), .. } => "failed",
-        Outcome {
-            frames: 0, written, ..
-        } if written.is_empty() => "skipped",
+        Outcome { frames: 0, written, .. } if written.is_empty() => "skipped",
         _ => "done",
     };
     let line = json!({

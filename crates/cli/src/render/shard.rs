@@ -27,15 +27,9 @@ impl FromStr for Shard {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let parse = |(number, count): (&str, &str)| {
-            Some(Self {
-                index: number.parse::<usize>().ok()?.checked_sub(1)?,
-                count: count.parse().ok()?,
-            })
+            Some(Self { index: number.parse::<usize>().ok()?.checked_sub(1)?, count: count.parse().ok()? })
         };
-        let shard = text
-            .split_once('/')
-            .and_then(parse)
-            .filter(|shard| shard.index < shard.count);
+        let shard = text.split_once('/').and_then(parse).filter(|shard| shard.index < shard.count);
         shard.ok_or("expected K/N with K from 1 to N, such as 1/8")
     }
 }

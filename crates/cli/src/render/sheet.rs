@@ -27,15 +27,8 @@ impl Grid {
 
     pub(super) fn new(cells: usize, columns: Option<u32>, cell: UVec2) -> Result<Self> {
         let cells = u32::try_from(cells)?.max(1);
-        let columns = columns
-            .unwrap_or_else(|| (cells - 1).isqrt() + 1)
-            .min(cells);
-        let grid = Self {
-            columns,
-            rows: cells.div_ceil(columns),
-            cell,
-            dot: 1 + cell.x / CELL_PIXELS_PER_DOT_PIXEL,
-        };
+        let columns = columns.unwrap_or_else(|| (cells - 1).isqrt() + 1).min(cells);
+        let grid = Self { columns, rows: cells.div_ceil(columns), cell, dot: 1 + cell.x / CELL_PIXELS_PER_DOT_PIXEL };
         ensure!(
             grid.size().max_element() <= MAX_SIDE,
             "a sheet of {cells} cells would be over {MAX_SIDE} pixels a side: use a smaller --size or other --columns"
@@ -49,9 +42,7 @@ impl Grid {
     }
 
     fn size(self) -> UVec2 {
-        let cells = self
-            .pitch()
-            .saturating_mul(UVec2::new(self.columns, self.rows));
+        let cells = self.pitch().saturating_mul(UVec2::new(self.columns, self.rows));
         cells.saturating_add(UVec2::splat(GAP * self.dot))
     }
 
@@ -70,11 +61,7 @@ impl Sheet {
     pub(super) fn new(grid: Grid) -> Self {
         let mut image = Image::new(grid.size());
         image.pixels_mut().fill(PAPER);
-        Self {
-            grid,
-            image,
-            filled: 0,
-        }
+        Self { grid, image, filled: 0 }
     }
 
     /// Fills the next cell.
@@ -82,21 +69,13 @@ impl Sheet {
         let Grid { cell, dot, .. } = self.grid;
         let corner = self.grid.corner(self.filled);
         self.filled += 1;
-        for (y, row) in (0..).zip(
-            picture
-                .iter()
-                .flat_map(|picture| picture.pixels().chunks(cell.x as usize)),
-        ) {
-            self.span(corner + UVec2::Y * y, cell.x)
-                .copy_from_slice(row);
+        for (y, row) in (0..).zip(picture.iter().flat_map(|picture| picture.pixels().chunks(cell.x as usize))) {
+            self.span(corner + UVec2::Y * y, cell.x).copy_from_slice(row);
         }
         let letters = shortened(caption, (cell.x / (LETTER * dot)) as usize);
         let indent = (cell.x - letters.len() as u32 * LETTER * dot) / 2;
         for (position, letter) in (0..).zip(letters) {
-            self.print(
-                corner + UVec2::new(indent + position * LETTER * dot, cell.y + GAP * dot),
-                letter,
-            );
+            self.print(corner + UVec2::new(indent + position * LETTER * dot, cell.y + GAP * dot), letter);
         }
     }
 
@@ -105,14 +84,10 @@ impl Sheet {
     }
 
     fn print(&mut self, corner: UVec2, letter: char) {
-        let (dot, rows) = (
-            self.grid.dot,
-            glyph(letter).or_else(|| glyph('?')).unwrap_or_default(),
-        );
+        let (dot, rows) = (self.grid.dot, glyph(letter).or_else(|| glyph('?')).unwrap_or_default());
         for y in 0..LETTER * dot {
             for column in (0..LETTER).filter(|column| rows[(y / dot) as usize] >> column & 1 == 1) {
-                self.span(corner + UVec2::new(column * dot, y), dot)
-                    .fill(INK);
+                self.span(corner + UVec2::new(column * dot, y), dot).fill(INK);
             }
         }
     }
@@ -125,9 +100,7 @@ impl Sheet {
 
 fn glyph(letter: char) -> Option<[u8; 8]> {
     let western = BASIC_FONTS.get(letter).or_else(|| LATIN_FONTS.get(letter));
-    western
-        .or_else(|| GREEK_FONTS.get(letter))
-        .or_else(|| HIRAGANA_FONTS.get(letter))
+    western.or_else(|| GREEK_FONTS.get(letter)).or_else(|| HIRAGANA_FONTS.get(letter))
 }
 
 /// At most `room` letters. The end of a path says more than its start, so that is what stays.
@@ -136,9 +109,7 @@ fn shortened(text: &str, room: usize) -> Vec<char> {
     let letters: Vec<char> = text.chars().collect();
     let mut kept = letters[letters.len().saturating_sub(room)..].to_vec();
     if letters.len() > room {
-        kept.iter_mut()
-            .take(CUT_MARK_DOTS)
-            .for_each(|letter| *letter = '.');
+        kept.iter_mut().take(CUT_MARK_DOTS).for_each(|letter| *letter = '.');
     }
     kept
 }

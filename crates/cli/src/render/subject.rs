@@ -41,44 +41,23 @@ impl Subject {
         let arguments = plan.arguments;
         let mut file = arguments.picture.open(model.input.path.as_deref())?;
         file.image.size = plan.forced_size().or(file.image.size);
-        let mut loaded = if arguments.data.normalize {
-            normalize::load(&mut file)?
-        } else {
-            file.load(&AssetCache::default())?
-        };
+        let mut loaded =
+            if arguments.data.normalize { normalize::load(&mut file)? } else { file.load(&AssetCache::default())? };
         arguments.picture.check_warnings(&loaded)?;
         guard::check_model(plan, model, &loaded.files)?;
 
         let shots = plan.sequence.shots(&file, &loaded, plan.forced_size());
         let shadow = loaded.scene.lights.first().and_then(|light| light.shadow);
-        let has_built_in_lights =
-            loaded.scene.lights == built_in_lights(&loaded, loaded.shot.camera, shadow);
-        let by_default = if shots.is_some() {
-            plan.sequence.default_lights()
-        } else {
-            Lights::Fixed
-        };
-        let follows = has_built_in_lights
-            && arguments.sequence.lights.unwrap_or(by_default) == Lights::Follow;
+        let has_built_in_lights = loaded.scene.lights == built_in_lights(&loaded, loaded.shot.camera, shadow);
+        let by_default = if shots.is_some() { plan.sequence.default_lights() } else { Lights::Fixed };
+        let follows = has_built_in_lights && arguments.sequence.lights.unwrap_or(by_default) == Lights::Follow;
         let objects = std::mem::take(&mut loaded.scene.objects);
-        let scene = Arc::new(Scene {
-            objects,
-            ..loaded.scene.clone()
-        });
-        Ok(Self {
-            scene,
-            loaded,
-            shots,
-            following: follows.then_some(shadow),
-        })
+        let scene = Arc::new(Scene { objects, ..loaded.scene.clone() });
+        Ok(Self { scene, loaded, shots, following: follows.then_some(shadow) })
     }
 
     pub(super) fn warnings(&self) -> Vec<String> {
-        self.loaded
-            .warnings
-            .iter()
-            .map(ToString::to_string)
-            .collect()
+        self.loaded.warnings.iter().map(ToString::to_string).collect()
     }
 
     pub(super) fn take(&mut self, frame: u32) -> Take {
@@ -89,43 +68,18 @@ impl Subject {
                 self.loaded.shot
             }
         };
-        let following = self
-            .following
-            .map(|shadow| built_in_lights(&self.loaded, shot.camera, shadow));
-        Take {
-            scene: self.scene.clone(),
-            shot,
-            lights: following.unwrap_or_else(|| self.loaded.scene.lights.clone()),
-        }
+        let following = self.following.map(|shadow| built_in_lights(&self.loaded, shot.camera, shadow));
+        Take { scene: self.scene.clone(), shot, lights: following.unwrap_or_else(|| self.loaded.scene.lights.clone()) }
     }
 
     /// The name and the text of each camera file that is to be written.
-    pub(super) fn camera_files(
-        &mut self,
-        plan: &Plan,
-        model: &Planned,
-    ) -> Result<Vec<(PathBuf, Vec<u8>)>> {
-        let normalization = self
-            .loaded
-            .normalization
-            .map(|(scale, offset)| Normalization { scale, offset });
+    pub(super) fn camera_files(&mut self, plan: &Plan, model: &Planned) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+        let normalization = self.loaded.normalization.map(|(scale, offset)| Normalization { scale, offset });
         let encode = |(convention, path): (_, PathBuf)| {
-            let shots: Vec<Shot> = model
-                .frames
-                .clone()
-                .map(|frame| self.take(frame).shot)
-                .collect();
-            let record = Record::new(
-                plan,
-                model,
-                &path,
-                &shots,
-                self.loaded.origin,
-                normalization,
-            );
-            let text = record
-                .and_then(|record| record.encode(convention))
-                .with_context(|| path.display().to_string())?;
+            let shots: Vec<Shot> = model.frames.clone().map(|frame| self.take(frame).shot).collect();
+            let record = Record::new(plan, model, &path, &shots, self.loaded.origin, normalization);
+            let text =
+                record.and_then(|record| record.encode(convention)).with_context(|| path.display().to_string())?;
             Ok((path, text))
         };
         plan.wanted_camera_files(model).map(encode).collect()
@@ -133,11 +87,5 @@ impl Subject {
 }
 
 fn built_in_lights(loaded: &LoadedScene, camera: Camera, shadow: Option<Shadow>) -> Vec<Light> {
-    studio::three_point(
-        &Camera {
-            up: loaded.up,
-            ..camera
-        },
-        shadow,
-    )
+    studio::three_point(&Camera { up: loaded.up, ..camera }, shadow)
 }

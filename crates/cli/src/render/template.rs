@@ -26,23 +26,14 @@ impl Template {
         while let Some((before, after)) = rest.split_once("{") {
             let field = after.split_once("}").filter(|&(field, _)| is_field(field));
             let (piece, after) = match field {
-                Some((field, after)) => (
-                    parse_field(field).with_context(|| text.display().to_string())?,
-                    after,
-                ),
-                None => (
-                    Piece::Text("{".into()),
-                    after.strip_prefix("{").unwrap_or(after),
-                ),
+                Some((field, after)) => (parse_field(field).with_context(|| text.display().to_string())?, after),
+                None => (Piece::Text("{".into()), after.strip_prefix("{").unwrap_or(after)),
             };
             pieces.extend([Piece::Text(before.to_owned()), piece]);
             rest = after;
         }
         pieces.push(Piece::Text(rest.to_owned()));
-        Ok(Self {
-            text: text.to_owned(),
-            pieces,
-        })
+        Ok(Self { text: text.to_owned(), pieces })
     }
 
     /// The name as it was written.
@@ -51,15 +42,11 @@ impl Template {
     }
 
     pub(super) fn has_model(&self) -> bool {
-        self.pieces
-            .iter()
-            .any(|piece| matches!(piece, Piece::Model))
+        self.pieces.iter().any(|piece| matches!(piece, Piece::Model))
     }
 
     pub(super) fn has_frame(&self) -> bool {
-        self.pieces
-            .iter()
-            .any(|piece| matches!(piece, Piece::Frame { .. }))
+        self.pieces.iter().any(|piece| matches!(piece, Piece::Frame { .. }))
     }
 
     pub(super) fn path(&self, model: &Path, frame: u32) -> PathBuf {
@@ -83,9 +70,7 @@ fn is_field(text: &OsStr) -> bool {
 fn parse_field(field: &OsStr) -> Result<Piece> {
     const MOST_DIGITS: usize = 20;
     let field = field.to_string_lossy();
-    let digits = field
-        .strip_prefix("frame:")
-        .and_then(|digits| digits.parse().ok());
+    let digits = field.strip_prefix("frame:").and_then(|digits| digits.parse().ok());
     Ok(match (&*field, digits) {
         ("model", _) => Piece::Model,
         ("frame", _) => Piece::Frame { digits: 1 },

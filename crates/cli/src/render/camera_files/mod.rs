@@ -67,11 +67,8 @@ impl Record {
         let folder = real_path(file.parent().unwrap_or(file));
         let map = |quantity| outputs.maps.iter().find(|map| map.quantity == quantity);
         let view = |(frame, shot): (u32, &Shot)| {
-            let link =
-                |quantity| map(quantity).map(|map| path_from(&folder, &map.name.path(name, frame)));
-            let image = outputs
-                .picture_path(name, frame)
-                .filter(|_| outputs.has_picture_files());
+            let link = |quantity| map(quantity).map(|map| path_from(&folder, &map.name.path(name, frame)));
+            let image = outputs.picture_path(name, frame).filter(|_| outputs.has_picture_files());
             Ok(RecordedView {
                 frame,
                 size: shot.size,
@@ -83,20 +80,9 @@ impl Record {
                 normals: link(Quantity::Normals),
             })
         };
-        let depth_scale = map(Quantity::Depth)
-            .filter(|map| map.is_png)
-            .map(|_| plan.arguments.data.depth_scale);
-        let views = model
-            .frames
-            .clone()
-            .zip(shots)
-            .map(view)
-            .collect::<Result<_>>()?;
-        Ok(Self {
-            views,
-            normalization,
-            depth_scale,
-        })
+        let depth_scale = map(Quantity::Depth).filter(|map| map.is_png).map(|_| plan.arguments.data.depth_scale);
+        let views = model.frames.clone().zip(shots).map(view).collect::<Result<_>>()?;
+        Ok(Self { views, normalization, depth_scale })
     }
 
     pub(super) fn encode(self, convention: Convention) -> Result<Vec<u8>> {
@@ -112,18 +98,10 @@ impl Record {
 /// The way from a real folder to a file, with forward slashes, which every system reads.
 fn path_from(folder: &Path, file: &Path) -> String {
     let file = real_path(file);
-    let shared = folder
-        .components()
-        .zip(file.components())
-        .take_while(|(one, other)| one == other)
-        .count();
-    let climb = folder
-        .components()
-        .skip(shared)
-        .map(|_| Component::ParentDir);
+    let shared = folder.components().zip(file.components()).take_while(|(one, other)| one == other).count();
+    let climb = folder.components().skip(shared).map(|_| Component::ParentDir);
     let way: PathBuf = climb.chain(file.components().skip(shared)).collect();
-    way.to_string_lossy()
-        .replace(std::path::MAIN_SEPARATOR, "/")
+    way.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// The cameras in a file of either convention.
@@ -137,15 +115,9 @@ pub(super) fn read(path: &Path, is_strict: bool) -> Result<Vec<KnownCamera>> {
     let parse = || {
         let text = std::fs::read(path)?;
         let (cameras, is_distorted) = match serde_json::from_slice(&text)? {
-            Keys { views: Some(_), .. } => {
-                serde_json::from_slice::<opencv::Document>(&text)?.cameras()
-            }
-            Keys {
-                frames: Some(_), ..
-            } => serde_json::from_slice::<nerf::Document>(&text)?.cameras(),
-            _ => bail!(
-                "there is neither `views`, as in OpenCV's convention, nor `frames`, as in NeRF's"
-            ),
+            Keys { views: Some(_), .. } => serde_json::from_slice::<opencv::Document>(&text)?.cameras(),
+            Keys { frames: Some(_), .. } => serde_json::from_slice::<nerf::Document>(&text)?.cameras(),
+            _ => bail!("there is neither `views`, as in OpenCV's convention, nor `frames`, as in NeRF's"),
         };
         ensure!(!cameras.is_empty(), "there are no cameras in it");
         if is_distorted {
@@ -154,13 +126,7 @@ pub(super) fn read(path: &Path, is_strict: bool) -> Result<Vec<KnownCamera>> {
             report::tell("warning", format_args!("{}: {DISTORTED}", path.display()));
         }
         let numbered = cameras.into_iter().enumerate();
-        numbered
-            .map(|(index, camera)| {
-                camera
-                    .and_then(checked)
-                    .with_context(|| format!("camera {index}"))
-            })
-            .collect()
+        numbered.map(|(index, camera)| camera.and_then(checked).with_context(|| format!("camera {index}"))).collect()
     };
     parse().with_context(|| path.display().to_string())
 }
@@ -174,12 +140,8 @@ fn checked(camera: KnownCamera) -> Result<KnownCamera> {
     let pose = camera.world_from_camera;
     let axes = DMat3::from_mat4(pose);
     let axes = axes * axes.x_axis.length_recip();
-    let is_rotation = (axes.transpose() * axes).abs_diff_eq(DMat3::IDENTITY, TOLERANCE)
-        && axes.determinant() > 0.0;
-    ensure!(
-        is_rotation && pose.is_finite(),
-        "its pose is not a rotation and a translation"
-    );
+    let is_rotation = (axes.transpose() * axes).abs_diff_eq(DMat3::IDENTITY, TOLERANCE) && axes.determinant() > 0.0;
+    ensure!(is_rotation && pose.is_finite(), "its pose is not a rotation and a translation");
     ensure!(
         pose.row(3).abs_diff_eq(DVec4::W, TOLERANCE),
         "its matrix must be given by rows, the last being 0, 0, 0, 1"
@@ -188,15 +150,9 @@ fn checked(camera: KnownCamera) -> Result<KnownCamera> {
         KnownLens::Calibrated(intrinsics) => intrinsics.focal.min_element() > 0.0,
         KnownLens::Angle(angle) => angle > 0.0 && angle < std::f64::consts::PI,
     };
-    ensure!(
-        can_see,
-        "its focal length must be positive, and its angle of view under π"
-    );
+    ensure!(can_see, "its focal length must be positive, and its angle of view under π");
     let fits = |size: UVec2| size.min_element() >= 1 && size.max_element() <= MAX_SIDE;
-    ensure!(
-        camera.size.is_none_or(fits),
-        "its width and height must be from 1 to {MAX_SIDE}"
-    );
+    ensure!(camera.size.is_none_or(fits), "its width and height must be from 1 to {MAX_SIDE}");
     Ok(camera)
 }
 

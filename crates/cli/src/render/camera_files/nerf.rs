@@ -65,14 +65,8 @@ fn flipped(world_from_camera: DMat4) -> DMat4 {
 
 impl Document {
     pub(super) fn of(record: Record) -> Result<Self> {
-        let is_perspective = record
-            .views
-            .iter()
-            .all(|view| view.intrinsics.is_perspective);
-        ensure!(
-            is_perspective,
-            "NeRF's convention has no orthographic camera: use --save-cameras"
-        );
+        let is_perspective = record.views.iter().all(|view| view.intrinsics.is_perspective);
+        ensure!(is_perspective, "NeRF's convention has no orthographic camera: use --save-cameras");
         let lens = record.views.first().map(Lens::of).unwrap_or_default();
         let frame = |view: RecordedView| Frame {
             lens: Some(Lens::of(&view)).filter(|own| *own != lens),
@@ -89,19 +83,9 @@ impl Document {
     }
 
     pub(super) fn cameras(&self) -> Cameras {
-        let mut lenses = self
-            .frames
-            .iter()
-            .filter_map(|frame| frame.lens)
-            .chain([self.lens]);
+        let mut lenses = self.frames.iter().filter_map(|frame| frame.lens).chain([self.lens]);
         let is_distorted = lenses.any(|lens| [lens.k1, lens.k2, lens.p1, lens.p2] != [0.0; 4]);
-        (
-            self.frames
-                .iter()
-                .map(|frame| frame.camera(&self.lens))
-                .collect(),
-            is_distorted,
-        )
+        (self.frames.iter().map(|frame| frame.camera(&self.lens)).collect(), is_distorted)
     }
 }
 
@@ -110,30 +94,18 @@ impl Frame {
         let own = self.lens.unwrap_or_default();
         let get = |key: fn(&Lens) -> Option<f64>| key(&own).or(key(shared));
         let size = get(|lens| lens.w).zip(get(|lens| lens.h)).map(DVec2::from);
-        let center = get(|lens| lens.cx)
-            .zip(get(|lens| lens.cy))
-            .map(DVec2::from)
-            .or(size.map(|size| size / 2.0));
+        let center = get(|lens| lens.cx).zip(get(|lens| lens.cy)).map(DVec2::from).or(size.map(|size| size / 2.0));
         let lens = match get(|lens| lens.fl_x).zip(center) {
             Some((across, center)) => {
                 let focal = DVec2::new(across, get(|lens| lens.fl_y).unwrap_or(across));
-                KnownLens::Calibrated(Intrinsics {
-                    is_perspective: true,
-                    focal,
-                    center,
-                })
+                KnownLens::Calibrated(Intrinsics { is_perspective: true, focal, center })
             }
             None => KnownLens::Angle(
-                get(|lens| lens.camera_angle_x)
-                    .context("it needs `camera_angle_x`, or `fl_x` with `w` and `h`")?,
+                get(|lens| lens.camera_angle_x).context("it needs `camera_angle_x`, or `fl_x` with `w` and `h`")?,
             ),
         };
         let world_from_camera = flipped(matrix_of(&self.transform_matrix)?);
-        Ok(KnownCamera {
-            world_from_camera,
-            lens,
-            size: size.map(|size| size.round().as_uvec2()),
-        })
+        Ok(KnownCamera { world_from_camera, lens, size: size.map(|size| size.round().as_uvec2()) })
     }
 }
 
@@ -141,17 +113,7 @@ impl Lens {
     fn of(view: &RecordedView) -> Self {
         let (Intrinsics { focal, center, .. }, size) = (view.intrinsics, view.size.as_dvec2());
         let camera_angle_x = Some(2.0 * libm::atan(size.x / 2.0 / focal.x));
-        let [fl_x, fl_y, cx, cy, w, h] =
-            [focal.x, focal.y, center.x, center.y, size.x, size.y].map(Some);
-        Self {
-            camera_angle_x,
-            fl_x,
-            fl_y,
-            cx,
-            cy,
-            w,
-            h,
-            ..Self::default()
-        }
+        let [fl_x, fl_y, cx, cy, w, h] = [focal.x, focal.y, center.x, center.y, size.x, size.y].map(Some);
+        Self { camera_angle_x, fl_x, fl_y, cx, cy, w, h, ..Self::default() }
     }
 }

@@ -44,41 +44,19 @@ struct View {
 
 impl Document {
     pub(super) fn of(record: Record) -> Self {
-        let Record {
-            views,
-            normalization,
-            depth_scale,
-        } = record;
-        Self {
-            convention: "opencv",
-            normalization,
-            depth_scale,
-            views: views.into_iter().map(View::of).collect(),
-        }
+        let Record { views, normalization, depth_scale } = record;
+        Self { convention: "opencv", normalization, depth_scale, views: views.into_iter().map(View::of).collect() }
     }
 
     pub(super) fn cameras(&self) -> Cameras {
-        let is_distorted = self
-            .views
-            .iter()
-            .flat_map(|view| &view.distortion)
-            .any(|&term| term != 0.0);
+        let is_distorted = self.views.iter().flat_map(|view| &view.distortion).any(|&term| term != 0.0);
         (self.views.iter().map(View::camera).collect(), is_distorted)
     }
 }
 
 impl View {
     fn of(view: RecordedView) -> Self {
-        let RecordedView {
-            frame,
-            size,
-            intrinsics,
-            world_from_camera,
-            image,
-            depth,
-            ids,
-            normals,
-        } = view;
+        let RecordedView { frame, size, intrinsics, world_from_camera, image, depth, ids, normals } = view;
         let (focal, center) = (intrinsics.focal, intrinsics.center - HALF_PIXEL);
         Self {
             frame,
@@ -89,11 +67,7 @@ impl View {
             width: Some(size.x),
             height: Some(size.y),
             orthographic: !intrinsics.is_perspective,
-            camera_matrix: [
-                [focal.x, 0.0, center.x],
-                [0.0, focal.y, center.y],
-                [0.0, 0.0, 1.0],
-            ],
+            camera_matrix: [[focal.x, 0.0, center.x], [0.0, focal.y, center.y], [0.0, 0.0, 1.0]],
             distortion: Vec::new(),
             world_to_camera: Some(rows_of(world_from_camera.inverse())),
             camera_to_world: Some(rows_of(world_from_camera)),
@@ -103,25 +77,14 @@ impl View {
     fn camera(&self) -> Result<KnownCamera> {
         let [[fx, skew, cx], [below, fy, cy], last_row] = self.camera_matrix;
         let is_plain = skew == 0.0 && below == 0.0 && last_row == [0.0, 0.0, 1.0];
-        ensure!(
-            is_plain,
-            "`K` must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]"
-        );
+        ensure!(is_plain, "`K` must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]");
         let world_from_camera = match (&self.camera_to_world, &self.world_to_camera) {
             (Some(rows), _) => matrix_of(rows)?,
             (None, Some(rows)) => matrix_of(rows)?.inverse(),
             (None, None) => bail!("it needs `world_to_camera` or `camera_to_world`"),
         };
         let (focal, center) = (DVec2::new(fx, fy), DVec2::new(cx, cy) + HALF_PIXEL);
-        let lens = KnownLens::Calibrated(Intrinsics {
-            is_perspective: !self.orthographic,
-            focal,
-            center,
-        });
-        Ok(KnownCamera {
-            world_from_camera,
-            lens,
-            size: self.width.zip(self.height).map(UVec2::from),
-        })
+        let lens = KnownLens::Calibrated(Intrinsics { is_perspective: !self.orthographic, focal, center });
+        Ok(KnownCamera { world_from_camera, lens, size: self.width.zip(self.height).map(UVec2::from) })
     }
 }

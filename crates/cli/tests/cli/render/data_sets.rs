@@ -128,9 +128,11 @@ fn saved_cameras_of_either_kind_give_the_same_pictures_again() {
 fn other_tools_cameras_are_read_and_resized() {
     let workshop = with_brick();
     let pose = json!([[1, 0, 0, 2], [0, 1, 0, 2.5], [0, 0, 1, 12], [0, 0, 0, 1]]);
-    let blender = json!({ "camera_angle_x": 0.69, "frames": [{ "file_path": "./r_0", "rotation": 0.1, "transform_matrix": pose }] });
-    let colmap = json!({ "frames": [{ "fl_x": 130, "fl_y": 110, "cx": 40, "cy": 30, "w": 96.0, "h": 72.0, "transform_matrix": pose }] });
-    let opencv = json!({ "views": [{ "K": [[60, 0, 20], [0, 70, 15], [0, 0, 1]], "world_to_camera": [[1, 0, 0, -2], [0, 1, 0, -2], [0, 0, 1, 3]] }] });
+    let blender = json!({ "camera_angle_x": 0.69, "frames": [{ "file_path": "./r_0", "transform_matrix": pose }] });
+    let frame = json!({ "fl_x": 130, "fl_y": 110, "cx": 40, "cy": 30, "w": 96.0, "h": 72.0, "transform_matrix": pose });
+    let colmap = json!({ "frames": [frame] });
+    let inverse = json!([[1, 0, 0, -2], [0, 1, 0, -2], [0, 0, 1, 3]]);
+    let opencv = json!({ "views": [{ "K": [[60, 0, 20], [0, 70, 15], [0, 0, 1]], "world_to_camera": inverse }] });
     for (file, focal) in [(blender, 24.0 / 0.345_f64.tan()), (colmap, 65.0), (opencv, 60.0)] {
         workshop.write("c.json", file.to_string());
         workshop.succeed(&format!("render brick.obj --cameras c.json {SET}"));
