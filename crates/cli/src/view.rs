@@ -17,7 +17,7 @@ Examples:
   rastile model.glb                          the same as `rastile view model.glb`
   rastile view models/                       the first model in a folder; Left and Right show the others
   rastile view scene.toml --threads 2        reloaded whenever it is saved
-  rastile view model.obj > view.toml         press P, then run `rastile render view.toml`";
+  rastile view model.obj --wireframe         after F9, `rastile render model-001.toml` draws the same view";
 
 #[derive(Args)]
 #[command(after_help = format!("Keys:\n{}\n{EXAMPLES}", key_list()))]

@@ -15,7 +15,7 @@ use rastile::{
 use crate::{
     AnyError, Error, Viewer,
     control::{Controller, Errand},
-    drawing::{Drawing, Frame, Job, Painter, Picture},
+    drawing::{Drawing, Frame, Painter, Picture},
     history::History,
     loading::{Loader, Subject, name_of},
     overlay::Overlay,
@@ -147,9 +147,7 @@ impl App {
     /// Returns whether to go on.
     fn dispatch(&self, errand: Errand) -> bool {
         match errand {
-            Errand::Pick(request, pixel) => self.drawing.order(Job::Pick(request, pixel)),
-            Errand::Screenshot(request) => self.drawing.order(Job::Screenshot(request)),
-            Errand::Print(staging) => self.drawing.order(Job::Print(staging)),
+            Errand::Drawing(job) => self.drawing.order(job),
             Errand::Browse(places) => self.steps.send(places).unwrap_or_default(),
             Errand::Quit => return false,
         }

@@ -116,6 +116,7 @@ fn translate(key: SystemKey) -> Option<Key> {
         Escape => Key::Escape,
         Left => Key::Left,
         Right => Key::Right,
+        F9 => Key::F9,
         F12 => Key::F12,
         LeftShift | RightShift => Key::Shift,
         LeftCtrl | RightCtrl | LeftAlt | RightAlt | LeftSuper | RightSuper => Key::Command,

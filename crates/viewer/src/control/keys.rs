@@ -17,6 +17,7 @@ pub(crate) enum Key {
     Escape,
     Left,
     Right,
+    F9,
     F12,
     Shift,
     /// Control, Alt or the system's key. Whatever is pressed with it belongs to the desktop.
@@ -80,6 +81,7 @@ pub(crate) enum ViewerAction {
     Browse(isize),
     Screenshot,
     Print,
+    SaveView,
     Help,
     Quit,
 }
@@ -161,6 +163,7 @@ pub(crate) const TABLE: &[(&str, &[Row])] = {
         ),
         keys(&[(Key::F12, Viewer(ViewerAction::Screenshot))], "save a screenshot"),
         keys(&[(Char('P'), Viewer(ViewerAction::Print))], "print the view as a scene file"),
+        keys(&[(Key::F9, Viewer(ViewerAction::SaveView))], "save the view as a scene file"),
         keys(&[(Char('H'), Viewer(ViewerAction::Help))], "show or hide the keys"),
         keys(&[(Key::Escape, Viewer(ViewerAction::Quit))], "quit"),
     ];

@@ -18,25 +18,20 @@ use input::{Command, Interpreter};
 use keys::{SceneAction, ViewerAction};
 use rastile::{
     Bounds, MAX_THREADS,
-    glam::{UVec2, Vec2, Vec3},
+    glam::{UVec2, Vec3},
 };
 
 use crate::{
-    drawing::{Request, Tint},
+    drawing::{Job, Request, Tint},
     loading::Subject,
-    staging::Staging,
 };
 
 /// How long a notice stays.
 const NOTICE_TIME: Duration = Duration::from_millis(2500);
 
 /// What the controller needs someone else to do.
-#[derive(Debug, PartialEq)]
 pub(crate) enum Errand {
-    /// Find the point that a pixel shows, for [`Controller::center_on`].
-    Pick(Request, Vec2),
-    Screenshot(Request),
-    Print(Staging),
+    Drawing(Job),
     /// Open the file that lies so many places further in the folder.
     Browse(isize),
     Quit,
@@ -129,7 +124,7 @@ impl Controller {
         });
     }
 
-    /// Answers [`Errand::Pick`].
+    /// Takes the answer to [`Job::Pick`].
     pub(crate) fn center_on(&mut self, point: Option<Vec3>) {
         match self.director.as_mut().zip(point) {
             Some((director, point)) => director.center_on(point),
@@ -155,7 +150,7 @@ impl Controller {
     fn carry_out(&mut self, command: Command) -> Option<Errand> {
         match command {
             Command::Viewer(action) => return self.act(action),
-            Command::Center(pixel) => return Some(Errand::Pick(self.request()?, pixel)),
+            Command::Center(pixel) => return Some(Errand::Drawing(Job::Pick(self.request()?.staging, pixel))),
             Command::Scene(action) => {
                 let text = self.director.as_mut()?.act(action);
                 self.announce(text);
@@ -185,8 +180,9 @@ impl Controller {
             ViewerAction::Figures => self.shows_figures = !self.shows_figures,
             ViewerAction::Help => self.shows_help = !self.shows_help,
             ViewerAction::Browse(places) => return Some(Errand::Browse(places)),
-            ViewerAction::Screenshot => return self.request().map(Errand::Screenshot),
-            ViewerAction::Print => return self.request().map(|request| Errand::Print(request.staging)),
+            ViewerAction::Screenshot => return Some(Errand::Drawing(Job::Screenshot(self.request()?))),
+            ViewerAction::Print => return Some(Errand::Drawing(Job::Print(self.request()?.staging))),
+            ViewerAction::SaveView => return Some(Errand::Drawing(Job::SaveView(self.request()?.staging))),
             ViewerAction::Quit => return Some(Errand::Quit),
         }
         None

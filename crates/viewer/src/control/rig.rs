@@ -78,7 +78,7 @@ impl Rig {
         })
     }
 
-    /// A scene file's `up` also sets the ground. So at the poles, where it cannot be the world's, it leans just a little.
+    /// A scene file's `up` also sets the ground. So at the poles, where it cannot be the world's, it only leans.
     fn camera_up(&self) -> Vec3 {
         const LEAN: f32 = 1e-3;
         const POLAR_CAP: f32 = 0.01;

@@ -19,7 +19,10 @@ const SIZE: UVec2 = uvec2(96, 64);
 
 const LIT_SHAPES: &str = r#"
     camera = { eye = [0, 3, 9], target = [0, 0, 0], near = 1, far = 40 }
-    light = [{ type = "directional", direction = [1, -2, -1], shadow = { size = 128 } }, { type = "point", position = [2, 3, 2] }]
+    light = [
+        { type = "directional", direction = [1, -2, -1], shadow = { size = 128 } },
+        { type = "point", position = [2, 3, 2] },
+    ]
     [[object]]
     shape = "cube"
     position = [-1.3, 0.1, 0]

@@ -11,37 +11,46 @@ use rastile::formats::{PictureFormat, encode_picture, write_atomically};
 use super::Picture;
 use crate::{AnyError, staging::Staging};
 
-/// Saves a PNG file in `folder`, under the input's name and the first number that is free.
 pub(super) fn save_screenshot(picture: &Picture, input: Option<&Path>, folder: &Path) -> Result<PathBuf, AnyError> {
     let rgba: Vec<u8> = picture.pixels.iter().flat_map(|argb| argb.rotate_left(u8::BITS).to_be_bytes()).collect();
-    let png = encode_picture(&rgba, picture.size, PictureFormat::Png)?;
-    let path = claim_name(input, folder)?;
-    write_atomically(&path, &png).inspect_err(|_| drop(fs::remove_file(&path)))?;
-    Ok(path)
+    save_new(&encode_picture(&rgba, picture.size, PictureFormat::Png)?, input, "png", folder)
 }
 
-/// Creating the file is what makes the name ours, even if another viewer wants it at the same moment.
-fn claim_name(input: Option<&Path>, folder: &Path) -> Result<PathBuf, AnyError> {
+pub(super) fn save_view(staging: &Staging, folder: &Path) -> Result<PathBuf, AnyError> {
+    save_new(view_text(staging)?.as_bytes(), staging.subject.path.as_deref(), "toml", folder)
+}
+
+pub(super) fn print_view(staging: &Staging) -> Result<(), AnyError> {
+    let (text, mut stdout) = (view_text(staging)?, io::stdout().lock());
+    let printed = writeln!(stdout, "{text}").and_then(|()| stdout.flush());
+    Ok(printed.map_err(|error| format!("cannot print the view: {error}"))?)
+}
+
+fn view_text(staging: &Staging) -> Result<String, AnyError> {
+    Ok(format!(
+        "# A view from `rastile view`, which `rastile render` draws again.\n{}",
+        staging.scene_file().to_toml()?
+    ))
+}
+
+/// Saves a file in `folder`, under the input's name and the first number that is free.
+fn save_new(bytes: &[u8], input: Option<&Path>, ending: &str, folder: &Path) -> Result<PathBuf, AnyError> {
     let stem = input.and_then(Path::file_stem).unwrap_or("demo".as_ref());
     let mut number = 0_u64;
-    loop {
+    let path = loop {
         number += 1;
         let mut name = stem.to_owned();
-        name.push(format!("-{number:03}.png"));
+        name.push(format!("-{number:03}.{ending}"));
         let path = folder.join(name);
+        // Creating the file makes the name ours, even if another viewer wants it at the same moment.
         match File::create_new(&path) {
-            Ok(_) => return Ok(path),
+            Ok(_) => break path,
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
             Err(error) => return Err(format!("{}: {error}", path.display()).into()),
         }
-    }
-}
-
-/// Writes the view to standard output as a scene file.
-pub(super) fn print(staging: &Staging) -> Result<(), AnyError> {
-    let (text, mut stdout) = (staging.scene_file().to_toml()?, io::stdout().lock());
-    let printed = writeln!(stdout, "# A view from `rastile view`, which `rastile render` draws again.\n{text}");
-    Ok(printed.and_then(|()| stdout.flush()).map_err(|error| format!("cannot print the view: {error}"))?)
+    };
+    write_atomically(&path, bytes).inspect_err(|_| drop(fs::remove_file(&path)))?;
+    Ok(path)
 }
 
 #[cfg(test)]

@@ -28,9 +28,11 @@ use crate::{AnyError, Error, app::Event, staging::Staging};
 pub(crate) enum Job {
     /// Draw what the slot holds by then.
     Draw,
-    Pick(Request, Vec2),
+    /// Find the point that a pixel shows.
+    Pick(Staging, Vec2),
     Screenshot(Request),
     Print(Staging),
+    SaveView(Staging),
 }
 
 /// What both threads reach.
@@ -101,23 +103,29 @@ struct Worker {
 
 impl Worker {
     fn work(&mut self, job: Job) {
-        let news = match job {
-            Job::Draw => self.draw().map(|()| None),
-            Job::Pick(request, pixel) => {
-                self.painter.pick(&request.staging, pixel).map(|point| Some(Event::Picked(point))).map_err(Into::into)
-            }
-            Job::Screenshot(request) => self.screenshot(&request).map(|news| Some(Event::Notice(news))),
-            Job::Print(staging) => {
-                export::print(&staging).map(|()| Some(Event::Notice("printed the view on the terminal".to_owned())))
-            }
-        };
-        let failure = |error: AnyError| {
-            writeln!(stderr(), "error: {error}").ok();
-            Some(Event::Notice(format!("error: {error}")))
-        };
-        if let Some(event) = news.unwrap_or_else(failure) {
+        let failure = |error: AnyError| Some(tell(format!("error: {error}")));
+        if let Some(event) = self.attempt(job).unwrap_or_else(failure) {
             self.events.send(event).ok();
         }
+    }
+
+    fn attempt(&mut self, job: Job) -> Result<Option<Event>, AnyError> {
+        let current_folder = Path::new("");
+        let saved = match job {
+            Job::Draw => return self.draw().map(|()| None),
+            Job::Pick(staging, pixel) => return Ok(Some(Event::Picked(self.painter.pick(&staging, pixel)?))),
+            Job::Print(staging) => {
+                export::print_view(&staging)?;
+                return Ok(Some(Event::Notice("printed the view on the terminal".to_owned())));
+            }
+            Job::SaveView(staging) => export::save_view(&staging, current_folder)?,
+            Job::Screenshot(request) => {
+                // Drawn afresh, it shows every key that was pressed before, is no draft, and keeps its alpha.
+                let frame = self.painter.paint(&request, Picture::default())?;
+                export::save_screenshot(&frame.picture, request.staging.subject.path.as_deref(), current_folder)?
+            }
+        };
+        Ok(Some(tell(format!("saved {}", saved.display()))))
     }
 
     fn draw(&mut self) -> Result<(), AnyError> {
@@ -134,15 +142,12 @@ impl Worker {
         self.outbox.send(frame).ok();
         Ok(())
     }
+}
 
-    /// Draws afresh, so that the file shows every key that was pressed before, and keeps its alpha.
-    fn screenshot(&mut self, request: &Request) -> Result<String, AnyError> {
-        let frame = self.painter.paint(request, Picture::default())?;
-        let path = export::save_screenshot(&frame.picture, request.staging.subject.path.as_deref(), Path::new(""))?;
-        let news = format!("saved {}", path.display());
-        writeln!(stderr(), "{news}").ok();
-        Ok(news)
-    }
+/// News for the terminal as well as the window.
+fn tell(news: String) -> Event {
+    writeln!(stderr(), "{news}").ok();
+    Event::Notice(news)
 }
 
 #[cfg(test)]
@@ -161,7 +166,7 @@ mod tests {
             request.staging.size = uvec2(width, 1);
             drawing.request(request.clone());
             // Jobs are done in order, so the answer to this one means that the frame is finished.
-            drawing.order(Job::Pick(request.clone(), Vec2::ZERO));
+            drawing.order(Job::Pick(request.staging.clone(), Vec2::ZERO));
             assert!(matches!(news.recv(), Ok(Event::Picked(_))));
         }
         let widths: Vec<u32> = drawing.frames.try_iter().map(|frame| frame.picture.size.x).collect();

@@ -11,7 +11,7 @@ use crate::Workshop;
 #[test]
 fn with_no_display_every_form_points_to_render() {
     let workshop = Workshop::new();
-    workshop.write("scene.toml", "");
+    workshop.write("scene.toml", "[[object]]\nshape = 'cube'");
     workshop.write("models/empty.obj", "");
     for arguments in ["", "view", "scene.toml", "view scene.toml", "--threads 1 scene.toml", "models"] {
         let mut command = workshop.command(arguments);

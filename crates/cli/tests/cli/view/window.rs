@@ -49,9 +49,10 @@ fn the_window_shows_what_render_draws_and_escape_quits() {
     let mut desktop = Desktop::open(&workshop, flags);
     desktop.act("key f");
     desktop.wait_for_picture(&render(&workshop, flags));
-    desktop.act("key F12 key Escape");
+    desktop.act("key F12 F9 Escape");
     assert!(desktop.wait_for_exit().success());
-    assert_eq!(workshop.picture("demo-001.png"), workshop.picture("rendered.png"));
+    assert!(workshop.picture("demo-001.png") == workshop.picture("rendered.png"));
+    assert!(render(&workshop, "demo-001.toml") == workshop.picture("demo-001.png"));
 }
 
 #[test]
