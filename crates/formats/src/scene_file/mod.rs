@@ -83,6 +83,9 @@ impl SceneFile {
         }
         // TOML has no bare CR, so one can only be meant as the end of a line.
         let text = String::from_utf8_lossy(&files::read_text(path)?).replace("\r\n", "\n").replace('\r', "\n");
+        if text.trim().is_empty() {
+            return Err(Cause::invalid("the scene file is empty").at(path));
+        }
         Self::from_source(Source { file: Some(path.to_owned()), text }, path.parent().unwrap_or(path))
     }
 
@@ -101,11 +104,16 @@ impl SceneFile {
 
     /// A model alone, framed and lit, which throws its shadow on a grey backdrop.
     pub fn of_model(path: impl Into<PathBuf>) -> Self {
-        const BACKDROP: Vec4 = Vec4::new(0.32, 0.33, 0.36, 1.0);
-        const AMBIENT: Vec3 = Vec3::new(0.16, 0.16, 0.17);
+        const BACKDROP: Vec4 = Vec4::new(0.17, 0.178, 0.2, 1.0);
+        const AMBIENT: Vec3 = Vec3::splat(0.11);
         Self {
             image: ImageTable { background: Some(BACKDROP), ..ImageTable::default() },
-            render: RenderTable { ground: Some(true), ambient: Some(AMBIENT), ..RenderTable::default() },
+            render: RenderTable {
+                ground: Some(true),
+                polish: Some(true),
+                ambient: Some(AMBIENT),
+                ..RenderTable::default()
+            },
             object: vec![ObjectTable { model: Some(path.into()), ..ObjectTable::default() }],
             ..Self::default()
         }

@@ -63,7 +63,18 @@ fn a_long_file_keeps_its_relative_indices_and_its_line_numbers() {
     let triangles = primitives(&clean("a.obj", &text));
     assert_eq!(triangles.len(), TRIANGLES);
     assert!(triangles.iter().all(|corners| corners.iter().all(|corner| corner[2] == corners[0][2])));
-    assert_refused("a.obj", text + "f 0 0 0", &format!(":{}:", 5 * TRIANGLES + 1));
+    for line_end in ["\n", "\r\n", "\r"] {
+        assert_refused("a.obj", text.replace('\n', line_end) + "f 0 0 0", &format!(":{}:", 5 * TRIANGLES + 1));
+    }
+}
+
+#[test]
+fn a_vertex_is_shared_by_faces_that_lie_far_apart_in_the_file() {
+    let faces = "f 1/1/1 2/1/1 3/1/1\nf 1/2/1 3/1/1 2/1/1\n".repeat(20_000);
+    let model = clean("a.obj", format!("{CORNERS}vt 0 0\nvt 1 1\nvn 0 0 1\n{faces}")).model;
+    let counts: Vec<_> =
+        model.parts.iter().map(|part| (part.mesh.positions().len(), part.mesh.primitive_count())).collect();
+    assert_eq!(counts, [(4, 40_000)]);
 }
 
 #[test]
