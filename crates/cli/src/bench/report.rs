@@ -88,8 +88,9 @@ pub(super) fn print_csv(machine: &Machine, scenes: &[Scaling]) -> Result<()> {
     print_rows(machine, scenes.iter().flat_map(|scene| scene.all_runs().map(move |run| (&scene.facts, run))))
 }
 
-/// Prints CSV whose columns are the JSON's keys: the scene's, the figures', then the machine's.
+/// Prints CSV whose columns are the JSON's keys: the leading ones, the scene's, the figures', then the machine's.
 pub(super) fn print_rows<'a>(machine: &Machine, rows: impl Iterator<Item = (&'a Facts, impl Serialize)>) -> Result<()> {
+    const LEADING: [&str; 8] = ["scene", "value", "threads", "predicted", "mean_ms", "spread", "median_ms", "p99_ms"];
     let mut writer = csv::Writer::from_writer(std::io::stdout());
     for (index, (facts, figures)) in rows.enumerate() {
         // A spreadsheet would run such a name as a formula. With `./` before it, it names the same file.
@@ -99,6 +100,7 @@ pub(super) fn print_rows<'a>(machine: &Machine, rows: impl Iterator<Item = (&'a 
         let mut cells = cells_of(&facts, "")?;
         cells.extend(cells_of(&figures, "")?);
         cells.extend(cells_of(machine, "machine_")?);
+        cells.sort_by_key(|(name, _)| LEADING.iter().position(|leading| leading == name).unwrap_or(LEADING.len()));
         let (header, row): (Vec<String>, Vec<String>) = cells.into_iter().unzip();
         if index == 0 {
             writer.write_record(header).context("standard output")?;

@@ -42,11 +42,13 @@ impl Scaling {
         measured: &[usize],
         predicted: &[usize],
     ) -> Result<Self> {
-        // Predictions go first, which leaves the last timed frame in the picture.
-        let predictions = predicted.iter().map(|&threads| Run::predict(subject, machine, length, threads));
-        let mut predictions: Vec<Run> = predictions.collect::<Result<_>>()?;
         let runs = measured.iter().map(|&threads| Run::measure(subject, machine, length, threads));
         let mut runs: Vec<Run> = runs.collect::<Result<_>>()?;
+        // Predictions go last, so that their memory is in no peak. The picture stays the last timed frame.
+        let last_timed = subject.image.clone();
+        let predictions = predicted.iter().map(|&threads| Run::predict(subject, machine, length, threads));
+        let mut predictions: Vec<Run> = predictions.collect::<Result<_>>()?;
+        subject.image = last_timed;
         let alone_ms = runs.iter().find(|run| run.threads == 1).map(|run| run.times.mean_ms);
         for run in runs.iter_mut().chain(&mut predictions) {
             run.speedup = alone_ms.map(|alone_ms| alone_ms / run.times.mean_ms);

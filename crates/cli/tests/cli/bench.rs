@@ -78,8 +78,8 @@ fn a_name_stays_text_in_csv_and_svg() {
     workshop.write("=a,b&c.toml", SCENE);
     let csv = workshop.succeed("bench =a,b&c.toml --frames 1 --threads 1,2 --csv --plot p.svg");
     let mut reader = csv::Reader::from_reader(csv.as_bytes());
-    let column = reader.headers().unwrap().iter().position(|name| name == "scene").unwrap();
-    let names: Vec<String> = reader.records().map(|row| row.unwrap()[column].to_owned()).collect();
+    assert!(csv.starts_with("scene,threads,predicted,mean_ms,"), "{csv}");
+    let names: Vec<String> = reader.records().map(|row| row.unwrap()[0].to_owned()).collect();
     assert_eq!(names, ["./=a,b&c.toml"; 2]);
     assert!(String::from_utf8(workshop.read("p.svg")).unwrap().contains("=a,b&amp;c.toml"));
 }
