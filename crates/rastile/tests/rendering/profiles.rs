@@ -1,0 +1,42 @@
+//! What a profile counts, and how its times add up.
+
+use std::time::Duration;
+
+use rastile::{
+    Camera, Material, Model, Renderer, Scene, Shot,
+    glam::Vec3,
+    profile::{Phase, PhaseKind, Profile, Stage, Task},
+    shapes,
+};
+
+#[test]
+fn counts_tell_what_became_of_each_object() {
+    let mut scene = Scene::default();
+    let ball = std::sync::Arc::new(Model::new(shapes::sphere(64), Material::default()));
+    scene.add(Model::new(shapes::cube(), Material::default())).scale(4.0);
+    scene.add(ball.clone()).translate(Vec3::NEG_Z * 9.0);
+    scene.add(ball).translate(Vec3::Z * 20.0);
+    let (mut renderer, shot) =
+        (Renderer::single_threaded(), Shot::new(Camera::look_at(Vec3::Z * 6.0, Vec3::ZERO), 64, 64));
+    let plain = renderer.render(&scene, &shot).unwrap();
+    assert!(renderer.profile().is_none());
+
+    renderer.set_profiling(true);
+    assert_eq!(renderer.render(&scene, &shot).unwrap(), plain);
+    let profile = renderer.profile().unwrap();
+    let counts = profile.camera_counts.geometry;
+    assert_eq!((counts.submitted, counts.outside_view, counts.hidden, counts.large), (12 + 2 * 3968, 3968, 3968, 2));
+    assert_eq!(profile.stages().total() + profile.idle(), profile.wall);
+    assert_eq!(profile.tiles.len(), 4);
+}
+
+#[test]
+fn a_replay_gives_each_task_to_the_first_free_thread_and_waits_at_barriers() {
+    let phase = |seconds: &[u64]| {
+        let mut tasks = vec![Task::default(); seconds.len()];
+        tasks.iter_mut().zip(seconds).for_each(|(task, &time)| task.stages[Stage::Setup] = Duration::from_secs(time));
+        Phase { kind: PhaseKind::Visibility, tasks }
+    };
+    let profile = Profile { phases: vec![phase(&[1]), phase(&[5, 3, 3, 1])], ..Profile::default() };
+    assert_eq!([1, 2, 64].map(|threads| profile.replay(threads).as_secs()), [13, 7, 6]);
+}
