@@ -275,6 +275,8 @@ impl Workspace {
     fn add_strokes<S: Simd, const N: usize>(&mut self, simd: S, wave: &Wave, current: &Current) {
         let (mesh, cluster) = (current.draw.mesh, current.cluster);
         let (positions, radius) = (mesh.clusters().positions_of(cluster), wave.pass.stroke_radius(mesh.topology()));
+        let is_small_point =
+            mesh.topology() == Topology::Points && radius <= micro::GREATEST_RADIUS && self.bins.coat == Coat::Opaque;
         for (batch, ends) in positions.chunks(mesh.topology().corners()).enumerate() {
             let start = Vec3s::load(simd, &ends[0]);
             let mut quads = match ends.get(1) {
@@ -291,6 +293,17 @@ impl Workspace {
             }
             let live = quads.live & first_lanes(simd, cluster.primitives.len() - batch * LANES);
             if !live.any_true() {
+                continue;
+            }
+            if is_small_point {
+                let [first, _, last, _] = quads.corners;
+                let first = Vertices::snap::<N>([first.x, first.y], first.z, wave.region);
+                let end = Vertices::snap::<N>([last.x, last.y], last.z, wave.region).cell;
+                let cells = CellBoxes { first: first.cell, end }.within::<N>(wave.region);
+                let (live, first_key) = (live & cells.hold_a_sample(), self.table.first_keys[current.slot]);
+                self.counts.micro += 2 * u64::from(live.bits().count_ones());
+                let keys = LANE_INDEX.load(simd) + (first_key + (batch * LANES) as i32);
+                micro::bin_squares::<S, N>(cells, first.nearness, keys, live, &mut self.bins);
                 continue;
             }
             for (index, corner) in quads.corners.iter().enumerate() {

@@ -20,6 +20,7 @@ pub(crate) struct Candidate {
     pub(crate) part: PartId,
     /// The first is the first of a group.
     pub(crate) clusters: Range<u32>,
+    pub(crate) primitives: u32,
     pub(crate) pixels: PixelRect,
     pub(crate) nearest: f32,
     pub(crate) coat: Coat,
@@ -60,7 +61,7 @@ impl Candidates {
 
 /// How many primitives a run of clusters has, counting the few gaps between them.
 #[inline]
-pub(crate) fn primitives_in(clusters: &Clusters, run: &Range<u32>) -> u64 {
+fn primitives_in(clusters: &Clusters, run: &Range<u32>) -> u64 {
     u64::from(clusters.list[run.end as usize - 1].primitives.end - clusters.list[run.start as usize].primitives.start)
 }
 
@@ -75,6 +76,8 @@ struct Waiting {
     boxes: [ClipBox; LANES],
     stroke_radii: Lanes<f32>,
     parts: [(PartId, Coat); LANES],
+    /// How many clusters and primitives each has.
+    sizes: [(usize, usize); LANES],
     count: usize,
 }
 
@@ -106,6 +109,7 @@ impl Finder<'_> {
                 waiting.boxes[waiting.count] = ClipBox::new(draw.mesh.bounds(), &clip_from_mesh(pass, &draw));
                 waiting.stroke_radii[waiting.count] = pass.stroke_radius(draw.mesh.topology());
                 waiting.parts[waiting.count] = (part, coat);
+                waiting.sizes[waiting.count] = (draw.mesh.clusters().list.len(), draw.mesh.primitive_count());
                 waiting.count += 1;
                 if waiting.count == LANES {
                     self.add_parts(simd, &mut waiting);
@@ -126,16 +130,15 @@ impl Finder<'_> {
         let cut = boxes.reaches_up_to(2, floats(simd, 1.0)).bits();
         for (lane, &(part, coat)) in waiting.parts[..count].iter().enumerate() {
             let listed = Listed { part, coat, is_whole: cut >> lane & 1 == 0 };
-            let draw = self.pass.snapshot.draw(part);
-            let cluster_count = draw.mesh.clusters().list.len();
-            self.found.counts.submitted += draw.mesh.primitive_count() as u64;
+            let (cluster_count, primitives) = waiting.sizes[lane];
+            self.found.counts.submitted += primitives as u64;
             if cluster_count <= LANES
                 || sighted.lanes >> lane & 1 == 0
                 || sighted.pixels(lane).size().max_element() <= LARGEST_WHOLE_PART
             {
-                self.add(&sighted, lane, listed, 0..cluster_count as u32, draw.mesh.primitive_count() as u64);
+                self.add(&sighted, lane, listed, 0..cluster_count as u32, primitives as u64);
             } else {
-                self.add_groups(simd, &draw, listed);
+                self.add_groups(simd, &self.pass.snapshot.draw(part), listed);
             }
         }
     }
@@ -173,8 +176,15 @@ impl Finder<'_> {
             self.found.counts.outside_view += primitives;
             return;
         }
-        let candidate =
-            Candidate { part, clusters, pixels: sighted.pixels(lane), nearest: sighted.nearest[lane], coat, is_whole };
+        let candidate = Candidate {
+            part,
+            clusters,
+            primitives: primitives as u32,
+            pixels: sighted.pixels(lane),
+            nearest: sighted.nearest[lane],
+            coat,
+            is_whole,
+        };
         self.grid.for_cells_under(candidate.pixels, |cell| {
             self.found.cells[cell].push(candidate.clone());
             self.found.loads[cell] += primitives;

@@ -8,7 +8,7 @@ use rastile_math::{
     simd::*,
 };
 
-use crate::{Bins, Region, region::TileSets, setup::Setup};
+use crate::{Bins, Region, classify::CellBoxes, region::TileSets, setup::Setup, vertices::cell_bits};
 
 /// Until [`finish`], an entry holds its pixel as a pair, with its sample's number from this bit of x on.
 const SAMPLE_SHIFT: u32 = 12;
@@ -43,6 +43,36 @@ pub(crate) fn bin<S: Simd, const N: usize>(setup: &Setup<S>, bins: &mut Bins) {
                 let nearness = (from_anchor[0] + x as f32).fma(depth.slope[0], row_nearness).min(depth.nearest);
                 let pixel = setup.first_pixel + Pairs::splat(simd, column | (sample as i32) << SAMPLE_SHIFT, row);
                 bins.samples.0.push(outside.simd_gt(-1), [pixel.0, nearness.int_bits(), setup.keys]);
+            }
+        }
+    }
+}
+
+/// The greatest radius of a point that [`bin_squares`] takes, in pixels.
+pub(crate) const GREATEST_RADIUS: f32 = 2.0;
+
+/// Bins small points. A square covers exactly the cells of its box, so it needs no edges and gives what its two
+/// triangles would.
+#[inline(always)]
+pub(crate) fn bin_squares<S: Simd, const N: usize>(
+    cells: CellBoxes<S>,
+    nearness: F32s<S>,
+    keys: I32s<S>,
+    live: Mask<S>,
+    bins: &mut Bins,
+) {
+    let (simd, cell_shift) = (keys.simd, SUBPIXEL_BITS - cell_bits::<N>());
+    let (first_pixel, last_cell) = (cells.first.shift_down(cell_bits::<N>()), cells.end - Pairs::splat(simd, 1, 1));
+    let span = last_cell.shift_down(cell_bits::<N>()) - first_pixel;
+    let [last_column, last_row] = Pairs(live.select(span.0, ints(simd, -1))).greatest();
+    for sample in 0..N {
+        let [x, y] = sample_position::<N>(sample);
+        for row in 0..last_row + 1 {
+            for column in 0..last_column + 1 {
+                let pixel = first_pixel + Pairs::splat(simd, column, row);
+                let cell = pixel.shift_up(cell_bits::<N>()) + Pairs::splat(simd, x >> cell_shift, y >> cell_shift);
+                let inside = live & (cell - cells.first).both_at_most(last_cell - cells.first);
+                bins.samples.0.push(inside, [pixel.0 | (sample as i32) << SAMPLE_SHIFT, nearness.int_bits(), keys]);
             }
         }
     }

@@ -8,11 +8,11 @@ use std::collections::BinaryHeap;
 use fearless_simd_macros::simd;
 use glam::Mat4;
 use rastile_math::{grid::set_bits, simd::*};
-use rastile_scene::prepared::{Coat, Corners, PartId, PrimitiveId};
+use rastile_scene::prepared::{Coat, Corners, Draw, PartId, PrimitiveId};
 
 use crate::{
     Candidates, ClipBoxes, GeometryCounts, Occluders, Pass, Region,
-    candidates::{Candidate, clip_from_mesh, primitives_in},
+    candidates::{Candidate, clip_from_mesh},
     region::PixelRect,
 };
 
@@ -56,6 +56,20 @@ pub(crate) struct Placed {
     pub(crate) mesh_from_clip: Mat4,
     /// The sign that a drawn triangle's area has on the screen, or 0 for either.
     pub(crate) area_sign: f32,
+}
+
+impl Placed {
+    #[inline(always)]
+    fn new(pass: &Pass, draw: &Draw, candidate: &Candidate) -> Self {
+        // If the near plane leaves a mesh whole, it is seen from outside.
+        let hides_its_back = draw.mesh.is_star_shaped() && candidate.coat == Coat::Opaque && candidate.is_whole;
+        let side = if hides_its_back && pass.side_drawn(draw) == 0.0 { 1.0 } else { pass.side_drawn(draw) };
+        // With y down, a front face has a negative area, unless the mesh is mirrored.
+        let is_mirrored = draw.world_from_mesh.matrix3.as_dmat3().determinant() < 0.0;
+        let (clip_from_mesh, is_wireframe) = (clip_from_mesh(pass, draw), !draw.mesh.edge_faces().is_empty());
+        let mesh_from_clip = if is_wireframe { clip_from_mesh.as_dmat4().inverse().as_mat4() } else { Mat4::ZERO };
+        Self { part: candidate.part, clip_from_mesh, mesh_from_clip, area_sign: if is_mirrored { side } else { -side } }
+    }
 }
 
 /// A cluster of an opened candidate.
@@ -159,17 +173,17 @@ impl Waves {
                 break;
             };
             self.coat = turn.coat();
-            if candidate > cluster {
+            let ready = if candidate > cluster {
                 self.unopened.pop();
-                self.open(simd, pass, region, occluders, turn.index(), counts);
-                continue;
-            }
-            self.waiting.pop();
-            let cluster = self.opened[turn.index()];
-            if occluders.hide(simd, cluster.pixels, turn.nearest()) {
-                counts.hidden += u64::from(cluster.primitives);
-                continue;
-            }
+                self.open(simd, pass, region, occluders, turn.index(), counts)
+            } else {
+                self.waiting.pop();
+                let cluster = self.opened[turn.index()];
+                let is_hidden = occluders.hide(simd, cluster.pixels, turn.nearest());
+                counts.hidden += u64::from(cluster.primitives) * u64::from(is_hidden);
+                Some(cluster).filter(|_| !is_hidden)
+            };
+            let Some(cluster) = ready else { continue };
             let part = self.placed[cluster.placed as usize].part;
             self.roster.clusters[cluster.first_key as usize >> Corners::BITS] =
                 PrimitiveId { part, slot: cluster.first_slot };
@@ -178,7 +192,7 @@ impl Waves {
         }
     }
 
-    /// Queues those of a candidate's clusters that may be seen.
+    /// Queues those of a candidate's clusters that may be seen. A lone cluster is returned: its turn is the candidate's.
     #[simd]
     fn open<S: Simd>(
         &mut self,
@@ -188,41 +202,40 @@ impl Waves {
         occluders: &Occluders,
         index: usize,
         counts: &mut GeometryCounts,
-    ) {
+    ) -> Option<Opened> {
         let (candidate, first_number) = &self.candidates[index];
-        let draw = pass.snapshot.draw(candidate.part);
-        let clusters = draw.mesh.clusters();
         if occluders.hide(simd, candidate.pixels, candidate.nearest) {
-            counts.hidden += primitives_in(clusters, &candidate.clusters);
-            return;
+            counts.hidden += u64::from(candidate.primitives);
+            return None;
         }
-        let clip_from_mesh = clip_from_mesh(pass, &draw);
+        let (draw, placed) = (pass.snapshot.draw(candidate.part), self.placed.len());
+        let clusters = draw.mesh.clusters();
+        self.placed.push(Placed::new(pass, &draw, candidate));
+        let opened = |cluster: u32, pixels: PixelRect| {
+            let primitives = &clusters.list[cluster as usize].primitives;
+            let first_key = ((first_number + cluster - candidate.clusters.start) << Corners::BITS) as i32;
+            Opened {
+                placed: placed as u32,
+                cluster,
+                first_key,
+                first_slot: primitives.start,
+                primitives: primitives.len() as u32,
+                pixels,
+            }
+        };
+        if candidate.clusters.len() == 1 {
+            return Some(opened(candidate.clusters.start, candidate.pixels));
+        }
         let stroke_radius = floats(simd, pass.stroke_radius(draw.mesh.topology()));
         for first in candidate.clusters.clone().step_by(LANES) {
-            let boxes = ClipBoxes::transform(simd, &clusters.cluster_boxes[first as usize / LANES], &clip_from_mesh);
+            let boxes = &clusters.cluster_boxes[first as usize / LANES];
+            let boxes = ClipBoxes::transform(simd, boxes, &self.placed[placed].clip_from_mesh);
             let sighted = boxes.sight(pass, region, (candidate.clusters.end - first) as usize, stroke_radius);
-            for lane in set_bits(sighted.lanes) {
-                let (cluster, lane) = (first + lane as u32, lane % LANES);
-                let primitives = &clusters.list[cluster as usize].primitives;
+            for lane in set_bits(sighted.lanes).map(|lane| lane % LANES) {
                 self.waiting.push(Turn::new(candidate.coat, sighted.nearest[lane], self.opened.len()));
-                self.opened.push(Opened {
-                    placed: self.placed.len() as u32,
-                    cluster,
-                    first_key: ((first_number + cluster - candidate.clusters.start) << Corners::BITS) as i32,
-                    first_slot: primitives.start,
-                    primitives: primitives.len() as u32,
-                    pixels: sighted.pixels(lane),
-                });
+                self.opened.push(opened(first + lane as u32, sighted.pixels(lane)));
             }
         }
-        // With y down, a front face has a negative area, unless the mesh is mirrored.
-        let mirrored = draw.world_from_mesh.matrix3.as_dmat3().determinant() < 0.0;
-        // The near plane leaves the box whole, so the mesh is seen from outside.
-        let hides_its_back = draw.mesh.is_star_shaped() && candidate.coat == Coat::Opaque && candidate.is_whole;
-        let side = pass.side_drawn(&draw);
-        let area_sign = (if hides_its_back && side == 0.0 { 1.0 } else { side }) * if mirrored { 1.0 } else { -1.0 };
-        let is_wireframe = !draw.mesh.edge_faces().is_empty();
-        let mesh_from_clip = if is_wireframe { clip_from_mesh.as_dmat4().inverse().as_mat4() } else { Mat4::ZERO };
-        self.placed.push(Placed { part: candidate.part, clip_from_mesh, mesh_from_clip, area_sign });
+        None
     }
 }

@@ -1,10 +1,10 @@
 //! The `rastile` command. Each subcommand has a module; `options` holds the flags that they share.
 
 mod bench;
-mod manual;
-mod measure;
 mod convert;
 mod info;
+mod manual;
+mod measure;
 mod options;
 mod profile;
 mod render;

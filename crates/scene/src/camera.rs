@@ -188,6 +188,7 @@ impl Framing {
 
     /// The camera in whose picture the scene's vertices are centred and fill the share asked for.
     pub fn camera(&self, scene: &Scene, size: UVec2) -> Camera {
+        const NARROWINGS: usize = 2;
         let [right, top, backward] = self.axes();
         let bounds = scene.bounds();
         let bounds = if bounds.is_empty() { Bounds::around([Vec3::ZERO]) } else { bounds };
@@ -196,14 +197,21 @@ impl Framing {
         let slope = half_view * self.fov.map_or(0.0, half_angle_tangent);
 
         // Each side of the view is a plane that touches the scene. Opposite planes meet where the eye must be.
-        let normals = [(right, slope.x), (-right, slope.x), (top, slope.y), (-top, slope.y)];
-        let reach = scene.support(center, normals.map(|(outward, slope)| outward + backward * slope));
-        let shift = Vec2::new(reach[0] - reach[1], reach[2] - reach[3]) / 2.0;
-        let half_size = (Vec2::new(reach[0] + reach[1], reach[2] + reach[3]) / 2.0).max(Vec2::splat(radius * 1e-3));
+        let fit = |slope: Vec2| {
+            let normals = [(right, slope.x), (-right, slope.x), (top, slope.y), (-top, slope.y)];
+            let reach = scene.support(center, normals.map(|(outward, slope)| outward + backward * slope));
+            let half_size = Vec2::new(reach[0] + reach[1], reach[2] + reach[3]) / 2.0;
+            (Vec2::new(reach[0] - reach[1], reach[2] - reach[3]) / 2.0, half_size.max(Vec2::splat(radius * 1e-3)))
+        };
+        let (mut shift, mut half_size) = fit(slope);
         let (projection, distance) = match self.fov {
             Some(fov) => (Projection::Perspective { fov }, (half_size / slope).max_element()),
             None => (Projection::Orthographic { height: 2.0 * (half_size / half_view).max_element() }, 4.0 * radius),
         };
+        // One pair of planes has room to spare. It is narrowed until it meets at the eye too, which centres that axis.
+        for _ in 0..if self.fov.is_some() { NARROWINGS } else { 0 } {
+            (shift, half_size) = fit(half_size / distance);
+        }
         let target = center + right * shift.x + top * shift.y;
         let looks_along_up = backward.cross(self.up.normalize_or(Vec3::Y)).length() < 1e-3;
         let up = if looks_along_up { top } else { self.up };

@@ -63,13 +63,16 @@ pub struct Needs {
     pub discard: bool,
     /// Its alpha blends the surface over what lies behind. Such a surface throws no shadow.
     pub blend: bool,
+    /// It gives clear black wherever no shadow falls, so it need not run there.
+    pub only_in_shadow: bool,
     /// It has a vertex stage, which moves no vertex farther than this. A longer move is shortened.
     pub vertex_stage: Option<f32>,
 }
 
 impl Needs {
     /// A fragment stage that reads only the surface's own attributes.
-    pub const NOTHING: Self = Self { maps: false, lights: false, discard: false, blend: false, vertex_stage: None };
+    pub const NOTHING: Self =
+        Self { maps: false, lights: false, discard: false, blend: false, only_in_shadow: false, vertex_stage: None };
 }
 
 /// What the vertex stage may change. All of it is interpolated for the fragment stage.

@@ -53,7 +53,8 @@ fn polish(material: &Material) -> Material {
         return material;
     }
     if material.diffuse.max_element() < COAL {
-        material.diffuse = (material.specular * MIRRORED).max(Vec3::splat(COAL));
+        let hue = Some(material.diffuse / material.diffuse.max_element()).filter(|hue| hue.is_finite());
+        material.diffuse = hue.map_or((material.specular * MIRRORED).max(Vec3::splat(COAL)), |hue| hue * COAL);
     }
     if material.specular.max_element() < SHEEN && material.specular_map.is_none() {
         (material.specular, material.shininess) = (Vec3::splat(SHEEN), SHEEN_SHININESS);
@@ -97,7 +98,7 @@ struct ShadowCatcher {
 
 impl Shader for ShadowCatcher {
     fn needs(&self) -> Needs {
-        Needs { lights: true, blend: true, ..Needs::NOTHING }
+        Needs { lights: true, blend: true, only_in_shadow: true, ..Needs::NOTHING }
     }
 
     fn fragment(&self, fragment: &Fragment) -> Option<Vec4> {

@@ -42,14 +42,28 @@ impl Context<'_> {
         workspace: &mut Workspace,
     ) {
         let light_count = if shader.needs().lights { self.lights.list.len() } else { 0 };
+        let is_clear_when_lit = shader.needs().only_in_shadow && light_count > 0;
         workspace.custom.lights.resize(light_count, IncidentLanes::default());
         for (index, packet) in packets.iter_mut().enumerate() {
+            if is_clear_when_lit && self.is_fully_lit(simd, workspace, index) {
+                packet.color = Default::default();
+                continue;
+            }
             self.look_back(simd, packet);
             self.describe_surface(simd, index, packet, workspace);
             self.describe_lights(simd, index, packet, workspace);
             packet.kept = shader.shade(&workspace.custom.fragments, &workspace.custom.lights, &mut packet.color);
             packet.set_color(packet.rgb(simd), packet.color[3].load(simd));
         }
+    }
+
+    #[inline(always)]
+    fn is_fully_lit<S: Simd>(&self, simd: S, workspace: &Workspace, packet: usize) -> bool {
+        let mut least = floats(simd, 1.0);
+        for shadow in 0..self.verdicts.len() {
+            least = least.min(self.share_lit(simd, workspace, Some(shadow), packet));
+        }
+        least.simd_eq(1.0).all_true()
     }
 
     #[inline(always)]

@@ -81,7 +81,7 @@ impl Shader<'_> {
                     };
                     match targets.get(first + index) {
                         Target::Block(whole) => (0..LANES).for_each(|lane| {
-                            put(lane, usize::from(whole.block) * LANES + lane, whole.primitive.into())
+                            put(lane, usize::from(whole.block) * LANES + lane, whole.primitive.into());
                         }),
                         Target::Loose(loose) => loose
                             .iter()

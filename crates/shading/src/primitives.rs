@@ -24,12 +24,14 @@ pub(crate) struct Fetched<'a> {
     sole_part: Option<&'a PlacedPart<'a>>,
     /// Their records in the plane tables.
     offsets: Lanes<i32>,
+    /// How many of the three corners differ. The others repeat the first.
+    corners: usize,
 }
 
 impl<'a> Fetched<'a> {
     /// `members` are from 1 to 16 positions in the list of primitives.
     #[inline(always)]
-    pub(crate) fn new(surfaces: &'a Surfaces<'a>, members: &[u16]) -> Self {
+    pub(crate) fn new(surfaces: &'a Surfaces<'a>, members: &[u16], topology: Topology) -> Self {
         let first = surfaces.part(members[0].into());
         let mut fetched = Self {
             surfaces,
@@ -37,6 +39,7 @@ impl<'a> Fetched<'a> {
             vertices: [surfaces.vertices[0]; _],
             sole_part: members.iter().all(|&member| std::ptr::eq(surfaces.part(member.into()), first)).then_some(first),
             offsets: Lanes::default(),
+            corners: topology.corners(),
         };
         for lane in 0..LANES {
             let member = usize::from(members[lane.min(members.len() - 1)]);
@@ -69,16 +72,17 @@ impl<'a> Fetched<'a> {
     /// An attribute that is kept apart from the packed vertices, at each corner.
     #[inline(always)]
     fn attribute<S: Simd>(&self, simd: S, of_mesh: impl Fn(&'a Mesh) -> Option<&'a [Vec4]>) -> [[F32s<S>; 4]; 3] {
-        let values = self.members.map(|member| of_mesh(self.surfaces.part(member).mesh).unwrap_or_default());
+        let mut values: [&[Vec4]; LANES] = [&[]; _];
+        for lane in 0..LANES {
+            values[lane] = of_mesh(self.surfaces.part(self.members[lane]).mesh).unwrap_or_default();
+        }
         let mut corners = [[floats(simd, 0.0); 4]; 3];
         for corner in 0..3 {
-            let quads: [&Quad; LANES] = std::array::from_fn(|lane| {
-                values[lane]
-                    .get(self.surfaces.indices[self.members[lane]][corner] as usize)
-                    .unwrap_or(&Vec4::ZERO)
-                    .as_ref()
-            });
-            corners[corner] = gather_quads(simd, |lane| quads[lane]);
+            let value = |lane: usize| values[lane].get(self.surfaces.indices[self.members[lane]][corner] as usize);
+            corners[corner] = match corner < self.corners {
+                true => gather_quads(simd, |lane| value(lane).unwrap_or(&Vec4::ZERO).as_ref()),
+                false => corners[0],
+            };
         }
         corners
     }
@@ -117,6 +121,10 @@ impl<S: Simd> Triangles<S> {
         let (zero, one) = (floats(simd, 0.0), floats(simd, 1.0));
         let (mut positions, mut uvs) = ([Vec3s::new(zero, zero, zero); 3], [[zero; 2]; 3]);
         for corner in 0..3 {
+            if corner >= fetched.corners {
+                (positions[corner], uvs[corner]) = (positions[0], uvs[0]);
+                continue;
+            }
             let position_u = gather_quads(simd, |lane| &fetched.vertices[lane][corner].position_u);
             positions[corner] = Vec3s::xyz(position_u);
             uvs[corner][0] = position_u[3];
@@ -215,6 +223,10 @@ fn normals<S: Simd>(fetched: &Fetched, recipe: &Recipe, triangles: &mut Triangle
     let side = side_drawn.simd_eq(0.0).select(winding * handedness, side_drawn);
     let mut corners = [triangles.corner; 3];
     for corner in 0..3 {
+        if corner >= fetched.corners {
+            (corners[corner], triangles.uvs[corner]) = (corners[0], triangles.uvs[0]);
+            continue;
+        }
         let normal_v = gather_quads(simd, |lane| &fetched.vertices[lane][corner].normal_v);
         triangles.uvs[corner][1] = normal_v[3];
         let normal = matrices.vector(Vec3s::xyz(normal_v));
@@ -307,7 +319,7 @@ fn fit_light<S: Simd>(
                 (None, None) => lighting::add_light(simd, light, None, &finish, corners),
                 (None, Some(_)) => lighting::add_light(simd, &light.ambient_alone(), None, &finish, corners),
                 (nth, shadow) if nth == shadow => {
-                    lighting::add_light(simd, &light.direct_alone(), None, &finish, corners)
+                    lighting::add_light(simd, &light.direct_alone(), None, &finish, corners);
                 }
                 _ => {}
             }

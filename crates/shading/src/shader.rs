@@ -102,7 +102,14 @@ impl<'a> Shader<'a> {
         for (recipe, members) in self.surfaces.recipes.iter().zip(members) {
             planes.reserve(if recipe.lit == Lit::AtVertices { 2 * (1 + self.lights.shadows.len()) } else { 0 });
             for members in members.chunks(LANES) {
-                primitives::set_up(simd, &Fetched::new(&self.surfaces, members), recipe, self.lights, planes, packets);
+                primitives::set_up(
+                    simd,
+                    &Fetched::new(&self.surfaces, members, recipe.topology),
+                    recipe,
+                    self.lights,
+                    planes,
+                    packets,
+                );
             }
         }
     }

@@ -209,11 +209,11 @@ impl Context<'_> {
             match light.shadow.map(|shadow| (shadow, self.verdicts[shadow])) {
                 None | Some((_, Verdict::Lit)) => lighting::add_light(simd, light, None, &finish, packets),
                 Some((shadow, Verdict::Mixed)) => {
-                    lighting::add_light(simd, light, Some(&workspace.lit[shadow]), &finish, packets)
+                    lighting::add_light(simd, light, Some(&workspace.lit[shadow]), &finish, packets);
                 }
                 Some((_, Verdict::Dark)) if !light.has_ambient => {}
                 Some((_, Verdict::Dark)) => {
-                    lighting::add_light(simd, &light.ambient_alone(), None, &Finish::Matt, packets)
+                    lighting::add_light(simd, &light.ambient_alone(), None, &Finish::Matt, packets);
                 }
             }
         }

@@ -114,6 +114,9 @@ impl<'a> Surfaces<'a> {
         self.vertices.extend(parts.zip(&self.indices).map(|(part, &&[a, b, c])| {
             let vertices = [&part.vertices[a as usize], &part.vertices[b as usize], &part.vertices[c as usize]];
             vertices.into_iter().for_each(|vertex| prefetch(simd, vertex));
+            if let Some(colors) = part.mesh.colors() {
+                prefetch(simd, colors.as_ptr().wrapping_add(a as usize));
+            }
             vertices
         }));
     }

@@ -65,7 +65,8 @@ impl Shadows {
 
     /// Returns the view of every face.
     fn aim(&mut self, camera: &Pass) -> Vec<View> {
-        let throwing = camera.snapshot.scene.lights.iter().filter_map(|light| Some((light, light.shadow?)));
+        let lights = camera.snapshot.scene.lights.iter().filter(|_| camera.snapshot.is_lit);
+        let throwing = lights.filter_map(|light| Some((light, light.shadow?)));
         self.lights.resize_with(throwing.clone().count(), LightShadow::default);
         for (kept, (light, shadow)) in self.lights.iter_mut().zip(throwing) {
             kept.aim(light, shadow, camera.snapshot.bounds, camera.view);

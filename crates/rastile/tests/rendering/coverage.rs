@@ -52,7 +52,7 @@ fn two_coloured_sheet(steps: &[f32], shakes: &[[f32; 2]], place: impl Fn(Vec2) -
     let lines: Vec<f32> = steps.iter().scan(0.0, |sum, step| Some(std::mem::replace(sum, *sum + step))).collect();
     let (count, length) = (lines.len(), lines[lines.len() - 1]);
     let corner = |x: usize, y: usize| {
-        let room = |at: usize| if at % (count - 1) == 0 { 0.0 } else { steps[at - 1].min(steps[at]) };
+        let room = |at: usize| if at.is_multiple_of(count - 1) { 0.0 } else { steps[at - 1].min(steps[at]) };
         let shake = Vec2::from(shakes[(y * count + x) % shakes.len()]) * room(x).min(room(y));
         place((Vec2::new(lines[x], lines[y]) + shake) / length * 2.0 - 1.0)
     };

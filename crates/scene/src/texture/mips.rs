@@ -24,6 +24,9 @@ pub(super) fn halved(level: &MipLevel, kind: TextureKind) -> Option<MipLevel> {
     }
     let curve = (kind == TextureKind::Color).then(|| Curve { decoded: &DECODED, encoded: &ENCODED });
     Some(MipLevel::from_rows((level.size / 2).max(UVec2::ONE), |y, halved_row| {
+        if level.size % 2 == UVec2::ZERO {
+            return average_squares([level.row(2 * y), level.row(2 * y + 1)], curve, halved_row);
+        }
         let mut column_means = vec![Vec4::ZERO; level.size.x as usize];
         for (row, weight) in footprint(y, level.size.y) {
             for (mean, &texel) in column_means.iter_mut().zip(level.row(row)) {
@@ -35,6 +38,13 @@ pub(super) fn halved(level: &MipLevel, kind: TextureKind) -> Option<MipLevel> {
                 encode(footprint(x, level.size.x).map(|(column, weight)| column_means[column] * weight).sum(), curve);
         }
     }))
+}
+
+/// With even sides a texel is the plain mean of four, which is quicker to find.
+fn average_squares([lower, upper]: [&[[u8; 4]]; 2], curve: Option<Curve>, halved_row: &mut [[u8; 4]]) {
+    for ((texel, &[a, b]), &[c, d]) in halved_row.iter_mut().zip(lower.as_chunks().0).zip(upper.as_chunks().0) {
+        *texel = encode((decode(a, curve) + decode(b, curve) + (decode(c, curve) + decode(d, curve))) / 4.0, curve);
+    }
 }
 
 /// The texels that texel `index` covers along an axis of `length` texels in the level below, with their weights.
@@ -68,8 +78,12 @@ fn decode(texel: [u8; 4], curve: Option<Curve>) -> Vec4 {
 
 #[inline]
 fn encode(linear: Vec4, curve: Option<Curve>) -> [u8; 4] {
-    let rounded = |value: f32| (value + 0.5) as u8;
-    let step = |value: f32| ((value * (LINEAR_STEPS as f32 / 255.0) + 0.5) as u16).min(LINEAR_STEPS as u16);
-    let channel = |value: f32| curve.map_or(rounded(value), |curve| curve.encoded[usize::from(step(value))]);
-    [channel(linear.x), channel(linear.y), channel(linear.z), rounded(linear.w)]
+    // Added to this, a float is rounded to a whole number, which its low bits then hold.
+    const ROUNDER: f32 = (1 << (f32::MANTISSA_DIGITS - 1)) as f32;
+    let scale = if curve.is_some() { LINEAR_STEPS as f32 / 255.0 } else { 1.0 };
+    let [red, green, blue, alpha] =
+        (linear * Vec4::new(scale, scale, scale, 1.0) + ROUNDER).to_array().map(f32::to_bits);
+    let channel =
+        |step: u32| curve.map_or(step as u8, |curve| curve.encoded[usize::from(step as u16).min(LINEAR_STEPS)]);
+    [channel(red), channel(green), channel(blue), alpha as u8]
 }
