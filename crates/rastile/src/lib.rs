@@ -46,3 +46,9 @@ pub use rastile_scene::{
 };
 pub use rayon;
 pub use renderer::{MAX_THREADS, Renderer, thread_pool};
+
+/// The manual's examples are tests too.
+#[cfg(all(doctest, feature = "formats"))]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

@@ -1,6 +1,7 @@
 //! The real binary, run as a user would run it.
 
 mod bench;
+mod docs;
 mod models;
 mod profile;
 mod render;
