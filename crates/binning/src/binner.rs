@@ -7,19 +7,18 @@ use rastile_math::{
     simd::*,
 };
 use rastile_scene::{
-    Topology,
-    prepared::{Cluster, Coat, Corners, Draw},
+    Mesh, Topology, prepared::{Cluster, Coat, Corners},
 };
 
 use crate::{
     Bins, Candidates, GeometryCounts, Occluders, Pass, Region, Roster, TooManyClusters,
-    classify::{CellBoxes, SizeClass, doubled_area},
+    classify::{CellBoxes, Classifier, Queues, SizeClass, doubled_area},
     clip::{self, Polygon},
     large, micro,
     setup::Setup,
     small, strokes,
     vertices::{CLIPPED, Extent, SLOT_SHIFT, SLOTS, VertexTable, Vertices, to_clip},
-    waves::{Placed, Waves},
+    waves::{Opened, Placed, Waves},
 };
 
 /// The slot that holds what is left of a clipped triangle. Clusters take the others in turn.
@@ -39,8 +38,7 @@ pub struct Binner {
 #[derive(Default)]
 struct Workspace {
     table: VertexTable,
-    /// Triangles that wait for set-up, by [`SizeClass`].
-    queues: [LaneQueue<1>; 4],
+    queues: Queues,
     spare_entries: LaneQueue<3>,
     bins: Bins,
     counts: GeometryCounts,
@@ -98,9 +96,27 @@ struct Wave<'a> {
     waves: &'a Waves,
 }
 
+impl Wave<'_> {
+    #[inline(always)]
+    fn classifier<'t>(&self, table: &'t VertexTable, slot: usize, area_sign: f32) -> Classifier<'t> {
+        Classifier { table, region: *self.region, slot, area_sign, is_opaque: self.waves.coat == Coat::Opaque }
+    }
+
+    /// Clusters are drawn in no order that the CPU could foresee, and a large mesh does not fit its cache.
+    #[inline(always)]
+    fn prefetch<S: Simd>(&self, simd: S, opened: &Opened) {
+        let clusters = self.pass.snapshot.mesh(self.waves.placed[opened.placed as usize].part).clusters();
+        let cluster = &clusters.list[opened.cluster as usize];
+        prefetch_all(simd, clusters.positions_of(cluster));
+        for batch in 0..Corners::LIMIT / LANES {
+            prefetch(simd, clusters.triangles.as_ptr().wrapping_add(cluster.primitives.start as usize / LANES + batch));
+        }
+    }
+}
+
 /// The cluster that is being binned.
 struct Current<'a> {
-    draw: Draw<'a>,
+    mesh: &'a Mesh,
     placed: &'a Placed,
     cluster: &'a Cluster,
     /// The rows of the matrix from the mesh to clip space.
@@ -114,12 +130,15 @@ impl Workspace {
         self.bins.clear(wave.waves.coat);
         for clusters in wave.waves.wave.chunks(CLIP_SLOT) {
             for (slot, opened) in clusters.iter().enumerate() {
+                if let Some(next) = clusters.get(slot + 1) {
+                    wave.prefetch(simd, next);
+                }
                 let placed = &wave.waves.placed[opened.placed as usize];
-                let draw = wave.pass.snapshot.draw(placed.part);
-                let cluster = &draw.mesh.clusters().list[opened.cluster as usize];
-                let current = Current { draw, placed, cluster, rows: placed.clip_from_mesh.transpose(), slot };
+                let mesh = wave.pass.snapshot.mesh(placed.part);
+ let cluster = &mesh.clusters().list[opened.cluster as usize];
+                let current = Current { mesh, placed, cluster, rows: placed.clip_from_mesh.transpose(), slot };
                 self.table.first_keys[slot] = opened.first_key;
-                match draw.mesh.topology() {
+                match mesh.topology() {
                     Topology::Triangles => self.add_triangles::<S, N>(simd, wave, &current),
                     Topology::Lines | Topology::Points => self.add_strokes::<S, N>(simd, wave, &current),
                 }
@@ -140,59 +159,27 @@ impl Workspace {
 
     #[inline(always)]
     fn add_triangles<S: Simd, const N: usize>(&mut self, simd: S, wave: &Wave, current: &Current) {
-        let (clusters, cluster) = (current.draw.mesh.clusters(), current.cluster);
+        let (clusters, cluster) = (current.mesh.clusters(), current.cluster);
         let triangles = clusters.triangles_of(cluster);
-        match self.table.project::<S, N>(simd, current.slot, clusters.positions_of(cluster), &current.rows, wave.region)
-        {
+        let extent = self.table.project::<S, N>(simd, current.slot, clusters.positions_of(cluster), &current.rows, wave.region);
+        match extent {
             None => self.clip::<S, N>(simd, wave, current),
             Some(_) if !wave.pass.culling => {}
             Some(Extent { pixels: None, .. }) => return self.counts.transformed += cluster.primitives.len() as u64,
-            Some(Extent { pixels: Some(pixels), nearest }) if wave.occluders.hide(simd, pixels, nearest) => {
+            Some(Extent { pixels: Some(pixels), nearest, .. }) if wave.occluders.hide(simd, pixels, nearest) => {
                 return self.counts.hidden += cluster.primitives.len() as u64;
             }
             Some(_) => {}
         }
         self.counts.transformed += cluster.primitives.len() as u64;
-        self.classify::<S, N>(simd, wave, triangles, current.slot, current.placed.area_sign);
+        let classifier = wave.classifier(&self.table, current.slot, current.placed.area_sign);
+        self.counts.facing_away += match extent.and_then(|extent| extent.compact_from).filter(|_| wave.pass.culling) {
+            Some(least_cell) => classifier.sort_compact::<S, N>(simd, triangles, least_cell, &mut self.queues),
+            None => classifier.sort::<S, N>(simd, triangles, &mut self.queues),
+        };
     }
 
-    /// Queues the triangles of one slot that may cover a sample, unless they need clipping.
-    #[simd]
-    #[inline(never)]
-    fn classify<S: Simd, const N: usize>(
-        &mut self,
-        simd: S,
-        wave: &Wave,
-        triangles: &[Lanes<i32>],
-        slot: usize,
-        area_sign: f32,
-    ) {
-        let (opaque, mut turned_away) = (Mask::splat(simd, self.bins.coat == Coat::Opaque), ints(simd, 0));
-        for triangles in triangles {
-            let triangles = triangles.load(simd) | (slot << SLOT_SHIFT) as i32;
-            let corners = self.table.corners(triangles);
-            let (cells, area) = (CellBoxes::around(&corners), doubled_area(&corners));
-            let whole = corners[0].nearness.max(corners[1].nearness).max(corners[2].nearness).simd_lt(CLIPPED);
-            let facing_away = (area * area_sign).simd_lt(0.0);
-            turned_away -= (whole & facing_away).to_vector();
-            let live = whole & !facing_away & area.simd_ne(0.0) & cells.within::<N>(wave.region).hold_a_sample();
-
-            let (specks, micros) =
-                (cells.fit::<N>(SizeClass::Speck) & opaque, cells.fit::<N>(SizeClass::Micro) & opaque);
-            self.queues[SizeClass::Speck as usize].push(live & specks, [triangles]);
-            if (live & !specks).any_true() {
-                let small = cells.fit::<N>(SizeClass::Small);
-                self.queues[SizeClass::Micro as usize].push(live & micros & !specks, [triangles]);
-                self.queues[SizeClass::Small as usize].push(live & small & !micros, [triangles]);
-                if (live & !small).any_true() {
-                    self.queues[SizeClass::Large as usize].push(live & !small, [triangles]);
-                }
-            }
-        }
-        self.counts.facing_away += turned_away.reduce_sum() as u64;
-    }
-
-    /// Sets up and bins batches for as long as a queue holds at least `least` triangles.
+/// Sets up and bins batches for as long as a queue holds at least `least` triangles.
     #[inline(always)]
     fn drain_queues<S: Simd, const N: usize>(&mut self, simd: S, wave: &Wave, least: usize) {
         for class in SizeClass::ALL {
@@ -235,7 +222,7 @@ impl Workspace {
     #[inline(never)]
     fn clip<S: Simd, const N: usize>(&mut self, simd: S, wave: &Wave, current: &Current) {
         const BATCHES: usize = Corners::LIMIT / LANES;
-        let (clusters, planes) = (current.draw.mesh.clusters(), clip::planes_of(wave.region));
+        let (clusters, planes) = (current.mesh.clusters(), clip::planes_of(wave.region));
         let (mut points, mut outcodes) = ([[[0.0; 4]; LANES]; BATCHES], [[0; LANES]; BATCHES]);
         for (batch, positions) in clusters.positions_of(current.cluster).iter().enumerate() {
             let clip = to_clip(Vec3s::load(simd, positions), &current.rows);
@@ -273,7 +260,7 @@ impl Workspace {
     #[simd]
     #[inline(never)]
     fn add_strokes<S: Simd, const N: usize>(&mut self, simd: S, wave: &Wave, current: &Current) {
-        let (mesh, cluster) = (current.draw.mesh, current.cluster);
+        let (mesh, cluster) = (current.mesh, current.cluster);
         let (positions, radius) = (mesh.clusters().positions_of(cluster), wave.pass.stroke_radius(mesh.topology()));
         let is_small_point =
             mesh.topology() == Topology::Points && radius <= micro::GREATEST_RADIUS && self.bins.coat == Coat::Opaque;
@@ -284,7 +271,7 @@ impl Workspace {
                 None => strokes::around_points(start, &current.rows, radius),
             };
             if let Some(normals) = mesh.edge_faces().get(cluster.primitives.start as usize / LANES + batch) {
-                let (mesh_from_clip, side_drawn) = (current.placed.mesh_from_clip, wave.pass.side_drawn(&current.draw));
+                let (mesh_from_clip, side_drawn) = (current.placed.mesh_from_clip, wave.pass.side_drawn(&wave.pass.snapshot.draw(current.placed.part)));
                 quads.lie_on_faces(
                     start,
                     normals,
@@ -311,7 +298,7 @@ impl Workspace {
                 self.table.store(current.slot, 4 * batch + index, vertices);
             }
             let [first, second] = strokes::triangles(batch, live);
-            self.classify::<S, N>(simd, wave, &[first.into(), second.into()], current.slot, 0.0);
+            wave.classifier(&self.table, current.slot, 0.0).sort::<S, N>(simd, &[first.into(), second.into()], &mut self.queues);
         }
         self.counts.transformed += 2 * cluster.primitives.len() as u64;
     }

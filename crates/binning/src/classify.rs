@@ -3,12 +3,90 @@
 //! Most triangles of a dense mesh end here, so this looks at no more than their boxes and the signs of their areas.
 //! The rest wait in a queue for each size class until 16 are together.
 
+use fearless_simd_macros::simd;
+use glam::IVec2;
 use rastile_math::simd::*;
+use rastile_scene::prepared::Corners;
 
 use crate::{
     Region,
-    vertices::{Vertices, cell_bits},
+    vertices::{CLIPPED, SLOT_SHIFT, VertexTable, Vertices, cell_bits, cell_shift},
 };
+
+/// Sorts the triangles of one slot of the vertex table.
+pub(crate) struct Classifier<'a> {
+    pub(crate) table: &'a VertexTable,
+    pub(crate) region: Region,
+    pub(crate) slot: usize,
+    /// The sign that a drawn triangle's area has on the screen, or 0 for either.
+    pub(crate) area_sign: f32,
+    /// Only opaque triangles may be binned as samples.
+    pub(crate) is_opaque: bool,
+}
+
+/// Triangles that wait for set-up, by [`SizeClass`].
+pub(crate) type Queues = [LaneQueue<1>; 4];
+
+impl Classifier<'_> {
+    /// Queues the triangles that may cover a sample, unless they need clipping. Returns how many face away.
+    #[simd]
+    #[inline(never)]
+    pub(crate) fn sort<S: Simd, const N: usize>(&self, simd: S, triangles: &[Lanes<i32>], queues: &mut Queues) -> u64 {
+        let mut turned_away = 0;
+        for triangles in triangles {
+            let triangles = triangles.load(simd) | (self.slot << SLOT_SHIFT) as i32;
+            let corners = self.table.corners(triangles);
+            let whole = corners[0].nearness.max(corners[1].nearness).max(corners[2].nearness).simd_lt(CLIPPED);
+            let area = whole.select(doubled_area(&corners), floats(simd, 0.0));
+            turned_away += self.queue::<S, N>(triangles, CellBoxes::around(&corners), area, queues);
+        }
+        turned_away
+    }
+
+    /// The same for a compact cluster. A vertex is then one word, so the whole cluster fits a few registers, and the
+    /// boxes and the signs of the areas are just as exact.
+    #[simd]
+    #[inline(never)]
+    pub(crate) fn sort_compact<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        triangles: &[Lanes<i32>],
+        least_cell: IVec2,
+        queues: &mut Queues,
+    ) -> u64 {
+        let points = self.table.compact::<S, N>(simd, least_cell, &self.region);
+        let (least_cell, mut turned_away) = (Pairs::splat(simd, least_cell.x, least_cell.y), 0);
+        for triangles in triangles {
+            let triangles = triangles.load(simd) | (self.slot << SLOT_SHIFT) as i32;
+            let a = Pairs(pick(&points, triangles));
+            let b = Pairs(pick(&points, triangles >> Corners::BITS));
+            let c = Pairs(pick(&points, triangles >> (2 * Corners::BITS)));
+            let cells = CellBoxes {
+                first: a.min(b).min(c).shift_down(cell_shift::<N>()) + least_cell,
+                end: a.max(b).max(c).shift_down(cell_shift::<N>()) + least_cell,
+            };
+            turned_away += self.queue::<S, N>(triangles, cells, (b - a).perpendicular().dot(c - a).float(), queues);
+        }
+        turned_away
+    }
+
+    #[inline(always)]
+    fn queue<S: Simd, const N: usize>(&self, triangles: I32s<S>, cells: CellBoxes<S>, area: F32s<S>, queues: &mut Queues) -> u64 {
+        let (opaque, facing_away) = (Mask::splat(area.simd, self.is_opaque), (area * self.area_sign).simd_lt(0.0));
+        let live = !facing_away & area.simd_ne(0.0) & cells.within::<N>(&self.region).hold_a_sample();
+        let specks = cells.fit::<N>(SizeClass::Speck) & opaque;
+        queues[SizeClass::Speck as usize].push(live & specks, [triangles]);
+        if (live & !specks).any_true() {
+            let (micros, small) = (cells.fit::<N>(SizeClass::Micro) & opaque, cells.fit::<N>(SizeClass::Small));
+            queues[SizeClass::Micro as usize].push(live & micros & !specks, [triangles]);
+            queues[SizeClass::Small as usize].push(live & small & !micros, [triangles]);
+            if (live & !small).any_true() {
+                queues[SizeClass::Large as usize].push(live & !small, [triangles]);
+            }
+        }
+        facing_away.bits().count_ones().into()
+    }
+}
 
 /// How a triangle is binned, by the size of its box. The size is the same in every region, and so is the class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

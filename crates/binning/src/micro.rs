@@ -8,7 +8,7 @@ use rastile_math::{
     simd::*,
 };
 
-use crate::{Bins, Region, classify::CellBoxes, region::TileSets, setup::Setup, vertices::cell_bits};
+use crate::{Bins, Region, classify::CellBoxes, region::TileSets, setup::Setup, vertices::{cell_bits, cell_shift}};
 
 /// Until [`finish`], an entry holds its pixel as a pair, with its sample's number from this bit of x on.
 const SAMPLE_SHIFT: u32 = 12;
@@ -18,7 +18,7 @@ pub(crate) fn bin<S: Simd, const N: usize>(setup: &Setup<S>, bins: &mut Bins) {
     let (simd, depth) = (setup.keys.simd, &setup.depth);
     let span = setup.last_pixel - setup.first_pixel;
     let (last_column, last_row) = (setup.live.select(span.x(), ints(simd, -1)), span.y());
-    let (columns, rows) = (last_column.reduce_max() + 1, setup.live.select(last_row, ints(simd, 0)).reduce_max() + 1);
+    let [columns, rows] = Pairs(setup.live.select(span.0, ints(simd, -1))).greatest().map(|last| last + 1);
 
     let corner = setup.first_pixel.shift_up(SUBPIXEL_BITS);
     let from_anchor = [
@@ -61,7 +61,7 @@ pub(crate) fn bin_squares<S: Simd, const N: usize>(
     live: Mask<S>,
     bins: &mut Bins,
 ) {
-    let (simd, cell_shift) = (keys.simd, SUBPIXEL_BITS - cell_bits::<N>());
+    let (simd, cell_shift) = (keys.simd, cell_shift::<N>());
     let (first_pixel, last_cell) = (cells.first.shift_down(cell_bits::<N>()), cells.end - Pairs::splat(simd, 1, 1));
     let span = last_cell.shift_down(cell_bits::<N>()) - first_pixel;
     let [last_column, last_row] = Pairs(live.select(span.0, ints(simd, -1))).greatest();

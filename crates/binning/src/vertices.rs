@@ -17,8 +17,12 @@ use crate::{Region, region::PixelRect};
 /// Triangles are clipped to this range of pixels on both axes: far enough out that few are, and near enough that
 /// their edges fit 32 bits inside a tile.
 pub(crate) const GUARD_BAND: [f32; 2] = [-8192.0, 24576.0];
-const _: () =
-    assert!(GUARD_BAND[1] > MAX_SIDE as f32 && (GUARD_BAND[1] - GUARD_BAND[0]) * SUBPIXELS as f32 <= (1 << 23) as f32);
+const _: () = assert!(GUARD_BAND[1] > MAX_SIDE as f32 && (GUARD_BAND[1] - GUARD_BAND[0]) * SUBPIXELS as f32 == WHOLE);
+
+/// From here to twice this, floats are whole numbers, and their low bits count up as integers do.
+const WHOLE: f32 = (1 << (f32::MANTISSA_DIGITS - 1)) as f32;
+/// Adding this takes the guard band's sub-pixels to that range, which rounds them.
+const SNAP: f32 = WHOLE - GUARD_BAND[0] * SUBPIXELS as f32;
 
 /// The nearness given to a vertex that must be clipped away.
 pub(crate) const CLIPPED: f32 = f32::INFINITY;
@@ -45,22 +49,45 @@ pub(crate) const fn cell_bits<const N: usize>() -> u32 {
     N.ilog2()
 }
 
+/// Sub-pixels between them are 2 to this power.
+pub(crate) const fn cell_shift<const N: usize>() -> u32 {
+    SUBPIXEL_BITS - cell_bits::<N>()
+}
+
+/// A position plus this lies in the first cell whose samples are not before it.
+const fn to_next_cell<const N: usize>() -> i32 {
+    (1 << (cell_shift::<N>() - 1)) - 1
+}
+
 impl<S: Simd> Vertices<S> {
     /// From coordinates in pixels, which must lie inside the guard band.
     #[inline(always)]
-    pub(crate) fn snap<const N: usize>(pixels: [F32s<S>; 2], nearness: F32s<S>, region: &Region) -> Self {
+    pub(crate) fn snap<const N: usize>([x, y]: [F32s<S>; 2], nearness: F32s<S>, region: &Region) -> Self {
+        Self::from_rounded::<N>([rounded(x), rounded(y)], nearness, region)
+    }
+
+    #[inline(always)]
+    fn from_rounded<const N: usize>(rounded: [F32s<S>; 2], nearness: F32s<S>, region: &Region) -> Self {
         /// Cells are held to this, so that their differences fit 16 bits. So far out, a triangle is large anyway.
         const FARTHEST_CELL: i32 = i16::MAX as i32 / 2;
-        let origin: Vec2 = region.origin.as_vec2() * SUBPIXELS as f32;
-        let cell_shift = SUBPIXEL_BITS - cell_bits::<N>();
-        let (mut snapped, mut cells) = (pixels, [ints(nearness.simd, 0); 2]);
+        let (origin, mut cells) = (rounded_origin(region), [ints(nearness.simd, 0); 2]);
         for axis in 0..2 {
-            snapped[axis] = (pixels[axis] * SUBPIXELS as f32).round_ties_even() - origin[axis];
-            let cell = (snapped[axis].truncated() + ((1 << (cell_shift - 1)) - 1)) >> cell_shift;
+            let cell = (rounded[axis].int_bits() - (origin[axis].to_bits() as i32 - to_next_cell::<N>())) >> cell_shift::<N>();
             cells[axis] = cell.max(-FARTHEST_CELL).min(FARTHEST_CELL);
         }
-        Self { x: snapped[0], y: snapped[1], nearness, cell: Pairs::new(cells[0], cells[1]) }
+        Self { x: rounded[0] - origin.x, y: rounded[1] - origin.y, nearness, cell: Pairs::new(cells[0], cells[1]) }
     }
+}
+
+/// Pixels to whole sub-pixels, plus [`SNAP`].
+#[inline(always)]
+fn rounded<S: Simd>(pixels: F32s<S>) -> F32s<S> {
+    pixels.fma(SUBPIXELS as f32, SNAP)
+}
+
+#[inline(always)]
+fn rounded_origin(region: &Region) -> Vec2 {
+    region.origin.as_vec2() * SUBPIXELS as f32 + SNAP
 }
 
 /// Sixteen positions in clip space. `rows` is the transposed matrix.
@@ -79,6 +106,8 @@ pub(crate) struct Extent {
     /// `None` if they enclose no sample of the region.
     pub(crate) pixels: Option<PixelRect>,
     pub(crate) nearest: f32,
+    /// Their least cell, if they lie so close together that their sub-pixels from it fit 15 bits.
+    pub(crate) compact_from: Option<IVec2>,
 }
 
 const FLOATS_PER_VERTEX: usize = 4;
@@ -87,6 +116,8 @@ const FLOATS_PER_VERTEX: usize = 4;
 #[derive(Default)]
 pub(crate) struct VertexTable {
     quads: QuadTable,
+    /// The low 16 bits of the rounded x and y of the last cluster that was projected.
+    low_bits: [Lanes<i32>; Corners::LIMIT / LANES],
     /// The key of each slot's first primitive.
     pub(crate) first_keys: Lanes<i32>,
 }
@@ -97,7 +128,7 @@ impl VertexTable {
     pub(crate) fn store<S: Simd>(&mut self, slot: usize, batch: usize, vertices: Vertices<S>) {
         let first = (slot % SLOTS * Corners::LIMIT + batch * LANES % Corners::LIMIT) * FLOATS_PER_VERTEX;
         let fields = [vertices.x, vertices.y, vertices.nearness, vertices.cell.0.float_bits()];
-        scatter_quads(fields, |lane, quad| *self.quads.get_mut((first + lane * FLOATS_PER_VERTEX) as u16, 0) = quad);
+        self.quads.store_run(first as u16, fields);
     }
 
     /// Transforms and snaps a cluster's positions into a slot. Returns where they lie, or `None` if any must be clipped away.
@@ -115,24 +146,38 @@ impl VertexTable {
         for (batch, positions) in positions.iter().enumerate() {
             let [x, y, z, w] = to_clip(Vec3s::load(simd, positions), rows);
             let over_w = floats(simd, 1.0) / w;
-            let (x, y) = (x * over_w, y * over_w);
-            let [low, high] = GUARD_BAND;
-            let inside = z.simd_le(w) & x.simd_ge(low) & x.simd_le(high) & y.simd_ge(low) & y.simd_le(high);
+            let (x, y) = (rounded(x * over_w), rounded(y * over_w));
+            // Inside the guard band, both have the sign and exponent of `WHOLE`.
+            let differences = (x.int_bits() ^ WHOLE.to_bits() as i32) | (y.int_bits() ^ WHOLE.to_bits() as i32);
+            let inside = z.simd_le(w) & (differences & -(WHOLE as i32)).simd_eq(0);
 
             let nearness = inside.select(z * over_w, floats(simd, CLIPPED));
-            let vertices = Vertices::snap::<N>([x, y], nearness, region);
-            (first, end, nearest) = (first.min(vertices.cell), end.max(vertices.cell), nearest.max(nearness));
+            let vertices = Vertices::from_rounded::<N>([x, y], nearness, region);
+            self.low_bits[batch % self.low_bits.len()].store(Pairs::new(x.int_bits(), y.int_bits()).0);
+(first, end, nearest) = (first.min(vertices.cell), end.max(vertices.cell), nearest.max(nearness));
             self.store(slot, batch, vertices);
         }
-        let nearest = nearest.reduce_max();
-        let first = IVec2::from(first.least()).max(IVec2::ZERO);
-        let end = IVec2::from(end.greatest()).min(region.size.as_ivec2() << cell_bits::<N>());
+        let (nearest, least, greatest) = (nearest.reduce_max(), IVec2::from(first.least()), IVec2::from(end.greatest()));
+        let (first, end) = (least.max(IVec2::ZERO), greatest.min(region.size.as_ivec2() << cell_bits::<N>()));
         let corners = [first, end - 1].map(|cell| (cell >> cell_bits::<N>()).as_uvec2());
-        (nearest != CLIPPED)
-            .then_some(Extent { pixels: first.cmplt(end).all().then_some(PixelRect::new(corners)), nearest })
+        let pixels = first.cmplt(end).all().then_some(PixelRect::new(corners));
+        let is_compact = (greatest - least).max_element() <= i32::from(i16::MAX) >> cell_shift::<N>();
+        (nearest != CLIPPED).then_some(Extent { pixels, nearest, compact_from: is_compact.then_some(least) })
     }
 
-    /// The corners of 16 triangles, each a [`Corners`] word with its slot.
+    /// The last cluster's vertices as [`Pairs`] of sub-pixels, such that their cells count from `least_cell`.
+    #[inline(always)]
+    pub(crate) fn compact<S: Simd, const N: usize>(&self, simd: S, least_cell: IVec2, region: &Region) -> [Lanes<i32>; 8] {
+        let origin = IVec2::from(rounded_origin(region).to_array().map(|origin| origin.to_bits() as i32));
+        let zero = origin + (least_cell << cell_shift::<N>()) - to_next_cell::<N>();
+        let mut points = self.low_bits;
+        for points in &mut points {
+            points.store((Pairs(points.load(simd)) - Pairs::splat(simd, zero.x, zero.y)).0);
+        }
+        points
+    }
+
+/// The corners of 16 triangles, each a [`Corners`] word with its slot.
     #[inline(always)]
     pub(crate) fn corners<S: Simd>(&self, triangles: I32s<S>) -> [Vertices<S>; 3] {
         const INDEX: i32 = ((Corners::LIMIT - 1) * FLOATS_PER_VERTEX) as i32;

@@ -19,12 +19,16 @@ pub fn linear_to_srgb(linear: f32) -> f32 {
     if linear <= TOE_END / TOE_SLOPE { linear * TOE_SLOPE } else { 1.055 * libm::powf(linear, 1.0 / 2.4) - 0.055 }
 }
 
-/// Encoded values from 0 to `white`, to linear light. The error is under 0.34 of a level.
+/// Encoded values from 0 to `white`, to linear light. The error is under 0.1 of a level.
 #[inline(always)]
 pub fn decode<S: Simd>(encoded: F32s<S>, white: f32) -> F32s<S> {
-    let unit = 1.0 / white;
-    let cubic = [0.001_633_56, 0.012_096_45 * unit, 0.666_579_64 * unit * unit, 0.319_690_35 * unit * unit * unit];
-    encoded.simd_lt(TOE_END * white).select(encoded * (unit / TOE_SLOPE), polynomial(encoded, cubic))
+    let (unit, mut quartic) = (1.0 / white, [0.0010633437, 0.027913272, 0.56401974, 0.5179746, -0.11097097]);
+    for term in 1..quartic.len() {
+        for coefficient in &mut quartic[term..] {
+            *coefficient *= unit;
+        }
+    }
+    encoded.simd_lt(TOE_END * white).select(encoded * (unit / TOE_SLOPE), polynomial(encoded, quartic))
 }
 
 /// Linear light in [0, 1] to the nearest 8-bit level. The error before rounding is under 0.2 of a level.

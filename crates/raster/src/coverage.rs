@@ -1,7 +1,7 @@
 //! Which samples of a 4×4 block a triangle covers, and how near it is there.
 //!
 //! An edge function is not negative inside its edge, so the sign of the three or-ed together says whether a sample
-//! is outside. An outside sample takes that negative value as its nearness, and the depth test does the rest.
+//! is outside. An outside sample's nearness takes that sign, and the depth test does the rest.
 
 use rastile_binning::{BlockBin, EDGE_STEPS, LargeTriangle, Occlusion, Region};
 use rastile_math::{
@@ -28,7 +28,7 @@ fn sample_offsets<S: Simd, const N: usize>(simd: S, sample: usize) -> [I32s<S>; 
 /// A nearness held to `nearest`, and made negative where `outside` is.
 #[inline(always)]
 fn masked<S: Simd>(nearness: F32s<S>, nearest: f32, outside: I32s<S>) -> I32s<S> {
-    outside.simd_lt(0).select(outside.float_bits(), nearness.min(nearest)).int_bits()
+    nearness.min(nearest).int_bits() | (outside & i32::MIN)
 }
 
 /// Draws every block that a small triangle touches.
@@ -77,12 +77,14 @@ pub(crate) fn nearness_range(triangle: &LargeTriangle, tile: usize) -> [f32; 2] 
     const BLOCK: f32 = (BLOCK_SIZE as i32 * SUBPIXELS) as f32;
     const TO_LAST_BLOCK: f32 = BLOCK * (BLOCKS_ACROSS_TILE - 1) as f32;
     let (corner, slope) = (Region::tile_corner(tile).as_vec2() * SUBPIXELS as f32, triangle.depth_slope);
-    [-1.0, 1.0].map(|towards: f32| {
-        let far_side = slope.map(|slope| f32::from(slope * towards > 0.0));
+    let mut range = [-1.0, 1.0];
+ for end in &mut range {
+        let far_side = slope.map(|slope| f32::from(slope * *end > 0.0));
         let [x, y] = [0, 1].map(|axis| corner[axis] + far_side[axis] * TO_LAST_BLOCK - triangle.anchor[axis]);
         let at_block = x.mul_add(slope[0], y.mul_add(slope[1], triangle.at_anchor));
-        (at_block + (far_side[0] * BLOCK).mul_add(slope[0], far_side[1] * BLOCK * slope[1])).min(triangle.nearest)
-    })
+        *end = (at_block + (far_side[0] * BLOCK).mul_add(slope[0], far_side[1] * BLOCK * slope[1])).min(triangle.nearest);
+    }
+    range
 }
 
 /// A large triangle's depth in one tile.

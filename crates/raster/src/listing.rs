@@ -1,10 +1,7 @@
 //! From blocks of keys to a [`Layer`]: sorting whole blocks from loose pixels, and numbering their primitives.
 
 use rastile_binning::{NO_KEY, Roster};
-use rastile_math::{
-    grid::{TILE_BLOCKS, set_bits},
-    simd::*,
-};
+use rastile_math::simd::*;
 
 use crate::{Layer, LoosePixel, WholeBlock, coverage::Sink, numbering::Numbering};
 
@@ -41,11 +38,10 @@ impl<S: Simd, const N: usize> Sink<S, N> for DepthRange<S> {
 /// Collects one layer's blocks at a time.
 #[derive(Default)]
 pub(crate) struct Lister {
-    /// Each loose pixel without its primitive, and its key.
-    loose: LaneQueue<2>,
+    blocks: Vec<WholeBlock>,
+    pixels: LaneQueue<1>,
     whole: u64,
     mixed: u64,
-    whole_keys: [[i32; LANES]; TILE_BLOCKS / LANES],
     numbering: Numbering,
 }
 
@@ -65,7 +61,7 @@ impl Lister {
         }
         if differences.simd_eq(0).all_true() {
             if first != NO_KEY {
-                self.whole_keys.as_flattened_mut()[block % TILE_BLOCKS] = first;
+                self.blocks.push(WholeBlock { block: block as u16, primitive: self.numbering.number(first) });
                 self.whole |= 1 << block;
                 for depth in depth {
                     range.add(depth.load(simd));
@@ -77,55 +73,44 @@ impl Lister {
         for sample in 0..N {
             range.add(depth[sample].load(simd) | (keys[sample].load(simd) >> 31));
         }
-        let pixels = LANE_INDEX.load(simd) + (block * LANES) as i32;
-        self.add_sample::<S, N, 0>(pixels, keys);
-        if N > 1 {
-            self.add_sample::<S, N, 1>(pixels, keys);
-            self.add_sample::<S, N, 2>(pixels, keys);
-            self.add_sample::<S, N, 3>(pixels, keys);
-        }
+        self.add_pixels(LANE_INDEX.load(simd) + (block * LANES) as i32, keys);
     }
 
-    /// A primitive is listed at the first sample that it has in a pixel, with all the others that it has there.
+    /// Lists a block's pixels a primitive at a time, each with all the samples that it has in them.
     #[inline(always)]
-    fn add_sample<S: Simd, const N: usize, const SAMPLE: usize>(&mut self, pixels: I32s<S>, keys: [&Lanes<i32>; N]) {
-        let (simd, key) = (pixels.simd, keys[SAMPLE % N].load(pixels.simd));
-        let own = if N == 1 { LoosePixel::ALL_SAMPLES as i32 } else { 1 << SAMPLE };
-        let (mut is_first, mut entry) = (key.simd_gt(NO_KEY), pixels | own << LoosePixel::SAMPLES_SHIFT);
-        for other in 0..N {
-            let is_same = key.simd_eq(keys[other].load(simd));
-            if other < SAMPLE {
-                is_first &= !is_same;
-            } else if other > SAMPLE {
-                entry |= is_same.to_vector() & (1 << other << LoosePixel::SAMPLES_SHIFT);
-            }
+    fn add_pixels<S: Simd, const N: usize>(&mut self, pixels: I32s<S>, keys: [&Lanes<i32>; N]) {
+        let (simd, mut vectors, mut unlisted) = (pixels.simd, [pixels; N], 0);
+        for sample in 0..N {
+            vectors[sample] = keys[sample].load(simd);
+            unlisted |= u64::from(vectors[sample].simd_gt(NO_KEY).bits()) << (sample * LANES);
         }
-        self.loose.push(is_first, [entry, key]);
+        while unlisted != 0 {
+            let next = unlisted.trailing_zeros() as usize;
+            let key = keys[next / LANES % N][next % LANES];
+            let mut entries = pixels | i32::from(self.numbering.number(key)) << LoosePixel::PRIMITIVE_SHIFT;
+            let mut shown = Mask::splat(simd, false);
+            for sample in 0..N {
+                let has_key = vectors[sample].simd_eq(key);
+                let with_sample = |bits: i32| bits << LoosePixel::SAMPLES_SHIFT;
+                entries = match N {
+                    1 => entries | with_sample(LoosePixel::ALL_SAMPLES as i32),
+                    _ => has_key.select(entries | with_sample(1 << sample), entries),
+                };
+                shown |= has_key;
+                unlisted &= !(u64::from(has_key.bits()) << (sample * LANES));
+            }
+            self.pixels.push(shown, [entries]);
+        }
     }
 
     /// Replaces `layer` with the blocks that were added, and gets ready for another.
     #[inline(always)]
-    pub(crate) fn finish<S: Simd>(&mut self, simd: S, roster: &Roster, layer: &mut Layer) {
-        let ([pixels, loose_keys], numbering) = (self.loose.fields(), &mut self.numbering);
+    pub(crate) fn finish(&mut self, roster: &Roster, layer: &mut Layer) {
         layer.clear();
         (layer.whole, layer.mixed) = (std::mem::take(&mut self.whole), std::mem::take(&mut self.mixed));
-        let whole_count = layer.whole.count_ones() as usize;
-        for (key, block) in numbering.keys.iter_mut().zip(set_bits(layer.whole)) {
-            *key = self.whole_keys.as_flattened()[block % TILE_BLOCKS];
-        }
-        numbering.keys[whole_count..][..loose_keys.len()].copy_from_slice(loose_keys);
-        let (distinct_keys, numbers) = numbering.number(simd, whole_count + loose_keys.len());
-
-        layer.primitives.extend(distinct_keys.iter().map(|&key| roster.primitive(key)));
-        let (of_blocks, of_pixels) = numbers.split_at(whole_count);
-        layer.blocks.resize(whole_count, WholeBlock::default());
-        for ((whole, block), &number) in layer.blocks.iter_mut().zip(set_bits(layer.whole)).zip(of_blocks) {
-            *whole = WholeBlock { block: block as u16, primitive: number as u16 };
-        }
-        layer.pixels.extend_from_slice(bytemuck::cast_slice(pixels));
-        for (pixel, number) in layer.pixels.iter_mut().zip(of_pixels) {
-            pixel.0 |= number << LoosePixel::PRIMITIVE_SHIFT;
-        }
-        self.loose.clear();
+        layer.primitives.extend(self.numbering.take_keys().iter().map(|&key| roster.primitive(key)));
+        layer.blocks.append(&mut self.blocks);
+        layer.pixels.extend_from_slice(bytemuck::cast_slice(self.pixels.fields()[0]));
+        self.pixels.clear();
     }
 }

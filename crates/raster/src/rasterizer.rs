@@ -275,7 +275,7 @@ impl Rasterizer {
                         &mut range,
                     );
                 }
-                self.lister.finish(simd, roster, &mut visible.opaque);
+                self.lister.finish(roster, &mut visible.opaque);
             }
         }
 
@@ -289,7 +289,7 @@ impl Rasterizer {
                     (stratum.each_ref().map(|sample| &sample.depth), stratum.each_ref().map(|sample| &sample.keys));
                 self.lister.add_block::<S, N>(simd, block, depth, keys, &mut range);
             }
-            self.lister.finish(simd, roster, layer);
+            self.lister.finish(roster, layer);
         }
         visible.nearness = range.reduce();
     }

@@ -3,7 +3,7 @@
 //! Depth and keys stay in the rasterizer's cache. What goes to memory between the passes is this list, which for a
 //! floor is one primitive, and for the densest mesh a few bytes a pixel.
 
-use rastile_math::grid::TILE_PIXELS;
+use rastile_math::{grid::TILE_PIXELS, simd::LANES};
 use rastile_scene::prepared::{PartId, PrimitiveId};
 
 /// What can be seen in one tile.
@@ -31,7 +31,7 @@ impl VisibleTile {
         self.opaque.primitives.is_empty() && self.glass_layers == 0
     }
 
-    /// The part that is seen, if there is only one.
+    /// The part that is seen, if there is only one and it has few primitives here, as a floor has.
     pub fn sole_part(&self) -> Option<PartId> {
         let mut parts = self
             .glass()
@@ -39,7 +39,7 @@ impl VisibleTile {
             .chain([&self.opaque])
             .flat_map(|layer| &layer.primitives)
             .map(|primitive| primitive.part);
-        parts.next().filter(|&first| parts.all(|part| part == first))
+        parts.next().filter(|&first| self.opaque.primitives.len() <= LANES && parts.all(|part| part == first))
     }
 }
 
@@ -73,7 +73,8 @@ pub struct WholeBlock {
 pub struct LoosePixel(pub i32);
 
 impl LoosePixel {
-    pub(crate) const SAMPLES_SHIFT: u32 = TILE_PIXELS.ilog2();
+    /// Where the bits of the samples begin.
+ pub const SAMPLES_SHIFT: u32 = TILE_PIXELS.ilog2();
     /// Where the position in [`Layer::primitives`] begins.
     pub const PRIMITIVE_SHIFT: u32 = Self::SAMPLES_SHIFT + 4;
     /// The value of [`samples`](Self::samples) for the whole pixel, however many it has.

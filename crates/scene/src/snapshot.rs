@@ -102,8 +102,8 @@ impl<'a> Snapshot<'a> {
         }
     }
 
-    #[inline]
-    fn mesh_of<'b>(&'b self, part: &'b Part) -> &'b Mesh {
+    #[inline(always)]
+ fn mesh_of<'b>(&'b self, part: &'b Part) -> &'b Mesh {
         vertex_stage_key(part).map_or(&part.mesh, |key| &self.shaded_meshes[&key])
     }
 
@@ -126,8 +126,14 @@ impl<'a> Snapshot<'a> {
         })
     }
 
+    /// The mesh of one part.
+    #[inline(always)]
+    pub fn mesh(&self, id: PartId) -> &Mesh {
+        self.draw(id).mesh
+    }
+
     /// Everything needed to draw one part.
-    #[inline]
+    #[inline(always)]
     pub fn draw(&self, id: PartId) -> Draw<'_> {
         let object = &self.scene.objects[id.object as usize];
         let (part, edges) = (&object.model.parts[id.part_and_edges as usize / 2], id.part_and_edges % 2 == 1);

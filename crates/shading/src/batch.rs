@@ -3,15 +3,15 @@
 use glam::{UVec2, Vec2};
 use rastile_math::{
     View,
-    grid::{LANE_X, LANE_Y},
+    grid::{LANE_X, LANE_Y, TILE_BLOCKS, block_corner},
     simd::*,
 };
-use rastile_raster::LoosePixel;
+use rastile_raster::{LoosePixel, WholeBlock};
 
 use crate::planes::RECORD;
 
 /// Packets in a batch. More share each stage's start-up better, until they no longer fit the first-level cache.
-pub(crate) const BATCH: usize = 8;
+pub(crate) const BATCH: usize = 16;
 
 /// A set of a batch's packets.
 pub(crate) type PacketSet = u32;
@@ -26,6 +26,16 @@ pub(crate) struct Pixels {
     pub(crate) one_primitive: bool,
 }
 
+/// Each block's [`block_corner`], ready to be added to a vector.
+static BLOCK_CORNERS: [[f32; 2]; TILE_BLOCKS] = {
+    let (mut corners, mut block) = ([[0.0; 2]; TILE_BLOCKS], 0);
+    while block < TILE_BLOCKS {
+        corners[block] = [block_corner(block)[0] as f32, block_corner(block)[1] as f32];
+        block += 1;
+    }
+    corners
+};
+
 /// Takes pixels to rays.
 #[derive(Clone, Copy)]
 pub(crate) struct Rays {
@@ -39,28 +49,30 @@ impl Rays {
         Self { per_pixel: view.lens.focal.recip(), first: (0.5 - view.lens.center) / view.lens.focal }
     }
 
-    /// The rays through the centres of the pixels at `offsets` from `corner`.
+    /// The rays through the centres of the pixels in some columns and rows.
     #[inline(always)]
-    fn aim<S: Simd>(self, corner: UVec2, offsets: [I32s<S>; 2], pixels: &mut Pixels) {
+    fn aim<S: Simd>(self, places: [F32s<S>; 2], pixels: &mut Pixels) {
         for axis in 0..2 {
-            pixels.ray[axis]
-                .store((offsets[axis] + corner[axis] as i32).float().fma(self.per_pixel[axis], self.first[axis]));
+            pixels.ray[axis].store(places[axis].fma(self.per_pixel[axis], self.first[axis]));
         }
     }
 
-    /// The block whose first pixel is `corner`.
+/// A block of the tile whose first pixel is `corner`.
     #[inline(always)]
-    pub(crate) fn block<S: Simd>(self, simd: S, corner: UVec2, primitive: u16, pixels: &mut Pixels) {
-        self.aim(corner, [LANE_X.load(simd), LANE_Y.load(simd)], pixels);
+    pub(crate) fn block<S: Simd>(self, simd: S, corner: UVec2, WholeBlock { block, primitive }: WholeBlock, pixels: &mut Pixels) {
+        let (x, y) = (LANE_X.load(simd) + corner.x as i32, LANE_Y.load(simd) + corner.y as i32);
+        let in_tile = &BLOCK_CORNERS[usize::from(block) % TILE_BLOCKS];
+        self.aim([x.float() + in_tile[0], y.float() + in_tile[1]], pixels);
         (pixels.records[0], pixels.one_primitive) = (i32::from(primitive) * RECORD as i32, true);
     }
 
-    /// From 1 to 16 pixels of the tile whose first pixel is `corner`. Spare lanes repeat the last.
+/// From 1 to 16 pixels of the tile whose first pixel is `corner`. Spare lanes repeat the last.
     #[inline(always)]
     pub(crate) fn loose<S: Simd>(self, simd: S, corner: UVec2, loose: &[LoosePixel], pixels: &mut Pixels) {
         let words = words_of(simd, loose);
         // From the lowest, the bits are: x in the block, y in the block, the block's x, and the block's y.
-        self.aim(corner, [(words & 3) | (words >> 2 & 0b11100), (words >> 2 & 3) | (words >> 5 & 0b11100)], pixels);
+        let (x, y) = ((words & 3) | (words >> 2 & 0b11100), (words >> 2 & 3) | (words >> 5 & 0b11100));
+        self.aim([(x + corner.x as i32).float(), (y + corner.y as i32).float()], pixels);
         pixels.records.store(Pairs(words.shift_down(LoosePixel::PRIMITIVE_SHIFT)).dot(Pairs::splat(
             simd,
             RECORD as i32,

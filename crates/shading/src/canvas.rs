@@ -3,15 +3,18 @@
 //! Most pixels show one opaque surface, and are encoded straight away. The others are summed in linear light from
 //! front to back: each surface adds its colour by the light that its samples still let through.
 
+use std::hint::black_box;
+
+use fearless_simd_macros::simd;
 use glam::Vec4;
 use rastile_math::{
     color,
     grid::{TILE_BLOCKS, TILE_PIXELS, TILE_SIZE, set_bits, tile_row},
     simd::*,
 };
-use rastile_raster::{LoosePixel, VisibleTile};
+use rastile_raster::{LoosePixel, VisibleTile, WholeBlock};
 
-use crate::batch::Packet;
+use crate::batch::{Packet, words_of};
 
 const SAMPLES: usize = 4;
 
@@ -134,14 +137,23 @@ impl Canvas {
         self.pixels[to % TILE_BLOCKS] = self.pixels[from % TILE_BLOCKS];
     }
 
-    /// Puts a packet that fills a block.
-    #[inline(always)]
-    pub(crate) fn put_block<S: Simd>(&mut self, simd: S, block: usize, packet: &Packet, opaque: bool) {
-        let block = block % TILE_BLOCKS;
-        if self.is_direct(block) {
-            return self.pixels[block] = self.encode(packet.rgb(simd), ints(simd, 255)).into();
+    /// Puts packets that each fill a block.
+    #[simd]
+    #[inline(never)]
+    pub(crate) fn put_blocks<S: Simd>(&mut self, simd: S, blocks: &[WholeBlock], packets: &[Packet], opaque: bool) {
+        for (whole, packet) in blocks.iter().zip(packets) {
+            let block = usize::from(whole.block) % TILE_BLOCKS;
+            if self.is_direct(block) {
+                self.pixels[block] = self.encode(packet.rgb(simd), ints(simd, 255)).into();
+            } else {
+                self.blend_block(simd, block, packet, opaque);
+            }
         }
-        let (alpha, mut weight) =
+    }
+
+    #[inline(always)]
+    fn blend_block<S: Simd>(&mut self, simd: S, block: usize, packet: &Packet, opaque: bool) {
+let (alpha, mut weight) =
             (if opaque { floats(simd, 1.0) } else { packet.color[3].load(simd) }, floats(simd, 0.0));
         for clearness in &mut self.clearness[block] {
             let stopped = clearness.load(simd) * alpha;
@@ -153,28 +165,49 @@ impl Canvas {
         }
     }
 
-    /// Puts a packet of up to 16 loose pixels.
-    #[inline(always)]
-    pub(crate) fn put_loose<S: Simd>(&mut self, simd: S, pixels: &[LoosePixel], packet: &Packet, opaque: bool) {
-        if self.summed_loose == 0 {
-            let encoded = Lanes::from(self.encode(packet.rgb(simd), ints(simd, 255)));
-            for (pixel, &encoded) in pixels.iter().zip(std::hint::black_box(&encoded.0)) {
-                self.pixels[pixel.pixel() / LANES][pixel.pixel() % LANES] = encoded;
+    /// Puts loose pixels, 16 to a packet.
+    #[simd]
+    #[inline(never)]
+    pub(crate) fn put_pixels<S: Simd>(&mut self, simd: S, pixels: &[LoosePixel], packets: &[Packet], opaque: bool) {
+        for (pixels, packet) in pixels.chunks(LANES).zip(packets) {
+            let words = words_of(simd, pixels);
+            // Through memory, a lane is one load. Taking it out of a vector is slower.
+            let places = Lanes::from(words & (TILE_PIXELS as i32 - 1));
+            let places = black_box(&places);
+            if self.summed_loose == 0 {
+                let encoded = Lanes::from(self.encode(packet.rgb(simd), ints(simd, 255)));
+                for (&place, &encoded) in places.iter().zip(black_box(&encoded.0)) {
+                    self.pixels[place as usize % TILE_PIXELS / LANES][place as usize % LANES] = encoded;
+                }
+                continue;
             }
-            return;
-        }
-        let mut colors = [Vec4::ZERO; LANES];
-        scatter_quads(packet.rgb(simd).extend(floats(simd, 1.0)), |lane, color| colors[lane] = color.into());
-        for (lane, (pixel, color)) in pixels.iter().zip(colors).enumerate() {
-            let samples = match self.is_direct(pixel.pixel() / LANES) {
-                true => pixel.samples().count_ones() as f32,
-                false => self.stop_light(*pixel, if opaque { 1.0 } else { packet.color[3][lane] }),
-            };
-            self.loose_sums[pixel.pixel()] += color * (samples / SAMPLES as f32);
+            let (weights, mut colors) = (self.weigh_pixels(pixels, words, packet, opaque), [[0.0; 4]; LANES]);
+            store_quads((packet.rgb(simd) * weights).extend(weights), &mut colors);
+            for (&place, &color) in places.iter().zip(black_box(&colors)) {
+                self.loose_sums[place as usize % TILE_PIXELS] += Vec4::from(color);
+            }
         }
     }
 
-    /// Lets less light through a pixel's samples, and returns how much they stopped in all.
+    /// Each lane's share of its pixel's light, which is 0 in a spare lane.
+    #[inline(always)]
+    fn weigh_pixels<S: Simd>(&mut self, pixels: &[LoosePixel], words: I32s<S>, packet: &Packet, opaque: bool) -> F32s<S> {
+        let (simd, samples) = (words.simd, words >> LoosePixel::SAMPLES_SHIFT);
+        let pairs = (samples & 0b0101) + (samples >> 1 & 0b0101);
+        let mut stopped = first_lanes(simd, pixels.len()).select((pairs & 0b11) + (pairs >> 2), ints(simd, 0)).float();
+        if self.glazed != 0 {
+            let mut lanes = Lanes::from(stopped);
+            for ((stopped, &pixel), &alpha) in lanes.iter_mut().zip(pixels).zip(packet.color[3].iter()) {
+                if !self.is_direct(pixel.pixel() / LANES) {
+                    *stopped = self.stop_light(pixel, if opaque { 1.0 } else { alpha });
+                }
+            }
+            stopped = lanes.load(simd);
+        }
+        stopped * (1.0 / SAMPLES as f32)
+    }
+
+/// Lets less light through a pixel's samples, and returns how much they stopped in all.
     #[inline(always)]
     fn stop_light(&mut self, pixel: LoosePixel, alpha: f32) -> f32 {
         let mut total = 0.0;

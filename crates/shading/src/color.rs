@@ -3,14 +3,14 @@
 use fearless_simd_macros::simd;
 use glam::UVec2;
 use rastile_math::{
-    grid::{Samples, TILE_BLOCKS, TILE_SIZE, block_corner},
+    grid::{Samples, TILE_BLOCKS, TILE_SIZE},
     simd::*,
 };
 use rastile_raster::{Layer, LoosePixel, VisibleTile, WholeBlock};
 
 use crate::{
     ChannelOrder, Shader,
-    batch::{BATCH, Packet, Rays},
+    batch::{BATCH, Packet},
     canvas::Canvas,
     lights::Ball,
     recipe::Goal,
@@ -18,12 +18,6 @@ use crate::{
     stages::{Context, Workspace},
 };
 
-/// The pixels of one packet.
-#[derive(Clone, Copy)]
-pub(crate) enum Target<'a> {
-    Block(WholeBlock),
-    Loose(&'a [LoosePixel]),
-}
 
 /// One group's pixels in one tile.
 #[derive(Clone, Copy)]
@@ -39,39 +33,32 @@ impl<'a> Targets<'a> {
         self.blocks.len() + self.pixels.len().div_ceil(LANES)
     }
 
+    /// Those of the batch that starts at packet `first`.
     #[inline(always)]
-    pub(crate) fn get(&self, packet: usize) -> Target<'a> {
-        match self.blocks.get(packet) {
-            Some(&block) => Target::Block(block),
-            None => {
-                let rest = &self.pixels[(packet - self.blocks.len()) * LANES..];
-                Target::Loose(&rest[..rest.len().min(LANES)])
-            }
-        }
+    pub(crate) fn batch(&self, first: usize) -> Self {
+        let blocks = &self.blocks[first.min(self.blocks.len())..self.blocks.len().min(first + BATCH)];
+        let [start, end] = [first, first + BATCH].map(|packet| packet.saturating_sub(self.blocks.len()) * LANES);
+        Self { blocks, pixels: &self.pixels[start..end.min(self.pixels.len())], ..*self }
     }
 
-    /// Shades the batch that starts at packet `first`, and returns it.
+/// Shades one batch. Returns the packets of its blocks, and those of its loose pixels.
     #[inline(always)]
-    pub(crate) fn shade_batch<'p, S: Simd>(
+    pub(crate) fn shade<'p, S: Simd>(
         &self,
         simd: S,
-        first: usize,
         context: &Context,
         packets: &'p mut [Packet; BATCH],
         workspace: &mut Workspace,
-    ) -> &'p [Packet] {
-        let (packets, rays) = (&mut packets[..BATCH.min(self.packet_count() - first)], Rays::of(context.lights.view));
-        for (index, packet) in packets.iter_mut().enumerate() {
-            match self.get(first + index) {
-                Target::Block(WholeBlock { block, primitive }) => {
-                    let corner = self.corner + glam::IVec2::from(block_corner(block.into())).as_uvec2();
-                    rays.block(simd, corner, primitive, &mut packet.pixels);
-                }
-                Target::Loose(pixels) => rays.loose(simd, self.corner, pixels, &mut packet.pixels),
-            }
+    ) -> (&'p [Packet], &'p [Packet]) {
+        let (packets, rays) = (&mut packets[..self.packet_count()], context.lights.rays);
+        for (packet, &whole) in packets.iter_mut().zip(self.blocks) {
+            rays.block(simd, self.corner, whole, &mut packet.pixels);
+        }
+        for (packet, pixels) in packets[self.blocks.len()..].iter_mut().zip(self.pixels.chunks(LANES)) {
+            rays.loose(simd, self.corner, pixels, &mut packet.pixels);
         }
         context.shade(simd, packets, workspace);
-        packets
+        packets.split_at(self.blocks.len())
     }
 }
 
@@ -87,6 +74,15 @@ impl Shader<'_> {
         if !visible.is_empty() {
             dispatch!(self.pass.simd.token(), simd => self.shade_layers(simd, tile, visible));
         }
+    }
+
+    /// Asks for a tile's lists. They were written a whole phase ago, perhaps by another core.
+    pub fn prefetch_tile(&self, visible: &VisibleTile) {
+        dispatch!(self.pass.simd.token(), simd => {
+            prefetch_all(simd, &visible.opaque.primitives);
+            prefetch_all(simd, &visible.opaque.blocks);
+            prefetch_all(simd, &visible.opaque.pixels);
+        });
     }
 
     /// Writes that tile to as much of `rows` as it covers, from `column` on.
@@ -121,16 +117,12 @@ impl Shader<'_> {
                     pixels: self.surfaces.pixels_of(group, &layer.pixels, pixels),
                 };
                 for first in (0..targets.packet_count()).step_by(BATCH) {
-                    for (index, packet) in
-                        targets.shade_batch(simd, first, &context, packets, workspace).iter().enumerate()
-                    {
-                        match targets.get(first + index) {
-                            Target::Block(whole) => canvas.put_block(simd, whole.block.into(), packet, opaque),
-                            Target::Loose(pixels) => canvas.put_loose(simd, pixels, packet, opaque),
-                        }
-                    }
+                    let batch = targets.batch(first);
+                    let (of_blocks, of_pixels) = batch.shade(simd, &context, packets, workspace);
+                    canvas.put_blocks(simd, batch.blocks, of_blocks, opaque);
+                    canvas.put_pixels(simd, batch.pixels, of_pixels, opaque);
                 }
-                repeats.copy(canvas);
+repeats.copy(canvas);
                 self.counts.packets += targets.packet_count() as u64;
                 self.counts.busy_lanes += (targets.blocks.len() * LANES + targets.pixels.len()) as u64;
             }

@@ -2,16 +2,15 @@
 
 use fearless_simd_macros::simd;
 use glam::{UVec2, Vec3};
-use rastile_math::{
-    grid::{LANE_X, LANE_Y, TILE_SIZE, block_corner},
+use rastile_math::{View, grid::{LANE_X, LANE_Y, TILE_SIZE, block_corner},
     simd::*,
 };
-use rastile_raster::VisibleTile;
+use rastile_raster::{Layer, VisibleTile};
 
 use crate::{
     Shader,
-    batch::BATCH,
-    color::{Target, Targets},
+    batch::{BATCH, Packet},
+    color::Targets,
     custom::to_world,
     recipe::Goal,
     shader::Scratch,
@@ -66,30 +65,39 @@ impl Shader<'_> {
                 pixels: self.surfaces.pixels_of(group, &visible.opaque.pixels, pixels),
             };
             for first in (0..targets.packet_count()).step_by(BATCH) {
-                for (index, packet) in targets.shade_batch(simd, first, &context, packets, workspace).iter().enumerate()
-                {
-                    let mut normals = [Lanes::default(); 3];
-                    to_world(&view.rotation, Vec3s::load(simd, &packet.normal)).store(&mut normals);
-                    let mut put = |lane: usize, pixel: usize, primitive: usize| {
-                        let [x, y] = block_corner(pixel / LANES);
-                        points[(y + LANE_Y[pixel % LANES]) as usize][(x + LANE_X[pixel % LANES]) as usize] =
-                            SurfacePoint {
-                                depth: packet.position[2][lane] * view.unit,
-                                id: visible.opaque.primitives[primitive].part.object + 1,
-                                normal: Vec3::new(normals[0][lane], normals[1][lane], normals[2][lane]),
-                            };
-                    };
-                    match targets.get(first + index) {
-                        Target::Block(whole) => (0..LANES).for_each(|lane| {
-                            put(lane, usize::from(whole.block) * LANES + lane, whole.primitive.into());
-                        }),
-                        Target::Loose(loose) => loose
-                            .iter()
-                            .enumerate()
-                            .for_each(|(lane, pixel)| put(lane, pixel.pixel(), pixel.primitive())),
-                    }
+                let batch = targets.batch(first);
+                let (of_blocks, of_pixels) = batch.shade(simd, &context, packets, workspace);
+                for (whole, packet) in batch.blocks.iter().zip(of_blocks) {
+                    let pixels = (0..LANES).map(|lane| (usize::from(whole.block) * LANES + lane, whole.primitive.into()));
+                    describe_packet(simd, view, packet, &visible.opaque, pixels, points);
+                }
+                for (loose, packet) in batch.pixels.chunks(LANES).zip(of_pixels) {
+                    let pixels = loose.iter().map(|pixel| (pixel.pixel(), pixel.primitive()));
+                    describe_packet(simd, view, packet, &visible.opaque, pixels, points);
                 }
             }
         }
+    }
+}
+
+/// `pixels` gives each lane's pixel in the tile, and its primitive in the layer.
+#[inline(always)]
+fn describe_packet<S: Simd>(
+    simd: S,
+    view: &View,
+    packet: &Packet,
+    layer: &Layer,
+    pixels: impl Iterator<Item = (usize, usize)>,
+    points: &mut [[SurfacePoint; TILE_SIZE]; TILE_SIZE],
+) {
+    let mut normals = [Lanes::default(); 3];
+    to_world(&view.rotation, Vec3s::load(simd, &packet.normal)).store(&mut normals);
+    for (lane, (pixel, primitive)) in pixels.enumerate() {
+        let [x, y] = block_corner(pixel / LANES);
+        points[(y + LANE_Y[pixel % LANES]) as usize][(x + LANE_X[pixel % LANES]) as usize] = SurfacePoint {
+            depth: packet.position[2][lane] * view.unit,
+            id: layer.primitives[primitive].part.object + 1,
+            normal: Vec3::new(normals[0][lane], normals[1][lane], normals[2][lane]),
+        };
     }
 }

@@ -3,12 +3,12 @@
 use fearless_simd_macros::simd;
 use rastile_binning::Pass;
 use rastile_math::simd::*;
-use rastile_raster::{AlphaTest, Probe};
+use rastile_raster::{AlphaTest, Probe, WholeBlock};
 use rastile_scene::prepared::PrimitiveId;
 
 use crate::{
     Shader,
-    batch::{BATCH, Rays},
+    batch::BATCH,
     planes::MOST_PRIMITIVES,
     recipe::Goal,
     shader::Scratch,
@@ -43,7 +43,7 @@ impl Shader<'_> {
         self.prepare(simd, &primitives, Goal::Holes);
 
         let Scratch { planes, packets, workspace, .. } = &mut *self.memory;
-        let (lens, rays) = (&self.pass.view.lens, Rays::of(self.pass.view));
+        let (lens, rays) = (&self.pass.view.lens, self.lights.rays);
         let context = Context {
             recipe: &self.surfaces.recipes[0],
             planes,
@@ -54,7 +54,7 @@ impl Shader<'_> {
         };
         for (probes, numbers) in probes.chunks_mut(BATCH).zip(numbers.chunks(BATCH)) {
             for ((probe, &number), packet) in probes.iter().zip(numbers).zip(packets.iter_mut()) {
-                rays.block(simd, probe.corner, number, &mut packet.pixels);
+                rays.block(simd, probe.corner, WholeBlock { block: 0, primitive: number }, &mut packet.pixels);
             }
             context.shade(simd, &mut packets[..probes.len()], workspace);
             for (probe, packet) in probes.iter_mut().zip(packets.iter()) {

@@ -4,11 +4,12 @@ use glam::{UVec2, Vec3};
 use rastile_math::{Bounds, View, grid::TILE_SIZE};
 use rastile_scene::{Light, LightKind, Scene};
 
-use crate::LightShadow;
+use crate::{LightShadow, batch::Rays};
 
 /// The lights as one view sees them.
 pub struct Lights<'a> {
     pub(crate) view: &'a View,
+ pub(crate) rays: Rays,
     pub(crate) ambient: Vec3,
     pub(crate) list: Vec<ViewLight>,
     pub(crate) shadows: &'a [LightShadow],
@@ -25,12 +26,12 @@ impl<'a> Lights<'a> {
             .map(|light| ViewLight::new(light, view, light.shadow.and_then(|_| shadow_numbers.next())))
             .collect();
         let any_positional = list.iter().any(|light| matches!(light.source, Source::Positional(_)));
-        Self { view, ambient: scene.ambient, list, shadows, any_positional }
+        Self { view, rays: Rays::of(view), ambient: scene.ambient, list, shadows, any_positional }
     }
 
     /// No light at all, for finding holes and normals.
     pub fn none(view: &'a View) -> Self {
-        Self { view, ambient: Vec3::ZERO, list: Vec::new(), shadows: &[], any_positional: false }
+        Self { view, rays: Rays::of(view), ambient: Vec3::ZERO, list: Vec::new(), shadows: &[], any_positional: false }
     }
 }
 

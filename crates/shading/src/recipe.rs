@@ -42,14 +42,8 @@ pub(crate) struct Sampling<'a> {
     pub(crate) wrap: [Wrap; 2],
     /// The first map that has the same coordinates, and whose planes this one reads.
     pub(crate) coordinates: Role,
-}
-
-impl Sampling<'_> {
-    /// Whether both read the same texels with the same weights.
-    pub(crate) fn has_taps_of(&self, other: &Self) -> bool {
-        (self.coordinates, self.filter, self.wrap, self.texture.size())
-            == (other.coordinates, other.filter, other.wrap, other.texture.size())
-    }
+    /// The first map that reads the same texels with the same weights.
+    pub(crate) taps: Role,
 }
 
 /// Parts whose keys are equal are shaded together.
@@ -170,12 +164,11 @@ impl<'a> Recipe<'a> {
 fn sampling<'a>(snapshot: &Snapshot, map: &'a Map, role: Role, earlier: &[Option<Sampling>]) -> Sampling<'a> {
     let defaults = &snapshot.scene.defaults;
     let same = earlier.iter().flatten().find(|other| (other.uv_set, other.transform) == (map.uv_set, map.transform));
-    Sampling {
-        texture: &map.texture,
-        uv_set: map.uv_set,
-        transform: map.transform,
-        filter: map.filter.unwrap_or(defaults.filter),
-        wrap: map.wrap.unwrap_or(defaults.wrap),
-        coordinates: same.map_or(role, |other| other.coordinates),
-    }
+    let (filter, wrap) = (map.filter.unwrap_or(defaults.filter), map.wrap.unwrap_or(defaults.wrap));
+    let coordinates = same.map_or(role, |other| other.coordinates);
+    let alike = earlier.iter().flatten().find(|other| {
+        (other.coordinates, other.filter, other.wrap, other.texture.size()) == (coordinates, filter, wrap, map.texture.size())
+    });
+    let taps = alike.map_or(role, |other| other.taps);
+    Sampling { texture: &map.texture, uv_set: map.uv_set, transform: map.transform, filter, wrap, coordinates, taps }
 }

@@ -21,11 +21,12 @@ use crate::{
 /// The fraction bits of a texel position, and of a level of detail.
 const FRACTION_BITS: u32 = 16;
 const ONE: i32 = 1 << FRACTION_BITS;
-/// A filtered channel of 255: 255 · 256, less what the products may lose by rounding down.
-const WHITE: f32 = 255.0 * 256.0 - 10.0;
-
-/// Lanes in every row and column of a block. Their texels share cache lines with nearly all of the others.
-const DIAGONAL: [usize; 4] = [0, 5, 10, 15];
+/// A filtered channel of 255: 255 · 255 / 2, less what the products may lose by rounding down.
+const WHITE: f32 = 255.0 * 255.0 / 2.0 - 3.0;
+/// Channels are weighed as signed bytes, which are 128 less. A sum starts with that, and with what four products may lose.
+const BLACK_OFFSET: i32 = 128 * 255 / 2 + 4;
+/// Two neighbours' bytes, channel by channel: red and blue, then green and alpha.
+const BY_CHANNEL: [u8; 8] = [0, 4, 2, 6, 1, 5, 3, 7];
 
 /// Sixteen filtered texels: the pairs (red, blue) and (green, alpha), from 0 to a little over [`WHITE`].
 #[derive(Clone, Copy, Default)]
@@ -69,9 +70,8 @@ impl Texels {
 struct Coordinates {
     /// Wrapped into [0, 1].
     uv: [Lanes<f32>; 2],
-    /// In fixed point, from 0 to the last level: of each loose pixel, or of a whole block.
+    /// In fixed point, from 0 to the last level.
     level: Lanes<i32>,
-    block_level: Option<i32>,
     /// The mip levels that any lane reads, as a set.
     levels_read: u32,
 }
@@ -79,13 +79,12 @@ struct Coordinates {
 /// One packet's bilinear footprints in one level.
 #[derive(Clone, Copy, Default)]
 struct Footprints {
-    /// The position of each first texel.
-    starts: Lanes<i32>,
-    /// For each row and column, the weight as a fraction of 65,536, twice.
-    weights: [[Lanes<i32>; 2]; 2],
-    /// The same for the whole level.
-    level_weight: Lanes<i32>,
-    packet: usize,
+    places: Places,
+    /// The weights of the left and right texels, as two bytes that add up to 255, twice.
+    column_weights: Lanes<i32>,
+    /// Each row's weight, with the level's in it, as a fraction of 32,768, twice.
+    row_weights: [Lanes<i32>; 2],
+packet: usize,
 }
 
 /// The texels that a batch reads, and their weights.
@@ -96,7 +95,7 @@ pub(crate) struct Taps {
     footprints: Vec<Footprints>,
     /// Each level that is read, and where its footprints end.
     levels: Vec<(usize, usize)>,
-    packet_count: usize,
+    
 }
 
 impl Taps {
@@ -119,13 +118,13 @@ impl Taps {
         for ((packet, coordinates), &level) in packets.iter().zip(&mut self.coordinates).zip(block_levels.iter()) {
             if packet.pixels.one_primitive {
                 coordinates.set_uv(&Projected::new::<true>(simd, planes, &packet.pixels), map.wrap);
-                coordinates.block_level = Some(level);
+                coordinates.level.store(ints(simd, level));
                 coordinates.levels_read = levels_between(level, level);
             } else {
                 let projected = Projected::new::<false>(simd, planes, &packet.pixels);
                 let level = scale.level(&projected);
                 coordinates.set_uv(&projected, map.wrap);
-                (coordinates.level, coordinates.block_level) = (level.into(), None);
+                coordinates.level.store(level);
                 coordinates.levels_read = levels_between(level.reduce_min(), level.reduce_max());
             }
             levels_read |= coordinates.levels_read;
@@ -133,58 +132,58 @@ impl Taps {
 
         self.footprints.resize(self.footprints.len().max(BATCH * levels.len()), Footprints::default());
         self.levels.clear();
-        self.packet_count = packets.len();
+        
         let mut count = 0;
         for level in set_bits(levels_read) {
             let grid = TexelGrid::new(&levels[level], map);
             for (packet, coordinates) in self.coordinates[..packets.len()].iter().enumerate() {
                 if coordinates.levels_read >> level & 1 == 1 {
                     let footprints = &mut self.footprints[count];
-                    footprints.level_weight.store(coordinates.weight_of(simd, level as i32 * ONE).0);
+                    let weight = coordinates.weight_of(simd, level as i32 * ONE);
                     match grid.is_limited {
-                        true => footprints.place::<S, true>(simd, &grid, coordinates, packet),
-                        false => footprints.place::<S, false>(simd, &grid, coordinates, packet),
+                        true => footprints.place::<S, true>(&grid, coordinates, weight),
+                        false => footprints.place::<S, false>(&grid, coordinates, weight),
                     }
-                    count += 1;
+                    footprints.packet = packet;
+count += 1;
                 }
             }
             self.levels.push((level, count));
         }
     }
 
-    /// Filters a texture of the size that was planned for.
+    /// Asks for the texels of a texture of the size that was planned for.
+    #[inline(always)]
+    pub(crate) fn prefetch<S: Simd>(&self, simd: S, texture: &Texture) {
+        // A magnified texture is read from few lines, which are in the cache already.
+        let (mut start, is_minified) = (0, self.levels.last().is_some_and(|&(level, _)| level > 0));
+        for &(level, end) in self.levels.iter().filter(|_| is_minified) {
+            let level = &texture.levels()[level];
+            for footprints in &self.footprints[std::mem::replace(&mut start, end)..end] {
+                Patches::<_, 2>::prefetch(simd, &level.texels, level.pitch(), &footprints.places);
+            }
+        }
+    }
+
+    /// Filters it.
     #[simd]
     #[inline(never)]
     pub(crate) fn fetch<S: Simd>(&self, simd: S, texture: &Texture, filtered: &mut [Texels; BATCH]) {
-        filtered[..self.packet_count].fill(Texels::default());
-        // A magnified texture is read from few lines, which are in the cache already.
-        let (mut start, is_minified) = (0, self.levels.last().is_some_and(|&(level, _)| level > 0));
+        filtered.fill(Texels([Pairs::splat(simd, BLACK_OFFSET, BLACK_OFFSET).0.into(); 2]));
+        let mut start = 0;
         for &(level, end) in &self.levels {
             let level = &texture.levels()[level];
             let squares = Patches::<_, 2>::new(&level.texels, level.pitch());
             let all = &self.footprints[std::mem::replace(&mut start, end)..end];
-            for footprints in all.iter().filter(|_| is_minified) {
-                for lane in DIAGONAL {
-                    let first = level.texels.as_ptr().wrapping_add(footprints.starts[lane] as u32 as usize);
-                    prefetch(simd, first);
-                    prefetch(simd, first.wrapping_add(level.pitch()));
-                }
-            }
-            for footprints in all {
-                let taps = squares.fetch(simd, &footprints.starts);
-                let (mut red_blue, mut green_alpha) = (Pairs::splat(simd, 0, 0), Pairs::splat(simd, 0, 0));
-                for row in 0..2 {
-                    for column in 0..2 {
-                        // Each channel is moved to the high byte of a half, where its product keeps 16 bits.
-                        let (texel, weight) = (taps[row][column], Pairs(footprints.weights[row][column].load(simd)));
-                        red_blue = red_blue + Pairs(texel).shift_up(8).scale(weight);
-                        green_alpha = green_alpha + Pairs(texel & !0x00ff_00ff).scale(weight);
+for footprints in all {
+                let (taps, columns) = (squares.fetch(simd, &footprints.places, BY_CHANNEL), Pairs(footprints.column_weights.load(simd)));
+                for (channels, stored) in filtered[footprints.packet % BATCH].0.iter_mut().enumerate() {
+                    let mut sum = Pairs(stored.load(simd));
+                    for row in 0..2 {
+                        let along_row = Pairs::weigh_bytes(taps[row][channels] ^ i32::from_ne_bytes([128; 4]), columns);
+                        sum = sum + along_row.scale_signed(Pairs(footprints.row_weights[row].load(simd)));
                     }
-                }
-                let (sums, weight) =
-                    (&mut filtered[footprints.packet % BATCH].0, Pairs(footprints.level_weight.load(simd)));
-                for (sum, channels) in sums.iter_mut().zip([red_blue, green_alpha]) {
-                    sum.store((Pairs(sum.load(simd)) + channels.scale(weight)).0);
+                    stored.store(sum.0);
                 }
             }
         }
@@ -274,15 +273,13 @@ impl<S: Simd> Projected<S> {
 }
 
 impl Coordinates {
-    /// The tent around a mip level, twice.
+    /// The tent around a mip level, as a fraction of 32,768, twice.
     #[inline(always)]
     fn weight_of<S: Simd>(&self, simd: S, level: i32) -> Pairs<S> {
-        match self.block_level.map(|own| ONE - 1 - (own - level).abs()) {
-            Some(weight) => Pairs::splat(simd, weight, weight),
-            None => Pairs::twice((ints(simd, ONE - 1) - (self.level.load(simd) - level).abs()).max(0)),
-        }
+        Pairs::twice((ints(simd, ONE - 1) - (self.level.load(simd) - level).abs()).max(0) >> 1)
     }
-    #[inline(always)]
+
+#[inline(always)]
     fn set_uv<S: Simd>(&mut self, projected: &Projected<S>, wrap: [Wrap; 2]) {
         self.uv = [wrapped(projected.u, wrap[0]).into(), wrapped(projected.v, wrap[1]).into()];
     }
@@ -306,7 +303,7 @@ struct TexelGrid {
     limits: [[f32; 2]; 2],
     is_limited: bool,
     fraction_mask: i32,
-    pitch: i32,
+    pitch: usize,
 }
 
 impl TexelGrid {
@@ -323,20 +320,15 @@ impl TexelGrid {
             limits,
             is_limited: nearest || map.wrap != [Wrap::Repeat; 2],
             fraction_mask: if nearest { 0 } else { !0 },
-            pitch: level.pitch() as i32,
+            pitch: level.pitch(),
         }
     }
 }
 
 impl Footprints {
     #[inline(always)]
-    fn place<S: Simd, const LIMITED: bool>(
-        &mut self,
-        simd: S,
-        grid: &TexelGrid,
-        coordinates: &Coordinates,
-        packet: usize,
-    ) {
+    fn place<S: Simd, const LIMITED: bool>(&mut self, grid: &TexelGrid, coordinates: &Coordinates, weight: Pairs<S>) {
+        let simd = weight.0.simd;
         let mut fixed = [ints(simd, 0); 2];
         for axis in 0..2 {
             let position = coordinates.uv[axis].load(simd).fma(grid.size[axis], grid.offset);
@@ -349,14 +341,10 @@ impl Footprints {
             };
         }
         let [x, y] = fixed;
-        self.starts.store(Pairs(x.shift_down(FRACTION_BITS) | (y & -ONE)).dot(Pairs::splat(simd, 1, grid.pitch)));
-        // Three weights come by subtraction, so the four always add up to the whole.
-        let (right, upper) = (Pairs::twice(x), Pairs::twice(y));
-        let both = right.scale(upper);
-        let upper_left = upper - both;
-        let lower_left = Pairs(!right.0).unsigned().saturating_sub(upper_left.unsigned()).bitcast::<I32s<S>>();
-        self.weights = [[lower_left.into(), (right - both).0.into()], [upper_left.0.into(), both.0.into()]];
-
-        self.packet = packet;
+        self.places.set::<S, [u8; 4]>(Pairs(x.shift_down(FRACTION_BITS) | (y & -ONE)), grid.pitch);
+        // The left and lower weights come by subtraction, so each two add up to the whole.
+        let (right, upper) = (Pairs::second_bytes(x), Pairs::twice(y).scale(weight));
+        self.column_weights.store(right.0 ^ Pairs::splat(simd, 255, 255).0);
+        self.row_weights = [(weight - upper).0.into(), upper.0.into()];
     }
 }

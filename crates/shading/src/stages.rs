@@ -32,8 +32,8 @@ pub(crate) struct Context<'a> {
 /// What the stages write, beside the packets.
 #[derive(Default)]
 pub(crate) struct Workspace {
-    taps: Taps,
     /// By [`Role`].
+    taps: [Taps; 4],
     pub(crate) texels: [[Texels; BATCH]; 4],
     lookups: Lookups,
     /// For each shadow whose verdict is mixed, the share of its light at each pixel.
@@ -47,7 +47,9 @@ impl Context<'_> {
     #[inline(never)]
     pub(crate) fn shade<S: Simd>(&self, simd: S, packets: &mut [Packet], workspace: &mut Workspace) {
         let recipe = self.recipe;
-        if recipe.needs_surface() || recipe.has_colors {
+        // Texels are asked for first and filtered as late as they can be, so that they have time to arrive.
+ self.plan_maps(simd, packets, workspace);
+ if recipe.needs_surface() || recipe.has_colors {
             self.locate(simd, packets);
         }
         if recipe.has_colors {
@@ -59,7 +61,7 @@ impl Context<'_> {
         if self.reads_shadows() {
             self.trace_shadows(simd, packets, workspace);
         }
-        self.sample_maps(simd, packets, workspace);
+        self.filter_maps(simd, &[Role::Normal], workspace);
         if let Some(map) = recipe.map(Role::Normal) {
             self.bend_normals(simd, map.transform.matrix2, &workspace.texels[Role::Normal as usize], packets);
         }
@@ -68,7 +70,8 @@ impl Context<'_> {
             Lit::AtVertices => self.interpolate_light(simd, workspace, packets),
             Lit::AtPixels => self.add_lights(simd, workspace, packets),
         }
-        match (recipe.shader, recipe.goal) {
+        self.filter_maps(simd, &[Role::Diffuse, Role::Specular, Role::Emissive], workspace);
+ match (recipe.shader, recipe.goal) {
             (Some(shader), _) => self.run_shader(simd, shader, packets, workspace),
             (None, Goal::Color) => self.combine(simd, workspace, packets),
             (None, _) => packets.iter_mut().for_each(|packet| packet.kept = u16::MAX),
@@ -152,24 +155,27 @@ impl Context<'_> {
     }
 
     #[inline(always)]
-    fn sample_maps<S: Simd>(&self, simd: S, packets: &[Packet], workspace: &mut Workspace) {
-        let mut planned = None;
-        for (map, texels) in self.recipe.maps.iter().zip(&mut workspace.texels) {
-            let Some(map) = map else { continue };
-            if !planned.replace(map).is_some_and(|planned| map.has_taps_of(planned)) {
-                workspace.taps.plan(
-                    simd,
-                    map,
-                    self.planes.of(Attributes::Uv(map.coordinates)),
-                    self.lights.view,
-                    packets,
-                );
+    fn plan_maps<S: Simd>(&self, simd: S, packets: &[Packet], workspace: &mut Workspace) {
+        for role in Role::ALL {
+            let Some(map) = self.recipe.map(role) else { continue };
+            let taps = &mut workspace.taps[map.taps as usize];
+            if map.taps == role {
+                taps.plan(simd, map, self.planes.of(Attributes::Uv(map.coordinates)), self.lights.view, packets);
             }
-            workspace.taps.fetch(simd, map.texture, texels);
+            taps.prefetch(simd, map.texture);
         }
     }
 
-    /// `uv_matrix` turns and mirrors the map's axes, which the mesh's tangents know nothing of.
+    #[inline(always)]
+    fn filter_maps<S: Simd>(&self, simd: S, roles: &[Role], workspace: &mut Workspace) {
+        for &role in roles {
+            if let Some(map) = self.recipe.map(role) {
+                workspace.taps[map.taps as usize].fetch(simd, map.texture, &mut workspace.texels[role as usize]);
+            }
+        }
+    }
+
+/// `uv_matrix` turns and mirrors the map's axes, which the mesh's tangents know nothing of.
     #[simd]
     #[inline(never)]
     fn bend_normals<S: Simd>(&self, simd: S, uv_matrix: Mat2, texels: &[Texels], packets: &mut [Packet]) {
@@ -199,11 +205,14 @@ impl Context<'_> {
     #[inline(always)]
     fn add_lights<S: Simd>(&self, simd: S, workspace: &Workspace, packets: &mut [Packet]) {
         let finish = Finish::of(self.recipe);
-        for packet in packets.iter_mut() {
-            if self.recipe.glossy {
+        let ambient = self.lights.ambient;
+        if self.recipe.glossy {
+            for packet in packets.iter_mut() {
                 self.look_back(simd, packet);
             }
-            lighting::begin(simd, self.lights.ambient, &finish, packet);
+        }
+        for packet in packets.iter_mut() {
+            lighting::begin(simd, ambient, &finish, packet);
         }
         for light in self.reaching.iter().map(|&light| &self.lights.list[light]) {
             match light.shadow.map(|shadow| (shadow, self.verdicts[shadow])) {

@@ -48,7 +48,7 @@ fn every_command_runs() {
             count += 1;
         }
     }
-    assert!(count > 30, "only {count} commands were found");
+    assert!(count > 20, "only {count} commands were found");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 //! Each is defined by its portable form, and a test holds the x86 instruction to it. Left to itself, the compiler
 //! takes the portable forms apart lane by lane, and gathers then take twice as long.
 
-use fearless_simd::u16x32;
+use fearless_simd::{i16x32, u16x32};
 
 use super::*;
 
@@ -71,6 +71,67 @@ pub(super) fn high_products<S: Simd>(a: u16x32<S>, b: u16x32<S>) -> u16x32<S> {
 #[inline(always)]
 fn high_words(a: [u16; 2 * LANES], b: [u16; 2 * LANES]) -> [u16; 2 * LANES] {
     std::array::from_fn(|half| ((u32::from(a[half]) * u32::from(b[half])) >> u16::BITS) as u16)
+}
+
+/// The same for signed numbers.
+#[inline(always)]
+pub(super) fn signed_high_products<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S> {
+    return_on_x86!(a, b:
+        Avx512::as_avx512, __m512i => _mm512_mulhi_epi16;
+        Avx2::as_avx2, __m256i => _mm256_mulhi_epi16;
+        Sse2::as_sse2, __m128i => _mm_mulhi_epi16;
+    );
+    i16x32::load_array(a.simd, signed_high_words(a.to_array(), b.to_array()))
+}
+
+#[inline(always)]
+fn signed_high_words(a: [i16; 2 * LANES], b: [i16; 2 * LANES]) -> [i16; 2 * LANES] {
+    std::array::from_fn(|half| ((i32::from(a[half]) * i32::from(b[half])) >> i16::BITS) as i16)
+}
+
+/// The dot product of each two unsigned bytes of `a` with two signed ones of `b`. It must fit 16 bits.
+#[inline(always)]
+pub(super) fn byte_dot_products<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S> {
+    return_on_x86!(a, b:
+        Avx512::as_avx512, __m512i => _mm512_maddubs_epi16;
+        Avx2::as_avx2, __m256i => _mm256_maddubs_epi16;
+        Sse4_2::as_sse4_2, __m128i => _mm_maddubs_epi16;
+    );
+    widened_byte_dot_products(a, b)
+}
+
+#[inline(always)]
+fn widened_byte_dot_products<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S> {
+    (a & 0xff) * ((b << 8) >> 8) + ((a >> 8) & 0xff) * (b >> 8)
+}
+
+/// The word of a small table that the low seven bits of each lane number.
+#[inline(always)]
+pub fn pick<S: Simd>(table: &[Lanes<i32>; 8], indices: I32s<S>) -> I32s<S> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(proof) = indices.simd.level().as_avx512() {
+        use {bytemuck::cast, std::arch::x86_64::*};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn permute(_proof: Avx512, low: __m512i, indices: __m512i, high: __m512i) -> __m512i {
+                _mm512_permutex2var_epi32(low, indices, high)
+            }
+        );
+        let mut quarters = [indices; 4];
+        for (quarter, [low, high]) in quarters.iter_mut().zip(table.as_chunks().0) {
+            let picked = permute(proof, cast(low.0), cast(indices.to_array()), cast(high.0));
+            *quarter = I32s::load_array(indices.simd, cast(picked));
+        }
+        let (is_even, is_early) = ((indices & 32).simd_eq(0), (indices & 64).simd_eq(0));
+        return is_early.select(is_even.select(quarters[0], quarters[1]), is_even.select(quarters[2], quarters[3]));
+    }
+    // Through memory, an index is one load. Taking it out of a vector is slower.
+    let (stored, mut words) = (Lanes::from(indices), [0; LANES]);
+    let stored = std::hint::black_box(&stored);
+    for lane in 0..LANES {
+        words[lane] = table[stored[lane] as usize / LANES % table.len()][stored[lane] as usize % LANES];
+    }
+    I32s::load_array(indices.simd, words)
 }
 
 /// Some lanes, ready to be moved to the front of any number of vectors.
@@ -181,6 +242,13 @@ mod tests {
                 assert_eq!(odds_in_quads(first, second).to_array(), every_other(a, b, 1), "{level}");
                 let products = high_products(u16x32::load_array(simd, c), u16x32::load_array(simd, d));
                 assert_eq!(products.to_array(), high_words(c, d), "{level}");
+                let (c, d) = (i16x32::load_array(simd, bytemuck::cast(c)), i16x32::load_array(simd, bytemuck::cast(d)));
+                assert_eq!(signed_high_products(c, d).to_array(), signed_high_words(c.to_array(), d.to_array()), "{level}");
+                let weights = (c << 8) | (!c & 0xff);
+                assert_eq!(byte_dot_products(weights, d).to_array(), widened_byte_dot_products(weights, d).to_array(), "{level}");
+                let table = std::array::from_fn(|vector| Lanes(LANE_INDEX.map(|lane| -lane - (vector * LANES) as i32)));
+                let indices = LANE_INDEX.load(simd) * 41;
+                assert_eq!(pick(&table, indices).to_array(), (-(indices & 127)).to_array(), "{level}");
                 for set in (0..=u16::MAX).step_by(51) {
                     let (packing, mut packed) = (Packing::new(Mask::from_bitmask(simd, set.into())), [0; LANES]);
                     let count = packing.write(LANE_INDEX.load(simd), &mut packed);

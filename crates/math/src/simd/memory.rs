@@ -92,9 +92,30 @@ pub fn scatter_quads<S: Simd>(fields: [F32s<S>; 4], mut put: impl FnMut(usize, Q
     }
 }
 
+/// The same, to 16 quads in a row.
+#[inline(always)]
+pub fn store_quads<S: Simd>([a, b, c, d]: [F32s<S>; 4], to: &mut [Quad; LANES]) {
+    if !is_one_register::<S>() {
+        return scatter_quads([a, b, c, d], |lane, quad| to[lane] = quad);
+    }
+    let (even, odd) = (a.interleave(c), b.interleave(d));
+    let ((first, second), (third, fourth)) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
+    for (slots, quads) in to.as_flattened_mut().chunks_exact_mut(LANES).zip([first, second, third, fourth]) {
+        quads.store_slice(slots);
+    }
+}
+
+/// Asks the CPU to fetch all of a list.
+#[inline(always)]
+pub fn prefetch_all<S: Simd, T>(simd: S, list: &[T]) {
+    for offset in (0..size_of_val(list)).step_by(size_of::<Lanes<i32>>()) {
+        prefetch(simd, list.as_ptr().wrapping_byte_add(offset));
+    }
+}
+
 /// Quads at offsets of up to 65,535 floats. Sixteen bits cannot miss it, so no access needs a bounds check. Only the
 /// pages that are used take memory.
-pub struct QuadTable(Box<[f32; (1 << u16::BITS) + 4 * QuadTable::MOST_PER_RECORD]>);
+pub struct QuadTable(Box<[f32; (1 << u16::BITS) + 4 * LANES]>);
 
 impl Default for QuadTable {
     fn default() -> Self {
@@ -103,21 +124,27 @@ impl Default for QuadTable {
 }
 
 impl QuadTable {
-    const MOST_PER_RECORD: usize = 4;
+    
 
     /// The `nth` quad of the record that starts at `offset`.
     #[inline(always)]
     pub fn get(&self, offset: u16, nth: usize) -> &Quad {
-        self.0[usize::from(offset) + 4 * nth..].first_chunk().expect("a record has at most four quads")
+        self.0[usize::from(offset) + 4 * nth..].first_chunk().expect("a record has few quads")
     }
 
     /// The same, to be written.
     #[inline(always)]
     pub fn get_mut(&mut self, offset: u16, nth: usize) -> &mut Quad {
-        self.0[usize::from(offset) + 4 * nth..].first_chunk_mut().expect("a record has at most four quads")
+        self.0[usize::from(offset) + 4 * nth..].first_chunk_mut().expect("a record has few quads")
     }
 
-    /// The `nth` quad of each lane's record, as four vectors of fields.
+    /// Stores 16 records of one quad each, side by side from `offset` on.
+    #[inline(always)]
+    pub fn store_run<S: Simd>(&mut self, offset: u16, fields: [F32s<S>; 4]) {
+        store_quads(fields, self.0[usize::from(offset)..].as_chunks_mut().0.first_chunk_mut().expect("there is room"));
+    }
+
+/// The `nth` quad of each lane's record, as four vectors of fields.
     #[inline(always)]
     pub fn gather<S: Simd>(&self, simd: S, offsets: &Lanes<i32>, nth: usize) -> [F32s<S>; 4] {
         gather_quads(simd, |lane| self.get(offsets[lane] as u16, nth))
@@ -146,18 +173,7 @@ impl WordTable {
         I32s::load_array(indices.simd, words)
     }
 
-    /// The 16 words from `first` on.
-    #[inline(always)]
-    pub fn load<S: Simd>(&self, simd: S, first: usize) -> I32s<S> {
-        I32s::from_slice(simd, &self.0[usize::from(first as u16)..][..LANES])
     }
-
-    /// Replaces them.
-    #[inline(always)]
-    pub fn store<S: Simd>(&mut self, first: usize, words: I32s<S>) {
-        words.store_slice(&mut self.0[usize::from(first as u16)..][..LANES]);
-    }
-}
 
 impl Deref for WordTable {
     type Target = [i32; (1 << u16::BITS) + LANES];

@@ -15,10 +15,10 @@ mod queue;
 mod vector;
 
 pub use fearless_simd::{Simd, dispatch, prelude::*};
-pub use instructions::prefetch;
-pub use memory::{Lanes, Quad, QuadSource, QuadTable, WordTable, gather_quads, scatter_quads};
+pub use instructions::{pick, prefetch};
+pub use memory::{Lanes, Quad, QuadSource, QuadTable, WordTable, gather_quads, prefetch_all, scatter_quads, store_quads};
 pub use pairs::Pairs;
-pub use patches::Patches;
+pub use patches::{Patches, Places};
 pub use queue::LaneQueue;
 pub use vector::Vec3s;
 
@@ -44,6 +44,12 @@ pub fn floats<S: Simd>(simd: S, value: f32) -> F32s<S> {
 #[inline(always)]
 pub fn ints<S: Simd>(simd: S, value: i32) -> I32s<S> {
     I32s::splat(simd, value)
+}
+
+/// Whether a vector is one register, so that any of its bytes can go to any lane in one instruction.
+#[inline(always)]
+const fn is_one_register<S: Simd>() -> bool {
+    S::i32s::LEN == LANES
 }
 
 /// The first `count` lanes.

@@ -42,6 +42,13 @@ impl<S: Simd> Pairs<S> {
         Self(value.swizzle_dyn_within_blocks(u8x64::block_splat(LOW_HALVES.simd_into(value.simd))))
     }
 
+    /// The second-lowest byte of each lane, in all four of its bytes.
+    #[inline(always)]
+    pub fn second_bytes(value: I32s<S>) -> Self {
+        const SECOND_BYTES: [u8; 16] = [1, 1, 1, 1, 5, 5, 5, 5, 9, 9, 9, 9, 13, 13, 13, 13];
+        Self(value.swizzle_dyn_within_blocks(u8x64::block_splat(SECOND_BYTES.simd_into(value.simd))))
+    }
+
     /// Each (x, y) turned a quarter, to (−y, x).
     #[inline(always)]
     pub fn perpendicular(self) -> Self {
@@ -50,19 +57,30 @@ impl<S: Simd> Pairs<S> {
         Self((swapped.signed() * Self::splat(self.0.simd, -1, 1).signed()).bitcast())
     }
 
+    /// The least x and the least y of all lanes, in every lane.
+    #[inline(always)]
+    pub fn least_of_all(self) -> Self {
+        let least = self.min(Self(self.0.rotate_elements_left::<8>()));
+        let least = least.min(Self(least.0.rotate_elements_left::<4>()));
+        let least = least.min(Self(least.0.slide_within_blocks::<2>(least.0)));
+        least.min(Self(least.0.slide_within_blocks::<1>(least.0)))
+    }
+
     /// The least x and the least y of all lanes.
     #[inline(always)]
     pub fn least(self) -> [i32; 2] {
-        [self.x().reduce_min(), self.y().reduce_min()]
+        let pair = self.least_of_all().0[0];
+        [(pair << 16) >> 16, pair >> 16]
     }
 
     /// The greatest x and the greatest y of all lanes.
     #[inline(always)]
     pub fn greatest(self) -> [i32; 2] {
-        [self.x().reduce_max(), self.y().reduce_max()]
+        let [x, y] = Self(!self.0).least();
+        [!x, !y]
     }
 
-    /// The 32 halves, signed.
+/// The 32 halves, signed.
     #[inline(always)]
     pub fn signed(self) -> i16x32<S> {
         self.0.bitcast()
@@ -108,6 +126,18 @@ impl<S: Simd> Pairs<S> {
     #[inline(always)]
     pub fn scale(self, fractions: Self) -> Self {
         Self(instructions::high_products(self.unsigned(), fractions.unsigned()).bitcast())
+    }
+
+    /// Signed halves times signed fractions of 65,536, rounded down.
+    #[inline(always)]
+    pub fn scale_signed(self, fractions: Self) -> Self {
+        Self(instructions::signed_high_products(self.signed(), fractions.signed()).bitcast())
+    }
+
+    /// In each half: the two signed bytes of `bytes`, times the two unsigned ones of `weights`, which add up to 255.
+    #[inline(always)]
+    pub fn weigh_bytes(bytes: I32s<S>, weights: Self) -> Self {
+        Self(instructions::byte_dot_products(weights.signed(), Self(bytes).signed()).bitcast())
     }
 
     /// The lanes whose two halves, as unsigned, are both at most those of `limit`.

@@ -7,7 +7,8 @@ use super::*;
 pub struct LaneQueue<const FIELDS: usize> {
     /// Each is a vector longer than the list, so that whole vectors can be read and written at its end.
     fields: [Vec<i32>; FIELDS],
-    len: usize,
+    /// In 32 bits, no sum with it can overflow, which halves the bounds checks.
+    len: u32,
 }
 
 impl<const FIELDS: usize> Default for LaneQueue<FIELDS> {
@@ -19,9 +20,7 @@ impl<const FIELDS: usize> Default for LaneQueue<FIELDS> {
 impl<const FIELDS: usize> LaneQueue<FIELDS> {
     /// How many records wait.
     #[inline(always)]
-    pub fn len(&self) -> usize {
-        self.len
-    }
+    pub fn len(&self) -> usize { self.len as usize }
 
     /// Whether no record waits.
     #[inline(always)]
@@ -38,17 +37,18 @@ impl<const FIELDS: usize> LaneQueue<FIELDS> {
     /// Appends a record for each `chosen` lane, in lane order.
     #[inline(always)]
     pub fn push<S: Simd>(&mut self, chosen: Mask<S>, record: [I32s<S>; FIELDS]) {
-        let (packing, start, mut added) = (instructions::Packing::new(chosen), self.len, 0);
-        for field in 0..FIELDS {
-            added = packing.write(record[field], self.fields[field][start..].first_chunk_mut().expect("there is room"));
-        }
-        self.len = start + added;
-        if self.len + LANES > self.fields[0].len() {
+        let (packing, start, mut added) = (instructions::Packing::new(chosen), self.len(), 0);
+        if start + 2 * LANES > self.fields[0].len() {
             self.grow();
         }
+        for field in 0..FIELDS {
+            let room = &mut self.fields[field][start..start + LANES];
+            added = packing.write(record[field], room.try_into().expect("it is a vector long"));
+        }
+        self.len = (start + added) as u32;
     }
 
-    #[cold]
+#[cold]
     fn grow(&mut self) {
         for field in &mut self.fields {
             field.resize(2 * field.len(), 0);
@@ -59,11 +59,11 @@ impl<const FIELDS: usize> LaneQueue<FIELDS> {
     /// lanes hold stale records.
     #[inline(always)]
     pub fn pop<S: Simd>(&mut self, simd: S) -> ([I32s<S>; FIELDS], Mask<S>) {
-        let count = self.len.min(LANES);
-        self.len -= count;
+        let count = self.len().min(LANES);
+ self.len -= count as u32;
         let mut record = [ints(simd, 0); FIELDS];
         for field in 0..FIELDS {
-            record[field] = self.load(simd, field, self.len);
+            record[field] = self.load(simd, field, self.len());
         }
         (record, first_lanes(simd, count))
     }
@@ -83,6 +83,6 @@ impl<const FIELDS: usize> LaneQueue<FIELDS> {
     /// Every record's value of each field.
     #[inline(always)]
     pub fn fields(&self) -> [&[i32]; FIELDS] {
-        std::array::from_fn(|field| &self.fields[field][..self.len])
+        std::array::from_fn(|field| &self.fields[field][..self.len()])
     }
 }

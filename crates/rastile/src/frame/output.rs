@@ -55,7 +55,11 @@ pub(super) fn paint(
     crew.run(PhaseKind::Shading, tasks, |worker, (span, mut rows)| {
         let (mut shader, meter) = (Shader::new(*camera, lights, &mut worker.shading), &mut worker.meter);
         shader.begin_color(order);
-        for (column, tile, visible) in tiles_of(span, camera, visible) {
+        let mut tiles = tiles_of(span, camera, visible).peekable();
+        while let Some((column, tile, visible)) = tiles.next() {
+            if let Some((.., next)) = tiles.peek().filter(|(.., next)| !next.is_empty()) {
+                shader.prefetch_tile(next);
+            }
             if !visible.is_empty() {
                 shader.shade_tile(tile, visible);
                 meter.lap_tile(Stage::Shading, tile);

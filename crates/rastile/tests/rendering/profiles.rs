@@ -12,7 +12,7 @@ use rastile::{
 #[test]
 fn counts_tell_what_became_of_each_object() {
     let mut scene = Scene::default();
-    let ball = std::sync::Arc::new(Model::new(shapes::sphere(64), Material::default()));
+    let ball = std::sync::Arc::new(Model::new(shapes::sphere(256), Material::default()));
     scene.add(Model::new(shapes::cube(), Material::default())).scale(4.0);
     scene.add(ball.clone()).translate(Vec3::NEG_Z * 9.0);
     scene.add(ball).translate(Vec3::Z * 20.0);
@@ -25,7 +25,10 @@ fn counts_tell_what_became_of_each_object() {
     assert_eq!(renderer.render(&scene, &shot).unwrap(), plain);
     let profile = renderer.profile().unwrap();
     let counts = profile.camera_counts.geometry;
-    assert_eq!((counts.submitted, counts.outside_view, counts.hidden, counts.large), (12 + 2 * 3968, 3968, 3968, 2));
+    let ball = scene.objects[1].model.parts[0].mesh.primitive_count() as u64;
+    assert_eq!((counts.submitted, counts.outside_view, counts.large), (12 + 2 * ball, ball, 2));
+    // The ball's first clusters share the cube's wave, so they are not yet hidden.
+    assert!((ball / 2..=ball).contains(&counts.hidden), "{counts:?}");
     assert_eq!(profile.stages().total() + profile.idle(), profile.wall);
     assert_eq!(profile.tiles.len(), 4);
 }

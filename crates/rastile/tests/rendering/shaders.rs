@@ -12,7 +12,7 @@ use crate::{clear_scene, linear, pixel_of, render};
 /// A material on a square that hangs over a floor, under a light from straight above.
 fn over_a_floor(material: Material) -> (Image, Scene, Shot) {
     let mut scene = clear_scene();
-    scene.add(Model::new(shapes::plane(), Material::matt(Vec3::ONE))).scale(5.0);
+    scene.add(Model::new(shapes::plane(), Material::matt(Vec3::ONE))).scale(8.0);
     scene.add(Model::new(shapes::plane(), material)).translate(Vec3::Y * 2.0);
     scene.lights.push(Light::directional(Vec3::NEG_Y).with_shadow());
     let shot = Shot::new(Camera::look_at(vec3(0.0, 5.0, 9.0), Vec3::Y), 200, 150);

@@ -15,12 +15,13 @@ use crate::batch::{BATCH, Packet, PacketSet};
 pub(super) const BIAS_LEVELS: i32 = 1;
 const FRACTION_BITS: u32 = 8;
 const ONE: i32 = 1 << FRACTION_BITS;
+const AS_STORED: [u8; 8] = [0, 1, 2, 3, 4, 5, 6, 7];
 
 /// Where one packet reads a map.
 #[derive(Clone, Copy, Default)]
 struct Lookup {
-    /// The position of each pixel's first tap among the map's bordered texels.
-    starts: Lanes<i32>,
+    /// Each pixel's first tap among the map's bordered texels.
+    places: Places,
     /// How far each pixel is towards the next texel along x and y, as [`Pairs`] out of [`ONE`].
     fractions: Lanes<i32>,
     /// Each pixel's level, twice.
@@ -145,7 +146,7 @@ impl ShadowFace {
         let x = screen.x.fma(ONE as f32, to_first_tap * ONE as f32).within(0.0, last).truncated();
         let y = screen.y.fma(ONE as f32, to_first_tap * ONE as f32).within(0.0, last).truncated();
         let texel = Pairs::new(x >> FRACTION_BITS, y >> FRACTION_BITS);
-        lookup.starts.store(texel.dot(Pairs::splat(simd, 1, self.map.pitch() as i32)));
+        lookup.places.set::<S, u16>(texel, self.map.pitch());
         lookup.fractions.store(Pairs::new(x, y).0 & Pairs::splat(simd, ONE - 1, ONE - 1).0);
         let level = (ShadowLevels::of(&self.view).level(screen.z) + BIAS_LEVELS).min(i32::from(u16::MAX));
         lookup.levels.store(Pairs::twice(level).0);
@@ -153,33 +154,31 @@ impl ShadowFace {
 }
 
 impl Lookup {
-    /// 1 in each half whose texel is in front of the pixel, and otherwise 0.
+    /// `weights` in each half whose texel is in front of the pixel, and otherwise 0.
     #[inline(always)]
-    fn blocked<S: Simd>(&self, texels: I32s<S>) -> Pairs<S> {
-        let in_front = Pairs(texels).unsigned().saturating_sub(Pairs(self.levels.load(texels.simd)).unsigned());
-        Pairs(in_front.min(1).bitcast())
+    fn blocked<S: Simd>(&self, texels: I32s<S>, weights: Pairs<S>) -> Pairs<S> {
+        let is_open = Pairs(texels).unsigned().simd_le(Pairs(self.levels.load(texels.simd)).unsigned());
+        Pairs(is_open.select(Pairs::splat(texels.simd, 0, 0).unsigned(), weights.unsigned()).bitcast())
     }
 
     #[inline(always)]
     fn hard<S: Simd>(&self, simd: S, texels: &Patches<u16, 1>) -> F32s<S> {
-        let [[first_two, _]] = texels.fetch(simd, &self.starts);
-        (!self.blocked(first_two).0 & 1).float()
+        let [[first_two, _]] = texels.fetch(simd, &self.places, AS_STORED);
+        (self.blocked(first_two, Pairs::splat(simd, 1, 0)).0 ^ 1).float()
     }
 
     #[inline(always)]
     fn soft<S: Simd>(&self, simd: S, squares: &Patches<u16, 4>) -> F32s<S> {
-        let (taps, fractions) = (squares.fetch(simd, &self.starts), Pairs(self.fractions.load(simd)));
+        let (taps, fractions) = (squares.fetch(simd, &self.places, AS_STORED), Pairs(self.fractions.load(simd)));
         let (one, down, right) = (Pairs::splat(simd, ONE, ONE), Pairs::twice(fractions.y()), fractions.0 & 0xffff);
-        let mut columns = [one; 2];
-        for half in 0..2 {
-            let [first, second, third, fourth] = [taps[0][half], taps[1][half], taps[2][half], taps[3][half]];
-            let (first, fourth) = (self.blocked(first), self.blocked(fourth));
-            // (1 − f) · first + second + third + f · fourth
-            let at_first = (first + self.blocked(second) + self.blocked(third)).shift_up(FRACTION_BITS);
-            columns[half] = at_first + Pairs(((fourth - first).signed() * down.signed()).bitcast());
+        let mut columns = [Pairs::splat(simd, 0, 0); 2];
+        for (row, weights) in taps.into_iter().zip([one - down, one, one, down]) {
+            for half in 0..2 {
+                columns[half] = columns[half] + self.blocked(row[half], weights);
+            }
         }
         let blocked = columns[0].dot(Pairs(one.0 - right)) + columns[1].dot(Pairs(right << 16 | ONE));
-        // Rounded up, so that a pixel is exactly as lit or as dark as a whole tile's verdict would make it.
+// Rounded up, so that a pixel is exactly as lit or as dark as a whole tile's verdict would make it.
         blocked.float().fma(-(1.0 / (9 * ONE * ONE) as f32).next_up(), 1.0).at_least(0.0)
     }
 }
