@@ -38,6 +38,7 @@ impl Bins {
         self.samples.0.clear();
         self.blocks.entries.clear();
         self.blocks.triangles.clear();
+ self.blocks.offsets.clear();
         self.large.clear();
         rastile_math::grid::set_bits(self.coarsely_binned_tiles).for_each(|tile| self.tiles[tile].clear());
         (self.finely_binned_tiles, self.coarsely_binned_tiles) = (0, 0);
@@ -67,6 +68,8 @@ pub struct BlockBin {
     pub(crate) entries: LaneQueue<3>,
     /// The triangles, 16 to an element.
     pub triangles: Vec<SmallTriangles>,
+ /// For each of those, one for each sample of a pixel.
+ pub offsets: Vec<SampleOffsets>,
 }
 
 impl BlockBin {
@@ -81,22 +84,29 @@ impl BlockBin {
     }
 }
 
-/// Sixteen small triangles. At a point in [`EDGE_STEPS`] from the region's corner, edge k is
-/// `slopes[k] · point + offsets[k]`, and is not negative inside.
+/// Sixteen small triangles. If a pixel's first sample is at a point in [`EDGE_STEPS`] from the region's corner, edge k
+/// at any of its samples is `slopes[k] · point` plus that sample's offset, and is not negative inside.
 #[derive(Clone, Copy, Default)]
 pub struct SmallTriangles {
-    /// As [`Pairs`].
+/// As [`Pairs`].
     pub slopes: [Lanes<i32>; 3],
-    /// Each edge's value at the region's corner.
-    pub offsets: [Lanes<i32>; 3],
+    
     /// The change in nearness for each sub-pixel along x and y.
     pub depth_slope: [Lanes<f32>; 2],
-    /// How much nearer a block's nearest corner is than its first.
-    pub rise: Lanes<f32>,
+    
     /// No sample is nearer than this.
     pub nearest: Lanes<f32>,
     /// The triangles' keys.
     pub keys: Lanes<i32>,
+}
+
+/// What 16 small triangles add for one of a pixel's samples.
+#[derive(Clone, Copy, Default)]
+pub struct SampleOffsets {
+    /// To each edge.
+    pub edges: [Lanes<i32>; 3],
+    /// To the nearness. It also leads back from a block's nearest corner to its first.
+    pub nearness: Lanes<f32>,
 }
 
 /// One large triangle. At a point in sub-pixels from the region's corner, edge k is

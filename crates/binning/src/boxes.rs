@@ -16,12 +16,12 @@ const SNAPPING: f32 = 1.0 / 32.0;
 
 /// One box in clip space: its centre, then its three half-axes.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct ClipBox([Vec4; 4]);
+pub(crate) struct ClipBox([Vec4; 4]);
 
 impl ClipBox {
     /// A box after a projective transform.
     #[inline]
-    pub fn new(bounds: Bounds, clip_from_box: &Mat4) -> Self {
+    pub(crate) fn new(bounds: Bounds, clip_from_box: &Mat4) -> Self {
         let (center, half_size) = (bounds.center(), bounds.half_size());
         let Vec3 { x, y, z } = half_size + (center.abs() + half_size) * ROUNDING;
         let Mat4 { x_axis, y_axis, z_axis, .. } = *clip_from_box;
@@ -61,7 +61,7 @@ impl Sighted {
 impl<S: Simd> ClipBoxes<S> {
     /// Boxes that were transformed one by one.
     #[inline(always)]
-    pub fn gather(simd: S, boxes: &[ClipBox; LANES]) -> Self {
+    pub(crate) fn gather(simd: S, boxes: &[ClipBox; LANES]) -> Self {
         let mut vectors = [[floats(simd, 0.0); 4]; 4];
         for vector in 0..4 {
             vectors[vector] = gather_quads(simd, |lane| boxes[lane].0[vector].as_ref());
@@ -71,7 +71,7 @@ impl<S: Simd> ClipBoxes<S> {
 
     /// Boxes that share a transform.
     #[inline(always)]
-    pub(crate) fn transform(simd: S, boxes: &Boxes, clip_from_box: &Mat4) -> Self {
+    pub fn transform(simd: S, boxes: &Boxes, clip_from_box: &Mat4) -> Self {
         let (columns, zeros) = (clip_from_box.to_cols_array_2d(), [floats(simd, 0.0); 4]);
         let mut clip = Self { center: zeros, half_axes: [zeros; 3] };
         for row in 0..4 {

@@ -9,7 +9,7 @@ use glam::{Mat4, UVec2};
 use rastile_math::simd::*;
 use rastile_scene::prepared::{Clusters, Coat, Draw, PartId};
 
-use crate::{ClipBox, ClipBoxes, GeometryCounts, Pass, Region, RegionGrid, boxes::Sighted, region::PixelRect};
+use crate::{ClipBoxes, GeometryCounts, Pass, Region, RegionGrid, boxes::{ClipBox, Sighted}, region::PixelRect};
 
 /// A part that spans more pixels than this is listed group by group, so that each region gets only its own share.
 const LARGEST_WHOLE_PART: u32 = 48;

@@ -40,8 +40,8 @@ mod vertices;
 mod waves;
 
 pub use binner::Binner;
-pub use bins::{Bins, BlockBin, EDGE_STEPS, LargeTriangle, SampleBin, SmallTriangles, TileEntry};
-pub use boxes::{ClipBox, ClipBoxes, ScreenBoxes};
+pub use bins::{Bins, BlockBin, EDGE_STEPS, LargeTriangle, SampleBin, SampleOffsets, SmallTriangles, TileEntry};
+pub use boxes::{ClipBoxes, ScreenBoxes};
 pub use candidates::Candidates;
 pub use counts::GeometryCounts;
 pub use occlusion::{Occluders, Occlusion};

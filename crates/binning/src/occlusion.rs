@@ -15,25 +15,41 @@ use rastile_scene::prepared::PartId;
 use crate::{REGION_BLOCKS, REGION_TILES, Region, region::PixelRect};
 
 /// What can no longer be seen in a region.
-#[derive(Default)]
+#[repr(C, align(64))]
 pub struct Occlusion {
-    /// Nothing farther than this matters anywhere in each tile.
+    /// The bits of a nearness for each block, by its address. Nothing farther matters anywhere in it.
+    blocks: [i32; REGION_BLOCKS],
+    /// The same for each tile.
     pub tiles: [f32; REGION_TILES],
-    /// The same for each block.
-    pub blocks: [[Lanes<f32>; TILE_BLOCKS / LANES]; REGION_TILES],
     /// The tiles whose samples are written out.
     pub detailed: u32,
     /// In a shadow map: a flat part that alone will read the tile. It cannot shadow itself, so it need not be drawn.
     pub sole_readers: [Option<PartId>; REGION_TILES],
 }
 
+impl Default for Occlusion {
+    fn default() -> Self {
+        Self { blocks: [0; _], tiles: [0.0; _], detailed: 0, sole_readers: [None; _] }
+    }
+}
+
 impl Occlusion {
+    /// The farthest nearness in the `strip`th 16 blocks of a tile.
+    #[inline(always)]
+    pub fn strip<S: Simd>(&self, simd: S, tile: usize, strip: usize) -> F32s<S> {
+        I32s::from_slice(simd, &self.blocks[tile % REGION_TILES * TILE_BLOCKS + strip * LANES..][..LANES]).float_bits()
+    }
+
+    /// The bits of the farthest nearness in each of a tile's blocks, to be replaced.
+    #[inline(always)]
+    pub fn blocks_mut(&mut self, tile: usize) -> &mut [i32; TILE_BLOCKS] {
+        &mut self.blocks.as_chunks_mut().0[tile]
+    }
     /// The blocks of a tile in which something as near as `nearest` might be seen.
     #[inline(always)]
     fn open_blocks<S: Simd>(&self, simd: S, tile: usize, nearest: f32) -> u64 {
         let mut open = 0;
-        for (strip, farthest) in self.blocks[tile].iter().enumerate() {
-            open |= u64::from(farthest.load(simd).simd_le(nearest).bits()) << (strip * LANES);
+        for strip in 0..TILE_BLOCKS / LANES { open |= u64::from(self.strip(simd, tile, strip).simd_le(nearest).bits()) << (strip * LANES);
         }
         open
     }
@@ -41,13 +57,8 @@ impl Occlusion {
     /// The farthest nearness in each lane's block.
     #[inline(always)]
     pub(crate) fn at_blocks<S: Simd>(&self, addresses: I32s<S>) -> I32s<S> {
-        let (simd, addresses) = (addresses.simd, Lanes::from(addresses));
-        let mut farthest = Lanes::<f32>::default();
-        for (farthest, &address) in farthest.iter_mut().zip(std::hint::black_box(&addresses).iter()) {
-            *farthest = self.blocks.as_flattened()[address as usize % REGION_BLOCKS / LANES][address as usize % LANES];
-        }
-        farthest.load(simd).int_bits()
-    }
+        gather(&self.blocks, addresses)
+}
 }
 
 /// What has been drawn in a region so far.

@@ -4,12 +4,12 @@
 //! loop for each triangle whose length it would mispredict.
 
 use rastile_math::{
-    grid::{BLOCK_SIZE, SUBPIXEL_BITS, SUBPIXELS},
+    grid::{BLOCK_SIZE, SUBPIXEL_BITS, SUBPIXELS, sample_position},
     simd::*,
 };
 
 use crate::{
-    Bins, BlockBin, EDGE_STEPS, Occlusion, Region, SmallTriangles, classify::SMALL_SIDE, region::TileSets, setup::Setup,
+    Bins, BlockBin, EDGE_STEPS, Occlusion, Region, SampleOffsets, SmallTriangles, classify::SMALL_SIDE, region::TileSets, setup::Setup,
 };
 
 const STEP_BITS: u32 = EDGE_STEPS.ilog2();
@@ -27,32 +27,23 @@ pub(crate) fn bin<S: Simd, const N: usize>(setup: &Setup<S>, bins: &mut Bins) {
     // A block may hold a covered sample only if each edge is not negative at the corner where it is greatest.
     let [first_sample, last_sample] = if N == 1 { [EDGE_STEPS / 2; 2] } else { [1, EDGE_STEPS - 1] };
     let across_samples = (BLOCK - 1) * EDGE_STEPS + last_sample - first_sample;
-    let (edges, mut triangles) = (setup.short_edges(), SmallTriangles::default());
-    let (mut slopes, mut at_best_corner) = ([first; 3], [first.0; 3]);
+    let edges = setup.short_edges();
+    let (mut slopes, mut offsets, mut at_best_corner) = ([first; 3], [first.0; 3], [first.0; 3]);
     for edge in 0..3 {
         slopes[edge] = edges[edge].slope;
         // Rounding down keeps the sign at every point of the coarser grid.
         let at_first = edges[edge].at(first.shift_up(SUBPIXEL_BITS)) >> (SUBPIXEL_BITS - STEP_BITS);
-        let offset = at_first - slopes[edge].dot(first.shift_up(STEP_BITS));
+        offsets[edge] = at_first - slopes[edge].dot(first.shift_up(STEP_BITS));
         let rising = slopes[edge].max(Pairs::splat(simd, 0, 0));
-        at_best_corner[edge] = offset
-            + slopes[edge].dot(Pairs::splat(simd, first_sample, first_sample))
+        at_best_corner[edge] = offsets[edge] + slopes[edge].dot(Pairs::splat(simd, first_sample, first_sample))
             + rising.dot(Pairs::splat(simd, across_samples, across_samples));
-        triangles.slopes[edge].store(slopes[edge].0);
-        triangles.offsets[edge].store(offset);
-    }
-    triangles.depth_slope = [depth.slope[0].into(), depth.slope[1].into()];
-    // Entries hold the nearness at their block's nearest corner, which is what occlusion needs.
+        }
+// Entries hold the nearness at their block's nearest corner, which is what occlusion needs.
     let rise = (depth.slope[0].max(0.0) + depth.slope[1].max(0.0)) * (BLOCK * SUBPIXELS) as f32;
     let at_anchor = depth.at_anchor + rise;
-    triangles.rise = rise.into();
-    (triangles.nearest, triangles.keys) = (depth.nearest.into(), setup.keys.into());
+    let targets = add_triangles::<S, N>(setup, slopes, offsets, rise, &mut bins.blocks);
 
-    let numbers = LANE_INDEX.load(simd) + (bins.blocks.triangles.len() * LANES) as i32;
-    let targets = numbers << BlockBin::TRIANGLE_STRIDE.ilog2();
-    bins.blocks.triangles.push(triangles);
-
-    let (next_column, next_row) = (ints(simd, BLOCK), ints(simd, BLOCK << 16) - (last - first).x());
+let (next_column, next_row) = (ints(simd, BLOCK), ints(simd, BLOCK << 16) - (last - first).x());
     let (mut block, mut walking) = (first, setup.live);
     while walking.any_true() {
         let corner = block.shift_up(STEP_BITS);
@@ -67,6 +58,34 @@ pub(crate) fn bin<S: Simd, const N: usize>(setup: &Setup<S>, bins: &mut Bins) {
         walking &= block.0.simd_lt(last.0);
         block.0 += x.simd_eq(last.0 & 0xffff).select(next_row, next_column);
     }
+}
+
+/// Returns what each triangle's targets start from.
+#[inline(always)]
+fn add_triangles<S: Simd, const N: usize>(
+    setup: &Setup<S>,
+    slopes: [Pairs<S>; 3],
+    offsets: [I32s<S>; 3],
+    rise: F32s<S>,
+    bin: &mut BlockBin,
+) -> I32s<S> {
+    let (simd, depth, first) = (rise.simd, &setup.depth, bin.triangles.len() * LANES);
+    bin.triangles.push(SmallTriangles {
+        slopes: [slopes[0].0.into(), slopes[1].0.into(), slopes[2].0.into()],
+        depth_slope: [depth.slope[0].into(), depth.slope[1].into()],
+        nearest: depth.nearest.into(),
+        keys: setup.keys.into(),
+    });
+    for sample in 0..N {
+        let [x, y] = [0, 1].map(|axis| sample_position::<N>(sample)[axis] - sample_position::<N>(0)[axis]);
+        let (step, mut edges) = (Pairs::splat(simd, x * EDGE_STEPS / SUBPIXELS, y * EDGE_STEPS / SUBPIXELS), [Lanes::default(); 3]);
+        for edge in 0..3 {
+            edges[edge] = (offsets[edge] + slopes[edge].dot(step)).into();
+        }
+        let nearness = depth.slope[0].fma(x as f32, depth.slope[1].fma(y as f32, -rise)).into();
+        bin.offsets.push(SampleOffsets { edges, nearness });
+    }
+    (LANE_INDEX.load(simd) + first as i32) << BlockBin::TRIANGLE_STRIDE.ilog2()
 }
 
 /// Adds each block's address to its entry, now that only touched blocks are left, and drops the hidden ones.

@@ -167,12 +167,12 @@ impl VertexTable {
 
     /// The last cluster's vertices as [`Pairs`] of sub-pixels, such that their cells count from `least_cell`.
     #[inline(always)]
-    pub(crate) fn compact<S: Simd, const N: usize>(&self, simd: S, least_cell: IVec2, region: &Region) -> [Lanes<i32>; 8] {
+    pub(crate) fn compact<S: Simd, const N: usize>(&self, simd: S, least_cell: IVec2, region: &Region) -> [i32; Corners::LIMIT] {
         let origin = IVec2::from(rounded_origin(region).to_array().map(|origin| origin.to_bits() as i32));
         let zero = origin + (least_cell << cell_shift::<N>()) - to_next_cell::<N>();
-        let mut points = self.low_bits;
-        for points in &mut points {
-            points.store((Pairs(points.load(simd)) - Pairs::splat(simd, zero.x, zero.y)).0);
+        let mut points = [0; Corners::LIMIT];
+        for (points, low_bits) in points.as_chunks_mut().0.iter_mut().zip(&self.low_bits) {
+            (Pairs(low_bits.load(simd)) - Pairs::splat(simd, zero.x, zero.y)).0.store_array(points);
         }
         points
     }

@@ -36,36 +36,28 @@ fn masked<S: Simd>(nearness: F32s<S>, nearest: f32, outside: I32s<S>) -> I32s<S>
 pub(crate) fn draw_small<S: Simd, const N: usize>(simd: S, bin: &BlockBin, sink: &mut impl Sink<S, N>) {
     const TO_STEPS: u32 = (SUBPIXELS / EDGE_STEPS).ilog2();
     let [targets, corners, corner_nearnesses] = bin.fields();
+ let all_offsets = &bin.offsets.as_chunks::<N>().0[..bin.triangles.len()];
     for ((&target, &corner), &corner_nearness) in targets.iter().zip(corners).zip(corner_nearnesses) {
         let (number, block) =
             (target as u32 as usize / BlockBin::TRIANGLE_STRIDE, target as usize % BlockBin::TRIANGLE_STRIDE);
-        let (triangles, lane) = (&bin.triangles[number / LANES], number % LANES);
-        let ([x, y], [first_x, first_y]) = (sample_offsets::<S, N>(simd, 0), sample_position::<N>(0));
+        let (triangles, offsets, lane) = (&bin.triangles[number / LANES], &all_offsets[number / LANES], number % LANES);
+        let [x, y] = sample_offsets::<S, N>(simd, 0);
         let point = Pairs(Pairs::new(x >> TO_STEPS, y >> TO_STEPS).0 + corner);
-        let (mut slopes, mut at_first_sample) = ([point; 3], [point.0; 3]);
+        let mut rises = [point.0; 3];
         for edge in 0..3 {
-            slopes[edge] = Pairs(ints(simd, triangles.slopes[edge][lane]));
-            at_first_sample[edge] = point.dot(slopes[edge]) + triangles.offsets[edge][lane];
+            rises[edge] = point.dot(Pairs(ints(simd, triangles.slopes[edge][lane])));
         }
         let (along_x, along_y) = (triangles.depth_slope[0][lane], triangles.depth_slope[1][lane]);
-        let at_corner = ints(simd, corner_nearness).float_bits() - triangles.rise[lane];
-        let first_nearness = y.float().fma(along_y, x.float().fma(along_x, at_corner));
+        let plane = y.float().fma(along_y, x.float().fma(along_x, ints(simd, corner_nearness).float_bits()));
         let mut nearness = [ints(simd, 0); N];
         for sample in 0..N {
-            // The other samples differ from the first by the same amount in every pixel.
-            let [step_x, step_y] =
-                [sample_position::<N>(sample)[0] - first_x, sample_position::<N>(sample)[1] - first_y];
-            let (mut outside, mut plane) = (ints(simd, 0), first_nearness);
+            let (offsets, mut outside) = (&offsets[sample], ints(simd, 0));
             for edge in 0..3 {
-                let step = slopes[edge].dot(Pairs::splat(simd, step_x >> TO_STEPS, step_y >> TO_STEPS));
-                outside |= if sample == 0 { at_first_sample[edge] } else { at_first_sample[edge] + step };
+                outside |= rises[edge] + offsets.edges[edge][lane];
             }
-            if sample > 0 {
-                plane += floats(simd, along_x).fma(step_x as f32, floats(simd, along_y) * step_y as f32);
-            }
-            nearness[sample] = masked(plane, triangles.nearest[lane], outside);
+            nearness[sample] = masked(plane + offsets.nearness[lane], triangles.nearest[lane], outside);
         }
-        sink.put(block, nearness, triangles.keys[lane]);
+sink.put(block, nearness, triangles.keys[lane]);
     }
 }
 
@@ -150,9 +142,9 @@ impl<'a, S: Simd, const N: usize> TileTriangle<'a, S, N> {
         if occlusion.detailed >> self.tile & 1 == 1 {
             let [rise_x, rise_y] =
                 self.triangle.depth_slope.map(|slope| slope.max(0.0) * (BLOCK_SIZE as i32 * SUBPIXELS) as f32);
-            for (strip, farthest) in occlusion.blocks[self.tile].iter().enumerate() {
+            for strip in 0..TILE_BLOCKS / LANES {
                 let nearest = (self.at_blocks[strip].load(simd) + (rise_x + rise_y)).min(self.triangle.nearest);
-                unhidden &= !(u64::from(nearest.simd_lt(farthest.load(simd)).bits()) << (strip * LANES));
+                unhidden &= !(u64::from(nearest.simd_lt(occlusion.strip(simd, self.tile, strip)).bits()) << (strip * LANES));
             }
         }
         unhidden

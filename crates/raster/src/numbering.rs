@@ -1,37 +1,65 @@
 //! Giving distinct keys the numbers 0, 1, 2 … in order of appearance.
 //!
-//! A hash of the key suggests a number, which counts only if it has been given to that key (Briggs and Torczon 1993), so
-//! the table is never cleared. A key that loses its slot to another gets a second number, which costs only set-up.
-
-use std::hint::black_box;
+//! A hash table holds each key above a serial number that runs on from list to list. An entry from an earlier list then
+//! matches nothing, so the table need not be cleared. A key that loses its slot to another gets a second number, which
+//! costs only set-up.
 
 use rastile_math::simd::WordTable;
 
-const HASH_BITS: u32 = 12;
+const HASH_BITS: u32 = 11;
 const GOLDEN_RATIO: u32 = 0x9e37_79b9;
+/// No entry has this key, which is −1.
+const EMPTY: u64 = u64::MAX;
 
-#[derive(Default)]
 pub(crate) struct Numbering {
+    entries: Box<[u64; 1 << HASH_BITS]>,
     key_by_number: WordTable,
-    number_by_hash: WordTable,
+    /// The serial number of this list's number 0.
+    first_serial: u32,
     count: u16,
+}
+
+impl Default for Numbering {
+    fn default() -> Self {
+        Self { entries: Box::new([EMPTY; _]), key_by_number: WordTable::default(), first_serial: 0, count: 0 }
+    }
 }
 
 impl Numbering {
     #[inline(always)]
     pub(crate) fn number(&mut self, key: i32) -> u16 {
-        let slot = &mut self.number_by_hash[((key as u32).wrapping_mul(GOLDEN_RATIO) >> (u32::BITS - HASH_BITS)) as usize];
-        let (suggested, next, keys) = (*slot as u16, self.count, &mut *self.key_by_number);
-        // A branch here would often be mispredicted, and the compiler makes one of any choice that it can see.
-        let is_new = black_box(u16::from((suggested >= next) | (keys[usize::from(suggested)] != key)));
-        let number = suggested.wrapping_add(next.wrapping_sub(suggested).wrapping_mul(is_new));
-        (*slot, keys[usize::from(next)], self.count) = (number.into(), key, next + is_new);
-        number
+        let entry = &mut self.entries[((key as u32).wrapping_mul(GOLDEN_RATIO) >> (u32::BITS - HASH_BITS)) as usize];
+        let first_entry = u64::from(key as u32) << u32::BITS | u64::from(self.first_serial);
+        // The difference is under the count only if the entry is this key's, from this list.
+        let number = entry.wrapping_sub(first_entry).min(self.count.into());
+        (*entry, self.key_by_number[usize::from(self.count)]) = (first_entry + number, key);
+        self.count += u16::from(number == u64::from(self.count));
+        number as u16
     }
 
-/// Returns the key of each number, and starts again from 0.
+    /// Returns the key of each number, and starts a new list.
     #[inline(always)]
     pub(crate) fn take_keys(&mut self) -> &[i32] {
-        &self.key_by_number[..usize::from(std::mem::take(&mut self.count))]
+        let count = std::mem::take(&mut self.count);
+        self.first_serial += u32::from(count);
+        if self.first_serial > u32::MAX / 2 {
+            self.first_serial = 0;
+            self.entries.fill(EMPTY);
+        }
+        &self.key_by_number[..usize::from(count)]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_list_is_numbered_afresh_even_when_the_serial_numbers_run_out() {
+        let mut numbering = Numbering { first_serial: u32::MAX / 2 - 4, ..Numbering::default() };
+        for [a, b, c] in [[7, 0, 9], [9, 7, 0], [0, 9, 7], [7, 9, 0]] {
+            assert_eq!([a, b, a, c, b].map(|key| numbering.number(key)), [0, 1, 0, 2, 1]);
+            assert_eq!(numbering.take_keys(), [a, b, c]);
+        }
     }
 }

@@ -89,7 +89,7 @@ impl Rasterizer {
             let readers = readers_of_tile(tile);
             (self.tiles.states[tile], self.tiles.cleared[tile]) = (TileState::Empty, readers.farthest);
             (self.occlusion.tiles[tile], self.occlusion.sole_readers[tile]) = (readers.farthest, readers.sole_part);
-            self.occlusion.blocks[tile].fill(Lanes([readers.farthest; LANES]));
+            self.occlusion.blocks_mut(tile).fill(readers.farthest.to_bits() as i32);
         }
     }
 
@@ -291,7 +291,7 @@ impl Rasterizer {
             }
             self.lister.finish(roster, layer);
         }
-        visible.nearness = range.reduce();
+        (visible.nearness, visible.sole_part) = (range.reduce(), visible.find_sole_part());
     }
 }
 

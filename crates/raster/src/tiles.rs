@@ -166,7 +166,7 @@ impl Tiles {
         }
         let [depth, _] = self.samples.of_tile::<N>(tile);
         let mut of_tile = ints(simd, OFF_SCREEN);
-        for (blocks, of_blocks) in depth.as_chunks::<LANES>().0.iter().zip(&mut occlusion.blocks[tile]) {
+        for (blocks, of_blocks) in depth.as_chunks::<LANES>().0.iter().zip(occlusion.blocks_mut(tile).as_chunks_mut().0) {
             // Each block is folded to a quad, and a transposition lines the 16 quads up to be folded together.
             let mut quads = [[0.0; 4]; LANES];
             for (samples, quad) in blocks.iter().zip(&mut quads) {
@@ -180,7 +180,7 @@ impl Tiles {
             }
             let [a, b, c, d] = gather_quads(simd, |block| &quads[block]);
             let farthest = a.int_bits().min(b.int_bits()).min(c.int_bits().min(d.int_bits()));
-            of_blocks.store(farthest.float_bits());
+            farthest.store_array(of_blocks);
             of_tile = of_tile.min(farthest);
         }
         occlusion.tiles[tile] = f32::from_bits(of_tile.reduce_min() as u32);

@@ -16,6 +16,8 @@ pub struct VisibleTile {
     pub(crate) glass_layers: usize,
     /// The farthest and nearest sample of any layer. Meaningless if the tile is empty.
     pub nearness: [f32; 2],
+    /// The part that is seen, if there is only one and it has few primitives here, as a floor has.
+    pub sole_part: Option<PartId>,
 }
 
 impl VisibleTile {
@@ -31,9 +33,9 @@ impl VisibleTile {
         self.opaque.primitives.is_empty() && self.glass_layers == 0
     }
 
-    /// The part that is seen, if there is only one and it has few primitives here, as a floor has.
-    pub fn sole_part(&self) -> Option<PartId> {
-        let mut parts = self
+    #[inline]
+ pub(crate) fn find_sole_part(&self) -> Option<PartId> {
+let mut parts = self
             .glass()
             .iter()
             .chain([&self.opaque])

@@ -107,7 +107,7 @@ fn widened_byte_dot_products<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S> {
 
 /// The word of a small table that the low seven bits of each lane number.
 #[inline(always)]
-pub fn pick<S: Simd>(table: &[Lanes<i32>; 8], indices: I32s<S>) -> I32s<S> {
+pub fn pick<S: Simd>(table: &[i32; 8 * LANES], indices: I32s<S>) -> I32s<S> {
     #[cfg(target_arch = "x86_64")]
     if let Some(proof) = indices.simd.level().as_avx512() {
         use {bytemuck::cast, std::arch::x86_64::*};
@@ -118,20 +118,14 @@ pub fn pick<S: Simd>(table: &[Lanes<i32>; 8], indices: I32s<S>) -> I32s<S> {
             }
         );
         let mut quarters = [indices; 4];
-        for (quarter, [low, high]) in quarters.iter_mut().zip(table.as_chunks().0) {
-            let picked = permute(proof, cast(low.0), cast(indices.to_array()), cast(high.0));
+        for (quarter, &[low, high]) in quarters.iter_mut().zip(table.as_chunks::<LANES>().0.as_chunks().0) {
+            let picked = permute(proof, cast(low), cast(indices.to_array()), cast(high));
             *quarter = I32s::load_array(indices.simd, cast(picked));
         }
         let (is_even, is_early) = ((indices & 32).simd_eq(0), (indices & 64).simd_eq(0));
         return is_early.select(is_even.select(quarters[0], quarters[1]), is_even.select(quarters[2], quarters[3]));
     }
-    // Through memory, an index is one load. Taking it out of a vector is slower.
-    let (stored, mut words) = (Lanes::from(indices), [0; LANES]);
-    let stored = std::hint::black_box(&stored);
-    for lane in 0..LANES {
-        words[lane] = table[stored[lane] as usize / LANES % table.len()][stored[lane] as usize % LANES];
-    }
-    I32s::load_array(indices.simd, words)
+    gather(table, indices)
 }
 
 /// Some lanes, ready to be moved to the front of any number of vectors.
@@ -246,7 +240,7 @@ mod tests {
                 assert_eq!(signed_high_products(c, d).to_array(), signed_high_words(c.to_array(), d.to_array()), "{level}");
                 let weights = (c << 8) | (!c & 0xff);
                 assert_eq!(byte_dot_products(weights, d).to_array(), widened_byte_dot_products(weights, d).to_array(), "{level}");
-                let table = std::array::from_fn(|vector| Lanes(LANE_INDEX.map(|lane| -lane - (vector * LANES) as i32)));
+                let table = std::array::from_fn(|index| -(index as i32));
                 let indices = LANE_INDEX.load(simd) * 41;
                 assert_eq!(pick(&table, indices).to_array(), (-(indices & 127)).to_array(), "{level}");
                 for set in (0..=u16::MAX).step_by(51) {

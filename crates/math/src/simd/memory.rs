@@ -57,6 +57,22 @@ impl<T> DerefMut for Lanes<T> {
     }
 }
 
+/// The word at each lane's index. Indices wrap round, so with a power of two for `COUNT` none needs a bounds check.
+#[inline(always)]
+pub fn gather<S: Simd, const COUNT: usize>(table: &[i32; COUNT], indices: I32s<S>) -> I32s<S> {
+    // Through memory, an index is one load. Taking it out of a vector is slower.
+    let (stored, mut words) = (Lanes::from(indices), [0; LANES]);
+    let stored = std::hint::black_box(&stored);
+    for lane in 0..LANES {
+        words[lane] = table[stored[lane] as usize % COUNT];
+        if lane % 2 == 1 {
+            // Keeps the loads in this order. Otherwise the indices are wrapped in a vector again.
+            std::hint::black_box(());
+        }
+    }
+    I32s::load_array(indices.simd, words)
+}
+
 /// Four floats that are loaded together.
 pub type Quad = [f32; 4];
 
@@ -152,7 +168,7 @@ impl QuadTable {
 }
 
 /// Words at indices of up to 65,535, which need no bounds check either.
-pub struct WordTable(Box<[i32; (1 << u16::BITS) + LANES]>);
+pub struct WordTable(Box<[i32; 1 << u16::BITS]>);
 
 impl Default for WordTable {
     fn default() -> Self {
@@ -164,19 +180,12 @@ impl WordTable {
     /// The word at each lane's index.
     #[inline(always)]
     pub fn gather<S: Simd>(&self, indices: I32s<S>) -> I32s<S> {
-        // Through memory, an index is one load. Taking it out of a vector is slower.
-        let (stored, mut words) = (Lanes::from(indices), [0; LANES]);
-        let stored = std::hint::black_box(&stored);
-        for lane in 0..LANES {
-            words[lane] = self.0[usize::from(stored[lane] as u16)];
-        }
-        I32s::load_array(indices.simd, words)
+        gather(&self.0, indices)
     }
-
-    }
+}
 
 impl Deref for WordTable {
-    type Target = [i32; (1 << u16::BITS) + LANES];
+    type Target = [i32; 1 << u16::BITS];
 
     #[inline(always)]
     fn deref(&self) -> &Self::Target {

@@ -69,8 +69,8 @@ impl Crew {
         }
         let frame_start = self.recorder.as_mut().map(Recorder::begin_phase);
         let drain = |worker: &mut CachePadded<Option<Box<Worker>>>| {
+            let worker = worker.get_or_insert_default();
             while let Some(task) = queue.pop() {
-                let worker = worker.get_or_insert_default();
                 worker.meter.begin_task(frame_start);
                 work(worker, task);
                 worker.meter.end_task();

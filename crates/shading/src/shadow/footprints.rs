@@ -4,11 +4,11 @@
 //! footprint is the box around both as the light sees them, with a margin for the offset and the filter.
 
 use fearless_simd_macros::simd;
-use glam::{Mat4, UVec2, Vec2, Vec3};
-use rastile_binning::{ClipBox, ClipBoxes, Pass};
-use rastile_math::{Bounds, View, grid::TILE_SIZE, simd::*};
+use glam::Vec2;
+use rastile_binning::{ClipBoxes, Pass};
+use rastile_math::{View, grid::TILE_SIZE, simd::*};
 use rastile_raster::{Readers, ShadowLevels, ShadowMap, VisibleTile};
-use rastile_scene::{Topology, prepared::PartId};
+use rastile_scene::{Topology, prepared::{Boxes, PartId}};
 
 use super::{NORMAL_OFFSET_TEXELS, ShadowFace, Verdict, lookup::BIAS_LEVELS};
 
@@ -94,24 +94,15 @@ impl ShadowFace {
         for (batch, tiles) in
             tiles.chunks(LANES).enumerate().filter(|(_, tiles)| !tiles.iter().all(VisibleTile::is_empty))
         {
-            let corner = |lane: usize| {
-                UVec2::new((batch * LANES + lane) as u32 % across, (batch * LANES + lane) as u32 / across)
-                    * TILE_SIZE as u32
-            };
-            let ends = [0, 1].map(|end| {
-                std::array::from_fn(|lane| {
-                    tiles.get(lane).map_or_else(ClipBox::default, |tile| {
-                        end_of_tile(corner(lane), tile.nearness[end], &clip_from_screen)
-                    })
-                })
-            });
-            let projected = self.project(simd, &ends, &margins);
+            let ends = ends_of_tiles(simd, batch * LANES, across, tiles);
+            let ends = [ClipBoxes::transform(simd, &ends[0], &clip_from_screen), ClipBoxes::transform(simd, &ends[1], &clip_from_screen)];
+let projected = self.project(simd, &ends, &margins);
             for (lane, tile) in
                 tiles.iter().enumerate().filter(|&(lane, tile)| projected.inside >> lane & 1 == 1 && !tile.is_empty())
             {
                 let (footprint, farthest) = (projected.footprint(lane), projected.farthest[lane]);
                 let sole_part =
-                    tile.sole_part().filter(|&part| flat_parts.is_lit_on_the_side_seen(part, camera, &self.view));
+                    tile.sole_part.filter(|&part| flat_parts.is_lit_on_the_side_seen(part, camera, &self.view));
                 for readers in footprint.rows(self.map.tiles_across()) {
                     for readers in &mut self.readers[readers] {
                         readers.sole_part = sole_part.filter(|_| !readers.any() || readers.sole_part == sole_part);
@@ -124,8 +115,7 @@ impl ShadowFace {
     }
 
     #[inline(always)]
-    fn project<S: Simd>(&self, simd: S, ends: &[[ClipBox; LANES]; 2], margins: &Margins) -> Projected {
-        let (far, near) = (ClipBoxes::gather(simd, &ends[0]), ClipBoxes::gather(simd, &ends[1]));
+    fn project<S: Simd>(&self, simd: S, [far, near]: &[ClipBoxes<S>; 2], margins: &Margins) -> Projected {
         let (size, on_far, on_near) = (self.view.size.x as f32, far.project(), near.project());
         let mut projected = Projected::default();
         let (mut inside, mut overhangs) = (Mask::splat(simd, true), Mask::splat(simd, false));
@@ -150,11 +140,21 @@ impl ShadowFace {
     }
 }
 
-/// A camera's tile at one nearness, in a light's clip space.
+/// Up to 16 of the camera's tiles from number `first` on, at their farthest nearness and at their nearest.
 #[inline(always)]
-fn end_of_tile(corner: UVec2, nearness: f32, clip_from_screen: &Mat4) -> ClipBox {
-    let min = corner.as_vec2().extend(nearness);
-    ClipBox::new(Bounds { min, max: min + Vec3::new(TILE_SIZE as f32, TILE_SIZE as f32, 0.0) }, clip_from_screen)
+fn ends_of_tiles<S: Simd>(simd: S, first: usize, across: u32, tiles: &[VisibleTile]) -> [Boxes; 2] {
+    const HALF_TILE: f32 = TILE_SIZE as f32 / 2.0;
+    // Through a tile's middle, the quotient is too far from a whole number for rounding to matter.
+    let middle = (LANE_INDEX.load(simd) + first as i32).float() + 0.5;
+    let row = (middle / across as f32).floor();
+    let (x, y) = (row.fma(-(across as f32), middle) * TILE_SIZE as f32, row.fma(TILE_SIZE as f32, HALF_TILE));
+    let half_size = [HALF_TILE, HALF_TILE, 0.0].map(|side| Lanes([side; LANES]));
+    let flat = Boxes { center: [x.into(), y.into(), Lanes::default()], half_size };
+    let mut ends = [flat.clone(), flat];
+    for (lane, tile) in tiles.iter().enumerate() {
+        [ends[0].center[2][lane], ends[1].center[2][lane]] = tile.nearness;
+    }
+    ends
 }
 
 /// Sixteen footprints.
