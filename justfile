@@ -34,6 +34,12 @@ race *arguments:
 microbench *arguments:
     cargo bench -p rastile-benches --bench micro -- "$@"
 
+# Redraw the pictures and plots in the docs
+pictures:
+    cargo run --release -- render assets/scenes/gallery.toml --supersample 2 -o docs/pictures/gallery.png
+    cargo run --release -- bench --threads 1,2 --predict 4,8,16,32 --plot docs/pictures/scaling.svg
+    cargo run --release -- bench --sweep triangle-size --plot docs/pictures/triangle-size.svg
+
 # Run all that CI runs
 ci:
     .ci/run

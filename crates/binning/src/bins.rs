@@ -18,6 +18,8 @@ pub const EDGE_STEPS: i32 = 8;
 pub struct Bins {
     /// How the wave's surfaces hide what is behind them. Only opaque ones are binned as samples.
     pub coat: Coat,
+    /// Whether any of them may have holes.
+    pub has_holes: bool,
     /// The samples that micro-triangles cover.
     pub samples: SampleBin,
     /// The blocks that small triangles touch.
@@ -34,11 +36,11 @@ pub struct Bins {
 
 impl Bins {
     pub(crate) fn clear(&mut self, coat: Coat) {
-        self.coat = coat;
+        (self.coat, self.has_holes) = (coat, false);
         self.samples.0.clear();
         self.blocks.entries.clear();
         self.blocks.triangles.clear();
- self.blocks.offsets.clear();
+        self.blocks.offsets.clear();
         self.large.clear();
         rastile_math::grid::set_bits(self.coarsely_binned_tiles).for_each(|tile| self.tiles[tile].clear());
         (self.finely_binned_tiles, self.coarsely_binned_tiles) = (0, 0);
@@ -68,8 +70,8 @@ pub struct BlockBin {
     pub(crate) entries: LaneQueue<3>,
     /// The triangles, 16 to an element.
     pub triangles: Vec<SmallTriangles>,
- /// For each of those, one for each sample of a pixel.
- pub offsets: Vec<SampleOffsets>,
+    /// For each of those, one for each sample of a pixel.
+    pub offsets: Vec<SampleOffsets>,
 }
 
 impl BlockBin {
@@ -88,12 +90,12 @@ impl BlockBin {
 /// at any of its samples is `slopes[k] · point` plus that sample's offset, and is not negative inside.
 #[derive(Clone, Copy, Default)]
 pub struct SmallTriangles {
-/// As [`Pairs`].
+    /// As [`Pairs`].
     pub slopes: [Lanes<i32>; 3],
-    
+
     /// The change in nearness for each sub-pixel along x and y.
     pub depth_slope: [Lanes<f32>; 2],
-    
+
     /// No sample is nearer than this.
     pub nearest: Lanes<f32>,
     /// The triangles' keys.

@@ -4,7 +4,11 @@
 //! the sum of the axes' magnitudes. That one fact tests the frustum and bounds the projection, with no corners.
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
-use rastile_math::{Bounds, grid::Samples, simd::*};
+use rastile_math::{
+    Bounds,
+    grid::{SUBPIXELS, Samples, sample_position},
+    simd::*,
+};
 use rastile_scene::prepared::Boxes;
 
 use crate::{Pass, Region, region::PixelRect, strokes};
@@ -13,6 +17,9 @@ use crate::{Pass, Region, region::PixelRect, strokes};
 const ROUNDING: f32 = 2e-6;
 /// Pixels by which snapping and the last roundings can move a vertex.
 const SNAPPING: f32 = 1.0 / 32.0;
+
+/// The coordinate that follows x and y.
+pub const NEARNESS: usize = 2;
 
 /// One box in clip space: its centre, then its three half-axes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -142,11 +149,13 @@ impl<S: Simd> ClipBoxes<S> {
             return Sighted { lanes: first_lanes(simd, count).bits(), corners, nearest: Lanes([f32::MAX; LANES]) };
         }
         let (screen, margin) = (self.project(), stroke_radius + SNAPPING);
-        let pull = strokes::greatest_pull(pass.view, screen.max[2].within(0.0, 1.0), stroke_radius);
+        let pull = strokes::greatest_pull(pass.view, screen.max[NEARNESS].within(0.0, 1.0), stroke_radius);
         let far = floats(simd, pass.view.far_nearness() * (1.0 - ROUNDING)) - pull;
-        let mut seen = first_lanes(simd, count) & self.straddle(2, far, floats(simd, 1.0 + ROUNDING));
+        let mut seen = first_lanes(simd, count) & self.straddle(NEARNESS, far, floats(simd, 1.0 + ROUNDING));
 
-        let to_first_sample = if pass.samples == Samples::One { 0.5 } else { 0.125 };
+        // The pattern is symmetrical, and its first sample is in its top row.
+        let [_, top] = if pass.samples == Samples::One { sample_position::<1>(0) } else { sample_position::<4>(0) };
+        let to_first_sample = top as f32 / SUBPIXELS as f32;
         let mut corners = [[ints(simd, 0); 2]; 2];
         for axis in 0..2 {
             seen &= self.straddle(axis, -margin + origin[axis], margin + (origin[axis] + last[axis] + 1.0));
@@ -162,7 +171,7 @@ impl<S: Simd> ClipBoxes<S> {
                 Pairs::new(corners[0][0], corners[0][1]).0.into(),
                 Pairs::new(corners[1][0], corners[1][1]).0.into(),
             ],
-            nearest: (screen.max[2] + pull + rounding_of_nearness(pass)).within(0.0, f32::MAX).into(),
+            nearest: (screen.max[NEARNESS] + pull + rounding_of_nearness(pass)).within(0.0, f32::MAX).into(),
         }
     }
 }

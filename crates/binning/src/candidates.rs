@@ -9,7 +9,11 @@ use glam::{Mat4, UVec2};
 use rastile_math::simd::*;
 use rastile_scene::prepared::{Clusters, Coat, Draw, PartId};
 
-use crate::{ClipBoxes, GeometryCounts, Pass, Region, RegionGrid, boxes::{ClipBox, Sighted}, region::PixelRect};
+use crate::{
+    ClipBoxes, GeometryCounts, NEARNESS, Pass, Region, RegionGrid,
+    boxes::{ClipBox, Sighted},
+    region::PixelRect,
+};
 
 /// A part that spans more pixels than this is listed group by group, so that each region gets only its own share.
 const LARGEST_WHOLE_PART: u32 = 48;
@@ -72,7 +76,7 @@ pub(crate) fn clip_from_mesh(pass: &Pass, draw: &Draw) -> Mat4 {
 
 /// Up to 16 parts whose boxes wait to be tested together.
 #[derive(Default)]
-struct Waiting {
+struct BoxBatch {
     boxes: [ClipBox; LANES],
     stroke_radii: Lanes<f32>,
     parts: [(PartId, Coat); LANES],
@@ -98,7 +102,7 @@ struct Finder<'a> {
 impl Finder<'_> {
     #[simd]
     fn add_objects<S: Simd>(&mut self, simd: S, objects: Range<usize>) {
-        let (pass, mut waiting) = (self.pass, Waiting::default());
+        let (pass, mut waiting) = (self.pass, BoxBatch::default());
         for object in objects {
             for part in pass.snapshot.parts_of(object) {
                 let draw = pass.snapshot.draw(part);
@@ -124,10 +128,10 @@ impl Finder<'_> {
     }
 
     #[simd]
-    fn add_parts<S: Simd>(&mut self, simd: S, waiting: &mut Waiting) {
+    fn add_parts<S: Simd>(&mut self, simd: S, waiting: &mut BoxBatch) {
         let (boxes, count) = (ClipBoxes::gather(simd, &waiting.boxes), std::mem::take(&mut waiting.count));
         let sighted = boxes.sight(self.pass, &self.screen(), count, waiting.stroke_radii.load(simd));
-        let cut = boxes.reaches_up_to(2, floats(simd, 1.0)).bits();
+        let cut = boxes.reaches_up_to(NEARNESS, floats(simd, 1.0)).bits();
         for (lane, &(part, coat)) in waiting.parts[..count].iter().enumerate() {
             let listed = Listed { part, coat, is_whole: cut >> lane & 1 == 0 };
             let (cluster_count, primitives) = waiting.sizes[lane];

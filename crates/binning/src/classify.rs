@@ -5,7 +5,7 @@
 
 use fearless_simd_macros::simd;
 use glam::IVec2;
-use rastile_math::simd::*;
+use rastile_math::{grid::SUBPIXELS, simd::*};
 use rastile_scene::prepared::Corners;
 
 use crate::{
@@ -13,25 +13,44 @@ use crate::{
     vertices::{CLIPPED, SLOT_SHIFT, VertexTable, Vertices, cell_bits, cell_shift},
 };
 
-/// Sorts the triangles of one slot of the vertex table.
-pub(crate) struct Classifier<'a> {
+/// Sifts the triangles of one slot of the vertex table.
+pub(crate) struct Sieve<'a> {
     pub(crate) table: &'a VertexTable,
     pub(crate) region: Region,
     pub(crate) slot: usize,
     /// The sign that a drawn triangle's area has on the screen, or 0 for either.
     pub(crate) area_sign: f32,
-    /// Only opaque triangles may be binned as samples.
-    pub(crate) is_opaque: bool,
 }
 
-/// Triangles that wait for set-up, by [`SizeClass`].
-pub(crate) type Queues = [LaneQueue<1>; 4];
+/// Triangles that may cover a sample, and wait for set-up.
+#[derive(Default)]
+pub(crate) struct Queues {
+    /// Each with the size of its box in cells. Sorting only the survivors takes fewer steps, and none of them a branch.
+    unsorted: LaneQueue<2>,
+    pub(crate) by_class: [LaneQueue<1>; 4],
+}
 
-impl Classifier<'_> {
+impl Queues {
+    /// Sorts batches into classes for as long as at least `least` triangles wait. Only opaque ones become samples.
+    #[inline(always)]
+    pub(crate) fn sort<S: Simd, const N: usize>(&mut self, simd: S, is_opaque: bool, least: usize) {
+        while self.unsorted.len() >= least {
+            let ([triangles, sizes], mut left) = self.unsorted.pop(simd);
+            for class in SizeClass::ALL.into_iter().filter(|&class| is_opaque || class >= SizeClass::Small) {
+                let side = class.longest_side::<N>();
+                let fit = left & Pairs(sizes).both_at_most(Pairs::splat(simd, side, side));
+                self.by_class[class as usize].push(fit, [triangles]);
+                left &= !fit;
+            }
+        }
+    }
+}
+
+impl Sieve<'_> {
     /// Queues the triangles that may cover a sample, unless they need clipping. Returns how many face away.
     #[simd]
     #[inline(never)]
-    pub(crate) fn sort<S: Simd, const N: usize>(&self, simd: S, triangles: &[Lanes<i32>], queues: &mut Queues) -> u64 {
+    pub(crate) fn sift<S: Simd, const N: usize>(&self, simd: S, triangles: &[Lanes<i32>], queues: &mut Queues) -> u64 {
         let mut turned_away = 0;
         for triangles in triangles {
             let triangles = triangles.load(simd) | (self.slot << SLOT_SHIFT) as i32;
@@ -47,7 +66,7 @@ impl Classifier<'_> {
     /// boxes and the signs of the areas are just as exact.
     #[simd]
     #[inline(never)]
-    pub(crate) fn sort_compact<S: Simd, const N: usize>(
+    pub(crate) fn sift_compact<S: Simd, const N: usize>(
         &self,
         simd: S,
         triangles: &[Lanes<i32>],
@@ -61,35 +80,43 @@ impl Classifier<'_> {
             let a = Pairs(pick(&points, triangles));
             let b = Pairs(pick(&points, triangles >> Corners::BITS));
             let c = Pairs(pick(&points, triangles >> (2 * Corners::BITS)));
-            let cells = CellBoxes {
-                first: a.min(b).min(c).shift_down(cell_shift::<N>()) + least_cell,
-                end: a.max(b).max(c).shift_down(cell_shift::<N>()) + least_cell,
+            let (least, greatest) = (a.min(b).min(c), a.max(b).max(c));
+            let mut cells = CellBoxes {
+                first: least.shift_down(cell_shift::<N>()) + least_cell,
+                end: greatest.shift_down(cell_shift::<N>()) + least_cell,
             };
-            turned_away += self.queue::<S, N>(triangles, cells, (b - a).perpendicular().dot(c - a).float(), queues);
+            // The areas between the box's first sample and each edge add up to the triangle's.
+            let sample = Pairs(least.0 | Pairs::splat(simd, SUBPIXELS - 1, SUBPIXELS - 1).0);
+            let (a, b, c) = (a - sample, b - sample, c - sample);
+            let (ab, bc, ca) = (a.perpendicular().dot(b), b.perpendicular().dot(c), c.perpendicular().dot(a));
+            if N == 1 {
+                // Most boxes of a dense mesh that hold a sample hold just one, and most of those triangles miss it.
+                let is_lone = (cells.end - cells.first).0.simd_eq(Pairs::splat(simd, 1, 1).0);
+                let misses = is_lone & ab.min(bc).min(ca).simd_lt(0) & ab.max(bc).max(ca).simd_gt(0);
+                cells.end = Pairs(misses.select(cells.first.0, cells.end.0));
+            }
+            turned_away += self.queue::<S, N>(triangles, cells, (ab + bc + ca).float(), queues);
         }
         turned_away
     }
 
     #[inline(always)]
-    fn queue<S: Simd, const N: usize>(&self, triangles: I32s<S>, cells: CellBoxes<S>, area: F32s<S>, queues: &mut Queues) -> u64 {
-        let (opaque, facing_away) = (Mask::splat(area.simd, self.is_opaque), (area * self.area_sign).simd_lt(0.0));
+    fn queue<S: Simd, const N: usize>(
+        &self,
+        triangles: I32s<S>,
+        cells: CellBoxes<S>,
+        area: F32s<S>,
+        queues: &mut Queues,
+    ) -> u64 {
+        let facing_away = (area * self.area_sign).simd_lt(0.0);
         let live = !facing_away & area.simd_ne(0.0) & cells.within::<N>(&self.region).hold_a_sample();
-        let specks = cells.fit::<N>(SizeClass::Speck) & opaque;
-        queues[SizeClass::Speck as usize].push(live & specks, [triangles]);
-        if (live & !specks).any_true() {
-            let (micros, small) = (cells.fit::<N>(SizeClass::Micro) & opaque, cells.fit::<N>(SizeClass::Small));
-            queues[SizeClass::Micro as usize].push(live & micros & !specks, [triangles]);
-            queues[SizeClass::Small as usize].push(live & small & !micros, [triangles]);
-            if (live & !small).any_true() {
-                queues[SizeClass::Large as usize].push(live & !small, [triangles]);
-            }
-        }
+        queues.unsorted.push(live, [triangles, (cells.end - cells.first).0]);
         facing_away.bits().count_ones().into()
     }
 }
 
 /// How a triangle is binned, by the size of its box. The size is the same in every region, and so is the class.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
 pub(crate) enum SizeClass {
     /// As the samples that it covers, of at most 2×2 pixels.
     Speck,
@@ -155,13 +182,6 @@ impl<S: Simd> CellBoxes<S> {
     #[inline(always)]
     pub(crate) fn hold_a_sample(self) -> Mask<S> {
         self.end.signed().simd_gt(self.first.signed()).to_vector().bitcast::<I32s<S>>().simd_eq(-1)
-    }
-
-    /// The triangles that fit a class, or a smaller one.
-    #[inline(always)]
-    pub(crate) fn fit<const N: usize>(self, class: SizeClass) -> Mask<S> {
-        let side = class.longest_side::<N>();
-        (self.end - self.first).both_at_most(Pairs::splat(self.first.0.simd, side, side))
     }
 }
 

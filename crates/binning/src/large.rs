@@ -2,27 +2,26 @@
 //!
 //! Their edges need 64 bits across a region, so each is taken out of its lane and tested against one tile at a time.
 
-use glam::UVec2;
 use rastile_math::{
     grid::{SUBPIXELS, TILE_SIZE, set_bits},
     simd::*,
 };
 
-use crate::{Bins, LargeTriangle, Occlusion, Region, Roster, TileEntry, setup::Setup};
+use crate::{Bins, LargeTriangle, Occlusion, Region, Roster, TileEntry, region::unpack, setup::Setup};
 
 const TILE_SUBPIXELS: i32 = TILE_SIZE as i32 * SUBPIXELS;
 
 #[inline(always)]
 pub(crate) fn bin<S: Simd>(setup: &Setup<S>, occlusion: &Occlusion, roster: &Roster, bins: &mut Bins) {
     let (depth, corners) = (&setup.depth, &setup.corners);
-    let pixel = |pairs: i32| UVec2::new(pairs as u32 & 0xffff, pairs as u32 >> 16);
+
     for lane in set_bits(setup.live.bits()).map(|lane| lane % LANES) {
         let mut triangle = LargeTriangle {
             depth_slope: [depth.slope[0][lane], depth.slope[1][lane]],
             anchor: [depth.anchor[0][lane], depth.anchor[1][lane]],
             at_anchor: depth.at_anchor[lane],
             nearest: depth.nearest[lane],
-            pixels: [pixel(setup.first_pixel.0[lane]), pixel(setup.last_pixel.0[lane])],
+            pixels: [unpack(setup.first_pixel.0[lane]), unpack(setup.last_pixel.0[lane])],
             key: setup.keys[lane],
             ..LargeTriangle::default()
         };

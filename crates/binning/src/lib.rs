@@ -41,7 +41,7 @@ mod waves;
 
 pub use binner::Binner;
 pub use bins::{Bins, BlockBin, EDGE_STEPS, LargeTriangle, SampleBin, SampleOffsets, SmallTriangles, TileEntry};
-pub use boxes::{ClipBoxes, ScreenBoxes};
+pub use boxes::{ClipBoxes, NEARNESS, ScreenBoxes};
 pub use candidates::Candidates;
 pub use counts::GeometryCounts;
 pub use occlusion::{Occluders, Occlusion};

@@ -8,7 +8,13 @@ use rastile_math::{
     simd::*,
 };
 
-use crate::{Bins, Region, classify::CellBoxes, region::TileSets, setup::Setup, vertices::{cell_bits, cell_shift}};
+use crate::{
+    Bins, Region,
+    classify::CellBoxes,
+    region::TileSets,
+    setup::Setup,
+    vertices::{cell_bits, cell_shift},
+};
 
 /// Until [`finish`], an entry holds its pixel as a pair, with its sample's number from this bit of x on.
 const SAMPLE_SHIFT: u32 = 12;

@@ -49,7 +49,8 @@ impl Occlusion {
     #[inline(always)]
     fn open_blocks<S: Simd>(&self, simd: S, tile: usize, nearest: f32) -> u64 {
         let mut open = 0;
-        for strip in 0..TILE_BLOCKS / LANES { open |= u64::from(self.strip(simd, tile, strip).simd_le(nearest).bits()) << (strip * LANES);
+        for strip in 0..TILE_BLOCKS / LANES {
+            open |= u64::from(self.strip(simd, tile, strip).simd_le(nearest).bits()) << (strip * LANES);
         }
         open
     }
@@ -58,7 +59,7 @@ impl Occlusion {
     #[inline(always)]
     pub(crate) fn at_blocks<S: Simd>(&self, addresses: I32s<S>) -> I32s<S> {
         gather(&self.blocks, addresses)
-}
+    }
 }
 
 /// What has been drawn in a region so far.

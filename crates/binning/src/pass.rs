@@ -2,7 +2,7 @@
 
 use rastile_math::{SimdLevel, View, grid::Samples};
 use rastile_scene::{
-    Cull, Topology,
+    Topology,
     prepared::{Coat, Draw, Snapshot},
 };
 
@@ -52,12 +52,7 @@ impl Pass<'_> {
     /// 1 if only front faces are drawn, −1 if only back faces, and 0 if both.
     #[inline]
     pub(crate) fn side_drawn(&self, draw: &Draw) -> f32 {
-        match draw.cull {
-            _ if self.purpose == Purpose::Shadow => 0.0,
-            Cull::None => 0.0,
-            Cull::Back => 1.0,
-            Cull::Front => -1.0,
-        }
+        if self.purpose == Purpose::Shadow { 0.0 } else { draw.cull.side_drawn() }
     }
 
     /// How many pixels a primitive reaches beyond its vertices.

@@ -6,7 +6,7 @@
 use glam::UVec2;
 use rastile_math::{
     View,
-    grid::{Samples, TILE_BLOCKS, TILE_SIZE},
+    grid::{BLOCK_SIZE, BLOCKS_ACROSS_TILE, Samples, TILE_BLOCKS, TILE_SIZE},
     simd::*,
 };
 
@@ -45,7 +45,7 @@ impl Region {
 
     /// The number of the tile in a column and row.
     #[inline(always)]
-    pub fn tile_number(x: usize, y: usize) -> usize {
+    pub(crate) fn tile_number(x: usize, y: usize) -> usize {
         (y * MOST_TILES.x as usize + x) % REGION_TILES
     }
 
@@ -65,9 +65,11 @@ impl Region {
     #[inline(always)]
     pub(crate) fn block_address<S: Simd>(pixel: Pairs<S>) -> I32s<S> {
         let (simd, tile_row) = (pixel.0.simd, (MOST_TILES.x as usize * TILE_BLOCKS) as i32);
-        let block_in_tile = Pairs(pixel.shift_down(2).0 & 0x0007_0007);
-        block_in_tile.dot(Pairs::splat(simd, 1, 8))
-            + pixel.shift_down(5).dot(Pairs::splat(simd, TILE_BLOCKS as i32, tile_row))
+        const ACROSS: i32 = BLOCKS_ACROSS_TILE as i32;
+        let block_in_tile =
+            Pairs(pixel.shift_down(BLOCK_SIZE.ilog2()).0 & Pairs::splat(simd, ACROSS - 1, ACROSS - 1).0);
+        block_in_tile.dot(Pairs::splat(simd, 1, ACROSS))
+            + pixel.shift_down(TILE_SIZE.ilog2()).dot(Pairs::splat(simd, TILE_BLOCKS as i32, tile_row))
     }
 
     /// The region cut across its longer side, unless it is one tile.
@@ -108,13 +110,6 @@ impl RegionGrid {
     pub fn region(&self, cell: usize) -> Region {
         let origin = UVec2::new(cell as u32 % self.cells.x, cell as u32 / self.cells.x) << self.cell_bits;
         Region { origin, size: (UVec2::ONE << self.cell_bits).min(self.size - origin), cell }
-    }
-
-    /// The cell that holds a pixel.
-    #[inline]
-    pub fn cell_at(&self, pixel: UVec2) -> usize {
-        let cell = pixel >> self.cell_bits;
-        (cell.y * self.cells.x + cell.x) as usize
     }
 
     /// Calls `visit` with each cell that a rectangle touches.
@@ -163,7 +158,7 @@ impl PixelRect {
 }
 
 #[inline(always)]
-fn unpack(pair: i32) -> UVec2 {
+pub(crate) fn unpack(pair: i32) -> UVec2 {
     UVec2::new(pair as u32 & 0xffff, pair as u32 >> 16)
 }
 

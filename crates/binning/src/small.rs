@@ -9,7 +9,8 @@ use rastile_math::{
 };
 
 use crate::{
-    Bins, BlockBin, EDGE_STEPS, Occlusion, Region, SampleOffsets, SmallTriangles, classify::SMALL_SIDE, region::TileSets, setup::Setup,
+    Bins, BlockBin, EDGE_STEPS, Occlusion, Region, SampleOffsets, SmallTriangles, classify::SMALL_SIDE,
+    region::TileSets, setup::Setup,
 };
 
 const STEP_BITS: u32 = EDGE_STEPS.ilog2();
@@ -35,15 +36,16 @@ pub(crate) fn bin<S: Simd, const N: usize>(setup: &Setup<S>, bins: &mut Bins) {
         let at_first = edges[edge].at(first.shift_up(SUBPIXEL_BITS)) >> (SUBPIXEL_BITS - STEP_BITS);
         offsets[edge] = at_first - slopes[edge].dot(first.shift_up(STEP_BITS));
         let rising = slopes[edge].max(Pairs::splat(simd, 0, 0));
-        at_best_corner[edge] = offsets[edge] + slopes[edge].dot(Pairs::splat(simd, first_sample, first_sample))
+        at_best_corner[edge] = offsets[edge]
+            + slopes[edge].dot(Pairs::splat(simd, first_sample, first_sample))
             + rising.dot(Pairs::splat(simd, across_samples, across_samples));
-        }
-// Entries hold the nearness at their block's nearest corner, which is what occlusion needs.
+    }
+    // Entries hold the nearness at their block's nearest corner, which is what occlusion needs.
     let rise = (depth.slope[0].max(0.0) + depth.slope[1].max(0.0)) * (BLOCK * SUBPIXELS) as f32;
     let at_anchor = depth.at_anchor + rise;
     let targets = add_triangles::<S, N>(setup, slopes, offsets, rise, &mut bins.blocks);
 
-let (next_column, next_row) = (ints(simd, BLOCK), ints(simd, BLOCK << 16) - (last - first).x());
+    let (next_column, next_row) = (ints(simd, BLOCK), ints(simd, BLOCK << 16) - (last - first).x());
     let (mut block, mut walking) = (first, setup.live);
     while walking.any_true() {
         let corner = block.shift_up(STEP_BITS);
@@ -78,7 +80,8 @@ fn add_triangles<S: Simd, const N: usize>(
     });
     for sample in 0..N {
         let [x, y] = [0, 1].map(|axis| sample_position::<N>(sample)[axis] - sample_position::<N>(0)[axis]);
-        let (step, mut edges) = (Pairs::splat(simd, x * EDGE_STEPS / SUBPIXELS, y * EDGE_STEPS / SUBPIXELS), [Lanes::default(); 3]);
+        let (step, mut edges) =
+            (Pairs::splat(simd, x * EDGE_STEPS / SUBPIXELS, y * EDGE_STEPS / SUBPIXELS), [Lanes::default(); 3]);
         for edge in 0..3 {
             edges[edge] = (offsets[edge] + slopes[edge].dot(step)).into();
         }

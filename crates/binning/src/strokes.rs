@@ -12,6 +12,8 @@ use crate::{
 /// An edge is pulled in front of faces that slope away by up to this many pixels' depth for each pixel across.
 /// Steeper faces hide part of its width; a higher limit lets edges show through thin shapes.
 const STEEPEST_FACE: f32 = 12.0;
+/// It is pulled as if it were this many pixels wider and deeper, which covers snapping and rounding.
+const LEEWAY: f32 = 0.25;
 
 /// The x, y and nearness of the four corners of 16 quads, in order round each, and the lanes that have one.
 pub(crate) struct Quads<S: Simd> {
@@ -127,7 +129,7 @@ impl<S: Simd> Quads<S> {
         self.live &= drawn;
         for corner in &mut self.corners {
             let pixel_depth = pixel_depth(faces.view, corner.z);
-            corner.z += slope.min(pixel_depth * STEEPEST_FACE).fma(faces.radius + 0.25, pixel_depth * 0.25);
+            corner.z += slope.min(pixel_depth * STEEPEST_FACE).fma(faces.radius + LEEWAY, pixel_depth * LEEWAY);
         }
     }
 }

@@ -72,7 +72,8 @@ impl<S: Simd> Vertices<S> {
         const FARTHEST_CELL: i32 = i16::MAX as i32 / 2;
         let (origin, mut cells) = (rounded_origin(region), [ints(nearness.simd, 0); 2]);
         for axis in 0..2 {
-            let cell = (rounded[axis].int_bits() - (origin[axis].to_bits() as i32 - to_next_cell::<N>())) >> cell_shift::<N>();
+            let cell =
+                (rounded[axis].int_bits() - (origin[axis].to_bits() as i32 - to_next_cell::<N>())) >> cell_shift::<N>();
             cells[axis] = cell.max(-FARTHEST_CELL).min(FARTHEST_CELL);
         }
         Self { x: rounded[0] - origin.x, y: rounded[1] - origin.y, nearness, cell: Pairs::new(cells[0], cells[1]) }
@@ -154,10 +155,11 @@ impl VertexTable {
             let nearness = inside.select(z * over_w, floats(simd, CLIPPED));
             let vertices = Vertices::from_rounded::<N>([x, y], nearness, region);
             self.low_bits[batch % self.low_bits.len()].store(Pairs::new(x.int_bits(), y.int_bits()).0);
-(first, end, nearest) = (first.min(vertices.cell), end.max(vertices.cell), nearest.max(nearness));
+            (first, end, nearest) = (first.min(vertices.cell), end.max(vertices.cell), nearest.max(nearness));
             self.store(slot, batch, vertices);
         }
-        let (nearest, least, greatest) = (nearest.reduce_max(), IVec2::from(first.least()), IVec2::from(end.greatest()));
+        let (nearest, least, greatest) =
+            (nearest.reduce_max(), IVec2::from(first.least()), IVec2::from(end.greatest()));
         let (first, end) = (least.max(IVec2::ZERO), greatest.min(region.size.as_ivec2() << cell_bits::<N>()));
         let corners = [first, end - 1].map(|cell| (cell >> cell_bits::<N>()).as_uvec2());
         let pixels = first.cmplt(end).all().then_some(PixelRect::new(corners));
@@ -167,7 +169,12 @@ impl VertexTable {
 
     /// The last cluster's vertices as [`Pairs`] of sub-pixels, such that their cells count from `least_cell`.
     #[inline(always)]
-    pub(crate) fn compact<S: Simd, const N: usize>(&self, simd: S, least_cell: IVec2, region: &Region) -> [i32; Corners::LIMIT] {
+    pub(crate) fn compact<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        least_cell: IVec2,
+        region: &Region,
+    ) -> [i32; Corners::LIMIT] {
         let origin = IVec2::from(rounded_origin(region).to_array().map(|origin| origin.to_bits() as i32));
         let zero = origin + (least_cell << cell_shift::<N>()) - to_next_cell::<N>();
         let mut points = [0; Corners::LIMIT];
@@ -177,7 +184,7 @@ impl VertexTable {
         points
     }
 
-/// The corners of 16 triangles, each a [`Corners`] word with its slot.
+    /// The corners of 16 triangles, each a [`Corners`] word with its slot.
     #[inline(always)]
     pub(crate) fn corners<S: Simd>(&self, triangles: I32s<S>) -> [Vertices<S>; 3] {
         const INDEX: i32 = ((Corners::LIMIT - 1) * FLOATS_PER_VERTEX) as i32;

@@ -56,6 +56,7 @@ pub(crate) struct Placed {
     pub(crate) mesh_from_clip: Mat4,
     /// The sign that a drawn triangle's area has on the screen, or 0 for either.
     pub(crate) area_sign: f32,
+    pub(crate) has_holes: bool,
 }
 
 impl Placed {
@@ -68,7 +69,14 @@ impl Placed {
         let is_mirrored = draw.world_from_mesh.matrix3.as_dmat3().determinant() < 0.0;
         let (clip_from_mesh, is_wireframe) = (clip_from_mesh(pass, draw), !draw.mesh.edge_faces().is_empty());
         let mesh_from_clip = if is_wireframe { clip_from_mesh.as_dmat4().inverse().as_mat4() } else { Mat4::ZERO };
-        Self { part: candidate.part, clip_from_mesh, mesh_from_clip, area_sign: if is_mirrored { side } else { -side } }
+        let has_holes = candidate.coat != Coat::Opaque && pass.snapshot.has_holes(draw);
+        Self {
+            part: candidate.part,
+            clip_from_mesh,
+            mesh_from_clip,
+            area_sign: if is_mirrored { side } else { -side },
+            has_holes,
+        }
     }
 }
 
@@ -187,7 +195,8 @@ impl Waves {
             let part = self.placed[cluster.placed as usize].part;
             self.roster.clusters[cluster.first_key as usize >> Corners::BITS] =
                 PrimitiveId { part, slot: cluster.first_slot };
-            area_left -= i64::from(cluster.pixels.size().element_product());
+            // Glass hides nothing, so its waves need not be short.
+            area_left -= i64::from(cluster.pixels.size().element_product()) * i64::from(self.coat != Coat::Glass);
             self.wave.push(cluster);
         }
     }

@@ -36,7 +36,7 @@ fn masked<S: Simd>(nearness: F32s<S>, nearest: f32, outside: I32s<S>) -> I32s<S>
 pub(crate) fn draw_small<S: Simd, const N: usize>(simd: S, bin: &BlockBin, sink: &mut impl Sink<S, N>) {
     const TO_STEPS: u32 = (SUBPIXELS / EDGE_STEPS).ilog2();
     let [targets, corners, corner_nearnesses] = bin.fields();
- let all_offsets = &bin.offsets.as_chunks::<N>().0[..bin.triangles.len()];
+    let all_offsets = &bin.offsets.as_chunks::<N>().0[..bin.triangles.len()];
     for ((&target, &corner), &corner_nearness) in targets.iter().zip(corners).zip(corner_nearnesses) {
         let (number, block) =
             (target as u32 as usize / BlockBin::TRIANGLE_STRIDE, target as usize % BlockBin::TRIANGLE_STRIDE);
@@ -57,7 +57,7 @@ pub(crate) fn draw_small<S: Simd, const N: usize>(simd: S, bin: &BlockBin, sink:
             }
             nearness[sample] = masked(plane + offsets.nearness[lane], triangles.nearest[lane], outside);
         }
-sink.put(block, nearness, triangles.keys[lane]);
+        sink.put(block, nearness, triangles.keys[lane]);
     }
 }
 
@@ -70,11 +70,12 @@ pub(crate) fn nearness_range(triangle: &LargeTriangle, tile: usize) -> [f32; 2] 
     const TO_LAST_BLOCK: f32 = BLOCK * (BLOCKS_ACROSS_TILE - 1) as f32;
     let (corner, slope) = (Region::tile_corner(tile).as_vec2() * SUBPIXELS as f32, triangle.depth_slope);
     let mut range = [-1.0, 1.0];
- for end in &mut range {
+    for end in &mut range {
         let far_side = slope.map(|slope| f32::from(slope * *end > 0.0));
         let [x, y] = [0, 1].map(|axis| corner[axis] + far_side[axis] * TO_LAST_BLOCK - triangle.anchor[axis]);
         let at_block = x.mul_add(slope[0], y.mul_add(slope[1], triangle.at_anchor));
-        *end = (at_block + (far_side[0] * BLOCK).mul_add(slope[0], far_side[1] * BLOCK * slope[1])).min(triangle.nearest);
+        *end =
+            (at_block + (far_side[0] * BLOCK).mul_add(slope[0], far_side[1] * BLOCK * slope[1])).min(triangle.nearest);
     }
     range
 }
@@ -144,7 +145,8 @@ impl<'a, S: Simd, const N: usize> TileTriangle<'a, S, N> {
                 self.triangle.depth_slope.map(|slope| slope.max(0.0) * (BLOCK_SIZE as i32 * SUBPIXELS) as f32);
             for strip in 0..TILE_BLOCKS / LANES {
                 let nearest = (self.at_blocks[strip].load(simd) + (rise_x + rise_y)).min(self.triangle.nearest);
-                unhidden &= !(u64::from(nearest.simd_lt(occlusion.strip(simd, self.tile, strip)).bits()) << (strip * LANES));
+                unhidden &=
+                    !(u64::from(nearest.simd_lt(occlusion.strip(simd, self.tile, strip)).bits()) << (strip * LANES));
             }
         }
         unhidden

@@ -51,7 +51,7 @@ impl<S: Simd, const N: usize> Sink<S, N> for Glass {
         for sample in 0..N {
             let (mut rising, mut level) = (nearness[sample].simd_gt(-1), strata.len() - 1);
             while rising.any_true() {
-                let above = if level > 0 { strata[level - 1][sample] } else { EMPTY };
+                let above = if level > 0 { &strata[level - 1][sample] } else { &EMPTY };
                 let (depth, keys) = (above.depth.load(simd), above.keys.load(simd));
                 let passes = rising & wins(nearness[sample], key, depth, keys) & Mask::splat(simd, level > 0);
                 let here = &mut strata[level][sample];

@@ -11,7 +11,7 @@ use rastile_math::{
 };
 use rastile_scene::prepared::PrimitiveId;
 
-use crate::{coverage::Sink, tiles::SampleStore};
+use crate::{coverage::Sink, glass::Glass, tiles::SampleStore};
 
 /// Blocks that wait before shading is asked. More would share more set-up, but hide each other less.
 pub(crate) const MOST_WAITING: usize = 192;
@@ -58,15 +58,22 @@ impl Waiting {
                 sink.put(block, nearness, key);
             }
         }
+        self.clear();
+    }
+
+    #[inline]
+    pub(crate) fn clear(&mut self) {
         self.probes.clear();
         self.targets.clear();
         self.nearness.clear();
     }
 }
 
-/// Adds blocks to the waiting list.
+/// Adds the blocks that pass the depth test to the waiting list.
 pub(crate) struct Enqueue<'a> {
     pub(crate) waiting: &'a mut Waiting,
+    /// Glass that has no holes need not wait, and goes straight here.
+    pub(crate) clear_glass: Option<&'a mut Glass>,
     pub(crate) samples: &'a SampleStore,
     pub(crate) roster: &'a Roster,
     pub(crate) region: &'a Region,
@@ -83,6 +90,9 @@ impl<S: Simd, const N: usize> Sink<S, N> for Enqueue<'_> {
         }
         if lanes == 0 {
             return;
+        }
+        if let Some(glass) = &mut self.clear_glass {
+            return glass.put(block, nearness, key);
         }
         let in_tile = UVec2::from(block_corner(block % TILE_BLOCKS).map(|pixels| pixels as u32));
         let corner = self.region.origin + Region::tile_corner(block / TILE_BLOCKS) + in_tile;

@@ -18,11 +18,13 @@ mod holes;
 mod listing;
 mod numbering;
 mod rasterizer;
+mod readers;
 mod shadow_map;
 mod tiles;
 mod visibility;
 
 pub use holes::{AlphaTest, Probe};
-pub use rasterizer::{RasterCounts, Rasterizer, Readers};
+pub use rasterizer::{RasterCounts, Rasterizer};
+pub use readers::Readers;
 pub use shadow_map::{SHADOW_NEAR_OVER_FAR, ShadowLevels, ShadowMap, ShadowTile};
 pub use visibility::{Layer, LoosePixel, VisibleTile, WholeBlock};

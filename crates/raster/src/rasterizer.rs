@@ -8,10 +8,10 @@ use rastile_math::{
     grid::{Samples, TILE_BLOCKS, TILE_SIZE, set_bits},
     simd::*,
 };
-use rastile_scene::prepared::{Coat, PartId};
+use rastile_scene::prepared::Coat;
 
 use crate::{
-    AlphaTest, ShadowLevels, ShadowTile, VisibleTile,
+    AlphaTest, Readers, ShadowLevels, ShadowTile, VisibleTile,
     coverage::{self, Sink, TileEdges, TileTriangle},
     glass::Glass,
     holes::{Enqueue, MOST_WAITING, Waiting},
@@ -19,26 +19,6 @@ use crate::{
     shadow_map,
     tiles::{TileState, Tiles},
 };
-
-/// Who will read a tile. For a camera that is the whole picture; for a light, the visible pixels that fall in it.
-#[derive(Clone, Copy, Debug)]
-pub struct Readers {
-    /// The nearness of the farthest. Nothing behind it is drawn.
-    pub farthest: f32,
-    /// A flat part, if they all lie on it.
-    pub sole_part: Option<PartId>,
-}
-
-impl Readers {
-    /// A tile that is not drawn at all.
-    pub const NONE: Self = Self { farthest: f32::INFINITY, sole_part: None };
-
-    /// Whether the tile is read.
-    #[inline]
-    pub fn any(&self) -> bool {
-        self.farthest != f32::INFINITY
-    }
-}
 
 /// How much depth testing was done.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -85,6 +65,8 @@ impl Rasterizer {
         (self.tiles.region, self.changed, self.occlusion.detailed, self.counts) =
             (region, 0, 0, RasterCounts::default());
         self.glass.clear();
+        // A shader that panicked may have left some.
+        self.waiting.clear();
         for tile in region.tile_numbers() {
             let readers = readers_of_tile(tile);
             (self.tiles.states[tile], self.tiles.cleared[tile]) = (TileState::Empty, readers.farthest);
@@ -211,29 +193,24 @@ impl Rasterizer {
         for tile in set_bits(wave.bins.coarsely_binned_tiles | wave.bins.finely_binned_tiles) {
             self.tiles.open::<S, N, true>(simd, tile);
         }
-        let region = self.tiles.region;
         for tile in set_bits(wave.bins.coarsely_binned_tiles) {
             for &entry in &wave.bins.tiles[tile] {
-                let sink = &mut Enqueue {
-                    waiting: &mut self.waiting,
-                    samples: &self.tiles.samples,
-                    roster: wave.roster,
-                    region: &region,
-                };
-                self.counts.blocks += draw_large::<S, N>(simd, wave, tile, entry, &self.occlusion, sink);
+                let (mut sink, occlusion) = self.enqueue(wave);
+                self.counts.blocks += draw_large::<S, N>(simd, wave, tile, entry, occlusion, &mut sink);
                 if self.waiting.probes.len() >= MOST_WAITING {
                     self.release_waiting::<S, N>(simd, wave, alpha_test);
                 }
             }
         }
-        let sink = &mut Enqueue {
-            waiting: &mut self.waiting,
-            samples: &self.tiles.samples,
-            roster: wave.roster,
-            region: &region,
-        };
-        coverage::draw_small::<S, N>(simd, &wave.bins.blocks, sink);
+        coverage::draw_small::<S, N>(simd, &wave.bins.blocks, &mut self.enqueue(wave).0);
         self.release_waiting::<S, N>(simd, wave, alpha_test);
+    }
+
+    #[inline(always)]
+    fn enqueue<'a>(&'a mut self, wave: &'a Wave) -> (Enqueue<'a>, &'a Occlusion) {
+        let Self { waiting, glass, tiles: Tiles { samples, region, .. }, occlusion, .. } = self;
+        let clear_glass = Some(glass).filter(|_| wave.bins.coat == Coat::Glass && !wave.bins.has_holes);
+        (Enqueue { waiting, clear_glass, samples, roster: wave.roster, region }, occlusion)
     }
 
     #[simd]
@@ -279,7 +256,23 @@ impl Rasterizer {
             }
         }
 
+        self.list_glass::<S, N>(simd, tile, roster, visible, &mut range);
+        (visible.nearness, visible.sole_part) = (range.reduce(), visible.find_sole_part());
+    }
+
+    #[inline(always)]
+    fn list_glass<S: Simd, const N: usize>(
+        &mut self,
+        simd: S,
+        tile: usize,
+        roster: &Roster,
+        visible: &mut VisibleTile,
+        range: &mut DepthRange<S>,
+    ) {
         let stacks = self.glass.of_tile(tile);
+        for stack in stacks {
+            prefetch_all(simd, stack);
+        }
         visible.glass_layers = stacks.iter().map(|stack| stack.len() / N).max().unwrap_or(0);
         visible.glass.resize_with(visible.glass.len().max(visible.glass_layers), Default::default);
         for (level, layer) in visible.glass[..visible.glass_layers].iter_mut().enumerate() {
@@ -287,11 +280,10 @@ impl Rasterizer {
                 let Some(stratum) = stack.as_chunks::<N>().0.get(level) else { continue };
                 let (depth, keys) =
                     (stratum.each_ref().map(|sample| &sample.depth), stratum.each_ref().map(|sample| &sample.keys));
-                self.lister.add_block::<S, N>(simd, block, depth, keys, &mut range);
+                self.lister.add_block::<S, N>(simd, block, depth, keys, range);
             }
             self.lister.finish(roster, layer);
         }
-        (visible.nearness, visible.sole_part) = (range.reduce(), visible.find_sole_part());
     }
 }
 

@@ -7,13 +7,13 @@ use fearless_simd_macros::simd;
 use glam::UVec2;
 use rastile_binning::{LargeTriangle, NO_KEY, Occlusion, REGION_BLOCKS, REGION_TILES, Region};
 use rastile_math::{
-    grid::{LANE_X, LANE_Y, TILE_BLOCKS, TILE_SIZE, block_corner},
+    grid::{LANE_X, LANE_Y, Samples, TILE_BLOCKS, TILE_SIZE, block_corner},
     simd::*,
 };
 
 use crate::coverage::{self, Sink, TileTriangle};
 
-const VECTORS: usize = REGION_BLOCKS * 4;
+const VECTORS: usize = REGION_BLOCKS * Samples::Four as usize;
 
 /// The depth of a sample past the picture's edge. Nothing can be drawn there, and it hides nothing.
 pub(crate) const OFF_SCREEN: i32 = f32::MAX.to_bits() as i32;
@@ -166,7 +166,8 @@ impl Tiles {
         }
         let [depth, _] = self.samples.of_tile::<N>(tile);
         let mut of_tile = ints(simd, OFF_SCREEN);
-        for (blocks, of_blocks) in depth.as_chunks::<LANES>().0.iter().zip(occlusion.blocks_mut(tile).as_chunks_mut().0) {
+        for (blocks, of_blocks) in depth.as_chunks::<LANES>().0.iter().zip(occlusion.blocks_mut(tile).as_chunks_mut().0)
+        {
             // Each block is folded to a quad, and a transposition lines the 16 quads up to be folded together.
             let mut quads = [[0.0; 4]; LANES];
             for (samples, quad) in blocks.iter().zip(&mut quads) {

@@ -3,7 +3,7 @@
 //! Depth and keys stay in the rasterizer's cache. What goes to memory between the passes is this list, which for a
 //! floor is one primitive, and for the densest mesh a few bytes a pixel.
 
-use rastile_math::{grid::TILE_PIXELS, simd::LANES};
+use rastile_math::grid::TILE_PIXELS;
 use rastile_scene::prepared::{PartId, PrimitiveId};
 
 /// What can be seen in one tile.
@@ -16,7 +16,7 @@ pub struct VisibleTile {
     pub(crate) glass_layers: usize,
     /// The farthest and nearest sample of any layer. Meaningless if the tile is empty.
     pub nearness: [f32; 2],
-    /// The part that is seen, if there is only one and it has few primitives here, as a floor has.
+    /// The part that is seen, if there is only one and it has few edges here, as a floor has.
     pub sole_part: Option<PartId>,
 }
 
@@ -34,14 +34,14 @@ impl VisibleTile {
     }
 
     #[inline]
- pub(crate) fn find_sole_part(&self) -> Option<PartId> {
-let mut parts = self
+    pub(crate) fn find_sole_part(&self) -> Option<PartId> {
+        let mut parts = self
             .glass()
             .iter()
             .chain([&self.opaque])
             .flat_map(|layer| &layer.primitives)
             .map(|primitive| primitive.part);
-        parts.next().filter(|&first| self.opaque.primitives.len() <= LANES && parts.all(|part| part == first))
+        parts.next().filter(|&first| self.opaque.pixels.len() <= TILE_PIXELS / 2 && parts.all(|part| part == first))
     }
 }
 
@@ -76,7 +76,7 @@ pub struct LoosePixel(pub i32);
 
 impl LoosePixel {
     /// Where the bits of the samples begin.
- pub const SAMPLES_SHIFT: u32 = TILE_PIXELS.ilog2();
+    pub const SAMPLES_SHIFT: u32 = TILE_PIXELS.ilog2();
     /// Where the position in [`Layer::primitives`] begins.
     pub const PRIMITIVE_SHIFT: u32 = Self::SAMPLES_SHIFT + 4;
     /// The value of [`samples`](Self::samples) for the whole pixel, however many it has.

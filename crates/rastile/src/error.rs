@@ -27,13 +27,16 @@ pub enum Error {
     /// The light at this position in the scene cannot exist.
     #[error("light {0}: {1}")]
     Light(usize, LightError),
-    /// The transform of the object at this position in the scene holds a NaN or an infinity.
-    #[error("object {0}: its transform must be finite")]
+    /// The transform of the object at this position in the scene, or of one of its parts, holds a NaN or an infinity.
+    #[error("object {0}: its transforms must be finite")]
     Transform(usize),
+    /// A shader of the object at this position in the scene may move vertices infinitely far.
+    #[error("object {0}: the distance that its shader moves vertices must be finite")]
+    VertexStage(usize),
     /// The scene's `line_width` or `point_size` is out of range.
     #[error("lines and points must be over 0 and at most {MAX_STROKE_WIDTH} pixels wide")]
     StrokeWidth,
-    /// Over two billion triangles fall on the same few tiles.
+    /// Over 16 million clusters, of up to 128 triangles each, fall on the same few tiles.
     #[error("too many triangles fall on one part of the picture")]
     TooDense,
     /// The thread count is out of range.

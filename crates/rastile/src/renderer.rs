@@ -9,7 +9,7 @@ use rastile_math::{
 };
 use rastile_scene::{Scene, Shot, prepared::Snapshot};
 use rastile_shading::ChannelOrder;
-use rayon::{ThreadPool, prelude::*};
+use rayon::ThreadPool;
 
 use crate::{Error, Geometry, Image, frame::Frame, profile::Profile};
 
@@ -98,7 +98,7 @@ impl Renderer {
     /// Splits each frame into the tasks that `threads` threads would get, for [`Profile::replay`]. `None` splits it
     /// for the threads that there are.
     pub fn set_planned_threads(&mut self, threads: Option<usize>) {
-        self.planned_threads = threads;
+        self.planned_threads = threads.map(|threads| threads.clamp(1, MAX_THREADS));
     }
 
     /// Where the last frame's time went, if it was drawn with profiling on.
@@ -171,13 +171,23 @@ fn check_size(shot: &Shot) -> Result<(), Error> {
 }
 
 fn check_scene(scene: &Scene) -> Result<(), Error> {
-    const OBJECTS_PER_TASK: usize = 1 << 14;
     if ![scene.line_width, scene.point_size].iter().all(|&width| width > 0.0 && width <= MAX_STROKE_WIDTH) {
         return Err(Error::StrokeWidth);
     }
     for (index, light) in scene.lights.iter().enumerate() {
         light.validate().map_err(|error| Error::Light(index, error))?;
     }
-    let objects = scene.objects.par_iter().with_min_len(OBJECTS_PER_TASK);
-    objects.position_first(|object| !object.transform.is_finite()).map_or(Ok(()), |index| Err(Error::Transform(index)))
+    let mut index = 0;
+    for copies in scene.objects.chunk_by(|one, other| Arc::ptr_eq(&one.model, &other.model)) {
+        let parts = &copies[0].model.parts;
+        if parts.iter().filter_map(|part| part.material.shader.as_ref()?.needs().vertex_stage).any(f32::is_infinite) {
+            return Err(Error::VertexStage(index));
+        }
+        let are_parts_finite = parts.iter().all(|part| part.transform.is_finite());
+        if let Some(copy) = copies.iter().position(|copy| !(are_parts_finite && copy.transform.is_finite())) {
+            return Err(Error::Transform(index + copy));
+        }
+        index += copies.len();
+    }
+    Ok(())
 }

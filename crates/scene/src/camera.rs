@@ -176,12 +176,16 @@ impl Default for Framing {
     }
 }
 
+/// The turn from Y to `up`. In single precision, glam would sum its length in another order on some CPUs.
+pub(crate) fn upright(up: Vec3) -> Quat {
+    glam::DQuat::from_rotation_arc(glam::DVec3::Y, up.as_dvec3()).as_quat()
+}
+
 impl Framing {
     /// Unit vectors to the right of the picture, to its top, and towards the eye.
     fn axes(&self) -> [Vec3; 3] {
         let up = self.up.normalize_or(Vec3::Y);
-        let front =
-            Quat::from_axis_angle(up, self.azimuth.to_radians()) * (Quat::from_rotation_arc(Vec3::Y, up) * Vec3::Z);
+        let front = Quat::from_axis_angle(up, self.azimuth.to_radians()) * (upright(up) * Vec3::Z);
         let (rise, run) = libm::sincosf(self.elevation.to_radians());
         [up.cross(front), up * run - front * rise, front * run + up * rise]
     }

@@ -103,7 +103,9 @@ pub enum LightError {
     #[error("a light's attenuation needs a positive term and no negative one")]
     Attenuation,
     /// The angles are out of order or range.
-    #[error("a spot light's cone needs 0 <= inner <= outer <= 180 degrees, and outer < 90 to throw a shadow")]
+    #[error(
+        "a spot light's cone needs 0 <= inner <= outer <= 180 degrees and outer > 0, and outer < 90 to throw a shadow"
+    )]
     Cone,
     /// The map is empty or too large.
     #[error("a shadow map's size must be from 1 to {MAX_SIDE}")]

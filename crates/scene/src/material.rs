@@ -170,6 +170,19 @@ pub enum Cull {
     Front,
 }
 
+impl Cull {
+    /// 1 if only front faces are drawn, −1 if only back faces, and 0 if both.
+    #[doc(hidden)]
+    #[inline]
+    pub fn side_drawn(self) -> f32 {
+        match self {
+            Self::None => 0.0,
+            Self::Back => 1.0,
+            Self::Front => -1.0,
+        }
+    }
+}
+
 /// What alpha does. A surface's alpha is its diffuse map's times its vertices'.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum AlphaMode {

@@ -63,9 +63,9 @@ pub struct Needs {
     pub discard: bool,
     /// Its alpha blends the surface over what lies behind. Such a surface throws no shadow.
     pub blend: bool,
-    /// It gives clear black wherever no shadow falls, so it need not run there.
+    /// It gives clear black wherever no shadow falls, so it need not run there. This needs `lights` too.
     pub only_in_shadow: bool,
-    /// It has a vertex stage, which moves no vertex farther than this. A longer move is shortened.
+    /// It has a vertex stage, which moves no vertex farther than this finite distance. A longer move is shortened.
     pub vertex_stage: Option<f32>,
 }
 

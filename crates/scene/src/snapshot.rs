@@ -103,7 +103,7 @@ impl<'a> Snapshot<'a> {
     }
 
     #[inline(always)]
- fn mesh_of<'b>(&'b self, part: &'b Part) -> &'b Mesh {
+    fn mesh_of<'b>(&'b self, part: &'b Part) -> &'b Mesh {
         vertex_stage_key(part).map_or(&part.mesh, |key| &self.shaded_meshes[&key])
     }
 

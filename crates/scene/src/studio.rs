@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
+use glam::{Affine3A, Vec2, Vec3, Vec4};
 
 use crate::{
     Camera, Cull, Light, Material, Model, Object, Part, Scene, Shading, Shadow,
@@ -75,7 +75,7 @@ pub fn ground(scene: &Scene, up: Vec3) -> Object {
     const FADE: f32 = 1.3;
     let (up, bounds) = (up.normalize_or(Vec3::Y), scene.bounds());
     let center = if bounds.is_empty() { Vec3::ZERO } else { bounds.center() };
-    let turn = Quat::from_rotation_arc(Vec3::Y, up);
+    let turn = crate::camera::upright(up);
     let [below, above, east, west, south, north] =
         scene.support(center, [-up, up, turn * Vec3::X, turn * -Vec3::X, turn * Vec3::Z, turn * -Vec3::Z]);
     let footprint = Vec2::new(east.max(west), south.max(north));

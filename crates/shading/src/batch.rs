@@ -57,16 +57,22 @@ impl Rays {
         }
     }
 
-/// A block of the tile whose first pixel is `corner`.
+    /// A block of the tile whose first pixel is `corner`.
     #[inline(always)]
-    pub(crate) fn block<S: Simd>(self, simd: S, corner: UVec2, WholeBlock { block, primitive }: WholeBlock, pixels: &mut Pixels) {
+    pub(crate) fn block<S: Simd>(
+        self,
+        simd: S,
+        corner: UVec2,
+        WholeBlock { block, primitive }: WholeBlock,
+        pixels: &mut Pixels,
+    ) {
         let (x, y) = (LANE_X.load(simd) + corner.x as i32, LANE_Y.load(simd) + corner.y as i32);
         let in_tile = &BLOCK_CORNERS[usize::from(block) % TILE_BLOCKS];
         self.aim([x.float() + in_tile[0], y.float() + in_tile[1]], pixels);
         (pixels.records[0], pixels.one_primitive) = (i32::from(primitive) * RECORD as i32, true);
     }
 
-/// From 1 to 16 pixels of the tile whose first pixel is `corner`. Spare lanes repeat the last.
+    /// From 1 to 16 pixels of the tile whose first pixel is `corner`. Spare lanes repeat the last.
     #[inline(always)]
     pub(crate) fn loose<S: Simd>(self, simd: S, corner: UVec2, loose: &[LoosePixel], pixels: &mut Pixels) {
         let words = words_of(simd, loose);

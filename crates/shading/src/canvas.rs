@@ -53,6 +53,8 @@ pub(crate) struct Canvas {
     loose_sums: [Vec4; TILE_PIXELS],
     /// The blocks that have glass, and the share of light that each of their samples still lets through.
     glazed: u64,
+    /// How many samples of each pixel can differ.
+    samples: usize,
     clearness: [[Lanes<f32>; SAMPLES]; TILE_BLOCKS],
 }
 
@@ -68,6 +70,7 @@ impl Default for Canvas {
             whole_sums: [Default::default(); _],
             loose_sums: [Vec4::ZERO; _],
             glazed: 0,
+            samples: SAMPLES,
             clearness: [Default::default(); _],
         }
     }
@@ -108,7 +111,7 @@ impl Canvas {
         let (opaque, glass) = (&visible.opaque, visible.glass());
         let (whole_glass, mixed_glass) =
             glass.iter().fold((0, 0), |(whole, mixed), layer| (whole | layer.whole, mixed | layer.mixed));
-        self.glazed = whole_glass | mixed_glass;
+        (self.glazed, self.samples) = (whole_glass | mixed_glass, if multisampled { SAMPLES } else { 1 });
         self.summed_whole = whole_glass | (opaque.whole & self.glazed);
         self.summed_loose = mixed_glass | if multisampled || !glass.is_empty() { opaque.mixed } else { 0 };
         for block in set_bits(!(opaque.whole | self.summed_whole | self.summed_loose)) {
@@ -121,7 +124,7 @@ impl Canvas {
             self.loose_sums[block % TILE_BLOCKS * LANES..][..LANES].fill(Vec4::ZERO);
         }
         for block in set_bits(self.glazed) {
-            self.clearness[block % TILE_BLOCKS] = [floats(simd, 1.0).into(); SAMPLES];
+            self.clearness[block % TILE_BLOCKS][..self.samples].fill(floats(simd, 1.0).into());
         }
     }
 
@@ -153,12 +156,12 @@ impl Canvas {
 
     #[inline(always)]
     fn blend_block<S: Simd>(&mut self, simd: S, block: usize, packet: &Packet, opaque: bool) {
-let (alpha, mut weight) =
+        let (alpha, mut weight) =
             (if opaque { floats(simd, 1.0) } else { packet.color[3].load(simd) }, floats(simd, 0.0));
-        for clearness in &mut self.clearness[block] {
+        for clearness in &mut self.clearness[block][..self.samples] {
             let stopped = clearness.load(simd) * alpha;
             clearness.store(clearness.load(simd) - stopped);
-            weight = stopped.fma(1.0 / SAMPLES as f32, weight);
+            weight = stopped.fma(1.0 / self.samples as f32, weight);
         }
         for (sum, channel) in self.whole_sums[block].iter_mut().zip(packet.rgb(simd).extend(floats(simd, 1.0))) {
             sum.store(channel.fma(weight, sum.load(simd)));
@@ -191,7 +194,13 @@ let (alpha, mut weight) =
 
     /// Each lane's share of its pixel's light, which is 0 in a spare lane.
     #[inline(always)]
-    fn weigh_pixels<S: Simd>(&mut self, pixels: &[LoosePixel], words: I32s<S>, packet: &Packet, opaque: bool) -> F32s<S> {
+    fn weigh_pixels<S: Simd>(
+        &mut self,
+        pixels: &[LoosePixel],
+        words: I32s<S>,
+        packet: &Packet,
+        opaque: bool,
+    ) -> F32s<S> {
         let (simd, samples) = (words.simd, words >> LoosePixel::SAMPLES_SHIFT);
         let pairs = (samples & 0b0101) + (samples >> 1 & 0b0101);
         let mut stopped = first_lanes(simd, pixels.len()).select((pairs & 0b11) + (pairs >> 2), ints(simd, 0)).float();
@@ -207,17 +216,17 @@ let (alpha, mut weight) =
         stopped * (1.0 / SAMPLES as f32)
     }
 
-/// Lets less light through a pixel's samples, and returns how much they stopped in all.
+    /// Lets less light through a pixel's samples, and returns how much they stopped, out of four.
     #[inline(always)]
     fn stop_light(&mut self, pixel: LoosePixel, alpha: f32) -> f32 {
         let mut total = 0.0;
-        for (sample, clearness) in self.clearness[pixel.pixel() / LANES].iter_mut().enumerate() {
+        for (sample, clearness) in self.clearness[pixel.pixel() / LANES][..self.samples].iter_mut().enumerate() {
             let clearness = &mut clearness[pixel.pixel() % LANES];
             let stopped = *clearness * alpha * (pixel.samples() >> sample & 1) as f32;
             *clearness -= stopped;
             total += stopped;
         }
-        total
+        total * (SAMPLES / self.samples) as f32
     }
 
     /// Encodes the summed blocks.

@@ -6,63 +6,14 @@ use rastile_math::{
     grid::{Samples, TILE_BLOCKS, TILE_SIZE},
     simd::*,
 };
-use rastile_raster::{Layer, LoosePixel, VisibleTile, WholeBlock};
+use rastile_raster::{VisibleTile, WholeBlock};
 
 use crate::{
-    ChannelOrder, Shader,
-    batch::{BATCH, Packet},
-    canvas::Canvas,
-    lights::Ball,
-    recipe::Goal,
-    shader::Scratch,
-    stages::{Context, Workspace},
+    ChannelOrder, TileShader, batch::BATCH, canvas::Canvas, lights::Ball, recipe::Goal, shader::Scratch,
+    stages::Context, targets::Targets,
 };
 
-
-/// One group's pixels in one tile.
-#[derive(Clone, Copy)]
-pub(crate) struct Targets<'a> {
-    pub(crate) corner: UVec2,
-    pub(crate) blocks: &'a [WholeBlock],
-    pub(crate) pixels: &'a [LoosePixel],
-}
-
-impl<'a> Targets<'a> {
-    #[inline(always)]
-    pub(crate) fn packet_count(&self) -> usize {
-        self.blocks.len() + self.pixels.len().div_ceil(LANES)
-    }
-
-    /// Those of the batch that starts at packet `first`.
-    #[inline(always)]
-    pub(crate) fn batch(&self, first: usize) -> Self {
-        let blocks = &self.blocks[first.min(self.blocks.len())..self.blocks.len().min(first + BATCH)];
-        let [start, end] = [first, first + BATCH].map(|packet| packet.saturating_sub(self.blocks.len()) * LANES);
-        Self { blocks, pixels: &self.pixels[start..end.min(self.pixels.len())], ..*self }
-    }
-
-/// Shades one batch. Returns the packets of its blocks, and those of its loose pixels.
-    #[inline(always)]
-    pub(crate) fn shade<'p, S: Simd>(
-        &self,
-        simd: S,
-        context: &Context,
-        packets: &'p mut [Packet; BATCH],
-        workspace: &mut Workspace,
-    ) -> (&'p [Packet], &'p [Packet]) {
-        let (packets, rays) = (&mut packets[..self.packet_count()], context.lights.rays);
-        for (packet, &whole) in packets.iter_mut().zip(self.blocks) {
-            rays.block(simd, self.corner, whole, &mut packet.pixels);
-        }
-        for (packet, pixels) in packets[self.blocks.len()..].iter_mut().zip(self.pixels.chunks(LANES)) {
-            rays.loose(simd, self.corner, pixels, &mut packet.pixels);
-        }
-        context.shade(simd, packets, workspace);
-        packets.split_at(self.blocks.len())
-    }
-}
-
-impl Shader<'_> {
+impl TileShader<'_> {
     /// Sets the background and the pixels' layout. Call it before the first [`shade_tile`](Self::shade_tile).
     pub fn begin_color(&mut self, order: ChannelOrder) {
         let background = self.pass.snapshot.scene.background;
@@ -122,32 +73,12 @@ impl Shader<'_> {
                     canvas.put_blocks(simd, batch.blocks, of_blocks, opaque);
                     canvas.put_pixels(simd, batch.pixels, of_pixels, opaque);
                 }
-repeats.copy(canvas);
+                repeats.copy(canvas);
                 self.counts.packets += targets.packet_count() as u64;
                 self.counts.busy_lanes += (targets.blocks.len() * LANES + targets.pixels.len()) as u64;
             }
         }
         self.memory.canvas.resolve(simd);
-    }
-
-    /// Sets up a layer's primitives, and sorts its blocks and pixels by group.
-    #[inline(always)]
-    pub(crate) fn prepare_layer<S: Simd>(&mut self, simd: S, layer: &Layer, goal: Goal) {
-        self.prepare(simd, &layer.primitives, goal);
-        self.surfaces.sort_by_group(
-            layer.blocks.iter().copied(),
-            |block| block.primitive.into(),
-            &mut self.memory.blocks,
-        );
-        self.surfaces.sort_pixels(simd, &layer.pixels, &mut self.memory.pixels);
-        self.counts.primitives += layer.primitives.len() as u64;
-        self.counts.fragments += (layer.blocks.len() * LANES + layer.pixels.len()) as u64;
-    }
-
-    /// The least and greatest distance in a tile.
-    #[inline(always)]
-    pub(crate) fn distances(&self, visible: &VisibleTile) -> [f32; 2] {
-        [visible.nearness[1], visible.nearness[0]].map(|nearness| self.pass.view.distance_at(nearness))
     }
 }
 

@@ -2,19 +2,21 @@
 
 use fearless_simd_macros::simd;
 use glam::{UVec2, Vec3};
-use rastile_math::{View, grid::{LANE_X, LANE_Y, TILE_SIZE, block_corner},
+use rastile_math::{
+    View,
+    grid::{LANE_X, LANE_Y, TILE_SIZE, block_corner},
     simd::*,
 };
 use rastile_raster::{Layer, VisibleTile};
 
 use crate::{
-    Shader,
+    TileShader,
     batch::{BATCH, Packet},
-    color::Targets,
     custom::to_world,
     recipe::Goal,
     shader::Scratch,
     stages::Context,
+    targets::Targets,
 };
 
 /// The nearest opaque surface at a pixel's centre. All of it is zero where there is none.
@@ -28,7 +30,7 @@ pub struct SurfacePoint {
     pub normal: Vec3,
 }
 
-impl Shader<'_> {
+impl TileShader<'_> {
     /// Describes each pixel of a tile that was drawn with one sample. `points` is indexed by row, then by column.
     pub fn describe_tile(
         &mut self,
@@ -68,7 +70,8 @@ impl Shader<'_> {
                 let batch = targets.batch(first);
                 let (of_blocks, of_pixels) = batch.shade(simd, &context, packets, workspace);
                 for (whole, packet) in batch.blocks.iter().zip(of_blocks) {
-                    let pixels = (0..LANES).map(|lane| (usize::from(whole.block) * LANES + lane, whole.primitive.into()));
+                    let pixels =
+                        (0..LANES).map(|lane| (usize::from(whole.block) * LANES + lane, whole.primitive.into()));
                     describe_packet(simd, view, packet, &visible.opaque, pixels, points);
                 }
                 for (loose, packet) in batch.pixels.chunks(LANES).zip(of_pixels) {

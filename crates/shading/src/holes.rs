@@ -6,16 +6,9 @@ use rastile_math::simd::*;
 use rastile_raster::{AlphaTest, Probe, WholeBlock};
 use rastile_scene::prepared::PrimitiveId;
 
-use crate::{
-    Shader,
-    batch::BATCH,
-    planes::MOST_PRIMITIVES,
-    recipe::Goal,
-    shader::Scratch,
-    stages::Context,
-};
+use crate::{TileShader, batch::BATCH, planes::MOST_PRIMITIVES, recipe::Goal, shader::Scratch, stages::Context};
 
-impl AlphaTest for Shader<'_> {
+impl AlphaTest for TileShader<'_> {
     fn punch_holes(&mut self, pass: &Pass, probes: &mut [Probe]) {
         for probes in probes.chunk_by_mut(|one, other| one.primitive.part == other.primitive.part) {
             if pass.snapshot.has_holes(&pass.snapshot.draw(probes[0].primitive.part)) {
@@ -27,7 +20,7 @@ impl AlphaTest for Shader<'_> {
     }
 }
 
-impl Shader<'_> {
+impl TileShader<'_> {
     #[simd]
     #[inline(never)]
     fn probe_part<S: Simd>(&mut self, simd: S, probes: &mut [Probe]) {

@@ -9,7 +9,7 @@
 //! | what a material needs | `recipe` |
 //! | visible primitives by material | `surfaces` |
 //! | vertices to attribute planes | `primitives`, `planes` |
-//! | pixels to packets, and the order of the stages | `batch`, `stages` |
+//! | pixels to packets, and the order of the stages | `targets`, `batch`, `stages` |
 //! | texture filtering | `sampler` |
 //! | lights | `lights`, `lighting` |
 //! | shadows | `shadow` |
@@ -33,9 +33,10 @@ mod shader;
 mod shadow;
 mod stages;
 mod surfaces;
+mod targets;
 
 pub use canvas::ChannelOrder;
 pub use geometry::SurfacePoint;
 pub use lights::Lights;
-pub use shader::{Shader, ShadingCounts, ShadingMemory};
+pub use shader::{ShadingCounts, ShadingMemory, TileShader};
 pub use shadow::{LightShadow, ShadowFace};

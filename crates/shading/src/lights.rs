@@ -9,7 +9,7 @@ use crate::{LightShadow, batch::Rays};
 /// The lights as one view sees them.
 pub struct Lights<'a> {
     pub(crate) view: &'a View,
- pub(crate) rays: Rays,
+    pub(crate) rays: Rays,
     pub(crate) ambient: Vec3,
     pub(crate) list: Vec<ViewLight>,
     pub(crate) shadows: &'a [LightShadow],

@@ -108,8 +108,8 @@ impl<'a> Recipe<'a> {
             Shading::BlinnPhong | Shading::Phong | Shading::Flat => Lit::AtPixels,
         };
         let glossy = lit != Lit::Nowhere && material.specular != Vec3::ZERO;
-        let bends_normals =
-            key.topology == Topology::Triangles && matches!(shading, Shading::BlinnPhong | Shading::Phong);
+        let bends_normals = key.topology == Topology::Triangles
+            && (shader.is_some() || matches!(shading, Shading::BlinnPhong | Shading::Phong));
         let shader_reads = shader.is_some_and(|shader| shader.needs().maps);
         let wanted = [
             (&material.diffuse_map, shader_reads || goal == Goal::Holes || (goal == Goal::Color && shader.is_none())),
@@ -167,7 +167,8 @@ fn sampling<'a>(snapshot: &Snapshot, map: &'a Map, role: Role, earlier: &[Option
     let (filter, wrap) = (map.filter.unwrap_or(defaults.filter), map.wrap.unwrap_or(defaults.wrap));
     let coordinates = same.map_or(role, |other| other.coordinates);
     let alike = earlier.iter().flatten().find(|other| {
-        (other.coordinates, other.filter, other.wrap, other.texture.size()) == (coordinates, filter, wrap, map.texture.size())
+        (other.coordinates, other.filter, other.wrap, other.texture.size())
+            == (coordinates, filter, wrap, map.texture.size())
     });
     let taps = alike.map_or(role, |other| other.taps);
     Sampling { texture: &map.texture, uv_set: map.uv_set, transform: map.transform, filter, wrap, coordinates, taps }

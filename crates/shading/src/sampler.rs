@@ -84,7 +84,7 @@ struct Footprints {
     column_weights: Lanes<i32>,
     /// Each row's weight, with the level's in it, as a fraction of 32,768, twice.
     row_weights: [Lanes<i32>; 2],
-packet: usize,
+    packet: usize,
 }
 
 /// The texels that a batch reads, and their weights.
@@ -95,7 +95,6 @@ pub(crate) struct Taps {
     footprints: Vec<Footprints>,
     /// Each level that is read, and where its footprints end.
     levels: Vec<(usize, usize)>,
-    
 }
 
 impl Taps {
@@ -132,7 +131,7 @@ impl Taps {
 
         self.footprints.resize(self.footprints.len().max(BATCH * levels.len()), Footprints::default());
         self.levels.clear();
-        
+
         let mut count = 0;
         for level in set_bits(levels_read) {
             let grid = TexelGrid::new(&levels[level], map);
@@ -145,7 +144,7 @@ impl Taps {
                         false => footprints.place::<S, false>(&grid, coordinates, weight),
                     }
                     footprints.packet = packet;
-count += 1;
+                    count += 1;
                 }
             }
             self.levels.push((level, count));
@@ -155,11 +154,13 @@ count += 1;
     /// Asks for the texels of a texture of the size that was planned for.
     #[inline(always)]
     pub(crate) fn prefetch<S: Simd>(&self, simd: S, texture: &Texture) {
-        // A magnified texture is read from few lines, which are in the cache already.
+        /// A level this small stays in the cache. So do the few lines from which a magnified texture is read.
+        const MOST_CACHED_TEXELS: u32 = 128 * 128;
         let (mut start, is_minified) = (0, self.levels.last().is_some_and(|&(level, _)| level > 0));
         for &(level, end) in self.levels.iter().filter(|_| is_minified) {
             let level = &texture.levels()[level];
-            for footprints in &self.footprints[std::mem::replace(&mut start, end)..end] {
+            let all = &self.footprints[std::mem::replace(&mut start, end)..end];
+            for footprints in all.iter().filter(|_| level.size.element_product() > MOST_CACHED_TEXELS) {
                 Patches::<_, 2>::prefetch(simd, &level.texels, level.pitch(), &footprints.places);
             }
         }
@@ -175,8 +176,9 @@ count += 1;
             let level = &texture.levels()[level];
             let squares = Patches::<_, 2>::new(&level.texels, level.pitch());
             let all = &self.footprints[std::mem::replace(&mut start, end)..end];
-for footprints in all {
-                let (taps, columns) = (squares.fetch(simd, &footprints.places, BY_CHANNEL), Pairs(footprints.column_weights.load(simd)));
+            for footprints in all {
+                let (taps, columns) =
+                    (squares.fetch(simd, &footprints.places, BY_CHANNEL), Pairs(footprints.column_weights.load(simd)));
                 for (channels, stored) in filtered[footprints.packet % BATCH].0.iter_mut().enumerate() {
                     let mut sum = Pairs(stored.load(simd));
                     for row in 0..2 {
@@ -220,7 +222,7 @@ impl DetailScale {
         for axis in 0..2 {
             let [of_u, of_v, of_one, _] = slopes[axis];
             let (step_u, step_v) = (u.fma(-of_one, of_u), v.fma(-of_one, of_v));
-            squared_steps[axis] = (step_v * step_v).fma(self.texture_aspect, step_u * step_u);
+            squared_steps[axis] = (step_v * step_v).fma(self.texture_aspect, step_u * step_u).at_least(0.0);
         }
         let longer = squared_steps[0].max(squared_steps[1] * self.pixel_aspect) * (w * w * self.overall);
         // A float's bits rise as its logarithm does, to within 0.09. Half of that of a square is good to 0.05 of a level.
@@ -279,7 +281,7 @@ impl Coordinates {
         Pairs::twice((ints(simd, ONE - 1) - (self.level.load(simd) - level).abs()).max(0) >> 1)
     }
 
-#[inline(always)]
+    #[inline(always)]
     fn set_uv<S: Simd>(&mut self, projected: &Projected<S>, wrap: [Wrap; 2]) {
         self.uv = [wrapped(projected.u, wrap[0]).into(), wrapped(projected.v, wrap[1]).into()];
     }

@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 use fearless_simd_macros::simd;
 use rastile_binning::Pass;
 use rastile_math::simd::*;
-use rastile_raster::WholeBlock;
+use rastile_raster::{Layer, VisibleTile, WholeBlock};
 use rastile_scene::prepared::PrimitiveId;
 
 use crate::{
@@ -64,7 +64,7 @@ pub(crate) struct Scratch {
 }
 
 /// Shades tiles of one pass, on one thread.
-pub struct Shader<'a> {
+pub struct TileShader<'a> {
     pub(crate) pass: Pass<'a>,
     pub(crate) lights: &'a Lights<'a>,
     pub(crate) memory: &'a mut Scratch,
@@ -74,7 +74,7 @@ pub struct Shader<'a> {
     pub(crate) counts: ShadingCounts,
 }
 
-impl<'a> Shader<'a> {
+impl<'a> TileShader<'a> {
     /// A shader for the view of `pass`. Use each for one purpose: colour, holes, or geometry.
     pub fn new(pass: Pass<'a>, lights: &'a Lights<'a>, memory: &'a mut ShadingMemory) -> Self {
         let (memory, surfaces) = (&mut memory.scratch, Surfaces::new(&mut memory.groups));
@@ -84,6 +84,26 @@ impl<'a> Shader<'a> {
     /// How much has been shaded.
     pub fn counts(&self) -> ShadingCounts {
         self.counts
+    }
+
+    /// Sets up a layer's primitives, and sorts its blocks and pixels by group.
+    #[inline(always)]
+    pub(crate) fn prepare_layer<S: Simd>(&mut self, simd: S, layer: &Layer, goal: Goal) {
+        self.prepare(simd, &layer.primitives, goal);
+        self.surfaces.sort_by_group(
+            layer.blocks.iter().copied(),
+            |block| block.primitive.into(),
+            &mut self.memory.blocks,
+        );
+        self.surfaces.sort_pixels(simd, &layer.pixels, &mut self.memory.pixels);
+        self.counts.primitives += layer.primitives.len() as u64;
+        self.counts.fragments += (layer.blocks.len() * LANES + layer.pixels.len()) as u64;
+    }
+
+    /// The least and greatest distance in a tile.
+    #[inline(always)]
+    pub(crate) fn distances(&self, visible: &VisibleTile) -> [f32; 2] {
+        [visible.nearness[1], visible.nearness[0]].map(|nearness| self.pass.view.distance_at(nearness))
     }
 
     /// Groups `primitives` by recipe, and fits their planes.

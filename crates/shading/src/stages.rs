@@ -48,8 +48,8 @@ impl Context<'_> {
     pub(crate) fn shade<S: Simd>(&self, simd: S, packets: &mut [Packet], workspace: &mut Workspace) {
         let recipe = self.recipe;
         // Texels are asked for first and filtered as late as they can be, so that they have time to arrive.
- self.plan_maps(simd, packets, workspace);
- if recipe.needs_surface() || recipe.has_colors {
+        self.plan_maps(simd, packets, workspace);
+        if recipe.needs_surface() || recipe.has_colors {
             self.locate(simd, packets);
         }
         if recipe.has_colors {
@@ -71,7 +71,7 @@ impl Context<'_> {
             Lit::AtPixels => self.add_lights(simd, workspace, packets),
         }
         self.filter_maps(simd, &[Role::Diffuse, Role::Specular, Role::Emissive], workspace);
- match (recipe.shader, recipe.goal) {
+        match (recipe.shader, recipe.goal) {
             (Some(shader), _) => self.run_shader(simd, shader, packets, workspace),
             (None, Goal::Color) => self.combine(simd, workspace, packets),
             (None, _) => packets.iter_mut().for_each(|packet| packet.kept = u16::MAX),
@@ -175,7 +175,7 @@ impl Context<'_> {
         }
     }
 
-/// `uv_matrix` turns and mirrors the map's axes, which the mesh's tangents know nothing of.
+    /// `uv_matrix` turns and mirrors the map's axes, which the mesh's tangents know nothing of.
     #[simd]
     #[inline(never)]
     fn bend_normals<S: Simd>(&self, simd: S, uv_matrix: Mat2, texels: &[Texels], packets: &mut [Packet]) {

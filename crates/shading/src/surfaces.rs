@@ -5,7 +5,7 @@ use rastile_binning::Pass;
 use rastile_math::simd::*;
 use rastile_raster::LoosePixel;
 use rastile_scene::{
-    Cull, Mesh, Topology,
+    Mesh, Topology,
     prepared::{Draw, PackedVertex, PartId, PrimitiveId},
 };
 
@@ -36,12 +36,7 @@ impl<'a> PlacedPart<'a> {
         let largest = rows.x_axis.abs().max(rows.y_axis.abs()).max(rows.z_axis.abs()).max_element();
         let Mat3A { x_axis: x, y_axis: y, z_axis: z } = rows * largest.recip();
         let handedness = if x.dot(y.cross(z)) < 0.0 { -1.0 } else { 1.0 };
-        let side = match draw.cull {
-            _ if draw.mesh.topology() != Topology::Triangles => 1.0,
-            Cull::None => 0.0,
-            Cull::Back => 1.0,
-            Cull::Front => -1.0,
-        };
+        let side = if draw.mesh.topology() == Topology::Triangles { draw.cull.side_drawn() } else { 1.0 };
         let (corners, vertices) = draw.mesh.packed();
         Self {
             id,

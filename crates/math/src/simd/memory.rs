@@ -140,8 +140,6 @@ impl Default for QuadTable {
 }
 
 impl QuadTable {
-    
-
     /// The `nth` quad of the record that starts at `offset`.
     #[inline(always)]
     pub fn get(&self, offset: u16, nth: usize) -> &Quad {
@@ -160,7 +158,7 @@ impl QuadTable {
         store_quads(fields, self.0[usize::from(offset)..].as_chunks_mut().0.first_chunk_mut().expect("there is room"));
     }
 
-/// The `nth` quad of each lane's record, as four vectors of fields.
+    /// The `nth` quad of each lane's record, as four vectors of fields.
     #[inline(always)]
     pub fn gather<S: Simd>(&self, simd: S, offsets: &Lanes<i32>, nth: usize) -> [F32s<S>; 4] {
         gather_quads(simd, |lane| self.get(offsets[lane] as u16, nth))

@@ -16,7 +16,9 @@ mod vector;
 
 pub use fearless_simd::{Simd, dispatch, prelude::*};
 pub use instructions::{pick, prefetch};
-pub use memory::{Lanes, Quad, QuadSource, QuadTable, WordTable, gather, gather_quads, prefetch_all, scatter_quads, store_quads};
+pub use memory::{
+    Lanes, Quad, QuadSource, QuadTable, WordTable, gather, gather_quads, prefetch_all, scatter_quads, store_quads,
+};
 pub use pairs::Pairs;
 pub use patches::{Patches, Places};
 pub use queue::LaneQueue;

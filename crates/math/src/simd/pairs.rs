@@ -59,7 +59,7 @@ impl<S: Simd> Pairs<S> {
 
     /// The least x and the least y of all lanes, in every lane.
     #[inline(always)]
-    pub fn least_of_all(self) -> Self {
+    pub(super) fn least_of_all(self) -> Self {
         let least = self.min(Self(self.0.rotate_elements_left::<8>()));
         let least = least.min(Self(least.0.rotate_elements_left::<4>()));
         let least = least.min(Self(least.0.slide_within_blocks::<2>(least.0)));
@@ -80,7 +80,7 @@ impl<S: Simd> Pairs<S> {
         [!x, !y]
     }
 
-/// The 32 halves, signed.
+    /// The 32 halves, signed.
     #[inline(always)]
     pub fn signed(self) -> i16x32<S> {
         self.0.bitcast()

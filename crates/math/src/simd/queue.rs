@@ -20,7 +20,9 @@ impl<const FIELDS: usize> Default for LaneQueue<FIELDS> {
 impl<const FIELDS: usize> LaneQueue<FIELDS> {
     /// How many records wait.
     #[inline(always)]
-    pub fn len(&self) -> usize { self.len as usize }
+    pub fn len(&self) -> usize {
+        self.len as usize
+    }
 
     /// Whether no record waits.
     #[inline(always)]
@@ -48,7 +50,7 @@ impl<const FIELDS: usize> LaneQueue<FIELDS> {
         self.len = (start + added) as u32;
     }
 
-#[cold]
+    #[cold]
     fn grow(&mut self) {
         for field in &mut self.fields {
             field.resize(2 * field.len(), 0);
@@ -60,7 +62,7 @@ impl<const FIELDS: usize> LaneQueue<FIELDS> {
     #[inline(always)]
     pub fn pop<S: Simd>(&mut self, simd: S) -> ([I32s<S>; FIELDS], Mask<S>) {
         let count = self.len().min(LANES);
- self.len -= count as u32;
+        self.len -= count as u32;
         let mut record = [ints(simd, 0); FIELDS];
         for field in 0..FIELDS {
             record[field] = self.load(simd, field, self.len());

@@ -35,7 +35,7 @@ pub(crate) struct Crew {
 impl Crew {
     pub(crate) fn begin_frame(&mut self, threads: usize, planned_threads: usize, is_profiling: bool) {
         self.workers.resize_with(threads, Default::default);
-        self.planned_threads = planned_threads.max(1);
+        self.planned_threads = planned_threads;
         self.recorder = is_profiling.then(|| Recorder::start(threads));
     }
 

@@ -4,7 +4,7 @@ use glam::UVec2;
 use rastile_binning::Pass;
 use rastile_math::grid::TILE_SIZE;
 use rastile_raster::VisibleTile;
-use rastile_shading::{ChannelOrder, Lights, Shader, SurfacePoint};
+use rastile_shading::{ChannelOrder, Lights, SurfacePoint, TileShader};
 
 use super::{
     crew::Crew,
@@ -53,7 +53,7 @@ pub(super) fn paint(
     let spans = spans(camera, crew.planned_threads());
     let tasks = spans.iter().zip(cut::into_rows(pixels, camera.view.size.x as usize, &spans)).collect();
     crew.run(PhaseKind::Shading, tasks, |worker, (span, mut rows)| {
-        let (mut shader, meter) = (Shader::new(*camera, lights, &mut worker.shading), &mut worker.meter);
+        let (mut shader, meter) = (TileShader::new(*camera, lights, &mut worker.shading), &mut worker.meter);
         shader.begin_color(order);
         let mut tiles = tiles_of(span, camera, visible).peekable();
         while let Some((column, tile, visible)) = tiles.next() {
@@ -81,7 +81,7 @@ pub(super) fn describe(crew: &mut Crew, camera: &Pass, visible: &[VisibleTile]) 
         PhaseKind::Shading,
         spans.iter().zip(rows).collect(),
         |worker, (span, ((mut depth, mut ids), mut normals))| {
-            let mut shader = Shader::new(*camera, &no_lights, &mut worker.shading);
+            let mut shader = TileShader::new(*camera, &no_lights, &mut worker.shading);
             let mut points = [[SurfacePoint::default(); TILE_SIZE]; TILE_SIZE];
             for (column, tile, visible) in tiles_of(span, camera, visible).filter(|(.., visible)| !visible.is_empty()) {
                 shader.describe_tile(tile, visible, &mut points);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rastile_binning::{Candidates, Pass, Region, RegionGrid};
 use rastile_math::grid::TILE_SIZE;
 use rastile_raster::{AlphaTest, Probe, Readers};
-use rastile_shading::{Lights, Shader};
+use rastile_shading::{Lights, TileShader};
 
 use super::{crew::Worker, cut::Rectangle};
 use crate::profile::{Meter, Stage};
@@ -104,7 +104,7 @@ impl Worker {
             return *overflowed = true;
         }
         let no_lights = Lights::none(pass.view);
-        let mut shader = Shader::new(*pass, &no_lights, shading);
+        let mut shader = TileShader::new(*pass, &no_lights, shading);
         while binner.cull_wave(pass, &rasterizer.occluders(pass)) {
             meter.lap(Stage::Culling);
             binner.bin_wave(pass, &rasterizer.occluders(pass));
@@ -123,7 +123,7 @@ impl Worker {
 
 /// Finding holes is shading, though it happens inside the rasterizer.
 struct TimedAlphaTest<'a, 'b> {
-    shader: &'a mut Shader<'b>,
+    shader: &'a mut TileShader<'b>,
     meter: &'a mut Meter,
 }
 

@@ -39,6 +39,15 @@ fn bad_frames_are_refused_and_the_renderer_goes_on() {
     ));
     let blind = Shot::new(Camera::look_at(Vec3::X, Vec3::X), 8, 8);
     assert!(matches!(renderer.render(&scene, &blind), Err(Error::Camera(CameraError::EyeAtTarget))));
+    let mut adrift = Model::new(shapes::cube(), Material::default());
+    adrift.parts[0].transform.translation.x = f32::NAN;
+    let mut odd = scene.clone();
+    odd.add(adrift);
+    assert!(matches!(renderer.render(&odd, &shot), Err(Error::Transform(1))));
+    let unbounded = Material { shader: Some(crate::shaders::Slide(Vec3::INFINITY).into()), ..Material::default() };
+    odd.objects[1].model = Model::new(shapes::cube(), unbounded).into();
+    assert!(matches!(renderer.render(&odd, &shot), Err(Error::VertexStage(1))));
+    renderer.set_planned_threads(Some(usize::MAX));
     let aimless = Scene { lights: vec![Light::directional(Vec3::ZERO)], ..scene.clone() };
     assert!(matches!(renderer.render(&aimless, &shot), Err(Error::Light(0, LightError::Direction))));
     assert!(matches!(

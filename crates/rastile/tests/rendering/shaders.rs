@@ -72,7 +72,7 @@ fn what_is_discarded_is_not_seen_and_throws_no_shadow() {
     );
 }
 
-struct Slide(Vec3);
+pub(crate) struct Slide(pub(crate) Vec3);
 
 impl Shader for Slide {
     fn needs(&self) -> Needs {

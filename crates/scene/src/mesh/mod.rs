@@ -26,6 +26,9 @@ use rayon::prelude::*;
 
 use crate::shader::Vertex;
 
+/// Fewer vertices are not worth waking another thread for.
+const VERTICES_PER_TASK: usize = 2048;
+
 /// What a mesh is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topology {
@@ -247,7 +250,7 @@ impl Mesh {
     /// A copy whose vertices `shade` has changed, in parallel. Its boxes are fitted again, so culling stays right.
     pub(crate) fn with_shaded_vertices(&self, shade: impl Fn(&mut Vertex) + Sync) -> Mesh {
         let source = made_once(&self.unwelded, || self.rebuilt(Welding::ByVertex));
-        let shaded = source.vertices.par_iter().enumerate().with_min_len(1024).map(|(index, packed)| {
+        let shaded = source.vertices.par_iter().enumerate().with_min_len(VERTICES_PER_TASK).map(|(index, packed)| {
             let mut vertex = Vertex {
                 position: packed.position(),
                 normal: packed.normal(),
@@ -323,12 +326,14 @@ impl Mesh {
         clustered.position_sources.as_flattened_mut().iter_mut().for_each(|vertex| *vertex = numbers[*vertex as usize]);
 
         let pack = |&vertex: &u32| {
-            let normal =
-                builder.normals.as_ref().map_or(Vec3::ZERO, |normals| normals[vertex as usize].normalize_or_zero());
+            let normal = builder
+                .normals
+                .as_ref()
+                .map_or(Vec3::ZERO, |normals| normals[vertex as usize].as_dvec3().normalize_or_zero().as_vec3());
             let uv = builder.uvs.as_ref().map_or(Vec2::ZERO, |uvs| uvs[vertex as usize]);
             PackedVertex::new(positions[vertex as usize], normal, uv)
         };
-        let vertices: Vec<PackedVertex> = used.par_iter().with_min_len(4096).map(pack).collect();
+        let vertices: Vec<PackedVertex> = used.par_iter().with_min_len(VERTICES_PER_TASK).map(pack).collect();
         let [colors, extras, given_tangents] = [&builder.colors, &builder.extras, &builder.tangents]
             .map(|values| values.as_ref().map(|values| picked(values, &used)));
         let edges_in_order = |edges: &Vec<u8>| {

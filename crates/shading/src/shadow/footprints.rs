@@ -5,10 +5,13 @@
 
 use fearless_simd_macros::simd;
 use glam::Vec2;
-use rastile_binning::{ClipBoxes, Pass};
+use rastile_binning::{ClipBoxes, NEARNESS, Pass};
 use rastile_math::{View, grid::TILE_SIZE, simd::*};
 use rastile_raster::{Readers, ShadowLevels, ShadowMap, VisibleTile};
-use rastile_scene::{Topology, prepared::{Boxes, PartId}};
+use rastile_scene::{
+    Topology,
+    prepared::{Boxes, PartId},
+};
 
 use super::{NORMAL_OFFSET_TEXELS, ShadowFace, Verdict, lookup::BIAS_LEVELS};
 
@@ -95,8 +98,11 @@ impl ShadowFace {
             tiles.chunks(LANES).enumerate().filter(|(_, tiles)| !tiles.iter().all(VisibleTile::is_empty))
         {
             let ends = ends_of_tiles(simd, batch * LANES, across, tiles);
-            let ends = [ClipBoxes::transform(simd, &ends[0], &clip_from_screen), ClipBoxes::transform(simd, &ends[1], &clip_from_screen)];
-let projected = self.project(simd, &ends, &margins);
+            let ends = [
+                ClipBoxes::transform(simd, &ends[0], &clip_from_screen),
+                ClipBoxes::transform(simd, &ends[1], &clip_from_screen),
+            ];
+            let projected = self.project(simd, &ends, &margins);
             for (lane, tile) in
                 tiles.iter().enumerate().filter(|&(lane, tile)| projected.inside >> lane & 1 == 1 && !tile.is_empty())
             {
@@ -131,9 +137,10 @@ let projected = self.project(simd, &ends, &margins);
                 (least.within(0.0, size - 1.0).truncated(), greatest.within(0.0, size - 1.0).truncated());
             projected.tiles[axis] = [(first >> TILE_SIZE.ilog2()).into(), ((last >> TILE_SIZE.ilog2()) + 1).into()];
         }
-        let farthest = on_far.min[2].min(on_near.min[2]).fma(1.0 - margins.relative.min(1.0), -margins.absolute);
+        let farthest =
+            on_far.min[NEARNESS].min(on_near.min[NEARNESS]).fma(1.0 - margins.relative.min(1.0), -margins.absolute);
         let farthest = farthest.within(self.view.far_nearness(), 1.0);
-        let nearest = on_far.max[2].max(on_near.max[2]).fma(1.0 + margins.relative, margins.absolute);
+        let nearest = on_far.max[NEARNESS].max(on_near.max[NEARNESS]).fma(1.0 + margins.relative, margins.absolute);
         let levels = ShadowLevels::of(&self.view);
         projected.levels = [levels.level(farthest).into(), levels.level(nearest).into()];
         Projected { farthest: farthest.into(), inside: inside.bits(), overhangs: overhangs.bits(), ..projected }
@@ -152,7 +159,7 @@ fn ends_of_tiles<S: Simd>(simd: S, first: usize, across: u32, tiles: &[VisibleTi
     let flat = Boxes { center: [x.into(), y.into(), Lanes::default()], half_size };
     let mut ends = [flat.clone(), flat];
     for (lane, tile) in tiles.iter().enumerate() {
-        [ends[0].center[2][lane], ends[1].center[2][lane]] = tile.nearness;
+        [ends[0].center[NEARNESS][lane], ends[1].center[NEARNESS][lane]] = tile.nearness;
     }
     ends
 }

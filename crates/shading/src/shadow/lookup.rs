@@ -178,7 +178,7 @@ impl Lookup {
             }
         }
         let blocked = columns[0].dot(Pairs(one.0 - right)) + columns[1].dot(Pairs(right << 16 | ONE));
-// Rounded up, so that a pixel is exactly as lit or as dark as a whole tile's verdict would make it.
+        // Rounded up, so that a pixel is exactly as lit or as dark as a whole tile's verdict would make it.
         blocked.float().fma(-(1.0 / (9 * ONE * ONE) as f32).next_up(), 1.0).at_least(0.0)
     }
 }

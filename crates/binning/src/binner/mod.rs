@@ -1,23 +1,23 @@
 //! One region's way from its candidates to filled bins, a wave at a time.
 
+mod clipped;
+mod stroked;
+
 use fearless_simd_macros::simd;
-use glam::{Mat4, Vec4};
-use rastile_math::{
-    grid::{Samples, set_bits},
-    simd::*,
-};
+use glam::Mat4;
+use rastile_math::{grid::Samples, simd::*};
 use rastile_scene::{
-    Mesh, Topology, prepared::{Cluster, Coat, Corners},
+    Mesh, Topology,
+    prepared::{Cluster, Coat, Corners},
 };
 
 use crate::{
     Bins, Candidates, GeometryCounts, Occluders, Pass, Region, Roster, TooManyClusters,
-    classify::{CellBoxes, Classifier, Queues, SizeClass, doubled_area},
-    clip::{self, Polygon},
+    classify::{Queues, Sieve, SizeClass},
     large, micro,
     setup::Setup,
-    small, strokes,
-    vertices::{CLIPPED, Extent, SLOT_SHIFT, SLOTS, VertexTable, Vertices, to_clip},
+    small,
+    vertices::{Extent, SLOTS, VertexTable},
     waves::{Opened, Placed, Waves},
 };
 
@@ -98,8 +98,8 @@ struct Wave<'a> {
 
 impl Wave<'_> {
     #[inline(always)]
-    fn classifier<'t>(&self, table: &'t VertexTable, slot: usize, area_sign: f32) -> Classifier<'t> {
-        Classifier { table, region: *self.region, slot, area_sign, is_opaque: self.waves.coat == Coat::Opaque }
+    fn sieve<'t>(&self, table: &'t VertexTable, slot: usize, area_sign: f32) -> Sieve<'t> {
+        Sieve { table, region: *self.region, slot, area_sign }
     }
 
     /// Clusters are drawn in no order that the CPU could foresee, and a large mesh does not fit its cache.
@@ -135,9 +135,10 @@ impl Workspace {
                 }
                 let placed = &wave.waves.placed[opened.placed as usize];
                 let mesh = wave.pass.snapshot.mesh(placed.part);
- let cluster = &mesh.clusters().list[opened.cluster as usize];
+                let cluster = &mesh.clusters().list[opened.cluster as usize];
                 let current = Current { mesh, placed, cluster, rows: placed.clip_from_mesh.transpose(), slot };
                 self.table.first_keys[slot] = opened.first_key;
+                self.bins.has_holes |= placed.has_holes;
                 match mesh.topology() {
                     Topology::Triangles => self.add_triangles::<S, N>(simd, wave, &current),
                     Topology::Lines | Topology::Points => self.add_strokes::<S, N>(simd, wave, &current),
@@ -161,7 +162,8 @@ impl Workspace {
     fn add_triangles<S: Simd, const N: usize>(&mut self, simd: S, wave: &Wave, current: &Current) {
         let (clusters, cluster) = (current.mesh.clusters(), current.cluster);
         let triangles = clusters.triangles_of(cluster);
-        let extent = self.table.project::<S, N>(simd, current.slot, clusters.positions_of(cluster), &current.rows, wave.region);
+        let extent =
+            self.table.project::<S, N>(simd, current.slot, clusters.positions_of(cluster), &current.rows, wave.region);
         match extent {
             None => self.clip::<S, N>(simd, wave, current),
             Some(_) if !wave.pass.culling => {}
@@ -172,19 +174,20 @@ impl Workspace {
             Some(_) => {}
         }
         self.counts.transformed += cluster.primitives.len() as u64;
-        let classifier = wave.classifier(&self.table, current.slot, current.placed.area_sign);
+        let sieve = wave.sieve(&self.table, current.slot, current.placed.area_sign);
         self.counts.facing_away += match extent.and_then(|extent| extent.compact_from).filter(|_| wave.pass.culling) {
-            Some(least_cell) => classifier.sort_compact::<S, N>(simd, triangles, least_cell, &mut self.queues),
-            None => classifier.sort::<S, N>(simd, triangles, &mut self.queues),
+            Some(least_cell) => sieve.sift_compact::<S, N>(simd, triangles, least_cell, &mut self.queues),
+            None => sieve.sift::<S, N>(simd, triangles, &mut self.queues),
         };
     }
 
-/// Sets up and bins batches for as long as a queue holds at least `least` triangles.
+    /// Sets up and bins batches for as long as a queue holds at least `least` triangles.
     #[inline(always)]
     fn drain_queues<S: Simd, const N: usize>(&mut self, simd: S, wave: &Wave, least: usize) {
+        self.queues.sort::<S, N>(simd, self.bins.coat == Coat::Opaque, least);
         for class in SizeClass::ALL {
-            while self.queues[class as usize].len() >= least {
-                let ([triangles], live) = self.queues[class as usize].pop(simd);
+            while self.queues.by_class[class as usize].len() >= least {
+                let ([triangles], live) = self.queues.by_class[class as usize].pop(simd);
                 let count = u64::from(live.bits().count_ones());
                 match class {
                     SizeClass::Speck | SizeClass::Micro => self.bin_micro::<S, N>(triangles, live, wave, count),
@@ -215,91 +218,5 @@ impl Workspace {
         self.counts.large += count;
         let setup = Setup::new::<N>(wave.pass, wave.region, &self.table, triangles, live);
         large::bin(&setup, wave.occluders.summary, &wave.waves.roster, &mut self.bins);
-    }
-
-    /// Clips and bins those of a cluster's triangles that have a corner behind the near plane or past the guard band.
-    #[simd]
-    #[inline(never)]
-    fn clip<S: Simd, const N: usize>(&mut self, simd: S, wave: &Wave, current: &Current) {
-        const BATCHES: usize = Corners::LIMIT / LANES;
-        let (clusters, planes) = (current.mesh.clusters(), clip::planes_of(wave.region));
-        let (mut points, mut outcodes) = ([[[0.0; 4]; LANES]; BATCHES], [[0; LANES]; BATCHES]);
-        for (batch, positions) in clusters.positions_of(current.cluster).iter().enumerate() {
-            let clip = to_clip(Vec3s::load(simd, positions), &current.rows);
-            scatter_quads(clip, |lane, point| points[batch][lane] = point);
-            outcodes[batch] = clip::outcodes(clip, &planes).to_array();
-        }
-        for triangles in clusters.triangles_of(current.cluster) {
-            let [a, b, c] = self.table.corners(triangles.load(simd) | (current.slot << SLOT_SHIFT) as i32);
-            for lane in set_bits(a.nearness.max(b.nearness).max(c.nearness).simd_eq(CLIPPED).bits()) {
-                let (corners, number) = Corners::unpack(triangles[lane]);
-                if corners.iter().fold(!0, |shared, &corner| shared & outcodes.as_flattened()[corner]) == 0 {
-                    self.counts.clipped += 1;
-                    self.table.first_keys[CLIP_SLOT] = self.table.first_keys[current.slot] + number as i32;
-                    let polygon = Polygon::clip(corners.map(|corner| Vec4::from(points.as_flattened()[corner])));
-                    self.bin_polygon::<S, N>(simd, wave, &polygon, current.placed.area_sign);
-                }
-            }
-        }
-    }
-
-    /// Bins a fan of triangles, all as large ones: the slot cannot wait for a batch to fill.
-    #[inline(always)]
-    fn bin_polygon<S: Simd, const N: usize>(&mut self, simd: S, wave: &Wave, polygon: &Polygon, area_sign: f32) {
-        let screen = Vec3s::load(simd, &polygon.corners);
-        self.table.store(CLIP_SLOT, 0, Vertices::snap::<N>([screen.x, screen.y], screen.z, wave.region));
-        let fan = LANE_INDEX.load(simd) * Corners::pack([0, 1, 1], 0) + Corners::pack([0, 1, 2], 0);
-        let fan = fan | (CLIP_SLOT << SLOT_SHIFT) as i32;
-        let corners = self.table.corners(fan);
-        let area = doubled_area(&corners);
-        let in_region = CellBoxes::around(&corners).within::<N>(wave.region).hold_a_sample();
-        let drawn = area.simd_ne(0.0) & (area * area_sign).simd_ge(0.0) & in_region;
-        self.bin_large::<S, N>(fan, drawn & first_lanes(simd, polygon.count.saturating_sub(2)), wave, 0);
-    }
-
-    #[simd]
-    #[inline(never)]
-    fn add_strokes<S: Simd, const N: usize>(&mut self, simd: S, wave: &Wave, current: &Current) {
-        let (mesh, cluster) = (current.mesh, current.cluster);
-        let (positions, radius) = (mesh.clusters().positions_of(cluster), wave.pass.stroke_radius(mesh.topology()));
-        let is_small_point =
-            mesh.topology() == Topology::Points && radius <= micro::GREATEST_RADIUS && self.bins.coat == Coat::Opaque;
-        for (batch, ends) in positions.chunks(mesh.topology().corners()).enumerate() {
-            let start = Vec3s::load(simd, &ends[0]);
-            let mut quads = match ends.get(1) {
-                Some(end) => strokes::along_lines([start, Vec3s::load(simd, end)], &current.rows, radius),
-                None => strokes::around_points(start, &current.rows, radius),
-            };
-            if let Some(normals) = mesh.edge_faces().get(cluster.primitives.start as usize / LANES + batch) {
-                let (mesh_from_clip, side_drawn) = (current.placed.mesh_from_clip, wave.pass.side_drawn(&wave.pass.snapshot.draw(current.placed.part)));
-                quads.lie_on_faces(
-                    start,
-                    normals,
-                    &strokes::Faces { view: wave.pass.view, mesh_from_clip, side_drawn, radius },
-                );
-            }
-            let live = quads.live & first_lanes(simd, cluster.primitives.len() - batch * LANES);
-            if !live.any_true() {
-                continue;
-            }
-            if is_small_point {
-                let [first, _, last, _] = quads.corners;
-                let first = Vertices::snap::<N>([first.x, first.y], first.z, wave.region);
-                let end = Vertices::snap::<N>([last.x, last.y], last.z, wave.region).cell;
-                let cells = CellBoxes { first: first.cell, end }.within::<N>(wave.region);
-                let (live, first_key) = (live & cells.hold_a_sample(), self.table.first_keys[current.slot]);
-                self.counts.micro += 2 * u64::from(live.bits().count_ones());
-                let keys = LANE_INDEX.load(simd) + (first_key + (batch * LANES) as i32);
-                micro::bin_squares::<S, N>(cells, first.nearness, keys, live, &mut self.bins);
-                continue;
-            }
-            for (index, corner) in quads.corners.iter().enumerate() {
-                let vertices = Vertices::snap::<N>([corner.x, corner.y], corner.z, wave.region);
-                self.table.store(current.slot, 4 * batch + index, vertices);
-            }
-            let [first, second] = strokes::triangles(batch, live);
-            wave.classifier(&self.table, current.slot, 0.0).sort::<S, N>(simd, &[first.into(), second.into()], &mut self.queues);
-        }
-        self.counts.transformed += 2 * cluster.primitives.len() as u64;
     }
 }
