@@ -55,8 +55,8 @@ impl Gl {
 
     fn call(&self, call: &Call) {
         let api = &self.api;
-        // SAFETY: the context is current. glow takes each count from its slice, and a draw reads only its own array's
-        // indices, which were checked against its vertices.
+        // SAFETY: the context is current. A draw reads only its own array's indices, which were checked against its
+        // vertices.
         unsafe {
             let switch = |feature, is_on| if is_on { api.enable(feature) } else { api.disable(feature) };
             match *call {
@@ -83,14 +83,7 @@ impl Gl {
                     switch(glow::CULL_FACE, cull != Cull::None);
                 }
                 Call::Program(program) => api.use_program(Some(program)),
-                Call::Uniform(ref location, ref value) => match value {
-                    Value::Scalars(values) => api.uniform_1_f32_slice(Some(location), values),
-                    Value::Vectors(values) => api.uniform_3_f32_slice(Some(location), bytemuck::cast_slice(values)),
-                    Value::Linear(matrix) => api.uniform_matrix_3_f32_slice(Some(location), false, matrix.as_ref()),
-                    Value::Matrices(values) => {
-                        api.uniform_matrix_4_f32_slice(Some(location), false, bytemuck::cast_slice(values));
-                    }
-                },
+                Call::Uniform(ref location, ref value) => self.set_uniform(location, value),
                 Call::Texture(unit, texture) => {
                     api.active_texture(glow::TEXTURE0 + unit);
                     api.bind_texture(glow::TEXTURE_2D, Some(texture));
@@ -99,25 +92,34 @@ impl Gl {
                     api.bind_vertex_array(Some(vertices.handle));
                     api.draw_elements(glow::TRIANGLES, vertices.index_count, glow::UNSIGNED_INT, 0);
                 }
-                Call::Resolve { from, to } => {
-                    let [width, height] = to.size.to_array();
-                    api.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(from.framebuffer));
-                    api.bind_framebuffer(glow::DRAW_FRAMEBUFFER, Some(to.framebuffer));
-                    api.blit_framebuffer(
-                        0,
-                        0,
-                        width,
-                        height,
-                        0,
-                        0,
-                        width,
-                        height,
-                        glow::COLOR_BUFFER_BIT,
-                        glow::NEAREST,
-                    );
-                }
+                Call::Resolve { from, to } => self.resolve_samples(from, to),
                 Call::Flush => api.flush(),
             }
+        }
+    }
+
+    fn set_uniform(&self, location: &glow::UniformLocation, value: &Value) {
+        let (api, location) = (&self.api, Some(location));
+        // SAFETY: the context is current, and glow takes each count from its slice.
+        unsafe {
+            match value {
+                Value::Scalars(values) => api.uniform_1_f32_slice(location, values),
+                Value::Vectors(values) => api.uniform_3_f32_slice(location, bytemuck::cast_slice(values)),
+                Value::Linear(matrix) => api.uniform_matrix_3_f32_slice(location, false, matrix.as_ref()),
+                Value::Matrices(values) => {
+                    api.uniform_matrix_4_f32_slice(location, false, bytemuck::cast_slice(values))
+                }
+            }
+        }
+    }
+
+    fn resolve_samples(&self, from: Target, to: Target) {
+        let (api, [width, height]) = (&self.api, to.size.to_array());
+        // SAFETY: the context is current, and no pointer is passed.
+        unsafe {
+            api.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(from.framebuffer));
+            api.bind_framebuffer(glow::DRAW_FRAMEBUFFER, Some(to.framebuffer));
+            api.blit_framebuffer(0, 0, width, height, 0, 0, width, height, glow::COLOR_BUFFER_BIT, glow::NEAREST);
         }
     }
 }
