@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 use rastile::formats::{load_model, write_glb};
 
-use crate::options::ThreadsOption;
+use crate::{messages::report_warnings, options::ThreadsOption, paths::InputFiles};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -27,10 +27,8 @@ pub(crate) fn run(Arguments { input, output, strict, threads }: &Arguments) -> R
     ensure!(is_glb, "{}: the output's name must end in .glb", output.display());
     threads.pool()?.install(|| {
         let model = load_model(input)?;
-        if let Some(warning) = model.warnings.first().filter(|_| *strict) {
-            bail!("{warning}");
-        }
-        model.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        InputFiles::new(&model.files).check_output(output)?;
+        report_warnings(&model.warnings, *strict)?;
         Ok(write_glb(output, &model)?)
     })
 }

@@ -5,11 +5,11 @@ use std::{
     path::PathBuf,
 };
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::Args;
 use rastile::formats::{ModelInfo, load_model};
 
-use crate::options::ThreadsOption;
+use crate::{messages::report_warnings, options::ThreadsOption};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -33,9 +33,5 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     // A reader such as `head` may have seen enough.
     writeln!(io::stdout(), "{report}")
         .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;
-    if let Some(warning) = model.warnings.first().filter(|_| arguments.strict) {
-        bail!("{warning}");
-    }
-    model.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
-    Ok(())
+    report_warnings(&model.warnings, arguments.strict)
 }

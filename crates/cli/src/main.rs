@@ -5,7 +5,9 @@ mod convert;
 mod info;
 mod manual;
 mod measure;
+mod messages;
 mod options;
+mod paths;
 mod profile;
 mod render;
 #[cfg(feature = "viewer")]
@@ -71,7 +73,7 @@ fn main() -> ExitCode {
     };
     outcome.map_or_else(
         |error| {
-            eprintln!("error: {error:#}");
+            messages::tell("error", format_args!("{error:#}"));
             ExitCode::FAILURE
         },
         |()| ExitCode::SUCCESS,

@@ -6,16 +6,14 @@ pub(crate) mod values;
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use camera::CameraOptions;
-use clap::{Args, builder::TypedValueParser};
-use look::LookOptions;
-use rastile::{
-    SimdLevel,
-    formats::{LoadedScene, SceneFile},
-    glam::UVec2,
-    rayon::ThreadPool,
+use clap::{
+    Args,
+    builder::{RangedU64ValueParser, TypedValueParser},
 };
+use look::LookOptions;
+use rastile::{MAX_THREADS, SimdLevel, formats::SceneFile, glam::UVec2, rayon::ThreadPool};
 
 const DEMO: &str = include_str!("../scenes/demo.toml");
 
@@ -53,14 +51,6 @@ impl PictureOptions {
         self.look.apply(file);
         self.camera.apply(&mut file.camera);
     }
-
-    /// With `--strict`, fails at the first warning.
-    pub(crate) fn check_warnings(&self, loaded: &LoadedScene) -> Result<()> {
-        if let Some(warning) = loaded.warnings.first().filter(|_| self.strict) {
-            bail!("{warning}");
-        }
-        Ok(())
-    }
 }
 
 /// The choice of instruction set.
@@ -76,12 +66,25 @@ pub(crate) struct SimdOption {
 pub(crate) struct ThreadsOption {
     /// How many threads work [default: one for each logical core]
     #[arg(long, value_name = "N", help_heading = "Machine")]
+    #[arg(value_parser = thread_counts())]
     pub(crate) threads: Option<usize>,
 }
 
 impl ThreadsOption {
-    pub(crate) fn pool(self) -> Result<ThreadPool> {
-        let available = || std::thread::available_parallelism().map_or(1, usize::from);
-        Ok(rastile::thread_pool(self.threads.unwrap_or_else(available))?)
+    pub(crate) fn count(self) -> usize {
+        self.threads.unwrap_or_else(available_threads)
     }
+
+    pub(crate) fn pool(self) -> Result<ThreadPool> {
+        Ok(rastile::thread_pool(self.count())?)
+    }
+}
+
+pub(crate) fn thread_counts() -> RangedU64ValueParser<usize> {
+    (1..=MAX_THREADS as u64).into()
+}
+
+/// The hardware threads that this process may use.
+pub(crate) fn available_threads() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }

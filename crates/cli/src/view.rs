@@ -38,7 +38,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         input: arguments.input.clone(),
         strict: picture.strict,
         open: Box::new(move |path| picture.open(path).map_err(|error| format!("{error:#}").into())),
-        threads: arguments.threads.pool()?.current_num_threads(),
+        threads: arguments.threads.count(),
         simd: arguments.simd.simd,
     };
     match viewer.run() {

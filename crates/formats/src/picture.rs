@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use glam::UVec2;
+use glam::{U8Vec3, UVec2};
 use image::{
     ExtendedColorType, ImageEncoder,
     codecs::{
@@ -11,6 +11,7 @@ use image::{
         png::{CompressionType, FilterType, PngEncoder},
     },
 };
+use rastile_math::color::{linear_to_srgb, srgb_to_linear};
 
 use crate::{Cause, Error, files};
 
@@ -23,7 +24,7 @@ pub enum PictureFormat {
     /// Lossless, with alpha if any pixel needs it.
     #[default]
     Png,
-    /// Lossy, with no alpha.
+    /// Lossy, with no alpha: the picture is laid on white.
     Jpeg,
     /// Uncompressed, with alpha if any pixel needs it.
     Bmp,
@@ -48,8 +49,22 @@ pub fn encode_picture(rgba: &[u8], size: UVec2, format: PictureFormat) -> Result
     if format != PictureFormat::Jpeg && pixels.iter().any(|&[.., alpha]| alpha != u8::MAX) {
         return encode(rgba, size, ExtendedColorType::Rgba8, format);
     }
-    let rgb: Vec<[u8; 3]> = pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
+    let rgb: Vec<[u8; 3]> = pixels.iter().map(|&pixel| on_white(pixel)).collect();
     encode(rgb.as_flattened(), size, ExtendedColorType::Rgb8, format)
+}
+
+/// A pixel laid on white paper, in linear light.
+fn on_white([red, green, blue, alpha]: [u8; 4]) -> [u8; 3] {
+    const WHITE: f32 = u8::MAX as f32;
+    match alpha {
+        u8::MAX => [red, green, blue],
+        0 => [u8::MAX; 3],
+        _ => {
+            let color = (U8Vec3::new(red, green, blue).as_vec3() / WHITE).map(srgb_to_linear);
+            let cover = f32::from(alpha) / WHITE;
+            ((color * cover + (1.0 - cover)).map(linear_to_srgb) * WHITE).round().as_u8vec3().to_array()
+        }
+    }
 }
 
 /// A 16-bit grey PNG file, as depth cameras write them.

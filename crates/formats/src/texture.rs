@@ -8,6 +8,10 @@ use rastile_scene::{Texture, TextureKind};
 
 use crate::{Cause, Error, files, limits::MAX_SIDE};
 
+const RED: usize = 0;
+const GREEN: usize = 1;
+const ALPHA: usize = 3;
+
 /// Reads a PNG, JPEG, BMP, TGA or WebP file. Its content says which, whatever its name.
 pub fn load_texture(path: impl AsRef<Path>, kind: TextureKind) -> Result<Texture, Error> {
     let path = path.as_ref();
@@ -34,11 +38,11 @@ pub(crate) fn from_image(image: &RgbaImage, kind: TextureKind) -> Result<Texture
 
 /// The colours of one image with the alpha of another, or with that one's brightness if it is opaque all over.
 pub(crate) fn masked(colors: &RgbaImage, mask: &RgbaImage) -> RgbaImage {
-    let channel = if mask.pixels().all(|texel| texel[3] == u8::MAX) { 0 } else { 3 };
+    let channel = if mask.pixels().all(|texel| texel[ALPHA] == u8::MAX) { RED } else { ALPHA };
     let (width, height) = (colors.width().max(mask.width()), colors.height().max(mask.height()));
     let [mut colors, mask] = [colors, mask].map(|image| imageops::resize(image, width, height, imageops::Triangle));
     for (color, mask) in colors.pixels_mut().zip(mask.pixels()) {
-        color[3] = mask[channel];
+        color[ALPHA] = mask[channel];
     }
     colors
 }
@@ -54,7 +58,7 @@ pub(crate) fn normals_of_heights(heights: &RgbaImage, strength: f32) -> Result<T
     /// How far white stands above black, as a share of the map's width: about the depth of a brick wall's joints.
     const RELIEF: f32 = 0.005;
     let (width, height) = heights.dimensions();
-    let level = |x: u32, y: u32| f32::from(heights[(x % width, y % height)][1]) / f32::from(u8::MAX);
+    let level = |x: u32, y: u32| f32::from(heights[(x % width, y % height)][GREEN]) / f32::from(u8::MAX);
     let normal_at = |x, y| {
         // Rows run downwards, against v.
         let rise = Vec2::new(level(x + 1, y) - level(x + width - 1, y), level(x, y + height - 1) - level(x, y + 1));

@@ -16,6 +16,13 @@ use crate::{
     drawing::Picture,
 };
 
+/// Wayland reports the wheel in degrees, which rise towards the user.
+const WAYLAND_NOTCH: f32 = -15.0;
+/// Windows counts 120 to a notch, and minifb divides that by ten.
+const WINDOWS_NOTCH: f32 = 12.0;
+/// X11 has a notch as a press and a release, and minifb counts both.
+const X11_NOTCH: f32 = 2.0;
+
 pub(crate) struct Window {
     system: minifb::Window,
     keys: Receiver<(Key, bool)>,
@@ -45,10 +52,9 @@ impl Window {
         let (sender, keys) = channel::unbounded();
         system.set_input_callback(Box::new(KeyListener(sender)));
         let notch = match system.window_handle().map(|handle| handle.as_raw()) {
-            Ok(RawWindowHandle::Wayland(_)) => -15.0,
-            Ok(RawWindowHandle::Win32(_)) => 12.0,
-            // X11 has a notch as a press and a release, and minifb counts both.
-            Ok(RawWindowHandle::Xlib(_)) => 2.0,
+            Ok(RawWindowHandle::Wayland(_)) => WAYLAND_NOTCH,
+            Ok(RawWindowHandle::Win32(_)) => WINDOWS_NOTCH,
+            Ok(RawWindowHandle::Xlib(_)) => X11_NOTCH,
             _ => 1.0,
         };
         Ok(Self { system, keys, notch, wheel: 0.0, title: title.to_owned() })

@@ -13,8 +13,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use clap::{Args, builder::RangedU64ValueParser};
-use rastile::MAX_THREADS;
+use clap::Args;
 use scaling::Scaling;
 use sweep::Variable;
 
@@ -26,7 +25,7 @@ use crate::{
         text,
         timing::Length,
     },
-    options::{PictureOptions, SimdOption},
+    options::{PictureOptions, SimdOption, thread_counts},
 };
 
 const EXAMPLES: &str = "\
@@ -51,7 +50,7 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     length: Length,
     /// Also predict the times on these numbers of threads, by replaying tasks that were timed on one
-    #[arg(long, value_name = "N,N,…", value_delimiter = ',', value_parser = thread_count())]
+    #[arg(long, value_name = "N,N,…", value_delimiter = ',', value_parser = thread_counts())]
     predict: Vec<usize>,
     /// Vary this instead of the threads, and show where set-up overtakes shading
     #[arg(long, value_name = "WHAT", conflicts_with_all = ["predict", "save"])]
@@ -69,7 +68,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "FILE.png", help_heading = "Output")]
     save: Option<PathBuf>,
     /// The thread counts to time [default: 1, 2, 4 … up to the machine's; 1 in a sweep]
-    #[arg(long, value_name = "N,N,…", value_delimiter = ',', value_parser = thread_count(), help_heading = "Machine")]
+    #[arg(long, value_name = "N,N,…", value_delimiter = ',', value_parser = thread_counts(), help_heading = "Machine")]
     threads: Vec<usize>,
     /// Bind each thread to one CPU, in the system's order
     #[arg(long, help_heading = "Machine")]
@@ -78,10 +77,6 @@ pub(crate) struct Arguments {
     simd: SimdOption,
     #[command(flatten)]
     picture: PictureOptions,
-}
-
-fn thread_count() -> RangedU64ValueParser<usize> {
-    (1..=MAX_THREADS as u64).into()
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {

@@ -6,6 +6,7 @@ use serde::Serialize;
 use sysinfo::{CpuRefreshKind, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System};
 
 use super::text::counted;
+use crate::options::available_threads;
 
 /// What the figures were measured on.
 #[derive(Clone, Serialize)]
@@ -33,7 +34,7 @@ impl Machine {
         Self {
             cpu: brand.unwrap_or(std::env::consts::ARCH).to_owned(),
             cores: System::physical_core_count(),
-            threads: std::thread::available_parallelism().map_or(1, usize::from),
+            threads: available_threads(),
             simd,
             pinned,
             os: std::env::consts::OS,

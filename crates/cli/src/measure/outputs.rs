@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use rastile::formats::PictureFormat;
 
 use super::subject::Subject;
+use crate::paths::{InputFiles, real_path};
 
 /// Each file's flag, and its place with every link followed.
 #[derive(Default)]
@@ -41,22 +42,16 @@ impl Outputs {
 
     /// Refuses to write over a file that the scene was read from.
     pub(crate) fn check_against(&self, subject: &Subject) -> Result<()> {
-        for input in &subject.loaded.files {
-            if let Some((flag, _)) = self.0.iter().find(|(_, output)| place(input).is_ok_and(|input| input == *output))
-            {
-                bail!("{}: {flag} would overwrite this input", input.display());
-            }
-        }
-        Ok(())
+        let inputs = InputFiles::new(&subject.loaded.files);
+        self.0.iter().try_for_each(|(flag, output)| inputs.check_output(output).context(*flag))
     }
 }
 
+/// The real path of a file whose folder exists.
 fn place(path: &Path) -> Result<PathBuf> {
     ensure!(!path.is_dir(), "it is a folder");
-    if let Ok(place) = path.canonicalize() {
-        return Ok(place);
-    }
-    let path = std::path::absolute(path)?;
-    let (folder, name) = path.parent().zip(path.file_name()).context("it is not a file's name")?;
-    Ok(folder.canonicalize().context("its folder")?.join(name))
+    let whole = std::path::absolute(path)?;
+    let (folder, _) = whole.parent().zip(whole.file_name()).context("it is not a file's name")?;
+    folder.metadata().context("its folder")?;
+    Ok(real_path(path))
 }

@@ -10,7 +10,7 @@ use rastile::{
 use serde::{Deserialize, Serialize};
 
 use super::text;
-use crate::options::PictureOptions;
+use crate::{messages::report_warnings, options::PictureOptions};
 
 /// Each built-in scene's name and text.
 const SUITE: [(&str, &str); 6] = [
@@ -55,8 +55,7 @@ impl Source {
 
     pub(crate) fn load(&self, picture: &PictureOptions) -> Result<Subject> {
         let loaded = self.file.load(&AssetCache::default())?;
-        picture.check_warnings(&loaded)?;
-        loaded.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        report_warnings(&loaded.warnings, picture.strict)?;
         Ok(Subject { name: self.name.clone(), image: Image::new(loaded.shot.size), loaded })
     }
 }

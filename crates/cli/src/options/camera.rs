@@ -9,6 +9,10 @@ use rastile::{
 
 use super::values;
 
+/// A placed camera's `up` is the world's too, and no camera can look along its own. So it stops short of the poles, by
+/// enough degrees that rounding its eye does not roll the picture.
+const STEEPEST_SWING: f32 = 89.9;
+
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Camera")]
 pub(super) struct CameraOptions {
@@ -61,12 +65,13 @@ impl CameraOptions {
         let azimuth = self.azimuth.or(own.map(|own| own.azimuth)).or(camera.azimuth);
         let elevation = self.elevation.or(own.map(|own| own.elevation)).or(camera.elevation);
         if let (Some((eye, target)), Some((azimuth, elevation)), None) = (sight, azimuth.zip(elevation), self.fill) {
-            let (to_eye, up) = aim(Framing { azimuth, elevation, up, ..Framing::default() });
-            (camera.eye, camera.up) = (Some(target + to_eye.as_dvec3() * eye.distance(target)), Some(up));
+            let elevation = elevation.clamp(-STEEPEST_SWING, STEEPEST_SWING);
+            let (to_eye, _) = aim(Framing { azimuth, elevation, up, ..Framing::default() });
+            camera.eye = Some(target + to_eye.as_dvec3() * eye.distance(target));
             return;
         }
         // Planes that suit a placed camera would cut the scene from anywhere else.
-        let was_framing = camera.eye.is_none() && camera.model_camera.is_none();
+        let was_framing = camera.frames_scene();
         let is_parallel = camera.height.is_some() || camera.sides.is_some();
         *camera = CameraTable {
             azimuth,

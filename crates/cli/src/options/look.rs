@@ -3,10 +3,7 @@
 use clap::Args;
 use rastile::{
     Cull, Edges, Filter, Scene, Shading,
-    formats::{
-        SceneFile,
-        scene_file::{LightTable, MaterialTable, ShadowTable},
-    },
+    formats::{SceneFile, scene_file::MaterialTable},
     glam::{Vec3, Vec4},
 };
 
@@ -85,9 +82,7 @@ impl LookOptions {
 
         // `[render]` only gives defaults, so a flag must also go to the materials to win over a model's own choices.
         file.object.iter_mut().for_each(|object| self.apply_to_material(&mut object.material));
-        if self.shadows {
-            ensure_shadow(&mut file.light);
-        }
+        file.needs_shadow |= self.shadows;
     }
 
     fn apply_to_material(&self, material: &mut MaterialTable) {
@@ -102,16 +97,4 @@ impl LookOptions {
 /// What a pair of flags such as `--ground` and `--no-ground` says, if anything.
 fn switch(on: bool, off: bool) -> Option<bool> {
     (on || off).then_some(on)
-}
-
-fn ensure_shadow(lights: &mut [LightTable]) {
-    /// A spot light's one map cannot cover a half-angle of this many degrees.
-    const TOO_WIDE: f32 = 90.0;
-    if lights.iter().any(|light| light.shadow.is_some()) {
-        return;
-    }
-    let can_throw = |light: &&mut LightTable| light.cone.is_none_or(|[_, outer]| outer < TOO_WIDE);
-    if let Some(light) = lights.iter_mut().find(can_throw) {
-        light.shadow = Some(ShadowTable::default());
-    }
 }

@@ -8,13 +8,13 @@ use crossbeam::channel::Receiver;
 use super::{
     animation,
     frame::{Piece, encode_still},
-    guard::ReplacesInput,
     outputs::{ClosedOutput, Layout, write_file, write_stdout},
     pipeline::{Announced, Started},
     plan::{Plan, Planned},
     report::{Outcome, Report},
     sheet::Sheet,
 };
+use crate::paths::ReplacesInput;
 
 const STOPPED: &str = "a thread of the pipeline has stopped";
 
@@ -39,7 +39,7 @@ pub(super) fn run(plan: &Plan, models: &Receiver<Announced>, report: &mut Report
         report.add(plan, model, outcome)?;
     }
     if let (Some(sheet), Some(Layout::Catalogue(format))) = (catalogue, plan.outputs.layout) {
-        deliver(plan.catalogue_path(), &encode_still(sheet.into_image(), format)?)?;
+        deliver(plan.catalogue_path(), &encode_still(&sheet.into_image(), format)?)?;
     }
     Ok(())
 }
@@ -91,7 +91,7 @@ fn join(
             for (picture, frame) in only(pieces, Piece::pixels).zip(model.frames.clone()) {
                 sheet.get_or_insert_with(|| Sheet::new(grid)).add(Some(&picture?), &plan.sequence.caption(frame));
             }
-            sheet.map(|sheet| encode_still(sheet.into_image(), format)).transpose()
+            sheet.map(|sheet| encode_still(&sheet.into_image(), format)).transpose()
         }
         (_, Some(catalogue)) => {
             for picture in only(pieces, Piece::pixels) {

@@ -84,7 +84,7 @@ impl Order<'_> {
             }
         }
         let piece = drawn.picture.zip(plan.outputs.layout).map(|(picture, layout)| match layout {
-            Layout::Frames(format) => encode_still(picture, format).map(Piece::File),
+            Layout::Frames(format) => encode_still(&picture, format).map(Piece::File),
             Layout::Gif => Ok(Piece::Gif(animation::gif_frame(&picture))),
             Layout::AnimatedPng | Layout::Sheet(_) | Layout::Catalogue(_) => Ok(Piece::Pixels(picture)),
         });
@@ -100,9 +100,6 @@ impl Order<'_> {
     }
 }
 
-pub(super) fn encode_still(mut picture: Image, format: PictureFormat) -> Result<Vec<u8>> {
-    if format == PictureFormat::Jpeg {
-        supersample::flatten(&mut picture);
-    }
+pub(super) fn encode_still(picture: &Image, format: PictureFormat) -> Result<Vec<u8>> {
     Ok(encode_picture(picture.pixels().as_flattened(), picture.size(), format)?)
 }

@@ -69,16 +69,10 @@ impl Set {
             scene.add(Model::new(shapes::cube(), Material::default())).transform =
                 Affine3A::from_scale_rotation_translation(bounds.half_size(), Quat::IDENTITY, bounds.center());
         }
-        let (table, default, camera) = (&file.camera, Framing::default(), loaded.shot.camera);
-        let framing = Framing {
-            azimuth: table.azimuth.unwrap_or(default.azimuth),
-            elevation: table.elevation.unwrap_or(default.elevation),
-            up: loaded.up,
-            fov: table.fov.or(default.fov).filter(|_| camera.projection.is_perspective()),
-            fill: table.fill.unwrap_or(default.fill),
-        };
-        let is_framed = table.eye.is_none() && table.model_camera.is_none();
-        Self { scene, framing, is_framed, camera, size: loaded.shot.size }
+        let (mut framing, camera) = (file.camera.framing(loaded.up), loaded.shot.camera);
+        // A placed camera, or a model's own, has other ways to be orthographic.
+        framing.fov = framing.fov.filter(|_| camera.projection.is_perspective());
+        Self { scene, framing, is_framed: file.camera.frames_scene(), camera, size: loaded.shot.size }
     }
 
     pub(super) fn sides(&self) -> Vec<Camera> {

@@ -1,10 +1,6 @@
 //! Telling how a run goes: a progress bar on a terminal, warnings and errors, and a line of JSON for each model.
 
-use std::{
-    fmt::Display,
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::path::PathBuf;
 
 use anyhow::{Error, Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -14,6 +10,7 @@ use super::{
     outputs::write_stdout,
     plan::{Plan, Planned},
 };
+use crate::messages::tell;
 
 /// What became of one model.
 #[derive(Default)]
@@ -71,11 +68,6 @@ impl Report {
         }
         Ok(())
     }
-}
-
-/// Writes a line to standard error. With that closed there is nobody to tell, and the run goes on.
-pub(super) fn tell(level: &str, message: impl Display) {
-    writeln!(io::stderr(), "{level}: {message}").ok();
 }
 
 fn json_line(model: &Planned, outcome: &Outcome) -> String {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 use rastile::{
     Shot,
-    formats::{LoadedScene, SceneFile, scene_file::MotionTable},
+    formats::{LoadedScene, Motion, SceneFile, scene_file::MotionTable},
     glam::UVec2,
 };
 
@@ -20,7 +20,6 @@ use super::{
 
 /// The most frames in a sequence: over an hour of film.
 pub(super) const MAX_FRAMES: u32 = 100_000;
-const DEFAULT_FRAMES: u32 = 60;
 
 pub(super) enum Sequence {
     /// One frame of the scene's own motion.
@@ -53,7 +52,7 @@ impl Sequence {
             Self::Motion => {
                 // A file that cannot be opened is reported when its turn comes.
                 let file = arguments.picture.open(input.path.as_deref()).ok();
-                file.and_then(|file| file.motion.frames).unwrap_or(DEFAULT_FRAMES)
+                file.and_then(|file| file.motion.frames).unwrap_or(Motion::DEFAULT_FRAMES)
             }
             Self::Turntable(count) | Self::Views(Sphere { count, .. }) => *count,
             Self::Known(cameras) => u32::try_from(cameras.len())?,
@@ -73,7 +72,7 @@ impl Sequence {
         let cameras = match self {
             Self::Still => return None,
             Self::Motion if file.motion != MotionTable::default() => return None,
-            Self::Motion => set().turntable(DEFAULT_FRAMES),
+            Self::Motion => set().turntable(Motion::DEFAULT_FRAMES),
             Self::Turntable(count) => set().turntable(*count),
             Self::Views(sphere) => set().views(sphere),
             Self::Sides => set().sides(),

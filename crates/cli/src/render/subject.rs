@@ -15,6 +15,7 @@ use super::{
     guard, normalize,
     plan::{Plan, Planned},
 };
+use crate::messages::check_warnings;
 
 pub(super) struct Subject {
     /// What the frames share. The objects have been moved here from `loaded`.
@@ -43,7 +44,7 @@ impl Subject {
         file.image.size = plan.forced_size().or(file.image.size);
         let mut loaded =
             if arguments.data.normalize { normalize::load(&mut file)? } else { file.load(&AssetCache::default())? };
-        arguments.picture.check_warnings(&loaded)?;
+        check_warnings(&loaded.warnings, arguments.picture.strict)?;
         guard::check_model(plan, model, &loaded.files)?;
 
         let shots = plan.sequence.shots(&file, &loaded, plan.forced_size());

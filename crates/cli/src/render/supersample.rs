@@ -59,11 +59,3 @@ fn encode(weighted: Vec4) -> [u8; 4] {
     let color = if weighted.w > 0.0 { weighted.truncate() / weighted.w } else { Vec3::ZERO };
     (color.map(linear_to_srgb).extend(weighted.w) * WHITE).round().as_u8vec4().to_array()
 }
-
-/// Lays a picture on white paper, for a format that has no alpha.
-pub(super) fn flatten(image: &mut Image) {
-    for pixel in image.pixels_mut().iter_mut().filter(|[.., alpha]| *alpha != u8::MAX) {
-        let [.., alpha] = *pixel;
-        *pixel = if alpha == 0 { [u8::MAX; 4] } else { encode(decode(pixel) + (1.0 - f32::from(alpha) / WHITE)) };
-    }
-}

@@ -73,3 +73,36 @@ fn each_kind_of_problem_is_one_warning_and_strict_makes_it_an_error() {
     let report = String::from_utf8(workshop.run("info wedge.obj").stdout).unwrap();
     assert!(report.contains("gone.png") && report.contains("lost.png"), "{report}");
 }
+
+#[test]
+fn a_conversion_never_replaces_a_file_that_it_reads() {
+    let workshop = workshop_with_wedge();
+    workshop.succeed("convert wedge.obj a.glb");
+    workshop.write("materials.glb", MATERIALS);
+    workshop.write("b.obj", WEDGE.replace("wedge.mtl", "materials.glb"));
+    let mut runs = vec!["a.glb ./a.glb", "b.obj materials.glb"];
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("a.glb", workshop.path("link.glb")).unwrap();
+    runs.extend(cfg!(unix).then_some("a.glb link.glb"));
+    let contents = || ["a.glb", "materials.glb"].map(|name| workshop.read(name));
+    let before = contents();
+    for run in runs {
+        assert!(workshop.fail(&format!("convert {run}")).contains("would replace"), "{run}");
+    }
+    assert!(contents() == before);
+}
+
+#[test]
+fn a_closed_standard_error_changes_no_status() {
+    let workshop = workshop_with_wedge();
+    std::fs::remove_file(workshop.path("tiles.png")).unwrap();
+    for (run, status) in [
+        ("info wedge.obj", 0),
+        ("convert wedge.obj out.glb", 0),
+        ("bench wedge.obj --size 8 --frames 1 --threads 1", 0),
+        ("info absent.obj", 1),
+    ] {
+        let (_, unread) = std::io::pipe().unwrap();
+        assert_eq!(workshop.command(run).stderr(unread).output().unwrap().status.code(), Some(status), "{run}");
+    }
+}

@@ -63,7 +63,7 @@ fn no_output_overwrites_an_input_or_another_output() {
     workshop.succeed("render cubes.toml -o map.png");
     workshop.write("mapped.toml", "object = [{ shape = 'cube', material = { diffuse_map = 'map.png' } }]");
     let before = workshop.read("map.png");
-    assert!(workshop.fail("profile mapped.toml --heatmap ./map.png").contains("overwrite"));
+    assert!(workshop.fail("profile mapped.toml --heatmap ./map.png").contains("would replace"));
     assert_eq!(workshop.read("map.png"), before);
     assert!(workshop.fail("profile cubes.toml --trace out --plot ./out").contains("both"));
     assert!(workshop.fail("profile cubes.toml --frame 2").contains("last frame"));

@@ -41,6 +41,8 @@ pub struct LoadedModel {
     pub cameras: Vec<Camera>,
     /// Every file that was read, the model's own first.
     pub files: Vec<PathBuf>,
+    /// Where the files that it names but lacks would be found, if they were supplied.
+    pub missing_files: Vec<PathBuf>,
     /// What [`materials`](Self::materials) and [`textures`](Self::textures) call things.
     pub names: Names,
     /// One for each kind of problem. A clean file has none.
@@ -50,8 +52,8 @@ pub struct LoadedModel {
 impl From<Model> for LoadedModel {
     /// A model with Y up that comes from no file.
     fn from(model: Model) -> Self {
-        let (lights, cameras, files, names, warnings) = Default::default();
-        Self { model, up: Vec3::Y, origin: DVec3::ZERO, lights, cameras, files, names, warnings }
+        let (lights, cameras, files, missing_files, names, warnings) = Default::default();
+        Self { model, up: Vec3::Y, origin: DVec3::ZERO, lights, cameras, files, missing_files, names, warnings }
     }
 }
 

@@ -13,7 +13,10 @@ use image::RgbaImage;
 use parking_lot::Mutex;
 use rastile_scene::{Material, Texture};
 
-use super::{LoadedModel, Names, search::Search};
+use super::{
+    LoadedModel, Names,
+    search::{Search, likely_places},
+};
 use crate::{Cause, Error, Place, Problem, error::quoted, files, texture, warning::Warnings};
 
 /// What a model wants a file for.
@@ -41,14 +44,15 @@ pub(super) struct Reading<'a> {
     pub(super) path: &'a Path,
     search: Search,
     named_files: Mutex<BTreeSet<PathBuf>>,
+    missing_files: Mutex<BTreeSet<PathBuf>>,
     names: Mutex<Names>,
     warnings: Warnings,
 }
 
 impl<'a> Reading<'a> {
     pub(super) fn new(path: &'a Path) -> Self {
-        let (search, named_files, names, warnings) = Default::default();
-        Self { path, search, named_files, names, warnings }
+        let (search, named_files, missing_files, names, warnings) = Default::default();
+        Self { path, search, named_files, missing_files, names, warnings }
     }
 
     /// An error in the model's own file.
@@ -68,8 +72,12 @@ impl<'a> Reading<'a> {
 
     /// The file that `name` means in the file `referrer`, or why there is none that may be read.
     pub(super) fn find(&self, name: &[u8], referrer: &Path, purpose: Purpose) -> Result<PathBuf, String> {
-        let found = [referrer, self.path].into_iter().find_map(|file| self.search.find(name, folder_of(file)));
-        let found = found.ok_or_else(|| quoted(name))?;
+        let folders = [referrer, self.path].map(folder_of);
+        let Some(found) = folders.into_iter().find_map(|folder| self.search.find(name, folder)) else {
+            let places = folders.map(|folder| likely_places(name, folder));
+            self.missing_files.lock().extend(places.into_iter().flatten());
+            return Err(quoted(name));
+        };
         // Links are resolved first, since one may lead anywhere.
         let [file, home] = [&found, folder_of(self.path)].map(Path::canonicalize);
         let is_allowed = |(file, home): (PathBuf, PathBuf)| {
@@ -107,6 +115,7 @@ impl<'a> Reading<'a> {
         let files = std::iter::once(self.path.to_owned()).chain(self.named_files.into_inner());
         LoadedModel {
             files: files.collect(),
+            missing_files: self.missing_files.into_inner().into_iter().collect(),
             names: self.names.into_inner(),
             warnings: self.warnings.into_list(),
             ..loaded

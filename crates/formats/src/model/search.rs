@@ -28,12 +28,9 @@ pub(super) struct Search {
 impl Search {
     /// The regular file that `name` most likely means, seen from `folder`.
     pub(super) fn find(&self, name: &[u8], folder: &Path) -> Option<PathBuf> {
-        let steps: Vec<&[u8]> = name.split(|byte| b"/\\".contains(byte)).filter(|step| !step.is_empty()).collect();
+        let steps = steps_of(name);
         let file_name = *steps.last().filter(|_| steps.len() <= MOST_STEPS)?;
-        // Two slashes begin a path on a network, which is never followed.
-        let is_on_network = matches!(name, [b'/' | b'\\', b'/' | b'\\', ..]);
-        let as_written = (!is_on_network).then(|| folder.join(name.to_path_lossy()));
-        as_written
+        as_written(name, folder)
             .filter(|path| path.is_file())
             .or_else(|| (0..steps.len()).find_map(|first| self.walk(folder, &steps[first..])))
             .or_else(|| self.walk(folder, &[TEXTURE_FOLDER, file_name]))
@@ -58,6 +55,25 @@ impl Search {
         });
         listing.get(&lower_case(name)).map(|name| folder.join(name))
     }
+}
+
+/// Where a user would most likely put a file that was not [found](Search::find).
+pub(super) fn likely_places(name: &[u8], folder: &Path) -> Vec<PathBuf> {
+    let steps = steps_of(name);
+    let Some(&file_name) = steps.last() else { return Vec::new() };
+    let below = |steps: &[&[u8]]| folder.join(steps.iter().map(|step| step.to_path_lossy()).collect::<PathBuf>());
+    let inside = [below(&steps), below(&[file_name]), below(&[TEXTURE_FOLDER, file_name])];
+    as_written(name, folder).into_iter().chain(inside).filter(|place| !place.exists()).collect()
+}
+
+fn steps_of(name: &[u8]) -> Vec<&[u8]> {
+    name.split(|byte| b"/\\".contains(byte)).filter(|step| !step.is_empty()).collect()
+}
+
+/// Two slashes begin a path on a network, which is never followed.
+fn as_written(name: &[u8], folder: &Path) -> Option<PathBuf> {
+    let is_on_network = matches!(name, [b'/' | b'\\', b'/' | b'\\', ..]);
+    (!is_on_network).then(|| folder.join(name.to_path_lossy()))
 }
 
 fn lower_case(name: &OsStr) -> String {

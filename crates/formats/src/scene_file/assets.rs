@@ -1,7 +1,7 @@
 //! The models, shapes and textures that a scene names: each made once, and all in parallel.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeSet, HashMap, HashSet},
     hash::Hash,
     path::{Path, PathBuf},
     sync::Arc,
@@ -30,13 +30,18 @@ impl AssetCache {
     /// [`load_model`], unless the model and every file that it named are as they were.
     pub fn model(&self, path: impl AsRef<Path>) -> Result<Arc<LoadedModel>, Error> {
         let path = path.as_ref();
-        self.models.get(path.to_owned(), path, || load_model(path), |model| &model.files)
+        self.models.get(
+            path.to_owned(),
+            path,
+            || load_model(path),
+            |model| model.files.iter().chain(&model.missing_files).collect(),
+        )
     }
 
     /// [`load_texture`], unless the file is as it was.
     pub fn texture(&self, path: impl AsRef<Path>, kind: TextureKind) -> Result<Arc<Texture>, Error> {
         let path = path.as_ref();
-        self.textures.get((path.to_owned(), kind), path, || load_texture(path, kind), |_| &[])
+        self.textures.get((path.to_owned(), kind), path, || load_texture(path, kind), |_| Vec::new())
     }
 }
 
@@ -72,7 +77,7 @@ impl<K: Eq + Hash, T> Shelf<K, T> {
         key: K,
         file: &Path,
         load: impl FnOnce() -> Result<T, Error>,
-        other_files: fn(&T) -> &[PathBuf],
+        other_files: fn(&T) -> Vec<&PathBuf>,
     ) -> Result<Arc<T>, Error> {
         let kept = self.0.lock().get(&key).cloned();
         if let Some((asset, _)) = kept.filter(|(_, stamps)| stamps.iter().all(|old| *old == Stamp::of(&old.file))) {
@@ -81,7 +86,7 @@ impl<K: Eq + Hash, T> Shelf<K, T> {
         // Stamping first means that a file which is saved meanwhile is read again next time.
         let mut stamps = vec![Stamp::of(file)];
         let asset = Arc::new(load()?);
-        stamps.extend(other_files(&asset).iter().map(|file| Stamp::of(file)));
+        stamps.extend(other_files(&asset).into_iter().map(|file| Stamp::of(file)));
         self.0.lock().insert(key, (asset.clone(), stamps));
         Ok(asset)
     }
@@ -154,6 +159,11 @@ impl<'a> Assets<'a> {
             TextureKey::Checker(..) => None,
         });
         self.models.values().flat_map(|model| &model.files).map(PathBuf::as_path).chain(textures)
+    }
+
+    pub(super) fn missing_files(&self) -> Vec<PathBuf> {
+        let files: BTreeSet<_> = self.models.values().flat_map(|model| &model.missing_files).collect();
+        files.into_iter().cloned().collect()
     }
 
     /// The models' warnings, in the order of their files.

@@ -127,7 +127,8 @@ impl CameraTable {
         })
     }
 
-    pub(super) fn frames_scene(&self) -> bool {
+    /// Whether the camera is neither placed by hand nor taken from a model.
+    pub fn frames_scene(&self) -> bool {
         self.eye.is_none() && self.model_camera.is_none()
     }
 
@@ -149,11 +150,17 @@ impl CameraTable {
             let center = || Some(scene.bounds()).filter(|bounds| !bounds.is_empty()).map_or(Vec3::ZERO, Bounds::center);
             Ok(self.with_lens(Camera { up, ..Camera::look_at(local(eye), self.target.map_or_else(center, local)) }))
         } else {
-            Ok(Camera { near: self.near, far: self.far, ..self.framing(up).camera(scene, size) })
+            Ok(self.framed_camera(scene, up, size))
         }
     }
 
-    fn framing(&self, up: Vec3) -> Framing {
+    /// The camera of a table that [frames the scene](Self::frames_scene), for a picture of `size`.
+    pub fn framed_camera(&self, scene: &Scene, up: Vec3, size: UVec2) -> Camera {
+        Camera { near: self.near, far: self.far, ..self.framing(up).camera(scene, size) }
+    }
+
+    /// The table's direction, lens and fill, with a default for each that it leaves out.
+    pub fn framing(&self, up: Vec3) -> Framing {
         let default = Framing::default();
         Framing {
             azimuth: self.azimuth.unwrap_or(default.azimuth),

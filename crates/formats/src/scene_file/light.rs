@@ -140,3 +140,12 @@ impl LightTable {
         }
     }
 }
+
+/// Gives a shadow to the first light that can throw one, unless some light has one already.
+pub fn ensure_shadow(lights: &mut [Light]) {
+    if lights.iter().all(|light| light.shadow.is_none())
+        && let Some(light) = lights.iter_mut().find(|light| light.with_shadow().validate().is_ok())
+    {
+        *light = light.with_shadow();
+    }
+}

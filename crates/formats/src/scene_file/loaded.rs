@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::{
     AssetCache, ObjectTable, SceneFile,
     assets::Assets,
+    ensure_shadow,
     fault::{Fault, Within, require},
 };
 use crate::{Cause, Error, LoadedModel, Warning, limits::MAX_LIGHTS, origin, placement};
@@ -35,6 +36,8 @@ pub struct LoadedScene {
     pub entries: Vec<Range<usize>>,
     /// Every file that was read, the scene file too.
     pub files: Vec<PathBuf>,
+    /// The [`missing_files`](LoadedModel::missing_files) of its models.
+    pub missing_files: Vec<PathBuf>,
     /// The problems of its models.
     pub warnings: Vec<Warning>,
     first_camera: Camera,
@@ -50,6 +53,11 @@ pub struct Motion {
     pub camera_orbit: f32,
     /// The degrees that the lights turn through in all of it.
     pub light_orbit: f32,
+}
+
+impl Motion {
+    /// The length of a sequence that does not give one.
+    pub const DEFAULT_FRAMES: u32 = 60;
 }
 
 impl LoadedScene {
@@ -100,6 +108,7 @@ impl SceneFile {
             normalization,
             entries: ranges,
             files: files.into_iter().map(PathBuf::from).collect(),
+            missing_files: assets.missing_files(),
             warnings: assets.warnings(),
             first_camera: camera,
             first_lights: scene.lights.clone(),
@@ -141,6 +150,8 @@ impl SceneFile {
         }
         if self.render.shadows == Some(false) {
             lights.iter_mut().for_each(|light| light.shadow = None);
+        } else if self.needs_shadow {
+            ensure_shadow(&mut lights);
         }
         Ok(lights)
     }

@@ -29,7 +29,7 @@ pub use assets::AssetCache;
 pub use camera::CameraTable;
 use fault::{Fault, Source, Within};
 use glam::{Vec3, Vec4};
-pub use light::{LightTable, LightType, ShadowTable};
+pub use light::{LightTable, LightType, ShadowTable, ensure_shadow};
 pub use loaded::{LoadedScene, Motion};
 pub use material::{Alpha, Checker, MapSource, MaterialTable};
 pub use object::{Grid, ObjectTable, Rotation, Scale, Shape};
@@ -52,7 +52,7 @@ pub struct SceneFile {
     /// `[render]`
     #[serde(skip_serializing_if = "is_default")]
     pub render: RenderTable,
-    /// Each `[[light]]`. Without any, three lights are placed around the camera.
+    /// Each `[[light]]`. Without any, three lights are placed around the camera, under a weak sky.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub light: Vec<LightTable>,
     /// Each `[[object]]`.
@@ -61,6 +61,9 @@ pub struct SceneFile {
     /// `[motion]`
     #[serde(skip_serializing_if = "is_default")]
     pub motion: MotionTable,
+    /// Whether loading [gives a light a shadow](ensure_shadow) if none has one. No key sets it, and it is not written.
+    #[serde(skip)]
+    pub needs_shadow: bool,
     #[serde(skip)]
     source: Source,
 }
@@ -126,6 +129,16 @@ impl SceneFile {
             *path = path.canonicalize().or_else(|_| std::path::absolute(&*path)).map_err(Cause::Io)?;
         }
         Ok(toml::to_string(&portable).map_err(Cause::invalid)?)
+    }
+
+    /// The models and the textures that the tables name, whether or not they exist.
+    pub fn named_files(&self) -> impl Iterator<Item = &PathBuf> {
+        let maps = self.object.iter().flat_map(|object| object.material.maps());
+        let textures = maps.filter_map(|(_, source, _)| match source? {
+            MapSource::File(path) => Some(path),
+            MapSource::Checker(_) => None,
+        });
+        self.object.iter().filter_map(|object| object.model.as_ref()).chain(textures)
     }
 
     fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {

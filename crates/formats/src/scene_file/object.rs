@@ -151,7 +151,8 @@ impl ObjectTable {
             .fold(1, |copies, count| copies.saturating_mul(count as usize))
     }
 
-    fn stretch(&self) -> DVec3 {
+    /// The factors of `scale` along each axis.
+    pub fn stretch(&self) -> DVec3 {
         match self.scale {
             None => DVec3::ONE,
             Some(Scale::Uniform(factor)) => DVec3::splat(factor),
@@ -159,17 +160,24 @@ impl ObjectTable {
         }
     }
 
-    /// Takes the first copy to the world.
-    pub(super) fn transform(&self) -> DAffine3 {
-        let turn = match self.rotation {
+    /// The matrix of `rotation`.
+    pub fn turn(&self) -> DMat3 {
+        match self.rotation {
             None => DMat3::IDENTITY,
             Some(Rotation::About { axis, angle }) => DMat3::from_axis_angle(axis.normalize(), angle.to_radians()),
             Some(Rotation::Euler(degrees)) => {
                 let [x, y, z] = degrees.to_array().map(f64::to_radians);
                 DMat3::from_rotation_z(z) * DMat3::from_rotation_y(y) * DMat3::from_rotation_x(x)
             }
-        };
-        DAffine3::from_mat3_translation(turn * DMat3::from_diagonal(self.stretch()), self.position.unwrap_or_default())
+        }
+    }
+
+    /// Takes the first copy to the world.
+    pub(super) fn transform(&self) -> DAffine3 {
+        DAffine3::from_mat3_translation(
+            self.turn() * DMat3::from_diagonal(self.stretch()),
+            self.position.unwrap_or_default(),
+        )
     }
 
     /// The shape and its slices, which are all that its mesh depends on.

@@ -141,9 +141,8 @@ impl MotionTable {
     }
 
     pub(super) fn motion(&self) -> Motion {
-        const DEFAULT_FRAMES: u32 = 60;
         Motion {
-            frames: self.frames.unwrap_or(DEFAULT_FRAMES),
+            frames: self.frames.unwrap_or(Motion::DEFAULT_FRAMES),
             camera_orbit: self.camera_orbit.unwrap_or(0.0),
             light_orbit: self.light_orbit.unwrap_or(0.0),
         }

@@ -17,6 +17,15 @@ fn lossless_pictures_come_back_as_textures_whatever_their_names() {
 }
 
 #[test]
+fn a_jpeg_is_laid_on_white_in_linear_light() {
+    for (alpha, expected) in [(0, 255), (128, 187), (255, 0)] {
+        let file = encode_picture(&[0, 0, 0, alpha], UVec2::ONE, PictureFormat::Jpeg).unwrap();
+        let pixel = image::load_from_memory(&file).unwrap().into_rgb8().into_raw();
+        assert!(pixel.iter().all(|level| level.abs_diff(expected) <= 1), "{alpha}: {pixel:?}");
+    }
+}
+
+#[test]
 fn a_texture_past_the_limit_is_refused() {
     let folder = Folder::new();
     assert!(load_texture(folder.write("a.png", crate::png(&vec![[0; 4]; 16_384])), TextureKind::Data).is_ok());

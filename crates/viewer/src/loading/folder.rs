@@ -8,7 +8,7 @@ use std::{
 
 use rastile::formats::is_model;
 
-/// The files of a folder that can be stepped through.
+/// The files of a folder that can be stepped through. Hidden ones, such as the `._cow.obj` that macOS leaves, are not.
 pub(crate) struct Folder {
     path: PathBuf,
     /// Most `.toml` files are not scenes, so they count only if the user began with one.
@@ -33,7 +33,9 @@ impl Folder {
     pub(crate) fn neighbor(&self, current: Option<&Path>, places: isize) -> io::Result<Option<PathBuf>> {
         let entries = Path::new(".").join(&self.path).read_dir()?;
         let mut files: Vec<PathBuf> = entries
-            .filter_map(|entry| Some(self.path.join(entry.ok()?.file_name())))
+            .filter_map(|entry| Some(entry.ok()?.file_name()))
+            .filter(|name| !name.as_encoded_bytes().starts_with(b"."))
+            .map(|name| self.path.join(name))
             .filter(|path| (is_model(path) || self.includes_scenes && is_scene(path)) && path.is_file())
             .collect();
         files.sort_by_cached_key(|path| order(path));
@@ -59,10 +61,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn steps_go_round_the_models_in_order_of_name() {
+    fn steps_go_round_the_visible_models_in_order_of_name() {
         let folder = tempfile::tempdir().unwrap();
         assert_eq!(Folder::first_in(folder.path()).unwrap(), None);
-        for name in ["a.obj", "B.OBJ", "c.obj", "c.mtl", "d.toml"] {
+        for name in ["._a.obj", "a.obj", "B.OBJ", "c.obj", "c.mtl", "d.toml"] {
             std::fs::write(folder.path().join(name), "").unwrap();
         }
         let step = |from: &str, places| {

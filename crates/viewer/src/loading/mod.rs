@@ -74,11 +74,11 @@ impl Loader {
     }
 
     fn read(&mut self, file: SceneFile) -> Result<Subject, AnyError> {
-        // A model that is missing or broken is watched too, so that mending it is noticed.
-        self.watch.add(file.object.iter().filter_map(|object| object.model.as_ref()));
+        // A file that is missing or broken is watched too, so that mending it is noticed.
+        self.watch.add(file.named_files());
         let load = || Subject::load(self.path.clone(), file, &self.cache);
         let subject = rastile::thread_pool(self.threads)?.install(load)?;
-        self.watch.add(&subject.loaded.files);
+        self.watch.add(subject.loaded.files.iter().chain(&subject.loaded.missing_files));
         for warning in &subject.loaded.warnings {
             if self.strict {
                 return Err(warning.to_string().into());
@@ -91,5 +91,41 @@ impl Loader {
     fn send(&self, event: Event) {
         // Nobody listens once the window has closed.
         self.events.send(event).ok();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rastile::{Image, SimdLevel, glam::UVec2};
+
+    use super::*;
+
+    fn loader(input: PathBuf) -> (Loader, Receiver<Event>) {
+        let open: Opener = Box::new(|path| Ok(SceneFile::open(path.unwrap())?));
+        let viewer = Viewer { input: Some(input), open, strict: true, threads: 1, simd: SimdLevel::default() };
+        let (sender, events) = crossbeam::channel::unbounded();
+        (Loader::new(viewer, sender), events)
+    }
+
+    #[test]
+    fn a_missing_file_is_loaded_once_it_is_supplied() {
+        let folder = tempfile::tempdir().unwrap();
+        let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+        let paint = |name: &str| Image::new(UVec2::ONE).save(folder.path().join(name)).unwrap();
+        write("a.toml", "[[object]]\nmodel = 'a.obj'\nmaterial.emissive_map = 'glow.png'\n");
+        write("a.obj", "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
+        let (mut loader, events) = loader(folder.path().join("a.toml"));
+        loader.load();
+        let mut is_whole_after_reload = || {
+            assert!((0..2).any(|_| loader.watch.has_settled_change()));
+            loader.load();
+            matches!(events.try_iter().last(), Some(Event::Loaded(Ok(_))))
+        };
+        paint("glow.png");
+        assert!(!is_whole_after_reload());
+        write("a.mtl", "newmtl a\nmap_Kd C:\\Art\\wall.png\n");
+        assert!(!is_whole_after_reload());
+        paint("wall.png");
+        assert!(is_whole_after_reload());
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rastile::{
-    Camera, Framing, Object, Projection,
+    Camera, Object,
     formats::{AssetCache, Error, LoadedScene, SceneFile},
     glam::{DVec3, UVec2},
 };
@@ -45,18 +45,8 @@ impl Subject {
 
     /// The file's camera. One that frames the scene is fitted to a window of `size`.
     pub(crate) fn home_camera(&self, size: UVec2) -> Camera {
-        let (table, shot, default) = (&self.file.camera, self.loaded.shot, Framing::default());
-        if size == shot.size || table.eye.is_some() || table.model_camera.is_some() {
-            return shot.camera;
-        }
-        let framing = Framing {
-            azimuth: table.azimuth.unwrap_or(default.azimuth),
-            elevation: table.elevation.unwrap_or(default.elevation),
-            fill: table.fill.unwrap_or(default.fill),
-            fov: if let Projection::Perspective { fov } = shot.camera.projection { Some(fov) } else { None },
-            up: self.loaded.up,
-        };
-        framing.camera(&self.loaded.scene, size)
+        let (table, LoadedScene { scene, shot, up, .. }) = (&self.file.camera, &self.loaded);
+        if table.frames_scene() && size != shot.size { table.framed_camera(scene, *up, size) } else { shot.camera }
     }
 
     /// Whether the lights were placed around the camera for want of any others.
@@ -98,4 +88,16 @@ impl Subject {
 /// What an input is called on the screen.
 pub(crate) fn name_of(path: Option<&Path>) -> String {
     path.map_or("demo".into(), |path| path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_framing_camera_keeps_its_planes_in_any_window() {
+        let file = SceneFile::parse("camera = { near = 6, far = 7 }\n[[object]]\nshape = 'cube'", "").unwrap();
+        let camera = Subject::load(None, file, &AssetCache::default()).unwrap().home_camera(UVec2::new(30, 50));
+        assert_eq!((camera.near, camera.far), (Some(6.0), Some(7.0)));
+    }
 }

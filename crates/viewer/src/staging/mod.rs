@@ -12,7 +12,7 @@ use rastile::{
     Camera, Edges, Light, Samples, Scene, Shot,
     formats::{
         SceneFile,
-        scene_file::{CameraTable, LightTable},
+        scene_file::{CameraTable, LightTable, ensure_shadow},
     },
     glam::{UVec2, Vec3},
     studio,
@@ -96,11 +96,8 @@ impl Staging {
         let mut lights: Vec<Light> = loaded.scene.lights.iter().map(turned).collect();
         match self.modes.shadows.or(self.subject.hides_shadows.then_some(false)) {
             Some(false) => lights.iter_mut().for_each(|light| light.shadow = None),
-            Some(true) if lights.iter().all(|light| light.shadow.is_none()) => {
-                let able = lights.iter_mut().filter(|light| light.with_shadow().validate().is_ok());
-                able.take(1).for_each(|light| *light = light.with_shadow());
-            }
-            _ => {}
+            Some(true) => ensure_shadow(&mut lights),
+            None => {}
         }
         lights
     }
@@ -112,6 +109,7 @@ impl Staging {
         file.image.samples = Some(if self.shot().samples == Samples::One { 1 } else { 4 });
         file.camera = CameraTable::of(&self.camera, loaded.origin);
         file.light = self.lights().iter().map(|light| LightTable::of(light, loaded.origin)).collect();
+        file.needs_shadow = false;
         let (render, modes) = (&mut file.render, self.modes);
         render.model_lights = None;
         render.edges = modes.edges.or(render.edges);

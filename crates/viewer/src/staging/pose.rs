@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use rastile::{
     Bounds, Object,
     formats::scene_file::{Grid, ObjectTable, Rotation, Scale},
-    glam::{Affine3A, DAffine3, DQuat, DVec3, EulerRot, Vec3},
+    glam::{Affine3A, DAffine3, DQuat, DVec3, Vec3},
 };
 
 use crate::loading::Subject;
@@ -88,23 +88,10 @@ struct Placement {
 impl Placement {
     fn of(subject: &Subject, entry: usize) -> Self {
         let (table, (enlargement, offset)) = (&subject.file.object[entry], subject.scene_from_file());
-        let rotation = match table.rotation {
-            None => DQuat::IDENTITY,
-            Some(Rotation::About { axis, angle }) => DQuat::from_axis_angle(axis.normalize(), angle.to_radians()),
-            Some(Rotation::Euler(degrees)) => {
-                let [x, y, z] = degrees.to_array().map(f64::to_radians);
-                DQuat::from_euler(EulerRot::ZYX, z, y, x)
-            }
-        };
-        let scale = match table.scale {
-            None => DVec3::ONE,
-            Some(Scale::Uniform(factor)) => DVec3::splat(factor),
-            Some(Scale::Axes(factors)) => factors,
-        };
         Self {
             position: table.position.unwrap_or_default() * enlargement + offset,
-            rotation,
-            scale: scale * enlargement,
+            rotation: DQuat::from_mat3(&table.turn()),
+            scale: table.stretch() * enlargement,
         }
     }
 }

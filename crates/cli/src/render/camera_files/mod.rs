@@ -13,12 +13,11 @@ use rastile::{
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 use super::{
-    guard::real_path,
     maps::Quantity,
     pinhole::{self, Intrinsics, KnownCamera, KnownLens},
     plan::{Plan, Planned},
-    report,
 };
+use crate::{messages::tell, paths::real_path};
 
 #[derive(Clone, Copy)]
 pub(super) enum Convention {
@@ -123,7 +122,7 @@ pub(super) fn read(path: &Path, is_strict: bool) -> Result<Vec<KnownCamera>> {
         if is_distorted {
             const DISTORTED: &str = "lens distortion is ignored";
             ensure!(!is_strict, DISTORTED);
-            report::tell("warning", format_args!("{}: {DISTORTED}", path.display()));
+            tell("warning", format_args!("{}: {DISTORTED}", path.display()));
         }
         let numbered = cameras.into_iter().enumerate();
         numbered.map(|(index, camera)| camera.and_then(checked).with_context(|| format!("camera {index}"))).collect()

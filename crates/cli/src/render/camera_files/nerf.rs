@@ -26,8 +26,9 @@ struct Frame {
     file_path: Option<String>,
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     depth_file_path: Option<String>,
-    #[serde(flatten)]
-    lens: Option<Lens>,
+    /// Not an `Option`, which serde would make `None` of any error in a flattened field.
+    #[serde(flatten, skip_serializing_if = "Lens::is_empty")]
+    lens: Lens,
     transform_matrix: Rows,
 }
 
@@ -49,6 +50,10 @@ struct Lens {
     #[serde(skip_serializing)]
     k2: f64,
     #[serde(skip_serializing)]
+    k3: f64,
+    #[serde(skip_serializing)]
+    k4: f64,
+    #[serde(skip_serializing)]
     p1: f64,
     #[serde(skip_serializing)]
     p2: f64,
@@ -69,7 +74,7 @@ impl Document {
         ensure!(is_perspective, "NeRF's convention has no orthographic camera: use --save-cameras");
         let lens = record.views.first().map(Lens::of).unwrap_or_default();
         let frame = |view: RecordedView| Frame {
-            lens: Some(Lens::of(&view)).filter(|own| *own != lens),
+            lens: Some(Lens::of(&view)).filter(|own| *own != lens).unwrap_or_default(),
             transform_matrix: rows_of(flipped(view.world_from_camera)),
             file_path: view.image,
             depth_file_path: view.depth,
@@ -83,16 +88,15 @@ impl Document {
     }
 
     pub(super) fn cameras(&self) -> Cameras {
-        let mut lenses = self.frames.iter().filter_map(|frame| frame.lens).chain([self.lens]);
-        let is_distorted = lenses.any(|lens| [lens.k1, lens.k2, lens.p1, lens.p2] != [0.0; 4]);
+        let mut lenses = self.frames.iter().map(|frame| frame.lens).chain([self.lens]);
+        let is_distorted = lenses.any(|lens| [lens.k1, lens.k2, lens.k3, lens.k4, lens.p1, lens.p2] != [0.0; 6]);
         (self.frames.iter().map(|frame| frame.camera(&self.lens)).collect(), is_distorted)
     }
 }
 
 impl Frame {
     fn camera(&self, shared: &Lens) -> Result<KnownCamera> {
-        let own = self.lens.unwrap_or_default();
-        let get = |key: fn(&Lens) -> Option<f64>| key(&own).or(key(shared));
+        let get = |key: fn(&Lens) -> Option<f64>| key(&self.lens).or(key(shared));
         let size = get(|lens| lens.w).zip(get(|lens| lens.h)).map(DVec2::from);
         let center = get(|lens| lens.cx).zip(get(|lens| lens.cy)).map(DVec2::from).or(size.map(|size| size / 2.0));
         let lens = match get(|lens| lens.fl_x).zip(center) {
@@ -110,6 +114,10 @@ impl Frame {
 }
 
 impl Lens {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
     fn of(view: &RecordedView) -> Self {
         let (Intrinsics { focal, center, .. }, size) = (view.intrinsics, view.size.as_dvec2());
         let camera_angle_x = Some(2.0 * libm::atan(size.x / 2.0 / focal.x));

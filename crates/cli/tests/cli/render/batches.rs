@@ -148,6 +148,20 @@ fn no_output_replaces_a_model_or_any_models_texture() {
 }
 
 #[test]
+fn no_output_replaces_a_texture_that_lies_away_from_the_inputs() {
+    let workshop = Workshop::new();
+    workshop.succeed("render --size 4 -o textures/b.png");
+    workshop.write("scenes/a.toml", "[[object]]\nshape = 'cube'\nmaterial.diffuse_map = '../textures/b.png'\n");
+    workshop.write("scenes/b.toml", "[[object]]\nshape = 'cube'\n");
+    let (run, before) =
+        ("render scenes/a.toml scenes/b.toml --size 8 -o textures/{model}.png", tree(&workshop, "textures"));
+    assert!(workshop.fail(run).contains("would replace"));
+    assert!(tree(&workshop, "textures") == before);
+    workshop.succeed(&format!("{run} --skip-existing"));
+    assert_eq!(workshop.read("textures/b.png"), before["b.png"]);
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn names_need_not_be_unicode() {
     use std::{ffi::OsStr, os::unix::ffi::OsStrExt};

@@ -176,3 +176,17 @@ fn png_maps_agree_with_the_arrays() {
     assert!(red.abs_diff(128) <= 1 && green == 255 && blue.abs_diff(128) <= 1);
     assert!(workshop.fail("render brick.obj --size 40 --depth d.png --depth-scale 60000").contains("does not fit"));
 }
+
+#[test]
+fn a_frames_own_lens_is_checked() {
+    let workshop = with_brick();
+    let pose = r#""transform_matrix": [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 20], [0, 0, 0, 1]]"#;
+    for (lens, cause) in [(r#""fl_x": "wide""#, "wide"), (r#""k3": 0.1"#, "distortion"), (r#""k4": 0.1"#, "distortion")]
+    {
+        workshop.write("c.json", format!(r#"{{ "camera_angle_x": 0.7, "frames": [{{ {lens}, {pose} }}] }}"#));
+        assert!(
+            workshop.fail("render brick.obj --cameras c.json --size 8 --strict -o a.png").contains(cause),
+            "{lens}"
+        );
+    }
+}

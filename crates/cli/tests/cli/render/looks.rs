@@ -116,6 +116,43 @@ fn a_placed_camera_swings_about_its_target() {
 }
 
 #[test]
+fn a_camera_swung_to_a_pole_keeps_the_worlds_up() {
+    let workshop = Workshop::new();
+    workshop.write("placed.toml", PLACED);
+    for elevation in [90, -90] {
+        let from_pole = format!("placed.toml --shading unlit --elevation {elevation}");
+        let turned = drawn(&workshop, &format!("{from_pole} --turntable 4 --frame 1"));
+        assert!(difference(&turned, &drawn(&workshop, &format!("{from_pole} --azimuth 90"))) < 0.5, "{elevation}");
+    }
+}
+
+#[test]
+fn a_models_own_light_can_be_given_a_shadow() {
+    let workshop = Workshop::new();
+    let corners: [f32; 9] = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, -1.0];
+    workshop.write("ramp.bin", corners.map(f32::to_le_bytes).as_flattened());
+    let ramp = serde_json::json!({
+        "asset": { "version": "2.0" },
+        "extensions": { "KHR_lights_punctual": { "lights": [{ "type": "point", "intensity": 1000 }] } },
+        "scenes": [{ "nodes": [0, 1] }],
+        "nodes": [{ "mesh": 0 }, { "translation": [0, 5, 0], "extensions": { "KHR_lights_punctual": { "light": 0 } } }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3" }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+        "buffers": [{ "uri": "ramp.bin", "byteLength": 36 }],
+    });
+    workshop.write("ramp.gltf", ramp.to_string());
+    let [shadowed, plain] = ["--shadows", ""].map(|flag| {
+        let picture = drawn(
+            &workshop,
+            &format!("ramp.gltf --size 64 --azimuth 90 --no-background --samples 1 --model-lights {flag}"),
+        );
+        count(&picture, |[.., alpha]| alpha > 0 && alpha < u8::MAX)
+    });
+    assert!(shadowed > 20 && plain == 0, "{shadowed} and {plain}");
+}
+
+#[test]
 fn normalizing_takes_a_scenes_camera_and_lights_along() {
     let workshop = Workshop::new();
     workshop.write("placed.toml", PLACED);

@@ -14,6 +14,9 @@ use crate::{LoadedModel, Problem};
 /// The lux that light a white surface to white, since it scatters them over π.
 pub(crate) const WHITE_LUX: f32 = std::f32::consts::PI;
 
+/// glTF's inner and outer half-angles for a spot light that gives none, in degrees.
+const DEFAULT_CONE: [f32; 2] = [0.0, 45.0];
+
 const INVERSE_SQUARE: Attenuation = Attenuation { constant: 0.0, linear: 0.0, quadratic: 1.0 };
 
 pub(super) fn add_lights_and_cameras(loaded: &mut LoadedModel, tree: &Tree, source: &Source) {
@@ -45,7 +48,7 @@ fn light(written: &WrittenLight, place: Affine3A) -> Option<Light> {
             let cone = written
                 .spot
                 .as_ref()
-                .map_or([0.0, 45.0], |spot| [spot.inner_cone_angle, spot.outer_cone_angle].map(f32::to_degrees));
+                .map_or(DEFAULT_CONE, |spot| [spot.inner_cone_angle, spot.outer_cone_angle].map(f32::to_degrees));
             LightKind::Spot { position, direction, attenuation, cone }
         }
     };

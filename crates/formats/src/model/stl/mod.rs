@@ -55,12 +55,15 @@ struct Block {
 impl Block {
     /// A slot remembers only the last position that hashed to it. A miss costs a spare vertex and nothing else.
     fn of_corners(corners: &[Vec3]) -> Self {
+        /// 2⁶⁴ over the golden ratio, which spreads near keys over the product's top bits (Fibonacci hashing).
+        const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
+        /// Brings those well-mixed bits down to where the next axis enters.
+        const ROTATION: u32 = 29;
         let slot_bits = corners.len().next_power_of_two().ilog2().max(1);
         let (mut positions, mut slots) = (Vec::<Vec3>::new(), vec![u32::MAX; 1 << slot_bits]);
         let share = |&corner: &Vec3| {
-            let mix = |hash: u64, axis: f32| {
-                (hash.rotate_left(29) ^ u64::from(axis.to_bits())).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-            };
+            let mix =
+                |hash: u64, axis: f32| (hash.rotate_left(ROTATION) ^ u64::from(axis.to_bits())).wrapping_mul(SPREAD);
             let slot = &mut slots[(corner.to_array().into_iter().fold(0, mix) >> (u64::BITS - slot_bits)) as usize];
             if positions.get(*slot as usize) != Some(&corner) {
                 *slot = positions.len() as u32;

@@ -1,0 +1,29 @@
+//! Warnings and errors on standard error, and what `--strict` makes of a warning.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+};
+
+use anyhow::{Result, bail};
+use rastile::formats::Warning;
+
+/// Writes a line to standard error. With that closed there is nobody to tell, and the run goes on.
+pub(crate) fn tell(level: &str, message: impl Display) {
+    writeln!(io::stderr(), "{level}: {message}").ok();
+}
+
+/// With `--strict`, fails at the first warning.
+pub(crate) fn check_warnings(warnings: &[Warning], is_strict: bool) -> Result<()> {
+    if let Some(warning) = warnings.first().filter(|_| is_strict) {
+        bail!("{warning}");
+    }
+    Ok(())
+}
+
+/// Tells every warning, unless they [fail the run](check_warnings).
+pub(crate) fn report_warnings(warnings: &[Warning], is_strict: bool) -> Result<()> {
+    check_warnings(warnings, is_strict)?;
+    warnings.iter().for_each(|warning| tell("warning", warning));
+    Ok(())
+}
