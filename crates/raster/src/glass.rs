@@ -43,7 +43,13 @@ impl<S: Simd, const N: usize> Sink<S, N> for Glass {
     /// An insertion sort in each lane, from the back. Surfaces come roughly from near to far, so it ends soon.
     #[inline(always)]
     fn put(&mut self, block: usize, nearness: [I32s<S>; N], key: i32) {
-        let (simd, stack) = (nearness[0].simd, &mut self.stacks[block]);
+        /// A region's stacks outgrow the cache, and a large triangle comes to its blocks in order.
+        const BLOCKS_AHEAD: usize = 8;
+        let (simd, ahead) = (nearness[0].simd, &self.stacks[(block + BLOCKS_AHEAD) % REGION_BLOCKS]);
+        for line in 0..4 * N {
+            prefetch(simd, ahead.as_ptr_range().end.wrapping_sub(N).cast::<Lanes<i32>>().wrapping_add(line));
+        }
+        let stack = &mut self.stacks[block];
         self.tiles |= 1 << (block / TILE_BLOCKS);
         stack.extend([EMPTY; N]);
         let (strata, key) = (stack.as_chunks_mut::<N>().0, ints(simd, key));

@@ -19,14 +19,12 @@ const MOST_ROWS: usize = 2 * BAND_ROWS + 3;
 /// Where 16 patches start.
 #[derive(Clone, Copy, Default)]
 pub struct Places {
-    /// Each lane's position in the image.
+    /// Each lane's position in the image, or the number of its first byte in the window, four times.
     starts: Lanes<i32>,
-    /// The number of its first byte in the window, four times. It is negative in the second band.
-    in_window: Lanes<i32>,
     /// The window's position in the image.
     window: u32,
     /// How many of the window's bands hold a start, or 0 if they fit no window.
-    bands: u8,
+    bands: u32,
 }
 
 impl Places {
@@ -35,19 +33,19 @@ impl Places {
     pub fn set<S: Simd, T>(&mut self, corners: Pairs<S>, pitch: usize) {
         let (simd, size) = (corners.0.simd, size_of::<T>() as i32);
         let to_position = Pairs::splat(simd, 1, pitch as i32);
-        let positions = corners.dot(to_position);
-        if !is_one_register::<S>() {
-            return self.starts.store(positions);
+        if is_one_register::<S>() {
+            let origin = corners.least_of_all();
+            let (offsets, last_column) = (corners - origin, (WINDOW_BYTES - PATCH_BYTES) as i32 / size);
+            if offsets.both_at_most(Pairs::splat(simd, last_column, 2 * BAND_ROWS as i32 - 1)).all_true() {
+                let first_bytes = offsets.dot(Pairs::splat(simd, size, WINDOW_BYTES as i32));
+                self.starts.store(reordered(first_bytes, [0, 0, 0, 0, 4, 4, 4, 4]));
+                self.window = origin.dot(to_position)[0] as u32;
+                self.bands = 1 + u32::from(offsets.0.simd_ge((BAND_ROWS as i32) << 16).any_true());
+                return;
+            }
         }
-        // There is no branch, which would have to wait for all this and would often be mispredicted.
-        let origin = corners.least_of_all();
-        let (offsets, last_column) = (corners - origin, (WINDOW_BYTES - PATCH_BYTES) as i32 / size);
-        let fits = offsets.both_at_most(Pairs::splat(simd, last_column, 2 * BAND_ROWS as i32 - 1)).all_true();
-        let first_bytes = offsets.dot(Pairs::splat(simd, size, WINDOW_BYTES as i32));
-        self.starts.store(positions);
-        self.in_window.store(reordered(first_bytes, [0, 0, 0, 0, 4, 4, 4, 4]));
-        self.window = origin.dot(to_position)[0] as u32;
-        self.bands = u8::from(fits) << u8::from(self.in_window.load(simd).simd_lt(0).any_true());
+        self.starts.store(corners.dot(to_position));
+        self.bands = 0;
     }
 }
 
@@ -121,13 +119,13 @@ impl<'a, T: Pod, const ROWS: usize> Patches<'a, T, ROWS> {
         }
         let mut words = [[ints(simd, 0); 2]; ROWS];
         for (word, &bytes) in order.as_chunks().0.iter().enumerate() {
-            let indices = places.in_window.load(simd) + i32::from_ne_bytes(bytes);
+            let indices = places.starts.load(simd) + i32::from_ne_bytes(bytes);
             for row in 0..ROWS {
                 for band in 0..BANDS {
                     let rows = &window[band * BAND_ROWS + row..];
                     let picked =
                         rows[0].combine(rows[1]).concat_swizzle_dyn(rows[2].combine(rows[3]), indices.to_bytes());
-                    let is_earlier = places.in_window.load(simd).simd_ge(0) & Mask::splat(simd, band > 0);
+                    let is_earlier = places.starts.load(simd).simd_ge(0) & Mask::splat(simd, band > 0);
                     words[row][word] = is_earlier.select(words[row][word], picked.bitcast());
                 }
             }
