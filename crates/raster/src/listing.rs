@@ -39,6 +39,7 @@ impl<S: Simd, const N: usize> Sink<S, N> for DepthRange<S> {
 #[derive(Default)]
 pub(crate) struct Lister {
     blocks: Vec<WholeBlock>,
+    last_whole_key: i32,
     pixels: LaneQueue<1>,
     whole: u64,
     mixed: u64,
@@ -61,7 +62,14 @@ impl Lister {
         }
         if differences.simd_eq(0).all_true() {
             if first != NO_KEY {
-                self.blocks.push(WholeBlock { block: block as u16, primitive: self.numbering.number(first) });
+                // Whole blocks come in runs of one primitive.
+                let run = self.blocks.last().filter(|_| self.last_whole_key == first).map(|whole| whole.primitive);
+                let primitive = match run {
+                    Some(primitive) => primitive,
+                    None => self.numbering.number(first),
+                };
+                self.blocks.push(WholeBlock { block: block as u16, primitive });
+                self.last_whole_key = first;
                 self.whole |= 1 << block;
                 for depth in depth {
                     range.add(depth.load(simd));

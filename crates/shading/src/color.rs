@@ -1,5 +1,7 @@
 //! A tile's layers to its colour.
 
+use std::cell::LazyCell;
+
 use fearless_simd_macros::simd;
 use glam::UVec2;
 use rastile_math::{
@@ -27,13 +29,17 @@ impl TileShader<'_> {
         }
     }
 
-    /// Asks for a tile's lists. They were written a whole phase ago, perhaps by another core.
+    /// Asks for a tile's lists, and for a tile further along the row. They were written a whole phase ago, perhaps by another core.
     pub fn prefetch_tile(&self, visible: &VisibleTile) {
+        const TILES_AHEAD: usize = 4;
         dispatch!(self.pass.simd.token(), simd => {
-            prefetch_all(simd, &visible.opaque.primitives);
-            prefetch_all(simd, &visible.opaque.blocks);
-            prefetch_all(simd, &visible.opaque.pixels);
-        });
+                    for offset in (0..size_of::<VisibleTile>()).step_by(size_of::<Lanes<i32>>()) {
+                        prefetch(simd, std::ptr::from_ref(visible).wrapping_add(TILES_AHEAD).wrapping_byte_add(offset));
+                    }
+        prefetch_all(simd, &visible.opaque.primitives);
+                    prefetch_all(simd, &visible.opaque.blocks);
+                    prefetch_all(simd, &visible.opaque.pixels);
+                });
     }
 
     /// Writes that tile to as much of `rows` as it covers, from `column` on.
@@ -48,9 +54,10 @@ impl TileShader<'_> {
         self.memory.verdicts.clear();
         self.memory.verdicts.extend(self.lights.shadows.iter().map(|shadow| shadow.verdict(number)));
         let (distances, corner) = (self.distances(visible), tile * TILE_SIZE as u32);
-        let (ball, lights) = (Ball::around_tile(self.pass.view, corner, distances), &self.lights.list);
+        let (ball, lights) =
+            (LazyCell::new(|| Ball::around_tile(self.pass.view, corner, distances)), &self.lights.list);
         self.memory.reaching.clear();
-        self.memory.reaching.extend((0..lights.len()).filter(|&light| lights[light].may_reach(ball)));
+        self.memory.reaching.extend((0..lights.len()).filter(|&light| lights[light].may_reach(|| *ball)));
         self.memory.canvas.begin(simd, visible, self.pass.samples == Samples::Four);
         let glass = visible.glass().iter().map(|layer| (layer, false));
         for (layer, opaque) in glass.chain([(&visible.opaque, true)]).filter(|(layer, _)| !layer.primitives.is_empty())

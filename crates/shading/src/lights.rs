@@ -97,10 +97,11 @@ impl ViewLight {
 
     /// Whether any of the light may reach into a ball. Outside its cone, a spot light adds exactly nothing.
     #[inline]
-    pub(crate) fn may_reach(&self, ball: Ball) -> bool {
+    pub(crate) fn may_reach(&self, ball: impl FnOnce() -> Ball) -> bool {
         /// Covers the rounding of the cone's cosine.
         const MARGIN: f32 = 2e-3;
         let Source::Positional(Positional { position, cone: Some(cone), .. }) = self.source else { return true };
+        let ball = ball();
         let (to_light, (sine, cosine)) = (position - ball.center, cone.outer);
         let (along, across) = (to_light.dot(cone.backward), to_light.cross(cone.backward).length());
         across * cosine - along * sine < ball.radius + MARGIN * to_light.length()

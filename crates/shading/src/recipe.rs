@@ -147,17 +147,19 @@ impl<'a> Recipe<'a> {
 
     /// Whether pixels need their normals, and perhaps their positions.
     #[inline(always)]
-    pub(crate) fn needs_surface(&self) -> bool {
-        self.lit != Lit::Nowhere || self.shader.is_some() || self.goal == Goal::Geometry
+    pub(crate) fn needs_normals(&self) -> bool {
+        self.lit == Lit::AtPixels || self.shader.is_some() || self.goal == Goal::Geometry
+    }
+
+    /// Whether pixels take colour or light from the vertices.
+    #[inline(always)]
+    pub(crate) fn interpolates(&self) -> bool {
+        self.has_colors || self.lit == Lit::AtVertices
     }
 
     /// Whether a pixel's colour depends on nothing but its normal and how the lights arrive.
     pub(crate) fn is_plain(&self) -> bool {
-        self.maps.iter().all(Option::is_none)
-            && !self.glossy
-            && !self.has_colors
-            && self.shader.is_none()
-            && self.lit != Lit::AtVertices
+        self.maps.iter().all(Option::is_none) && !self.glossy && !self.interpolates() && self.shader.is_none()
     }
 }
 

@@ -49,8 +49,10 @@ impl Context<'_> {
         let recipe = self.recipe;
         // Texels are asked for first and filtered as late as they can be, so that they have time to arrive.
         self.plan_maps(simd, packets, workspace);
-        if recipe.needs_surface() || recipe.has_colors {
+        if recipe.needs_normals() || self.reads_shadows() {
             self.locate(simd, packets);
+        } else if recipe.interpolates() {
+            self.find_w(simd, packets);
         }
         if recipe.has_colors {
             for packet in packets.iter_mut() {
@@ -110,7 +112,7 @@ impl Context<'_> {
         let (perspective, [least, greatest]) = (self.lights.view.lens.perspective, self.distances);
         let is_exposed = recipe.shader.is_some() || recipe.goal == Goal::Geometry;
         let needs_position = is_exposed || self.lights.any_positional || self.reads_shadows();
-        let needs_w = needs_position || recipe.has_colors || recipe.lit == Lit::AtVertices;
+        let needs_w = needs_position || recipe.interpolates();
         for packet in packets.iter_mut() {
             let pixels = &packet.pixels;
             let [x, y, z, last] = planes.at(simd, pixels);
@@ -127,6 +129,17 @@ impl Context<'_> {
             let spread = if perspective { distance } else { one };
             Vec3s::new(pixels.ray[0].load(simd) * spread, pixels.ray[1].load(simd) * spread, distance)
                 .store(&mut packet.position);
+        }
+    }
+
+    /// Finds only what interpolation needs.
+    #[simd]
+    #[inline(never)]
+    fn find_w<S: Simd>(&self, simd: S, packets: &mut [Packet]) {
+        let (planes, perspective, one) =
+            (self.planes.of(Attributes::Normal), self.lights.view.lens.perspective, floats(simd, 1.0));
+        for packet in packets {
+            packet.w.store(if perspective { one / planes.at(simd, &packet.pixels)[3] } else { one });
         }
     }
 
@@ -247,16 +260,22 @@ impl Context<'_> {
     #[simd]
     #[inline(never)]
     fn interpolate_light<S: Simd>(&self, simd: S, workspace: &Workspace, packets: &mut [Packet]) {
-        for (index, packet) in packets.iter_mut().enumerate() {
-            for term in 0..1 + usize::from(self.recipe.glossy) {
-                let mut total = Vec3s::splat(simd, Vec3::ZERO);
-                for sum in 0..1 + self.lights.shadows.len() {
-                    let light = Vec3s::xyz(self.interpolated(simd, Attributes::Light(2 * sum + term), packet));
-                    total = total.add_scaled(light, self.share_lit(simd, workspace, sum.checked_sub(1), index));
-                }
-                total.store(if term == 0 { &mut packet.diffuse } else { &mut packet.specular });
+        for term in 0..1 + usize::from(self.recipe.glossy) {
+            let unshadowed = self.planes.of(Attributes::Light(term));
+            for packet in packets.iter_mut() {
+                let light = Vec3s::xyz(unshadowed.at(simd, &packet.pixels)) * packet.w.load(simd);
+                light.store(if term == 0 { &mut packet.diffuse } else { &mut packet.specular });
+                packet.shines = self.recipe.glossy;
             }
-            packet.shines = self.recipe.glossy;
+            for shadow in 0..self.lights.shadows.len() {
+                let planes = self.planes.of(Attributes::Light(2 * (1 + shadow) + term));
+                for (index, packet) in packets.iter_mut().enumerate() {
+                    let share = self.share_lit(simd, workspace, Some(shadow), index) * packet.w.load(simd);
+                    let light = Vec3s::xyz(planes.at(simd, &packet.pixels));
+                    let sum = if term == 0 { &mut packet.diffuse } else { &mut packet.specular };
+                    Vec3s::load(simd, sum).add_scaled(light, share).store(sum);
+                }
+            }
         }
     }
 

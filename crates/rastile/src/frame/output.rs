@@ -57,7 +57,7 @@ pub(super) fn paint(
         shader.begin_color(order);
         let mut tiles = tiles_of(span, camera, visible).peekable();
         while let Some((column, tile, visible)) = tiles.next() {
-            if let Some((.., next)) = tiles.peek().filter(|(.., next)| !next.is_empty()) {
+            if let Some((.., next)) = tiles.peek() {
                 shader.prefetch_tile(next);
             }
             if !visible.is_empty() {
