@@ -95,6 +95,8 @@ pub(crate) struct Taps {
     footprints: Vec<Footprints>,
     /// Each level that is read, and where its footprints end.
     levels: Vec<(usize, usize)>,
+ /// Whether it is known that no texel is smaller than a pixel.
+ is_magnified: bool,
 }
 
 impl Taps {
@@ -131,6 +133,7 @@ impl Taps {
 
         self.footprints.resize(self.footprints.len().max(BATCH * levels.len()), Footprints::default());
         self.levels.clear();
+ self.is_magnified = last_level > 0 && levels_read == 1;
 
         let mut count = 0;
         for level in set_bits(levels_read) {
@@ -156,8 +159,8 @@ impl Taps {
     pub(crate) fn prefetch<S: Simd>(&self, simd: S, texture: &Texture) {
         /// A level this small stays in the cache. So do the few lines from which a magnified texture is read.
         const MOST_CACHED_TEXELS: u32 = 128 * 128;
-        let (mut start, is_minified) = (0, self.levels.last().is_some_and(|&(level, _)| level > 0));
-        for &(level, end) in self.levels.iter().filter(|_| is_minified) {
+        let mut start = 0;
+        for &(level, end) in self.levels.iter().filter(|_| !self.is_magnified) {
             let level = &texture.levels()[level];
             let all = &self.footprints[std::mem::replace(&mut start, end)..end];
             for footprints in all.iter().filter(|_| level.size.element_product() > MOST_CACHED_TEXELS) {
