@@ -20,6 +20,8 @@ use crate::{
 const CLUSTERS_PER_WAVE: usize = 30;
 /// A wave also ends once its boxes could cover the region so many times, as a few large triangles hide most.
 const COVERINGS_PER_WAVE: u32 = 2;
+/// Candidates lie in the scene's order and are opened by depth, so each is asked for this many turns early.
+const CANDIDATES_AHEAD: usize = 8;
 const MOST_CLUSTERS: u64 = 1 << (i32::BITS - 1 - Corners::BITS);
 
 /// The key of a sample that no primitive covers.
@@ -183,6 +185,9 @@ impl Waves {
             self.coat = turn.coat();
             let ready = if candidate > cluster {
                 self.unopened.pop();
+                if let Some(soon) = self.unopened.iter().nth_back(CANDIDATES_AHEAD) {
+                    prefetch(simd, &self.candidates[soon.index()]);
+                }
                 self.open(simd, pass, region, occluders, turn.index(), counts)
             } else {
                 self.waiting.pop();

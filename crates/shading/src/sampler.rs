@@ -95,8 +95,8 @@ pub(crate) struct Taps {
     footprints: Vec<Footprints>,
     /// Each level that is read, and where its footprints end.
     levels: Vec<(usize, usize)>,
- /// Whether it is known that no texel is smaller than a pixel.
- is_magnified: bool,
+    /// Whether it is known that no texel is smaller than a pixel.
+    is_magnified: bool,
 }
 
 impl Taps {
@@ -133,7 +133,7 @@ impl Taps {
 
         self.footprints.resize(self.footprints.len().max(BATCH * levels.len()), Footprints::default());
         self.levels.clear();
- self.is_magnified = last_level > 0 && levels_read == 1;
+        self.is_magnified = last_level > 0 && levels_read == 1;
 
         let mut count = 0;
         for level in set_bits(levels_read) {

@@ -9,7 +9,7 @@ use std::{
 use crossbeam::channel::{self, Receiver, Sender};
 use rastile::{
     SimdLevel,
-    glam::{UVec2, Vec3},
+    glam::{UVec2, Vec2, Vec3},
 };
 
 use crate::{
@@ -27,12 +27,15 @@ use crate::{
 const BUSY_TICK: Duration = Duration::from_millis(3);
 /// The same while it stands still. The mouse's buttons are polled, so a longer one would miss clicks.
 const IDLE_TICK: Duration = Duration::from_millis(12);
+/// The same once the pointer has rested for a while too, when a click would have to come out of nowhere.
+const DOZING_TICK: Duration = Duration::from_millis(30);
+const DOZE_AFTER: Duration = Duration::from_secs(1);
 /// How often the loading sign moves. A quicker load shows none, unless there is nothing else to see.
 const LOADING_STEP: Duration = Duration::from_millis(50);
 /// How often the title may change.
 const TITLE_INTERVAL: Duration = Duration::from_millis(250);
 /// minifb does not say when a window is uncovered, so a still picture is sent again, at this many pixels a second.
-const REFRESH_RATE: f32 = 2e6;
+const REFRESH_RATE: f32 = 1.5e6;
 const SHORTEST_REFRESH: Duration = Duration::from_millis(250);
 
 /// News from the other threads.
@@ -100,7 +103,7 @@ impl App {
     }
 
     pub(crate) fn run(mut self) -> Result<(), Error> {
-        let mut tick = Duration::ZERO;
+        let (mut tick, mut pointer, mut stirred_at) = (Duration::ZERO, Vec2::ZERO, Duration::ZERO);
         loop {
             let frame = self.drawing.next_frame(tick);
             let Some(input) = self.window.poll(self.start.elapsed()) else { break };
@@ -117,7 +120,11 @@ impl App {
                 self.present(input.size, input.time, is_new)?;
             }
             self.update_title(input.time);
-            tick = if has_asked || is_new { BUSY_TICK } else { IDLE_TICK };
+            if has_asked || input.pointer != pointer {
+                (pointer, stirred_at) = (input.pointer, input.time);
+            }
+            let idle_tick = if input.time < stirred_at + DOZE_AFTER { IDLE_TICK } else { DOZING_TICK };
+            tick = if has_asked || is_new { BUSY_TICK } else { idle_tick };
         }
         // A load that is under way is abandoned.
         drop(self.window);

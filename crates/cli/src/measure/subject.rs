@@ -13,8 +13,9 @@ use super::text;
 use crate::{messages::report_warnings, options::PictureOptions};
 
 /// Each built-in scene's name and text.
-const SUITE: [(&str, &str); 6] = [
+const SUITE: [(&str, &str); 7] = [
     ("large-triangles", include_str!("../../scenes/suite/large-triangles.toml")),
+    ("simple-shading", include_str!("../../scenes/suite/simple-shading.toml")),
     ("many-lights", include_str!("../../scenes/suite/many-lights.toml")),
     ("tiny-triangles", include_str!("../../scenes/suite/tiny-triangles.toml")),
     ("many-objects", include_str!("../../scenes/suite/many-objects.toml")),

@@ -161,7 +161,7 @@ impl SceneFile {
 fn shadow_for(picture: UVec2) -> Shadow {
     const LEAST_SIZE: u32 = 256;
     let default = Shadow::default();
-    Shadow { size: picture.max_element().next_power_of_two().clamp(LEAST_SIZE, default.size), ..default }
+    Shadow { size: picture.max_element().clamp(LEAST_SIZE, default.size), ..default }
 }
 
 /// One `[[object]]`, loaded.

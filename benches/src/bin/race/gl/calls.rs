@@ -107,7 +107,7 @@ impl Gl {
                 Value::Vectors(values) => api.uniform_3_f32_slice(location, bytemuck::cast_slice(values)),
                 Value::Linear(matrix) => api.uniform_matrix_3_f32_slice(location, false, matrix.as_ref()),
                 Value::Matrices(values) => {
-                    api.uniform_matrix_4_f32_slice(location, false, bytemuck::cast_slice(values))
+                    api.uniform_matrix_4_f32_slice(location, false, bytemuck::cast_slice(values));
                 }
             }
         }
