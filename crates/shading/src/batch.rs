@@ -97,18 +97,11 @@ pub(crate) struct Packet {
     pub(crate) position: [Lanes<f32>; 3],
     /// Of unit length, on the side that is seen.
     pub(crate) normal: [Lanes<f32>; 3],
-    /// Once lighting has begun with Phong's highlight, this is mirrored in the normal.
     pub(crate) to_eye: [Lanes<f32>; 3],
-    /// The cosine between those two.
-    pub(crate) facing_eye: Lanes<f32>,
-    /// For the light being added: the share of it that arrives, its cosine with the normal, and its highlight's alignment.
-    pub(crate) reach: Lanes<f32>,
-    pub(crate) facing_light: Lanes<f32>,
-    pub(crate) alignment: Lanes<f32>,
-    /// The light so far that the albedo scatters, and that the gloss reflects.
+    /// The light that the albedo scatters, and that the gloss reflects.
     pub(crate) diffuse: [Lanes<f32>; 3],
     pub(crate) specular: [Lanes<f32>; 3],
-    /// Whether any highlight has been added. Until then `specular` is stale.
+    /// Whether there is any highlight. If not, `specular` is stale.
     pub(crate) shines: bool,
     /// The interpolated vertex colour and alpha.
     pub(crate) tint: [Lanes<f32>; 4],

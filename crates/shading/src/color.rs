@@ -11,8 +11,8 @@ use rastile_math::{
 use rastile_raster::{VisibleTile, WholeBlock};
 
 use crate::{
-    ChannelOrder, TileShader, batch::BATCH, canvas::Canvas, lights::Ball, recipe::Goal, shader::Scratch,
-    stages::Context, targets::Targets,
+    ChannelOrder, TileShader, batch::BATCH, canvas::Canvas, lighting::Term, lights::Ball, recipe::Goal,
+    shader::Scratch, stages::Context, targets::Targets,
 };
 
 impl TileShader<'_> {
@@ -54,20 +54,19 @@ impl TileShader<'_> {
         self.memory.verdicts.clear();
         self.memory.verdicts.extend(self.lights.shadows.iter().map(|shadow| shadow.verdict(number)));
         let (distances, corner) = (self.distances(visible), tile * TILE_SIZE as u32);
-        let (ball, lights) =
-            (LazyCell::new(|| Ball::around_tile(self.pass.view, corner, distances)), &self.lights.list);
-        self.memory.reaching.clear();
-        self.memory.reaching.extend((0..lights.len()).filter(|&light| lights[light].may_reach(|| *ball)));
+        self.memory.terms.clear();
+        let ball = LazyCell::new(|| Ball::around_tile(self.pass.view, corner, distances));
+        let reaching = self.lights.list.iter().filter(|light| light.may_reach(|| *ball));
+        self.memory.terms.extend(reaching.filter_map(|light| Term::under(light, &self.memory.verdicts)));
         self.memory.canvas.begin(simd, visible, self.pass.samples == Samples::Four);
         let glass = visible.glass().iter().map(|layer| (layer, false));
         for (layer, opaque) in glass.chain([(&visible.opaque, true)]).filter(|(layer, _)| !layer.primitives.is_empty())
         {
             self.prepare_layer(simd, layer, Goal::Color);
 
-            let Scratch { planes, packets, workspace, canvas, verdicts, reaching, blocks, pixels, .. } =
-                &mut *self.memory;
+            let Scratch { planes, packets, workspace, canvas, verdicts, terms, blocks, pixels, .. } = &mut *self.memory;
             for (group, recipe) in self.surfaces.recipes.iter().enumerate() {
-                let context = Context { recipe, planes, lights: self.lights, verdicts, distances, reaching };
+                let context = Context { recipe, planes, lights: self.lights, verdicts, distances, terms };
                 let repeats = Repeats::take_from(&mut blocks[group], &context, canvas);
                 let targets = Targets {
                     corner,

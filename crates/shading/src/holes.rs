@@ -42,7 +42,7 @@ impl TileShader<'_> {
             planes,
             lights: self.lights,
             verdicts: &[],
-            reaching: &[],
+            terms: &[],
             distances: [lens.near, lens.far],
         };
         for (probes, numbers) in probes.chunks_mut(BATCH).zip(numbers.chunks(BATCH)) {

@@ -1,14 +1,15 @@
-//! Adding one light to a batch: Lambert's cosine, and the highlights of Phong (1975) and Blinn (1977).
+//! Summing the lights at a batch: Lambert's cosine, and the highlights of Phong (1975) and Blinn (1977).
 
 use fearless_simd_macros::simd;
 use glam::Vec3;
-use rastile_math::{grid::set_bits, simd::*};
+use rastile_math::simd::*;
 use rastile_scene::Shading;
 
 use crate::{
-    batch::{BATCH, Packet, PacketSet},
+    batch::{BATCH, Packet},
     lights::{Positional, Source, ViewLight},
     recipe::Recipe,
+    shadow::Verdict,
 };
 
 /// How a surface reflects.
@@ -22,7 +23,7 @@ pub(crate) enum Finish {
 }
 
 /// A power of an *alignment*. For Phong that is a cosine; for Blinn it is a cosine's square, which needs no root.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Highlight {
     exponent: f32,
     /// Up to this alignment the highlight is taken to be 0, which spares most packets the power.
@@ -55,7 +56,7 @@ impl Highlight {
         const MANTISSA_BITS: u32 = f32::MANTISSA_DIGITS - 1;
         const EXPONENT_BIAS: f32 = (f32::MAX_EXP - 1) as f32;
         // The mantissa is taken in (½, 1], so that the logarithm is relatively exact near 1, where highlights are.
-        let bits = alignment.int_bits();
+        let bits = alignment.within(self.least_alignment.max(f32::MIN_POSITIVE), 1.0).int_bits();
         let exponent = (bits - 0.5f32.next_up().to_bits() as i32) >> MANTISSA_BITS;
         let shortfall = floats(alignment.simd, 1.0) - (bits - (exponent << MANTISSA_BITS)).float_bits();
         let log = shortfall.fma(polynomial(shortfall, [-1.446_019_3, -0.610_943, -0.975_667_56]), exponent.float());
@@ -67,44 +68,114 @@ impl Highlight {
     }
 }
 
-/// Starts a packet's sums.
-#[inline(always)]
-pub(crate) fn begin<S: Simd>(simd: S, ambient: Vec3, finish: &Finish, packet: &mut Packet) {
-    Vec3s::splat(simd, ambient).store(&mut packet.diffuse);
-    packet.shines = false;
-    let (normal, to_eye) = (Vec3s::load(simd, &packet.normal), Vec3s::load(simd, &packet.to_eye));
-    match finish {
-        Finish::Matt => {}
-        Finish::Blinn(_) => packet.facing_eye.store(normal.dot(to_eye)),
-        Finish::Phong(_) => (-to_eye).add_scaled(normal, normal.dot(to_eye) * 2.0).store(&mut packet.to_eye),
+/// One light's term in the sums.
+#[derive(Clone, Copy)]
+pub(crate) struct Term {
+    pub(crate) light: ViewLight,
+    /// Which of [`Sums::lit`] says how much of it arrives, unless all does.
+    pub(crate) shadow: Option<usize>,
+}
+
+impl Term {
+    /// What is left of a light under the shadows' verdicts on a tile, if anything.
+    #[inline]
+    pub(crate) fn under(light: &ViewLight, verdicts: &[Verdict]) -> Option<Self> {
+        match light.shadow.map_or(Verdict::Lit, |shadow| verdicts[shadow]) {
+            Verdict::Lit => Some(Self::unshadowed(*light)),
+            Verdict::Mixed => Some(Self { light: *light, shadow: light.shadow }),
+            Verdict::Dark => light.has_ambient.then(|| Self::unshadowed(light.ambient_alone())),
+        }
+    }
+
+    pub(crate) fn unshadowed(light: ViewLight) -> Self {
+        Self { light, shadow: None }
     }
 }
 
-/// Adds a light to each packet's sums. `lit` is each pixel's share that no shadow hides, or `None` for all of it.
-#[simd]
-#[inline(never)]
-pub(crate) fn add_light<S: Simd>(
-    simd: S,
-    light: &ViewLight,
-    lit: Option<&[Lanes<f32>; BATCH]>,
-    finish: &Finish,
-    packets: &mut [Packet],
-) {
-    let term = Term { light, lit };
-    let (highlight, shining) = match *finish {
-        Finish::Matt => {
-            term.add::<S, MATT>(simd, 0.0, packets);
-            return;
+/// What is summed at each pixel.
+pub(crate) struct Sums<'a> {
+    pub(crate) ambient: Vec3,
+    pub(crate) terms: &'a [Term],
+    /// For some shadows, each pixel's share of the light.
+    pub(crate) lit: &'a [[Lanes<f32>; BATCH]],
+    pub(crate) finish: Finish,
+}
+
+const MATT: u8 = 0;
+const BLINN: u8 = 1;
+const PHONG: u8 = 2;
+
+impl Sums<'_> {
+    /// Sets each packet's diffuse and specular light.
+    #[simd]
+    #[inline(never)]
+    pub(crate) fn find<S: Simd>(&self, simd: S, packets: &mut [Packet]) {
+        match self.finish {
+            Finish::Matt => self.find_for::<S, MATT>(simd, Highlight::default(), packets),
+            Finish::Blinn(highlight) => self.find_for::<S, BLINN>(simd, highlight, packets),
+            Finish::Phong(highlight) => self.find_for::<S, PHONG>(simd, highlight, packets),
         }
-        Finish::Blinn(highlight) => (highlight, term.add::<S, BLINN>(simd, highlight.least_alignment, packets)),
-        Finish::Phong(highlight) => (highlight, term.add::<S, PHONG>(simd, highlight.least_alignment, packets)),
-    };
-    let (specular, least) = (Vec3s::splat(simd, light.specular), highlight.least_alignment.max(f32::MIN_POSITIVE));
-    for index in set_bits(shining) {
-        let packet = &mut packets[index];
-        let strength = highlight.at(packet.alignment.load(simd).within(least, 1.0)) * packet.reach.load(simd);
-        packet.specular(simd).add_scaled(specular, strength).store(&mut packet.specular);
-        packet.shines = true;
+    }
+
+    #[inline(always)]
+    fn find_for<S: Simd, const FINISH: u8>(&self, simd: S, highlight: Highlight, packets: &mut [Packet]) {
+        // A light that has a position is one long chain of dependent steps, and two chains side by side keep the CPU
+        // busy. Where a vector is several registers, there are that many already.
+        let positional = self.terms.iter().filter(|term| matches!(term.light.source, Source::Positional(_))).count();
+        let paired = if S::f32s::LEN == LANES && positional > 1 { packets.len() / 2 * 2 } else { 0 };
+        let (pairs, rest) = packets.split_at_mut(paired);
+        for (index, pair) in pairs.as_chunks_mut().0.iter_mut().enumerate() {
+            self.find_together::<S, FINISH, 2>(simd, highlight, 2 * index, pair);
+        }
+        for (index, packet) in rest.iter_mut().enumerate() {
+            self.find_together::<S, FINISH, 1>(simd, highlight, paired + index, std::array::from_mut(packet));
+        }
+    }
+
+    #[inline(always)]
+    fn find_together<S: Simd, const FINISH: u8, const N: usize>(
+        &self,
+        simd: S,
+        highlight: Highlight,
+        first: usize,
+        packets: &mut [Packet; N],
+    ) {
+        let (mut surfaces, mut shines) = ([Surface::<S, FINISH>::of(simd, &packets[0]); N], false);
+        for nth in 1..N {
+            surfaces[nth] = Surface::of(simd, &packets[nth]);
+        }
+        let (mut diffuse, mut specular) = ([Vec3s::splat(simd, self.ambient); N], [Vec3s::splat(simd, Vec3::ZERO); N]);
+        for Term { light, shadow } in self.terms {
+            let mut met = Surface::meet(&surfaces, &light.source, packets);
+            let (mut alignments, mut shining) = ([met[0].reach; N], Mask::splat(simd, false));
+            for (nth, Incidence { reach, facing_light, facing_other }) in met.iter_mut().enumerate() {
+                if light.has_ambient {
+                    diffuse[nth] = diffuse[nth].add_scaled(Vec3s::splat(simd, light.ambient), *reach);
+                }
+                if let Some(shadow) = *shadow {
+                    *reach *= self.lit[shadow][(first + nth) % BATCH].load(simd);
+                }
+                let strength = facing_light.at_least(0.0) * *reach;
+                diffuse[nth] = diffuse[nth].add_scaled(Vec3s::splat(simd, light.color), strength);
+                alignments[nth] = surfaces[nth].alignment(*facing_light, *facing_other);
+                let lanes = alignments[nth].simd_gt(highlight.least_alignment) & strength.simd_gt(0.0);
+                (*reach, shining) = (lanes.select(*reach, floats(simd, 0.0)), shining | lanes);
+            }
+            if FINISH != MATT && shining.any_true() {
+                shines = true;
+                for nth in 0..N {
+                    let strength = highlight.at(alignments[nth]) * met[nth].reach;
+                    specular[nth] = specular[nth].add_scaled(Vec3s::splat(simd, light.specular), strength);
+                }
+            }
+        }
+        for (nth, packet) in packets.iter_mut().enumerate() {
+            diffuse[nth].store(&mut packet.diffuse);
+            if shines {
+                specular[nth].store(&mut packet.specular);
+            }
+            packet.shines = shines;
+        }
     }
 }
 
@@ -134,122 +205,71 @@ impl Positional {
         let over_both = floats(simd, 1.0) / (distance * falloff);
         let (over_distance, mut reach) = (over_both * falloff, over_both * distance);
         if let Some(cone) = &self.cone {
-            let along = to_light.dot(Vec3s::splat(simd, cone.backward * cone.gain));
+            let along = to_light.dot(Vec3s::splat(simd, cone.gain));
             reach *= along.fma(over_distance, cone.offset).within(0.0, 1.0);
         }
         Arrival { over_distance, reach }
     }
 }
 
-const MATT: u8 = 0;
-const BLINN: u8 = 1;
-const PHONG: u8 = 2;
-
-/// One light's term in the sum.
-struct Term<'a> {
-    light: &'a ViewLight,
-    lit: Option<&'a [Lanes<f32>; BATCH]>,
-}
-
-impl Term<'_> {
-    /// Adds the ambient and diffuse light. Returns the packets that have a highlight, whose `alignment` and `reach` are set.
-    #[inline(always)]
-    fn add<S: Simd, const FINISH: u8>(&self, simd: S, least_alignment: f32, packets: &mut [Packet]) -> PacketSet {
-        let (light, mut shining) = (*self.light, 0);
-        match light.source {
-            Source::Directional(direction) => {
-                let arrival = Arrival { over_distance: floats(simd, 1.0), reach: floats(simd, 1.0) };
-                for (index, packet) in packets.iter_mut().enumerate() {
-                    let incidence = Incidence::new::<FINISH>(Vec3s::splat(simd, direction), arrival, packet);
-                    let lit = self.lit.map(|lit| &lit[index % BATCH]);
-                    shining |= incidence.scatter::<FINISH>(&light, lit, least_alignment, packet) << index;
-                }
-            }
-            Source::Positional(source) => {
-                // The root and the quotient bound the first loop, so all that need not wait for them is done there too.
-                for packet in packets.iter_mut() {
-                    let to_light = source.seen_from(simd, packet);
-                    Incidence::new::<FINISH>(to_light, source.arrive(to_light), packet).store(packet);
-                }
-                for (index, packet) in packets.iter_mut().enumerate() {
-                    let (incidence, lit) = (Incidence::load(simd, packet), self.lit.map(|lit| &lit[index % BATCH]));
-                    shining |= incidence.scatter::<FINISH>(&light, lit, least_alignment, packet) << index;
-                }
-            }
-        }
-        shining
-    }
+/// What every light needs of 16 pixels.
+#[derive(Clone, Copy)]
+struct Surface<S: Simd, const FINISH: u8> {
+    normal: Vec3s<S>,
+    /// The direction to the eye, which for Phong is mirrored in the normal.
+    other: Vec3s<S>,
+    facing_eye: F32s<S>,
 }
 
 /// How a light meets 16 pixels.
 #[derive(Clone, Copy)]
 struct Incidence<S: Simd> {
     reach: F32s<S>,
-    /// The cosines from the direction to the light to the normal, and to [`Packet::to_eye`].
+    /// The cosines from the direction to the light to the normal, and to [`Surface::other`].
     facing_light: F32s<S>,
-    alignment: F32s<S>,
+    facing_other: F32s<S>,
 }
 
-impl<S: Simd> Incidence<S> {
+impl<S: Simd, const FINISH: u8> Surface<S, FINISH> {
     #[inline(always)]
-    fn new<const FINISH: u8>(
-        to_light: Vec3s<S>,
-        Arrival { over_distance, reach }: Arrival<S>,
-        packet: &Packet,
-    ) -> Self {
-        let facing_light = Vec3s::load(reach.simd, &packet.normal).dot(to_light) * over_distance;
-        let to_eye = Vec3s::load(reach.simd, &packet.to_eye);
-        Self {
-            reach,
-            facing_light,
-            alignment: if FINISH == MATT { reach } else { to_eye.dot(to_light) * over_distance },
-        }
+    fn of(simd: S, packet: &Packet) -> Self {
+        let (normal, to_eye) = (Vec3s::load(simd, &packet.normal), Vec3s::load(simd, &packet.to_eye));
+        let facing_eye = normal.dot(to_eye);
+        let other = if FINISH == PHONG { (-to_eye).add_scaled(normal, facing_eye * 2.0) } else { to_eye };
+        Self { normal, other, facing_eye }
     }
 
     #[inline(always)]
-    fn store(self, packet: &mut Packet) {
-        (packet.reach, packet.facing_light, packet.alignment) =
-            (self.reach.into(), self.facing_light.into(), self.alignment.into());
+    fn meet<const N: usize>(surfaces: &[Self; N], source: &Source, packets: &[Packet; N]) -> [Incidence<S>; N] {
+        let (simd, one) = (surfaces[0].facing_eye.simd, floats(surfaces[0].facing_eye.simd, 1.0));
+        let mut met = [Incidence { reach: one, facing_light: one, facing_other: one }; N];
+        match source {
+            Source::Directional(direction) => {
+                for nth in 0..N {
+                    met[nth] =
+                        surfaces[nth].under(Vec3s::splat(simd, *direction), Arrival { over_distance: one, reach: one });
+                }
+            }
+            Source::Positional(source) => {
+                for nth in 0..N {
+                    let to_light = source.seen_from(simd, &packets[nth]);
+                    met[nth] = surfaces[nth].under(to_light, source.arrive(to_light));
+                }
+            }
+        }
+        met
     }
 
     #[inline(always)]
-    fn load(simd: S, packet: &Packet) -> Self {
-        Self {
-            reach: packet.reach.load(simd),
-            facing_light: packet.facing_light.load(simd),
-            alignment: packet.alignment.load(simd),
-        }
+    fn under(&self, to_light: Vec3s<S>, Arrival { over_distance, reach }: Arrival<S>) -> Incidence<S> {
+        let (facing_light, facing_other) = (self.normal.dot(to_light), self.other.dot(to_light));
+        Incidence { reach, facing_light: facing_light * over_distance, facing_other: facing_other * over_distance }
     }
 
-    /// One packet's part of [`Term::add`]. Returns 1 if it has a highlight.
     #[inline(always)]
-    fn scatter<const FINISH: u8>(
-        self,
-        light: &ViewLight,
-        lit: Option<&Lanes<f32>>,
-        least_alignment: f32,
-        packet: &mut Packet,
-    ) -> PacketSet {
-        let (simd, Self { mut reach, facing_light, mut alignment }) = (self.reach.simd, self);
-        let mut diffuse = Vec3s::load(simd, &packet.diffuse);
-        if light.has_ambient {
-            diffuse = diffuse.add_scaled(Vec3s::splat(simd, light.ambient), reach);
-        }
-        if let Some(lit) = lit {
-            reach *= lit.load(simd);
-        }
-        let strength = facing_light.at_least(0.0) * reach;
-        diffuse.add_scaled(Vec3s::splat(simd, light.color), strength).store(&mut packet.diffuse);
-        if FINISH == BLINN {
-            // The halfway vector is l + v, and its squared length is 2 + 2 l·v.
-            let along_normal = facing_light + packet.facing_eye.load(simd);
-            alignment = along_normal * along_normal.abs() / alignment.fma(2.0, 2.0);
-        }
-        let shines = alignment.simd_gt(least_alignment) & strength.simd_gt(0.0);
-        if FINISH != MATT {
-            packet.alignment.store(alignment);
-            packet.reach.store((shines.to_vector() & reach.int_bits()).float_bits());
-        }
-        (FINISH != MATT && shines.any_true()).into()
+    fn alignment(&self, facing_light: F32s<S>, facing_other: F32s<S>) -> F32s<S> {
+        // Blinn's halfway vector is l + v, and its squared length is 2 + 2 l·v.
+        let along_normal = facing_light + self.facing_eye;
+        if FINISH == BLINN { along_normal * along_normal.abs() / facing_other.fma(2.0, 2.0) } else { facing_other }
     }
 }

@@ -4,7 +4,7 @@ use glam::{UVec2, Vec3};
 use rastile_math::{Bounds, View, grid::TILE_SIZE};
 use rastile_scene::{Light, LightKind, Scene};
 
-use crate::{LightShadow, batch::Rays};
+use crate::{LightShadow, batch::Rays, lighting::Term};
 
 /// The lights as one view sees them.
 pub struct Lights<'a> {
@@ -14,6 +14,8 @@ pub struct Lights<'a> {
     pub(crate) list: Vec<ViewLight>,
     pub(crate) shadows: &'a [LightShadow],
     pub(crate) any_positional: bool,
+    /// For Gouraud shading: the light that no shadow takes away, and then what each shadow may.
+    pub(crate) at_vertices: Vec<Vec<Term>>,
 }
 
 impl<'a> Lights<'a> {
@@ -25,13 +27,29 @@ impl<'a> Lights<'a> {
             .iter()
             .map(|light| ViewLight::new(light, view, light.shadow.and_then(|_| shadow_numbers.next())))
             .collect();
+        let always = list
+            .iter()
+            .map(|light| Term::unshadowed(if light.shadow.is_some() { light.ambient_alone() } else { *light }));
+        let shadowed = list
+            .iter()
+            .filter(|light| light.shadow.is_some())
+            .map(|light| vec![Term::unshadowed(light.direct_alone())]);
+        let at_vertices = std::iter::once(always.collect()).chain(shadowed).collect();
         let any_positional = list.iter().any(|light| matches!(light.source, Source::Positional(_)));
-        Self { view, rays: Rays::of(view), ambient: scene.ambient, list, shadows, any_positional }
+        Self { view, rays: Rays::of(view), ambient: scene.ambient, list, shadows, any_positional, at_vertices }
     }
 
     /// No light at all, for finding holes and normals.
     pub fn none(view: &'a View) -> Self {
-        Self { view, rays: Rays::of(view), ambient: Vec3::ZERO, list: Vec::new(), shadows: &[], any_positional: false }
+        Self {
+            view,
+            rays: Rays::of(view),
+            ambient: Vec3::ZERO,
+            list: Vec::new(),
+            shadows: &[],
+            any_positional: false,
+            at_vertices: Vec::new(),
+        }
     }
 }
 
@@ -62,12 +80,12 @@ pub(crate) struct Positional {
     pub(crate) cone: Option<Cone>,
 }
 
-/// A spot light's share is `cosine · gain + offset`, held in [0, 1], where the cosine is from its axis.
+/// A spot light's share is `gain · l + offset`, held in [0, 1], where l is the unit direction to the light.
 #[derive(Clone, Copy)]
 pub(crate) struct Cone {
     /// The unit direction back along the axis.
-    pub(crate) backward: Vec3,
-    pub(crate) gain: f32,
+    backward: Vec3,
+    pub(crate) gain: Vec3,
     pub(crate) offset: f32,
     /// The sine and cosine of the outer half-angle.
     outer: (f32, f32),
@@ -82,7 +100,12 @@ impl ViewLight {
             LightKind::Spot { cone, .. } => {
                 let [inner, outer] = cone.map(|degrees| libm::cosf(degrees.to_radians()));
                 let gain = (inner - outer).max(SHARPEST_EDGE).recip();
-                Some(Cone { backward, gain, offset: -outer * gain, outer: ((1.0 - outer * outer).sqrt(), outer) })
+                Some(Cone {
+                    backward,
+                    gain: backward * gain,
+                    offset: -outer * gain,
+                    outer: ((1.0 - outer * outer).sqrt(), outer),
+                })
             }
             _ => None,
         };

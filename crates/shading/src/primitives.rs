@@ -7,7 +7,7 @@ use rastile_scene::{Mesh, Shading, Topology, UvSet, prepared::PackedVertex};
 
 use crate::{
     batch::Packet,
-    lighting::{self, Finish},
+    lighting::{Finish, Sums},
     lights::Lights,
     planes::{Attributes, Basis, Planes, RECORD},
     recipe::{Lit, Recipe, Role},
@@ -310,20 +310,9 @@ fn fit_light<S: Simd>(
     planes: &mut Planes,
 ) {
     let (finish, zero) = (Finish::of(recipe), floats(simd, 0.0));
-    for sum in 0..1 + lights.shadows.len() {
-        for corner in corners.iter_mut() {
-            lighting::begin(simd, if sum == 0 { lights.ambient } else { glam::Vec3::ZERO }, &finish, corner);
-        }
-        for light in &lights.list {
-            match (sum.checked_sub(1), light.shadow) {
-                (None, None) => lighting::add_light(simd, light, None, &finish, corners),
-                (None, Some(_)) => lighting::add_light(simd, &light.ambient_alone(), None, &finish, corners),
-                (nth, shadow) if nth == shadow => {
-                    lighting::add_light(simd, &light.direct_alone(), None, &finish, corners);
-                }
-                _ => {}
-            }
-        }
+    for (sum, terms) in lights.at_vertices.iter().enumerate() {
+        Sums { ambient: if sum == 0 { lights.ambient } else { glam::Vec3::ZERO }, terms, lit: &[], finish }
+            .find(simd, corners);
         for term in 0..1 + usize::from(recipe.glossy) {
             let mut values = [[zero; 4]; 3];
             for corner in 0..3 {

@@ -85,6 +85,8 @@ struct Footprints {
     /// Each row's weight, with the level's in it, as a fraction of 32,768, twice.
     row_weights: [Lanes<i32>; 2],
     packet: usize,
+    /// Whether the packet reads no finer level.
+    is_first: bool,
 }
 
 /// The texels that a batch reads, and their weights.
@@ -146,7 +148,8 @@ impl Taps {
                         true => footprints.place::<S, true>(&grid, coordinates, weight),
                         false => footprints.place::<S, false>(&grid, coordinates, weight),
                     }
-                    footprints.packet = packet;
+                    (footprints.packet, footprints.is_first) =
+                        (packet, coordinates.levels_read.trailing_zeros() as usize == level);
                     count += 1;
                 }
             }
@@ -173,7 +176,7 @@ impl Taps {
     #[simd]
     #[inline(never)]
     pub(crate) fn fetch<S: Simd>(&self, simd: S, texture: &Texture, filtered: &mut [Texels; BATCH]) {
-        filtered.fill(Texels([Pairs::splat(simd, BLACK_OFFSET, BLACK_OFFSET).0.into(); 2]));
+        const EMPTY_SUM: Lanes<i32> = Lanes([BLACK_OFFSET << 16 | BLACK_OFFSET; LANES]);
         let mut start = 0;
         for &(level, end) in &self.levels {
             let level = &texture.levels()[level];
@@ -183,7 +186,7 @@ impl Taps {
                 let (taps, columns) =
                     (squares.fetch(simd, &footprints.places, BY_CHANNEL), Pairs(footprints.column_weights.load(simd)));
                 for (channels, stored) in filtered[footprints.packet % BATCH].0.iter_mut().enumerate() {
-                    let mut sum = Pairs(stored.load(simd));
+                    let mut sum = Pairs(if footprints.is_first { &EMPTY_SUM } else { &*stored }.load(simd));
                     for row in 0..2 {
                         let along_row = Pairs::weigh_bytes(taps[row][channels] ^ i32::from_ne_bytes([128; 4]), columns);
                         sum = sum + along_row.scale_signed(Pairs(footprints.row_weights[row].load(simd)));

@@ -12,6 +12,7 @@ use crate::{
     Lights,
     batch::{BATCH, Packet},
     canvas::Canvas,
+    lighting::Term,
     planes::Planes,
     primitives::{self, Fetched},
     recipe::{Goal, Lit},
@@ -56,7 +57,7 @@ pub(crate) struct Scratch {
     pub(crate) workspace: Workspace,
     pub(crate) canvas: Canvas,
     pub(crate) verdicts: Vec<Verdict>,
-    pub(crate) reaching: Vec<usize>,
+    pub(crate) terms: Vec<Term>,
     /// For each group: positions in the list of primitives, then its whole blocks and its loose pixels.
     pub(crate) members: Vec<Vec<u16>>,
     pub(crate) blocks: Vec<Vec<WholeBlock>>,

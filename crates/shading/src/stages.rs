@@ -8,7 +8,7 @@ use rastile_scene::AlphaMode;
 use crate::{
     batch::{BATCH, Packet},
     custom::CustomInputs,
-    lighting::{self, Finish},
+    lighting::{Finish, Sums, Term},
     lights::Lights,
     planes::{Attributes, Planes},
     recipe::{Goal, Lit, Recipe, Role},
@@ -25,8 +25,8 @@ pub(crate) struct Context<'a> {
     pub(crate) verdicts: &'a [Verdict],
     /// The least and greatest distance in the tile. Shadow maps were drawn for nothing outside it.
     pub(crate) distances: [f32; 2],
-    /// The positions in [`Lights::list`] of those that may reach the tile.
-    pub(crate) reaching: &'a [usize],
+    /// The lights that may reach the tile.
+    pub(crate) terms: &'a [Term],
 }
 
 /// What the stages write, beside the packets.
@@ -72,7 +72,12 @@ impl Context<'_> {
             Lit::AtVertices => self.interpolate_light(simd, workspace, packets),
             Lit::AtPixels => self.add_lights(simd, workspace, packets),
         }
-        self.filter_maps(simd, &[Role::Diffuse, Role::Specular, Role::Emissive], workspace);
+        self.filter_maps(simd, &[Role::Diffuse, Role::Emissive], workspace);
+        if recipe.map(Role::Specular).is_some()
+            && (recipe.shader.is_some() || packets.iter().any(|packet| packet.shines))
+        {
+            self.filter_maps(simd, &[Role::Specular], workspace);
+        }
         match (recipe.shader, recipe.goal) {
             (Some(shader), _) => self.run_shader(simd, shader, packets, workspace),
             (None, Goal::Color) => self.combine(simd, workspace, packets),
@@ -217,28 +222,13 @@ impl Context<'_> {
 
     #[inline(always)]
     fn add_lights<S: Simd>(&self, simd: S, workspace: &Workspace, packets: &mut [Packet]) {
-        let finish = Finish::of(self.recipe);
-        let ambient = self.lights.ambient;
         if self.recipe.glossy {
             for packet in packets.iter_mut() {
                 self.look_back(simd, packet);
             }
         }
-        for packet in packets.iter_mut() {
-            lighting::begin(simd, ambient, &finish, packet);
-        }
-        for light in self.reaching.iter().map(|&light| &self.lights.list[light]) {
-            match light.shadow.map(|shadow| (shadow, self.verdicts[shadow])) {
-                None | Some((_, Verdict::Lit)) => lighting::add_light(simd, light, None, &finish, packets),
-                Some((shadow, Verdict::Mixed)) => {
-                    lighting::add_light(simd, light, Some(&workspace.lit[shadow]), &finish, packets);
-                }
-                Some((_, Verdict::Dark)) if !light.has_ambient => {}
-                Some((_, Verdict::Dark)) => {
-                    lighting::add_light(simd, &light.ambient_alone(), None, &Finish::Matt, packets);
-                }
-            }
-        }
+        Sums { ambient: self.lights.ambient, terms: self.terms, lit: &workspace.lit, finish: Finish::of(self.recipe) }
+            .find(simd, packets);
     }
 
     /// The share of a shadow's light that reaches a packet.
