@@ -109,8 +109,6 @@ fn race(arguments: &Arguments) -> Result<()> {
 
 /// Mesa reads its settings once, from the environment, so each vector width needs a process of its own.
 fn llvmpipes_best_heat(index: usize, threads: usize, simd: SimdLevel) -> Result<Heat> {
-    // llvmpipe uses 512-bit vectors only when told to.
-    let widths = [None, Some("512")].into_iter().filter(|width| width.is_none() || simd.to_string() == "avx512");
     let heat_at = |width: Option<&str>| {
         let output = Command::new(std::env::current_exe()?)
             .args(std::env::args_os().skip(1))
@@ -124,8 +122,13 @@ fn llvmpipes_best_heat(index: usize, threads: usize, simd: SimdLevel) -> Result<
         ensure!(output.status.success(), "its race did not finish ({})", output.status);
         Ok(serde_json::from_slice::<Heat>(&output.stdout)?)
     };
-    let heats: Vec<Heat> = widths.map(heat_at).collect::<Result<_>>()?;
-    heats.into_iter().min_by(|one, other| one.llvmpipe_ms.total_cmp(&other.llvmpipe_ms)).context("nothing was raced")
+    let usual = heat_at(None)?;
+    if simd.to_string() != "avx512" {
+        return Ok(usual);
+    }
+    // llvmpipe uses 512-bit vectors only when told to, and Mesa 22 then crashes on some scenes.
+    let wide = heat_at(Some("512")).inspect_err(|error| eprintln!("warning: llvmpipe with 512-bit vectors: {error}"));
+    Ok(wide.ok().filter(|wide| wide.llvmpipe_ms < usual.llvmpipe_ms).unwrap_or(usual))
 }
 
 fn short_name(scene: &Path) -> String {

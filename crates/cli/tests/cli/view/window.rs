@@ -131,12 +131,13 @@ fn any_size_works_and_so_does_being_hidden() {
     let workshop = workshop();
     let desktop = Desktop::open(&workshop, "scene.toml");
     desktop.act("key b");
-    for (width, height) in [(1, 1), (700, 3), (333, 501)] {
+    // The built-in shadow follows the longer side at loading, so the last size keeps the scene's.
+    for (width, height) in [(1, 1), (700, 3), (333, 480)] {
         desktop.act(&format!("windowsize --sync WINDOW {width} {height}"));
         assert_eq!(desktop.screenshot().dimensions(), (width, height));
     }
     desktop.act("key b b f");
-    let picture = render(&workshop, "scene.toml --size 333x501");
+    let picture = render(&workshop, "scene.toml --size 333x480");
     desktop.wait_for_picture(&picture);
     desktop.act("windowunmap --sync WINDOW windowmap --sync WINDOW");
     desktop.wait_for_picture(&picture);
