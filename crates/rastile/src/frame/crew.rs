@@ -10,6 +10,7 @@ use rastile_raster::Rasterizer;
 use rastile_shading::ShadingMemory;
 use rayon::prelude::*;
 
+use super::vigil::Vigil;
 use crate::profile::{Meter, PhaseKind, Profile, Recorder};
 
 /// What one thread works with.
@@ -78,7 +79,11 @@ impl Crew {
         };
         match &mut self.workers[..busy_workers] {
             [alone] => drain(alone),
-            workers => workers.par_iter_mut().with_max_len(1).for_each(drain),
+            workers => {
+                let vigil = Vigil::default();
+                workers.par_iter_mut().with_max_len(1).for_each(|worker| vigil.attend(|| drain(worker)));
+                Vigil::await_next_phase(workers.len() - 1);
+            }
         }
         if let Some(recorder) = &mut self.recorder {
             let meters = self.workers.iter_mut().map(|worker| worker.as_mut().map(|worker| &mut worker.meter));

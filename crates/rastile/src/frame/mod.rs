@@ -16,6 +16,7 @@ mod cut;
 mod output;
 mod regions;
 mod shadows;
+mod vigil;
 mod visibility;
 
 use crew::Crew;
