@@ -22,7 +22,7 @@ use crate::measure::{
 
 const SHEET: &str = include_str!("../../scenes/sheet.toml");
 /// In pixels. Each is a quarter of the one before.
-const TRIANGLE_AREAS: [f64; 9] = [8192.0, 2048.0, 512.0, 128.0, 32.0, 8.0, 2.0, 0.5, 0.125];
+const TRIANGLE_AREAS: [f64; 10] = [8192.0, 2048.0, 512.0, 128.0, 32.0, 8.0, 2.0, 0.5, 0.125, 0.03125];
 /// A sheet of eight million triangles takes over a gigabyte to build, so finer ones are left out.
 const MOST_SLICES: f64 = 2048.0;
 /// A turn in radians that keeps the sheet's edges off the pixel grid.

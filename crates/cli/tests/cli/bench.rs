@@ -88,7 +88,7 @@ fn a_name_stays_text_in_csv_and_svg() {
 fn sweeps_vary_the_triangles_or_the_picture() {
     let workshop = workshop();
     let sizes = report(&workshop, "--sweep triangle-size --size 32x32 --frames 1 --plot sizes.svg");
-    assert_eq!(each(&sizes["points"], "value"), [512.0, 128.0, 32.0, 8.0, 2.0, 0.5, 0.125]);
+    assert_eq!(each(&sizes["points"], "value"), [512.0, 128.0, 32.0, 8.0, 2.0, 0.5, 0.125, 0.03125]);
     assert_eq!(sizes["points"][6]["triangles"], 32 * 32 * 8);
     let resolutions = report(&workshop, "cube.toml --sweep resolution --frames 1");
     assert_eq!(each(&resolutions["points"], "width"), [192, 96, 48, 24, 12, 6]);
