@@ -1,7 +1,7 @@
 //! Texture filtering, in 16-bit fixed point, on texels as they are stored.
 //!
-//! It has two halves. [`Taps::plan`] turns coordinates into positions and weights, which maps of the same size share.
-//! [`Taps::fetch`] then does nothing but load and weigh, so the CPU has many cache misses in flight at once.
+//! It has three steps. [`Taps::plan`] turns coordinates into positions and weights, which maps of the same size share.
+//! [`Taps::prefetch`] asks for the texels, and once other stages have run, [`Taps::fetch`] loads and weighs them.
 //!
 //! A whole block has one level of detail, and a loose pixel its own. Rather than address a different mip level in each
 //! lane, a packet visits each level that any of its pixels needs, and weighs it by a tent around each pixel's level.

@@ -44,11 +44,11 @@ impl Pace {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::control::tests::Session;
+    use crate::control::tests::Harness;
 
     /// Whether a draft, a full frame or nothing is asked for while the lights turn and then rest.
     fn drafts(scene: &str, frame_milliseconds: [u64; 3]) -> [Option<bool>; 6] {
-        let (mut pace, mut request) = (Pace::default(), Session::new(scene).request());
+        let (mut pace, mut request) = (Pace::default(), Harness::new(scene).request());
         frame_milliseconds.into_iter().for_each(|time| pace.note_full_frame(Duration::from_millis(time)));
         [(0, 1.0), (10, 2.0), (20, 2.0), (500, 2.0), (510, 2.0), (900, 3.0)].map(|(time, light_turn)| {
             request.staging.light_turn = light_turn;

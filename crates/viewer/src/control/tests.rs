@@ -45,7 +45,7 @@ const BARE: &str =
     "image = { size = [96, 64], background = [1, 1, 1] }\nrender.ground = true\n[[object]]\nshape = 'cube'\n";
 
 /// A controller, and a user at its keys.
-pub(crate) struct Session {
+pub(crate) struct Harness {
     controller: Controller,
     input: Input,
 }
@@ -54,7 +54,7 @@ fn subject(text: &str) -> Subject {
     Subject::load(None, SceneFile::parse(text, "").unwrap(), &AssetCache::default()).unwrap()
 }
 
-impl Session {
+impl Harness {
     pub(crate) fn new(scene: &str) -> Self {
         let mut controller = Controller::new(SIZE, 1);
         controller.show(subject(scene));
@@ -115,22 +115,22 @@ fn rendered(text: &str) -> Image {
 #[test]
 fn the_first_picture_is_the_rendered_one_and_enter_returns_to_it() {
     for scene in [LIT_SHAPES, BARE, &format!("render.shadows = false\n{LIT_SHAPES}")] {
-        let mut session = Session::new(scene);
-        assert_eq!(session.picture(), rendered(scene));
-        assert_ne!(session.drag(vec2(9.0, 4.0)).press("DJ.5GW").picture(), rendered(scene));
-        assert_eq!(session.press("\n").picture(), rendered(scene));
+        let mut harness = Harness::new(scene);
+        assert_eq!(harness.picture(), rendered(scene));
+        assert_ne!(harness.drag(vec2(9.0, 4.0)).press("DJ.5GW").picture(), rendered(scene));
+        assert_eq!(harness.press("\n").picture(), rendered(scene));
     }
 }
 
 #[test]
 fn every_key_changes_the_picture_and_the_printed_scene_draws_the_same() {
-    let mut session = Session::new(LIT_SHAPES);
+    let mut harness = Harness::new(LIT_SHAPES);
     for key in "WASDQEIJKLUO,.NXXMMMMMT   CCC13795GWJ".split_inclusive(|_| true) {
-        let (request, picture) = (session.request(), session.picture());
-        assert_ne!(session.press(key).request(), request, "{key}");
+        let (request, picture) = (harness.request(), harness.picture());
+        assert_ne!(harness.press(key).request(), request, "{key}");
         // Closed shapes look the same without their back faces.
-        assert!(session.picture() != picture || key == "C", "{key}");
-        assert_eq!(session.printed_picture(), session.picture(), "{key}");
+        assert!(harness.picture() != picture || key == "C", "{key}");
+        assert_eq!(harness.printed_picture(), harness.picture(), "{key}");
     }
 }
 
@@ -139,39 +139,39 @@ fn the_printed_scene_keeps_the_ground_the_studio_lights_and_the_normalisation() 
     let normalised =
         format!("render.normalize = true\n{BARE}scale = 8\ngrid = {{ count = [2, 1, 1], step = [48, 0, 0] }}");
     for scene in [BARE, &normalised, &format!("camera = {{ up = [0, 0, 2], elevation = 90 }}\n{BARE}")] {
-        let mut session = Session::new(scene);
+        let mut harness = Harness::new(scene);
         for keys in ["", "E", "7", "59"] {
-            assert_eq!(session.press(keys).printed_picture(), session.picture(), "{keys} in {scene}");
+            assert_eq!(harness.press(keys).printed_picture(), harness.picture(), "{keys} in {scene}");
         }
-        assert_eq!(session.drag(vec2(20.0, -3.0)).printed_picture(), session.picture(), "{scene}");
+        assert_eq!(harness.drag(vec2(20.0, -3.0)).printed_picture(), harness.picture(), "{scene}");
     }
 }
 
 #[test]
 fn only_the_selected_object_moves_and_it_turns_about_its_centre() {
-    let mut session = Session::new(LIT_SHAPES);
-    let before = session.scene();
-    session.press("\tDIJU");
-    let moved = |object: usize| session.scene().objects[object].transform != before.objects[object].transform;
+    let mut harness = Harness::new(LIT_SHAPES);
+    let before = harness.scene();
+    harness.press("\tDIJU");
+    let moved = |object: usize| harness.scene().objects[object].transform != before.objects[object].transform;
     assert_eq!([0, 1, 2].map(moved), [false, true, false]);
-    let offset = session.center_of(1) - before.objects[1].bounds().center();
+    let offset = harness.center_of(1) - before.objects[1].bounds().center();
     assert!(offset.normalize().abs_diff_eq(Vec3::X, 1e-5), "{offset}");
 }
 
 #[test]
 fn a_far_away_object_turns_on_the_spot() {
-    let mut session = Session::new("[[object]]\nlines = [[5e6, 0, 7e6], [5000002, 1, 7000003]]");
-    let before = session.center_of(0);
-    assert!(session.press("JJI").center_of(0).distance(before) < 1e-4);
-    assert_eq!(session.printed_picture(), session.picture());
+    let mut harness = Harness::new("[[object]]\nlines = [[5e6, 0, 7e6], [5000002, 1, 7000003]]");
+    let before = harness.center_of(0);
+    assert!(harness.press("JJI").center_of(0).distance(before) < 1e-4);
+    assert_eq!(harness.printed_picture(), harness.picture());
 }
 
 #[test]
 fn speed_follows_the_clock_and_the_scenes_size() {
     let travel = |scale: f32, ticks: u64| {
-        let mut session = Session::new(&format!("{BARE}scale = {scale}"));
-        (0..ticks).for_each(|_| drop(session.tick(1000 / ticks, &[(Key::Char('E'), true)])));
-        session.center_of(0).y / scale
+        let mut harness = Harness::new(&format!("{BARE}scale = {scale}"));
+        (0..ticks).for_each(|_| drop(harness.tick(1000 / ticks, &[(Key::Char('E'), true)])));
+        harness.center_of(0).y / scale
     };
     for (scale, ticks) in [(1.0, 200), (1000.0, 5), (0.001, 50)] {
         assert!((travel(scale, ticks) - travel(1.0, 5)).abs() < 1e-4 && travel(scale, ticks) > 0.5);
@@ -180,56 +180,56 @@ fn speed_follows_the_clock_and_the_scenes_size() {
 
 #[test]
 fn a_walk_moves_the_camera_on_the_level_and_nothing_else() {
-    let mut session = Session::new(LIT_SHAPES);
-    let before = session.press("G").request().staging;
-    let after = session.press("WW").drag(vec2(20.0, 5.0)).request().staging;
+    let mut harness = Harness::new(LIT_SHAPES);
+    let before = harness.press("G").request().staging;
+    let after = harness.press("WW").drag(vec2(20.0, 5.0)).request().staging;
     assert!((after.camera.eye - before.camera.eye).normalize().abs_diff_eq(Vec3::NEG_Z, 1e-4));
     assert!(after.camera.target.x > 1.0 && after.poses.is_empty());
 }
 
 #[test]
 fn a_still_picture_asks_for_nothing_new() {
-    let mut session = Session::new(LIT_SHAPES);
-    let request = session.request();
-    session.input.pointer = vec2(30.0, 30.0);
-    session.press("HF\t").input.size = UVec2::ZERO;
-    session.tick(5000, &[]);
-    assert_eq!(session.request(), request);
-    assert_eq!(session.controller.notice, None);
+    let mut harness = Harness::new(LIT_SHAPES);
+    let request = harness.request();
+    harness.input.pointer = vec2(30.0, 30.0);
+    harness.press("HF\t").input.size = UVec2::ZERO;
+    harness.tick(5000, &[]);
+    assert_eq!(harness.request(), request);
+    assert_eq!(harness.controller.notice, None);
 }
 
 #[test]
 fn the_motion_plays_by_the_clock_and_pauses() {
-    let mut session =
-        Session::new(&format!("motion = {{ frames = 300, camera_orbit = 90, light_orbit = 20 }}\n{LIT_SHAPES}"));
+    let mut harness =
+        Harness::new(&format!("motion = {{ frames = 300, camera_orbit = 90, light_orbit = 20 }}\n{LIT_SHAPES}"));
     // Five of its ten seconds pass.
-    let staging = session.press("R").press(&"H".repeat(24)).press("RH").request().staging;
+    let staging = harness.press("R").press(&"H".repeat(24)).press("RH").request().staging;
     assert!((staging.camera.eye.x - staging.camera.eye.z).abs() < 1e-3 && (staging.light_turn - 10.0).abs() < 1e-3);
 }
 
 #[test]
 fn a_reload_keeps_the_view_and_follows_the_files_settings() {
-    let mut session = Session::new(LIT_SHAPES);
-    let before = session.drag(vec2(9.0, 4.0)).press("DC").request().staging;
-    session
+    let mut harness = Harness::new(LIT_SHAPES);
+    let before = harness.drag(vec2(9.0, 4.0)).press("DC").request().staging;
+    harness
         .controller
         .show(subject(&format!("render.shading = 'flat'\n{}", LIT_SHAPES.replace("[0, 3, 9]", "[1, 1, 1]"))));
-    let after = session.request().staging;
+    let after = harness.request().staging;
     assert_eq!((after.camera, &after.poses), (before.camera, &before.poses));
-    let scene = session.scene();
+    let scene = harness.scene();
     assert_eq!(scene.defaults.shading, rastile::Shading::Flat);
     assert_eq!(scene.objects[0].model.parts[0].material.cull, Some(rastile::Cull::Back));
 
-    session.press("\t\tD").controller.show(subject(""));
-    assert!(session.press("\tD17").scene().objects.is_empty());
+    harness.press("\t\tD").controller.show(subject(""));
+    assert!(harness.press("\tD17").scene().objects.is_empty());
 }
 
 #[test]
 fn a_framed_model_is_fitted_to_a_resized_window() {
-    let mut session = Session::new(BARE);
-    session.input.size = uvec2(32, 80);
+    let mut harness = Harness::new(BARE);
+    harness.input.size = uvec2(32, 80);
     assert_eq!(
-        session.press("H").request().staging.camera,
+        harness.press("H").request().staging.camera,
         subject(&BARE.replace("96, 64", "32, 80")).loaded.shot.camera
     );
 }
@@ -238,7 +238,7 @@ fn a_framed_model_is_fitted_to_a_resized_window() {
 fn a_pick_finds_the_surface_under_the_pointer_even_in_a_wireframe() {
     let mut painter = Painter::new(1, SimdLevel::default()).unwrap();
     for keys in ["1", "1 5"] {
-        let staging = Session::new(BARE).press(keys).request().staging;
+        let staging = Harness::new(BARE).press(keys).request().staging;
         let point = painter.pick(&staging, vec2(55.0, 25.0)).unwrap().unwrap();
         assert!((point.z - 1.0).abs() < 1e-3 && point.x > 0.2 && point.y > 0.2, "{point}");
         assert_eq!(painter.pick(&staging, vec2(-5.0, 900.0)).unwrap(), None);
@@ -247,8 +247,8 @@ fn a_pick_finds_the_surface_under_the_pointer_even_in_a_wireframe() {
 
 #[test]
 fn threads_tints_and_channels_reach_the_frame() {
-    let (mut session, mut painter) = (Session::new(BARE), Painter::new(1, SimdLevel::default()).unwrap());
-    let mut paint = |keys| painter.paint(&session.press(keys).request(), Picture::default()).unwrap();
+    let (mut harness, mut painter) = (Harness::new(BARE), Painter::new(1, SimdLevel::default()).unwrap());
+    let mut paint = |keys| painter.paint(&harness.press(keys).request(), Picture::default()).unwrap();
     assert_eq!(["]]", "[[[[", "1"].map(|keys| paint(keys).profile.threads), [3, 1, 1]);
     let middle = (SIZE.y / 2 * SIZE.x + SIZE.x / 2 + 3) as usize;
     let [plain, cost, thread, untinted, _, normals] =

@@ -155,13 +155,13 @@ mod tests {
     use rastile::{SimdLevel, glam::uvec2};
 
     use super::*;
-    use crate::control::tests::Session;
+    use crate::control::tests::Harness;
 
     #[test]
     fn a_frame_that_was_not_shown_gives_way_to_the_next() {
         let (events, news) = channel::unbounded();
         let drawing = Drawing::start(Painter::new(1, SimdLevel::default()).unwrap(), events).unwrap();
-        let mut request = Session::new("[[object]]\nshape = 'cube'").request();
+        let mut request = Harness::new("[[object]]\nshape = 'cube'").request();
         for width in 1..=3 {
             request.staging.size = uvec2(width, 1);
             drawing.request(request.clone());

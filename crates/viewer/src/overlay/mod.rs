@@ -70,7 +70,7 @@ mod tests {
 
     use super::*;
     use crate::{
-        control::tests::Session,
+        control::tests::Harness,
         drawing::{Painter, Request, Tint},
     };
 
@@ -89,7 +89,7 @@ mod tests {
             Overlay { error: text(), ..Overlay::default() },
         ];
         let (simd, mut history) = (SimdLevel::default(), History::default());
-        let (mut painter, mut request) = (Painter::new(1, simd).unwrap(), Session::new("").request());
+        let (mut painter, mut request) = (Painter::new(1, simd).unwrap(), Harness::new("").request());
         for (size, tint) in
             [(uvec2(1, 1), Some(Tint::Cost)), (uvec2(33, 700), Some(Tint::Thread)), (uvec2(400, 300), None)]
         {
