@@ -1,8 +1,11 @@
 //! The first level of binning: which groups of clusters each region must consider.
 //!
-//! Only boxes are touched here, and nothing is kept for a cluster, so a million copies cost a million boxes.
+//! Only boxes are touched here, and nothing is kept for a cluster: a copy costs an entry in each region that it touches.
 
-use std::ops::Range;
+use std::{
+    ops::Range,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+};
 
 use fearless_simd_macros::simd;
 use glam::{Mat4, UVec2};
@@ -10,13 +13,18 @@ use rastile_math::simd::*;
 use rastile_scene::prepared::{Clusters, Coat, Draw, PartId};
 
 use crate::{
-    ClipBoxes, GeometryCounts, NEARNESS, Pass, Region, RegionGrid,
+    ClipBoxes, GeometryCounts, NEARNESS, Pass, Region, RegionGrid, TooDense,
     boxes::{ClipBox, Sighted},
     region::PixelRect,
 };
 
 /// A part that spans more pixels than this is listed group by group, so that each region gets only its own share.
 const LARGEST_WHOLE_PART: u32 = 48;
+
+/// The most entries in all the lists of one view, which then take over 2 GB.
+const MOST_ENTRIES: usize = 1 << 26;
+/// Threads add up their entries only this often, since they share the sum.
+const OBJECTS_PER_TALLY: usize = 1024;
 
 /// Some of a part's clusters, which may be seen.
 #[derive(Clone, Debug)]
@@ -43,14 +51,28 @@ pub struct Candidates {
 }
 
 impl Candidates {
-    /// Replaces the lists with those of `objects`.
-    pub fn find(&mut self, pass: &Pass, grid: &RegionGrid, objects: Range<usize>) {
+    /// Replaces the lists with those of `objects`. `entries` counts what all the runs of the view have listed.
+    pub fn find(
+        &mut self,
+        pass: &Pass,
+        grid: &RegionGrid,
+        objects: Range<usize>,
+        entries: &AtomicUsize,
+    ) -> Result<(), TooDense> {
         self.cells.resize_with(grid.cell_count(), Vec::new);
         self.cells.iter_mut().for_each(Vec::clear);
         self.loads.clear();
         self.loads.resize(grid.cell_count(), 0);
         self.counts = GeometryCounts::default();
-        dispatch!(pass.simd.token(), simd => Finder { pass, grid, found: self }.add_objects(simd, objects));
+        for first in objects.clone().step_by(OBJECTS_PER_TALLY) {
+            let (mut finder, some) =
+                (Finder { pass, grid, found: self, entries: 0 }, first..objects.end.min(first + OBJECTS_PER_TALLY));
+            dispatch!(pass.simd.token(), simd => finder.add_objects(simd, some));
+            if entries.fetch_add(finder.entries, Relaxed) + finder.entries > MOST_ENTRIES {
+                return Err(TooDense);
+            }
+        }
+        Ok(())
     }
 
     /// About how many primitives a cell must consider.
@@ -97,6 +119,7 @@ struct Finder<'a> {
     pass: &'a Pass<'a>,
     grid: &'a RegionGrid,
     found: &'a mut Candidates,
+    entries: usize,
 }
 
 impl Finder<'_> {
@@ -192,6 +215,28 @@ impl Finder<'_> {
         self.grid.for_cells_under(candidate.pixels, |cell| {
             self.found.cells[cell].push(candidate.clone());
             self.found.loads[cell] += primitives;
+            self.entries += 1;
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rastile_math::{SimdLevel, grid::Samples};
+    use rastile_scene::{Material, Model, Scene, Shot, prepared::Snapshot, shapes};
+
+    use super::*;
+    use crate::Purpose;
+
+    #[test]
+    fn a_run_stops_when_all_the_runs_together_have_listed_too_much() {
+        let mut scene = Scene::default();
+        scene.add(Model::new(shapes::cube(), Material::default()));
+        let (snapshot, shot, samples) = (&Snapshot::new(&scene), Shot::framing(&scene, 256, 256), Samples::Four);
+        let view = &shot.camera.view(shot.size, snapshot.bounds).unwrap();
+        let pass = Pass { snapshot, view, samples, purpose: Purpose::Color, culling: true, simd: SimdLevel::default() };
+        let find =
+            |listed: usize| Candidates::default().find(&pass, &RegionGrid::new(view, samples), 0..1, &listed.into());
+        assert_eq!([MOST_ENTRIES - 4, MOST_ENTRIES - 3].map(find), [Ok(()), Err(TooDense)]);
     }
 }

@@ -6,7 +6,7 @@
 use fearless_simd_macros::simd;
 use glam::IVec2;
 use rastile_math::{grid::SUBPIXELS, simd::*};
-use rastile_scene::prepared::Corners;
+use rastile_scene::prepared::corners;
 
 use crate::{
     Region,
@@ -78,8 +78,8 @@ impl Sieve<'_> {
         for triangles in triangles {
             let triangles = triangles.load(simd) | (self.slot << SLOT_SHIFT) as i32;
             let a = Pairs(pick(&points, triangles));
-            let b = Pairs(pick(&points, triangles >> Corners::BITS));
-            let c = Pairs(pick(&points, triangles >> (2 * Corners::BITS)));
+            let b = Pairs(pick(&points, triangles >> corners::BITS));
+            let c = Pairs(pick(&points, triangles >> (2 * corners::BITS)));
             let (least, greatest) = (a.min(b).min(c), a.max(b).max(c));
             let mut cells = CellBoxes {
                 first: least.shift_down(cell_shift::<N>()) + least_cell,
@@ -128,33 +128,32 @@ pub(crate) enum SizeClass {
     Large,
 }
 
+/// The most pixels that a side of a speck touches.
+const SPECK_SIDE: i32 = 2;
 /// The longest side of a small triangle, in pixels.
 pub(crate) const SMALL_SIDE: i32 = 48;
 
 impl SizeClass {
     pub(crate) const ALL: [Self; 4] = [Self::Speck, Self::Micro, Self::Small, Self::Large];
 
-    /// The most rows or columns of samples in the box. Five columns of four a pixel touch at most two pixels.
+    /// The most rows or columns of samples in the box.
     const fn longest_side<const N: usize>(self) -> i32 {
+        /// Four samples cost more for each pixel of the box, so blocks pay off sooner.
+        const fn micro_side(samples: usize) -> i32 {
+            if samples == 1 { 4 } else { 3 }
+        }
         match self {
-            Self::Speck => {
-                if N == 1 {
-                    2
-                } else {
-                    5
-                }
-            }
-            Self::Micro => {
-                if N == 1 {
-                    4
-                } else {
-                    9
-                }
-            }
+            Self::Speck => side_within::<N>(SPECK_SIDE),
+            Self::Micro => side_within::<N>(micro_side(N)),
             Self::Small => SMALL_SIDE << cell_bits::<N>(),
             Self::Large => i16::MAX as i32,
         }
     }
+}
+
+/// The most columns of samples that touch no more than `pixels` pixels, wherever they start.
+const fn side_within<const N: usize>(pixels: i32) -> i32 {
+    ((pixels - 1) << cell_bits::<N>()) + 1
 }
 
 /// The rows and columns of samples that 16 triangles may cover: from `first` up to, but not including, `end`.

@@ -47,4 +47,4 @@ pub use counts::GeometryCounts;
 pub use occlusion::{Occluders, Occlusion};
 pub use pass::{MAX_STROKE_WIDTH, Pass, Purpose};
 pub use region::{REGION_BLOCKS, REGION_TILES, Region, RegionGrid};
-pub use waves::{NO_KEY, Roster, TooManyClusters};
+pub use waves::{NO_KEY, Roster, TooDense};

@@ -4,7 +4,7 @@
 //! boxes together.
 
 use rastile_math::{
-    grid::{SUBPIXEL_BITS, SUBPIXELS, sample_position},
+    grid::{BLOCK_SIZE, SUBPIXEL_BITS, SUBPIXELS, sample_position},
     simd::*,
 };
 
@@ -88,11 +88,13 @@ pub(crate) fn bin_squares<S: Simd, const N: usize>(
 #[inline(always)]
 pub(crate) fn finish<S: Simd, const N: usize>(simd: S, bins: &mut Bins) {
     const SAMPLE: i32 = 3 << SAMPLE_SHIFT;
+    const BLOCK: i32 = BLOCK_SIZE as i32;
     let (samples, mut tiles) = (&mut bins.samples.0, TileSets::new(simd));
     for first in (0..samples.len()).step_by(LANES) {
         let entry = samples.load(simd, 0, first);
         let pixel = Pairs(entry & !SAMPLE);
-        let (block, lane) = (Region::block_address(pixel), Pairs(pixel.0 & 0x0003_0003).dot(Pairs::splat(simd, 1, 4)));
+        let in_block = Pairs(pixel.0 & Pairs::splat(simd, BLOCK - 1, BLOCK - 1).0);
+        let (block, lane) = (Region::block_address(pixel), in_block.dot(Pairs::splat(simd, 1, BLOCK)));
         let sample = if N == 1 { ints(simd, 0) } else { (entry & SAMPLE) >> SAMPLE_SHIFT };
         samples.store(0, first, ((block << N.ilog2() | sample) << LANES.ilog2()) | lane);
         tiles.add(block, first_lanes(simd, samples.len() - first));

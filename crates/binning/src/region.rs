@@ -6,12 +6,14 @@
 use glam::UVec2;
 use rastile_math::{
     View,
-    grid::{BLOCK_SIZE, BLOCKS_ACROSS_TILE, Samples, TILE_BLOCKS, TILE_SIZE},
+    grid::{BLOCK_SIZE, BLOCKS_ACROSS_TILE, Samples, TILE_BLOCKS, TILE_SIZE, tiles_over},
     simd::*,
 };
 
 /// The most tiles across and down a region.
 const MOST_TILES: UVec2 = UVec2::new(8, 4);
+/// With four samples a tile takes four times the cache, and any smaller region would cut too many clusters.
+const MULTISAMPLED_TILES: UVec2 = UVec2::splat(4);
 /// The most tiles in a region.
 pub const REGION_TILES: usize = (MOST_TILES.x * MOST_TILES.y) as usize;
 /// The most blocks in a region.
@@ -34,7 +36,7 @@ impl Region {
     /// How many tiles it has, across and down.
     #[inline]
     pub fn tiles(&self) -> UVec2 {
-        self.size.map(|side| side.div_ceil(TILE_SIZE as u32))
+        tiles_over(self.size)
     }
 
     /// The numbers of its tiles, row by row.
@@ -96,7 +98,7 @@ pub struct RegionGrid {
 impl RegionGrid {
     /// The largest regions whose samples stay in a core's own cache.
     pub fn new(view: &View, samples: Samples) -> Self {
-        let tiles = if samples == Samples::One { MOST_TILES } else { UVec2::splat(4) };
+        let tiles = if samples == Samples::One { MOST_TILES } else { MULTISAMPLED_TILES };
         let cell_bits = (tiles * TILE_SIZE as u32).map(u32::ilog2);
         Self { size: view.size, cell_bits, cells: ((view.size - 1) >> cell_bits) + 1 }
     }

@@ -2,7 +2,7 @@
 
 use glam::{Mat4, Vec4};
 use rastile_math::{View, simd::*};
-use rastile_scene::prepared::Corners;
+use rastile_scene::prepared::corners;
 
 use crate::{
     MAX_STROKE_WIDTH, clip,
@@ -25,11 +25,11 @@ pub(crate) struct Quads<S: Simd> {
 #[inline(always)]
 pub(crate) fn triangles<S: Simd>(batch: usize, live: Mask<S>) -> [I32s<S>; 2] {
     let (simd, first) = (live.token(), batch * 4 * LANES);
-    let each_lane = LANE_INDEX.load(simd) * Corners::pack([1; 3], 1);
+    let each_lane = LANE_INDEX.load(simd) * corners::pack([1; 3], 1);
     let halves = [[first, first + LANES, first + 2 * LANES], [first, first + 2 * LANES, first + 3 * LANES]];
     [
-        live.select(each_lane + Corners::pack(halves[0], batch * LANES), ints(simd, 0)),
-        live.select(each_lane + Corners::pack(halves[1], batch * LANES), ints(simd, 0)),
+        live.select(each_lane + corners::pack(halves[0], batch * LANES), ints(simd, 0)),
+        live.select(each_lane + corners::pack(halves[1], batch * LANES), ints(simd, 0)),
     ]
 }
 

@@ -10,7 +10,7 @@ use rastile_math::{
     grid::{MAX_SIDE, SUBPIXEL_BITS, SUBPIXELS},
     simd::*,
 };
-use rastile_scene::prepared::Corners;
+use rastile_scene::prepared::corners;
 
 use crate::{Region, region::PixelRect};
 
@@ -27,9 +27,9 @@ const SNAP: f32 = WHOLE - GUARD_BAND[0] * SUBPIXELS as f32;
 /// The nearness given to a vertex that must be clipped away.
 pub(crate) const CLIPPED: f32 = f32::INFINITY;
 
-/// How many clusters' vertices the table holds. A triangle's word names its slot in the bits above its [`Corners`].
+/// How many clusters' vertices the table holds. A triangle's word names its slot in the bits above its [`corners`].
 pub(crate) const SLOTS: usize = 1 << (u32::BITS - SLOT_SHIFT);
-pub(crate) const SLOT_SHIFT: u32 = 4 * Corners::BITS;
+pub(crate) const SLOT_SHIFT: u32 = 4 * corners::BITS;
 const _: () = assert!(SLOTS == LANES);
 
 /// Sixteen vertices on the screen.
@@ -118,7 +118,7 @@ const FLOATS_PER_VERTEX: usize = 4;
 pub(crate) struct VertexTable {
     quads: QuadTable,
     /// The low 16 bits of the rounded x and y of the last cluster that was projected.
-    low_bits: [Lanes<i32>; Corners::LIMIT / LANES],
+    low_bits: [Lanes<i32>; corners::LIMIT / LANES],
     /// The key of each slot's first primitive.
     pub(crate) first_keys: Lanes<i32>,
 }
@@ -127,7 +127,7 @@ impl VertexTable {
     /// Stores the `batch`th 16 vertices of a slot.
     #[inline(always)]
     pub(crate) fn store<S: Simd>(&mut self, slot: usize, batch: usize, vertices: Vertices<S>) {
-        let first = (slot % SLOTS * Corners::LIMIT + batch * LANES % Corners::LIMIT) * FLOATS_PER_VERTEX;
+        let first = (slot % SLOTS * corners::LIMIT + batch * LANES % corners::LIMIT) * FLOATS_PER_VERTEX;
         let fields = [vertices.x, vertices.y, vertices.nearness, vertices.cell.0.float_bits()];
         self.quads.store_run(first as u16, fields);
     }
@@ -174,25 +174,25 @@ impl VertexTable {
         simd: S,
         least_cell: IVec2,
         region: &Region,
-    ) -> [i32; Corners::LIMIT] {
+    ) -> [i32; corners::LIMIT] {
         let origin = IVec2::from(rounded_origin(region).to_array().map(|origin| origin.to_bits() as i32));
         let zero = origin + (least_cell << cell_shift::<N>()) - to_next_cell::<N>();
-        let mut points = [0; Corners::LIMIT];
+        let mut points = [0; corners::LIMIT];
         for (points, low_bits) in points.as_chunks_mut().0.iter_mut().zip(&self.low_bits) {
             (Pairs(low_bits.load(simd)) - Pairs::splat(simd, zero.x, zero.y)).0.store_array(points);
         }
         points
     }
 
-    /// The corners of 16 triangles, each a [`Corners`] word with its slot.
+    /// The corners of 16 triangles, each a [`corners`] word with its slot.
     #[inline(always)]
     pub(crate) fn corners<S: Simd>(&self, triangles: I32s<S>) -> [Vertices<S>; 3] {
-        const INDEX: i32 = ((Corners::LIMIT - 1) * FLOATS_PER_VERTEX) as i32;
-        let slot_start = triangles.shift_down(SLOT_SHIFT) << (Corners::BITS + 2);
+        const INDEX: i32 = ((corners::LIMIT - 1) * FLOATS_PER_VERTEX) as i32;
+        let slot_start = triangles.shift_down(SLOT_SHIFT) << (corners::BITS + 2);
         let offsets: [Lanes<i32>; 3] = [
             (slot_start | (triangles << 2) & INDEX).into(),
-            (slot_start | (triangles >> (Corners::BITS - 2)) & INDEX).into(),
-            (slot_start | (triangles >> (2 * Corners::BITS - 2)) & INDEX).into(),
+            (slot_start | (triangles >> (corners::BITS - 2)) & INDEX).into(),
+            (slot_start | (triangles >> (2 * corners::BITS - 2)) & INDEX).into(),
         ];
         // Through memory, an offset is one load. Taking it out of a vector is slower.
         let offsets = black_box(&offsets);
@@ -214,6 +214,6 @@ impl VertexTable {
     pub(crate) fn keys<S: Simd>(&self, triangles: I32s<S>) -> I32s<S> {
         let slot_bytes = triangles.shift_down(SLOT_SHIFT) * 0x0404_0404 + i32::from_ne_bytes([0, 1, 2, 3]);
         self.first_keys.load(triangles.simd).swizzle_dyn(slot_bytes.bitcast::<fearless_simd::u8x64<S>>())
-            | (triangles >> (3 * Corners::BITS)) & (Corners::LIMIT as i32 - 1)
+            | (triangles >> (3 * corners::BITS)) & (corners::LIMIT as i32 - 1)
     }
 }

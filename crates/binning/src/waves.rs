@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 use fearless_simd_macros::simd;
 use glam::Mat4;
 use rastile_math::{grid::set_bits, simd::*};
-use rastile_scene::prepared::{Coat, Corners, Draw, PartId, PrimitiveId};
+use rastile_scene::prepared::{Coat, Draw, PartId, PrimitiveId, corners};
 
 use crate::{
     Candidates, ClipBoxes, GeometryCounts, Occluders, Pass, Region,
@@ -22,14 +22,14 @@ const CLUSTERS_PER_WAVE: usize = 30;
 const COVERINGS_PER_WAVE: u32 = 2;
 /// Candidates lie in the scene's order and are opened by depth, so each is asked for this many turns early.
 const CANDIDATES_AHEAD: usize = 8;
-const MOST_CLUSTERS: u64 = 1 << (i32::BITS - 1 - Corners::BITS);
+const MOST_CLUSTERS: u64 = 1 << (i32::BITS - 1 - corners::BITS);
 
 /// The key of a sample that no primitive covers.
 pub const NO_KEY: i32 = -1;
 
-/// More geometry falls on one region than keys can number.
+/// More geometry overlaps than keys can number in one region, or than is worth listing in all of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TooManyClusters;
+pub struct TooDense;
 
 /// Numbers the primitives that a region may draw.
 ///
@@ -45,8 +45,8 @@ impl Roster {
     /// The primitive that has a key.
     #[inline(always)]
     pub fn primitive(&self, key: i32) -> PrimitiveId {
-        let first = self.clusters[key as u32 as usize >> Corners::BITS];
-        PrimitiveId { slot: first.slot + key as u32 % Corners::LIMIT as u32, ..first }
+        let first = self.clusters[key as u32 as usize >> corners::BITS];
+        PrimitiveId { slot: first.slot + key as u32 % corners::LIMIT as u32, ..first }
     }
 }
 
@@ -137,7 +137,7 @@ pub(crate) struct Waves {
 }
 
 impl Waves {
-    pub(crate) fn begin(&mut self, region: &Region, sources: &[Candidates]) -> Result<(), TooManyClusters> {
+    pub(crate) fn begin(&mut self, region: &Region, sources: &[Candidates]) -> Result<(), TooDense> {
         self.candidates.clear();
         self.unopened.clear();
         self.opened.clear();
@@ -152,7 +152,7 @@ impl Waves {
             }
         }
         if clusters > MOST_CLUSTERS {
-            return Err(TooManyClusters);
+            return Err(TooDense);
         }
         self.roster.clusters.resize(self.roster.clusters.len().max(clusters as usize), PrimitiveId::default());
         self.unopened.sort_unstable();
@@ -198,7 +198,7 @@ impl Waves {
             };
             let Some(cluster) = ready else { continue };
             let part = self.placed[cluster.placed as usize].part;
-            self.roster.clusters[cluster.first_key as usize >> Corners::BITS] =
+            self.roster.clusters[cluster.first_key as usize >> corners::BITS] =
                 PrimitiveId { part, slot: cluster.first_slot };
             // Glass hides nothing, so its waves need not be short.
             area_left -= i64::from(cluster.pixels.size().element_product()) * i64::from(self.coat != Coat::Glass);
@@ -227,7 +227,7 @@ impl Waves {
         self.placed.push(Placed::new(pass, &draw, candidate));
         let opened = |cluster: u32, pixels: PixelRect| {
             let primitives = &clusters.list[cluster as usize].primitives;
-            let first_key = ((first_number + cluster - candidate.clusters.start) << Corners::BITS) as i32;
+            let first_key = ((first_number + cluster - candidate.clusters.start) << corners::BITS) as i32;
             Opened {
                 placed: placed as u32,
                 cluster,

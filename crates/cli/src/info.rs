@@ -1,15 +1,15 @@
 //! `rastile info`: what a model holds, and what is wrong with it.
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
 use rastile::formats::{ModelInfo, load_model};
 
-use crate::{messages::report_warnings, options::ThreadsOption};
+use crate::{
+    messages::{print, report_warnings},
+    options::ThreadsOption,
+};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -30,8 +30,6 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let model = pool.install(|| load_model(&arguments.model))?;
     let info = ModelInfo::of(&model);
     let report = if arguments.json { serde_json::to_string_pretty(&info)? } else { info.to_string() };
-    // A reader such as `head` may have seen enough.
-    writeln!(io::stdout(), "{report}")
-        .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;
+    print(format!("{report}\n").as_bytes())?;
     report_warnings(&model.warnings, arguments.strict)
 }

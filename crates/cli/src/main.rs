@@ -1,4 +1,11 @@
-//! The `rastile` command. Each subcommand has a module; `options` holds the flags that they share.
+//! The `rastile` command. Each subcommand has a module of its name, and they share these:
+//!
+//! | module | what it holds |
+//! | --- | --- |
+//! | `options` | the flags that change a picture |
+//! | `measure` | the built-in suite, the timed loop, tables and charts |
+//! | `paths` | keeping outputs from replacing inputs |
+//! | `messages` | standard output and standard error |
 
 mod bench;
 mod convert;

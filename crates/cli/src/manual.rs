@@ -1,14 +1,13 @@
 //! `rastile completions` and `rastile manual`: what clap knows of the commands, for shells and for `man`.
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::{Args, Command};
 use clap_complete::Shell;
 use clap_mangen::Man;
+
+use crate::messages::print;
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -54,8 +53,4 @@ pub(crate) fn manual(arguments: &ManualArguments, program: Command) -> Result<()
     let mut page = Vec::new();
     Man::new(command.clone()).render(&mut page)?;
     print(&page)
-}
-
-fn print(text: &[u8]) -> Result<()> {
-    io::stdout().write_all(text).context("cannot write to standard output")
 }

@@ -1,6 +1,6 @@
 //! The flags that several commands share.
 
-pub(crate) mod camera;
+mod camera;
 mod look;
 pub(crate) mod values;
 

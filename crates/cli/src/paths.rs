@@ -23,7 +23,7 @@ impl InputFiles {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("{}: this output would replace a file that is read", .0.display())]
+#[error("{}: this output would replace an input, or a file that one names", .0.display())]
 pub(crate) struct ReplacesInput(PathBuf);
 
 /// The one name of a file that may not exist yet: absolute, with links and dots resolved.

@@ -14,7 +14,7 @@ use crate::{
 /// A model's counts, bounds, materials, textures and problems. It displays as a report, and serializes as a record.
 #[derive(Clone, Debug, Serialize)]
 pub struct ModelInfo {
-    /// Every file that was read, the model's own first.
+    /// The model's own file, and then every file that it names.
     pub files: Vec<String>,
     /// How many triangles are drawn, counting each copy of a mesh.
     pub triangles: usize,

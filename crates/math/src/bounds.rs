@@ -37,6 +37,11 @@ impl Bounds {
         self.min * 0.5 + self.max * 0.5
     }
 
+    /// The middle of the box, or the origin if it is empty.
+    pub fn center_or_zero(self) -> Vec3 {
+        if self.is_empty() { Vec3::ZERO } else { self.center() }
+    }
+
     /// Half the length of each side.
     #[inline]
     pub fn half_size(self) -> Vec3 {

@@ -20,7 +20,7 @@ pub fn linear_to_srgb(linear: f32) -> f32 {
 }
 
 /// Encoded values from 0 to `white`, to linear light. The error is under 0.1 of a level.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub fn decode<S: Simd>(encoded: F32s<S>, white: f32) -> F32s<S> {
     let (unit, mut quartic) = (1.0 / white, [0.0010633437, 0.027913272, 0.56401974, 0.5179746, -0.11097097]);
     for term in 1..quartic.len() {
@@ -32,7 +32,7 @@ pub fn decode<S: Simd>(encoded: F32s<S>, white: f32) -> F32s<S> {
 }
 
 /// Linear light in [0, 1] to the nearest 8-bit level. The error before rounding is under 0.2 of a level.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub fn encode<S: Simd>(linear: F32s<S>) -> I32s<S> {
     const ROUND: f32 = 0.5;
     let curve = polynomial(linear.sqrt(), [-9.436_545 + ROUND, 369.218_06, -240.950_57, 214.923_54, -78.944_78]);

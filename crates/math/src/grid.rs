@@ -4,6 +4,7 @@
 //! 8×8 blocks, row by row, so that a set of its blocks is a `u64`.
 
 use fearless_simd::i32x4;
+use glam::UVec2;
 
 use crate::simd::*;
 
@@ -41,21 +42,32 @@ pub enum Samples {
     Four = 4,
 }
 
+/// Whether each side of a picture or a texture is from 1 to [`MAX_SIDE`].
+pub fn is_valid_size(size: UVec2) -> bool {
+    size.min_element() >= 1 && size.max_element() <= MAX_SIDE
+}
+
+/// How many tiles cover a rectangle of pixels, across and down.
+#[inline]
+pub fn tiles_over(size: UVec2) -> UVec2 {
+    size.map(|side| side.div_ceil(TILE_SIZE as u32))
+}
+
 /// Where sample `sample` of `N` lies, in sub-pixels from its pixel's top-left corner.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub const fn sample_position<const N: usize>(sample: usize) -> [i32; 2] {
     const ROTATED_GRID: [[i32; 2]; 4] = [[96, 32], [224, 96], [32, 160], [160, 224]];
     if N == 1 { [SUBPIXELS / 2; 2] } else { ROTATED_GRID[sample] }
 }
 
 /// The column and row of a block's first pixel in its tile.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub const fn block_corner(block: usize) -> [i32; 2] {
     [(block % BLOCKS_ACROSS_TILE * BLOCK_SIZE) as i32, (block / BLOCKS_ACROSS_TILE * BLOCK_SIZE) as i32]
 }
 
 /// The blocks of a tile from column and row `first` to `last`, both included.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub const fn blocks_between(first: [usize; 2], last: [usize; 2]) -> u64 {
     const EACH_ROW: u64 = 0x0101_0101_0101_0101;
     let columns = (0xff << first[0]) & (0xff >> (7 - last[0]));
@@ -64,7 +76,7 @@ pub const fn blocks_between(first: [usize; 2], last: [usize; 2]) -> u64 {
 }
 
 /// The 32 pixels of row `y` of a tile that is stored block by block.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub fn tile_row<S: Simd>(simd: S, blocks: &[Lanes<i32>; TILE_BLOCKS], y: usize) -> [I32s<S>; 2] {
     let mut pieces = [i32x4::splat(simd, 0); BLOCKS_ACROSS_TILE];
     for (x, piece) in pieces.iter_mut().enumerate() {
@@ -76,7 +88,7 @@ pub fn tile_row<S: Simd>(simd: S, blocks: &[Lanes<i32>; TILE_BLOCKS], y: usize) 
 }
 
 /// The positions of a word's set bits, lowest first.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub fn set_bits(word: impl Into<u64>) -> SetBits {
     SetBits(word.into())
 }
@@ -88,7 +100,7 @@ pub struct SetBits(u64);
 impl Iterator for SetBits {
     type Item = usize;
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn next(&mut self) -> Option<usize> {
         if self.0 == 0 {
             return None;

@@ -40,12 +40,14 @@ pub struct View {
 
 impl View {
     /// The rotation of a view along the unit vector `forward`, with `up` towards the top of the picture.
+    #[doc(hidden)]
     pub fn rotation_along(forward: Vec3, up: Vec3) -> Mat3A {
         let right = forward.cross(up).normalize();
         Mat3A::from_cols(right.into(), forward.cross(right).into(), forward.into()).transpose()
     }
 
     /// A view through `lens`, which is given in world units.
+    #[doc(hidden)]
     pub fn new(eye: Vec3, rotation: Mat3A, lens: Lens, size: UVec2) -> Self {
         const EXPONENT_BITS: u32 = 0xff << 23;
         let typical_length =
@@ -62,11 +64,12 @@ impl View {
     }
 
     /// Takes view space to the world.
-    pub fn world_from_view(&self) -> Affine3A {
+    fn world_from_view(&self) -> Affine3A {
         Affine3A { matrix3: self.rotation.transpose() * self.unit, translation: self.eye.into() }
     }
 
     /// Takes a model to view space. The eye is subtracted first, so nothing is lost far from the world's origin.
+    #[doc(hidden)]
     #[inline]
     pub fn view_from_model(&self, world_from_model: &Affine3A) -> Affine3A {
         let turn_and_scale = self.rotation * self.unit.recip();
@@ -77,11 +80,13 @@ impl View {
     }
 
     /// Takes another view's space to this one's.
+    #[doc(hidden)]
     pub fn view_from_other(&self, other: &Self) -> Affine3A {
         self.view_from_model(&other.world_from_view())
     }
 
     /// Takes view space to clip space.
+    #[doc(hidden)]
     #[inline]
     pub fn clip_from_view(&self) -> Mat4 {
         let Lens { perspective, focal, center, near, far } = self.lens;
@@ -94,6 +99,7 @@ impl View {
     }
 
     /// Takes (x, y, nearness, 1) on the screen back to view space, up to a positive factor.
+    #[doc(hidden)]
     pub fn view_from_screen(&self) -> Mat4 {
         let Lens { perspective, focal, center, near, far } = self.lens;
         let corner = -center / focal;
@@ -106,12 +112,14 @@ impl View {
     }
 
     /// The nearness of the far plane.
+    #[doc(hidden)]
     #[inline]
     pub fn far_nearness(&self) -> f32 {
         if self.lens.perspective { self.lens.near / self.lens.far } else { 0.0 }
     }
 
     /// The distance along the view's axis, in view units, that has this nearness.
+    #[doc(hidden)]
     #[inline]
     pub fn distance_at(&self, nearness: f32) -> f32 {
         let Lens { perspective, near, far, .. } = self.lens;
@@ -126,8 +134,9 @@ impl View {
     }
 
     /// How many tiles cover the picture, across and down.
+    #[doc(hidden)]
     #[inline]
     pub fn tiles(&self) -> UVec2 {
-        self.size.map(|side| side.div_ceil(crate::grid::TILE_SIZE as u32))
+        crate::grid::tiles_over(self.size)
     }
 }

@@ -1,6 +1,6 @@
 //! Why a picture cannot be drawn.
 
-use rastile_binning::{MAX_STROKE_WIDTH, TooManyClusters};
+use rastile_binning::MAX_STROKE_WIDTH;
 use rastile_math::grid::MAX_SIDE;
 use rastile_scene::{CameraError, LightError};
 
@@ -36,8 +36,9 @@ pub enum Error {
     /// The scene's `line_width` or `point_size` is out of range.
     #[error("lines and points must be over 0 and at most {MAX_STROKE_WIDTH} pixels wide")]
     StrokeWidth,
-    /// Over 16 million clusters, of up to 128 triangles each, fall on the same few tiles.
-    #[error("too many triangles fall on one part of the picture")]
+    /// Over 16 million clusters, of up to 128 triangles each, fall on the same few tiles, or millions of objects
+    /// each cover much of the picture.
+    #[error("too many objects or triangles lie behind one another")]
     TooDense,
     /// The thread count is out of range.
     #[error("the number of threads must be from 1 to {MAX_THREADS}, not {0}")]
@@ -45,10 +46,4 @@ pub enum Error {
     /// The system refused to start the threads.
     #[error("cannot start the threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
-}
-
-impl From<TooManyClusters> for Error {
-    fn from(_: TooManyClusters) -> Self {
-        Self::TooDense
-    }
 }

@@ -22,6 +22,8 @@
 //! | write vertex and fragment stages | [`shader`] |
 //! | see where the time goes | [`profile`] |
 //! | read and write files | `formats`, with the feature of that name, which is on by default |
+//!
+//! To read how it works, start at the private module `frame`, which runs the stages in order.
 
 mod error;
 mod frame;
@@ -32,12 +34,13 @@ mod renderer;
 pub use error::Error;
 pub use glam;
 pub use image::{Geometry, Image};
+pub use rastile_binning::MAX_STROKE_WIDTH;
 #[cfg(feature = "formats")]
 pub use rastile_formats as formats;
 pub use rastile_math::{
     Bounds, Lens, SimdLevel, SimdLevelError, View,
     color::{linear_to_srgb, srgb_to_linear},
-    grid::{MAX_SIDE, Samples, TILE_SIZE},
+    grid::{MAX_SIDE, Samples, TILE_SIZE, is_valid_size},
 };
 pub use rastile_scene::{
     AlphaMode, Attenuation, Camera, CameraError, Cull, Edges, Filter, Framing, Light, LightError, LightKind, Map,

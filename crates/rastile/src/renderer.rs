@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rastile_binning::{MAX_STROKE_WIDTH, Pass, Purpose};
 use rastile_math::{
     SimdLevel,
-    grid::{MAX_SIDE, Samples},
+    grid::{Samples, is_valid_size},
 };
 use rastile_scene::{Scene, Shot, prepared::Snapshot};
 use rastile_shading::ChannelOrder;
@@ -166,8 +166,7 @@ impl Renderer {
 }
 
 fn check_size(shot: &Shot) -> Result<(), Error> {
-    let fits = shot.size.min_element() >= 1 && shot.size.max_element() <= MAX_SIDE;
-    if fits { Ok(()) } else { Err(Error::Size(shot.size.x, shot.size.y)) }
+    if is_valid_size(shot.size) { Ok(()) } else { Err(Error::Size(shot.size.x, shot.size.y)) }
 }
 
 fn check_scene(scene: &Scene) -> Result<(), Error> {

@@ -3,7 +3,7 @@
 use glam::{Quat, UVec2, Vec2, Vec3};
 use rastile_math::{Bounds, Lens, View, grid::Samples};
 
-use crate::Scene;
+use crate::{Framing, Scene};
 
 /// How a camera's view widens with distance.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,7 +61,7 @@ impl Projection {
     }
 }
 
-fn half_angle_tangent(degrees: f32) -> f32 {
+pub(crate) fn half_angle_tangent(degrees: f32) -> f32 {
     if degrees < 180.0 && degrees > 0.0 { libm::tanf(degrees.to_radians() / 2.0) } else { f32::NAN }
 }
 
@@ -76,7 +76,8 @@ pub struct Camera {
     pub up: Vec3,
     /// The lens.
     pub projection: Projection,
-    /// The least distance that is drawn. `None` fits it to the scene, so that nothing is cut.
+    /// The least distance that is drawn. `None` fits it to the scene, so that nothing is cut: an
+    /// orthographic view then also shows what lies behind the eye.
     pub near: Option<f32>,
     /// The greatest distance that is drawn. `None` fits it to the scene.
     pub far: Option<f32>,
@@ -120,12 +121,14 @@ impl Camera {
 
     /// The spaces of a picture of `size` pixels. Planes that are not given are fitted around `scene`.
     pub fn view(&self, size: UVec2, scene: Bounds) -> Result<View, CameraError> {
+        /// At a smaller sine between `up` and the line of sight, rounding decides the roll.
+        const LEAST_SINE: f32 = 1e-6;
         if !(self.eye.is_finite() && self.target.is_finite() && self.up.is_finite()) {
             return Err(CameraError::NotFinite);
         }
         let forward = (self.target - self.eye).as_dvec3().try_normalize().ok_or(CameraError::EyeAtTarget)?.as_vec3();
         let up = self.up.as_dvec3().normalize_or_zero().as_vec3();
-        if forward.cross(up).length() < 1e-6 {
+        if forward.cross(up).length() < LEAST_SINE {
             return Err(CameraError::UpAlongView);
         }
         let (focal, center) = self.projection.focal_and_center(size.as_vec2());
@@ -151,75 +154,6 @@ impl Camera {
         let fitted_near = (middle - reach).min(far - reach);
         let least_near = if self.projection.is_perspective() { far * LEAST_NEAR_OVER_FAR } else { f32::MIN };
         (self.near.unwrap_or(fitted_near.max(least_near)), far)
-    }
-}
-
-/// A direction to look at a scene from. [`camera`](Self::camera) finds the position that fills the picture.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Framing {
-    /// Degrees counter-clockwise about `up` from the front, which is +Z when Y is up and −Y when Z is.
-    pub azimuth: f32,
-    /// Degrees above the horizon.
-    pub elevation: f32,
-    /// The scene's upward direction.
-    pub up: Vec3,
-    /// The vertical angle of view in degrees, or `None` for an orthographic view.
-    pub fov: Option<f32>,
-    /// The share of the picture's width or height that the scene fills.
-    pub fill: f32,
-}
-
-impl Default for Framing {
-    /// A three-quarter view through a 30° lens, filled to nine tenths.
-    fn default() -> Self {
-        Self { azimuth: 35.0, elevation: 22.0, up: Vec3::Y, fov: Some(30.0), fill: 0.9 }
-    }
-}
-
-/// The turn from Y to `up`. In single precision, glam would sum its length in another order on some CPUs.
-pub(crate) fn upright(up: Vec3) -> Quat {
-    glam::DQuat::from_rotation_arc(glam::DVec3::Y, up.as_dvec3()).as_quat()
-}
-
-impl Framing {
-    /// Unit vectors to the right of the picture, to its top, and towards the eye.
-    fn axes(&self) -> [Vec3; 3] {
-        let up = self.up.normalize_or(Vec3::Y);
-        let front = Quat::from_axis_angle(up, self.azimuth.to_radians()) * (upright(up) * Vec3::Z);
-        let (rise, run) = libm::sincosf(self.elevation.to_radians());
-        [up.cross(front), up * run - front * rise, front * run + up * rise]
-    }
-
-    /// The camera in whose picture the scene's vertices are centred and fill the share asked for.
-    pub fn camera(&self, scene: &Scene, size: UVec2) -> Camera {
-        const NARROWINGS: usize = 2;
-        let [right, top, backward] = self.axes();
-        let bounds = scene.bounds();
-        let bounds = if bounds.is_empty() { Bounds::around([Vec3::ZERO]) } else { bounds };
-        let (center, radius) = (bounds.center(), if bounds.radius() > 0.0 { bounds.radius() } else { 1.0 });
-        let half_view = Vec2::new(size.x as f32 / size.y as f32, 1.0) * self.fill;
-        let slope = half_view * self.fov.map_or(0.0, half_angle_tangent);
-
-        // Each side of the view is a plane that touches the scene. Opposite planes meet where the eye must be.
-        let fit = |slope: Vec2| {
-            let normals = [(right, slope.x), (-right, slope.x), (top, slope.y), (-top, slope.y)];
-            let reach = scene.support(center, normals.map(|(outward, slope)| outward + backward * slope));
-            let half_size = Vec2::new(reach[0] + reach[1], reach[2] + reach[3]) / 2.0;
-            (Vec2::new(reach[0] - reach[1], reach[2] - reach[3]) / 2.0, half_size.max(Vec2::splat(radius * 1e-3)))
-        };
-        let (mut shift, mut half_size) = fit(slope);
-        let (projection, distance) = match self.fov {
-            Some(fov) => (Projection::Perspective { fov }, (half_size / slope).max_element()),
-            None => (Projection::Orthographic { height: 2.0 * (half_size / half_view).max_element() }, 4.0 * radius),
-        };
-        // One pair of planes has room to spare. It is narrowed until it meets at the eye too, which centres that axis.
-        for _ in 0..if self.fov.is_some() { NARROWINGS } else { 0 } {
-            (shift, half_size) = fit(half_size / distance);
-        }
-        let target = center + right * shift.x + top * shift.y;
-        let looks_along_up = backward.cross(self.up.normalize_or(Vec3::Y)).length() < 1e-3;
-        let up = if looks_along_up { top } else { self.up };
-        Camera { eye: target + backward * distance, target, up, projection, near: None, far: None }
     }
 }
 

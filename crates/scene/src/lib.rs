@@ -8,12 +8,18 @@
 //!
 //! | module | what it holds |
 //! | --- | --- |
+//! | `scene`, `material`, `light` | the types above |
+//! | `camera`, `framing` | cameras, and placing one so that a scene fills the picture |
+//! | `mesh` | checking, completing and clustering meshes |
+//! | `texture` | texels and their mip levels |
+//! | `snapshot` | a scene as one frame sees it |
 //! | [`shapes`] | a plane, a cube and a sphere |
 //! | [`studio`] | lights and a ground that flatter a bare model |
 //! | [`shader`] | programmable vertex and fragment stages |
 //! | [`prepared`] | the layouts that the pipeline's stages read |
 
 mod camera;
+mod framing;
 mod light;
 mod material;
 mod mesh;
@@ -24,7 +30,8 @@ mod snapshot;
 pub mod studio;
 mod texture;
 
-pub use camera::{Camera, CameraError, Framing, Projection, Shot};
+pub use camera::{Camera, CameraError, Projection, Shot};
+pub use framing::Framing;
 pub use light::{Attenuation, Light, LightError, LightKind, Shadow, ShadowFilter};
 pub use material::{AlphaMode, Cull, Filter, Map, Material, MaterialDefaults, Shading, UvSet, Wrap};
 pub use mesh::{Mesh, MeshBuilder, MeshError, Topology};
@@ -33,7 +40,7 @@ pub use texture::{Texture, TextureError, TextureKind};
 
 /// The layouts that the pipeline's stages read.
 pub mod prepared {
-    pub use crate::mesh::{Boxes, Cluster, Clusters, Corners, PackedVertex};
+    pub use crate::mesh::{Boxes, Cluster, Clusters, PackedVertex, corners};
     pub use crate::snapshot::{Coat, Draw, PartId, PrimitiveId, Snapshot};
     pub use crate::texture::MipLevel;
 }

@@ -1,6 +1,6 @@
 //! Scenes, the objects in them, and the models that objects share.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use glam::{Affine3A, Quat, Vec3, Vec4};
 use rastile_math::Bounds;
@@ -28,9 +28,9 @@ pub struct Scene {
     pub edges: Edges,
     /// The colour of those edges. `None` gives each its material's colour when alone, and black over surfaces.
     pub edge_color: Option<Vec3>,
-    /// The width of lines and edges, in pixels.
+    /// The width of lines and edges, in pixels: over 0, and at most 1,024.
     pub line_width: f32,
-    /// The side of points, in pixels.
+    /// The side of points, in pixels, with the same limits.
     pub point_size: f32,
 }
 
@@ -149,6 +149,18 @@ impl Model {
     /// A model of one part.
     pub fn new(mesh: impl Into<Arc<Mesh>>, material: impl Into<Arc<Material>>) -> Self {
         Self { parts: vec![Part::new(mesh, material)] }
+    }
+
+    /// The model with each material replaced. It shares the meshes, and parts that shared a material still do.
+    #[must_use]
+    pub fn map_materials(&self, mut replace: impl FnMut(&Material) -> Material) -> Self {
+        let mut replaced = HashMap::new();
+        let map_part = |part: &Part| {
+            let shared =
+                replaced.entry(Arc::as_ptr(&part.material)).or_insert_with(|| Arc::new(replace(&part.material)));
+            Part { material: shared.clone(), ..part.clone() }
+        };
+        Self { parts: self.parts.iter().map(map_part).collect() }
     }
 
     /// The box around the transformed box of each part.

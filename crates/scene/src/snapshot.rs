@@ -20,7 +20,9 @@ impl PartId {
     /// A number that differs in its low bits between neighbouring objects, and between an object's parts.
     #[inline]
     pub fn hash(self) -> usize {
-        self.object as usize * 5 + self.part_and_edges as usize
+        /// Odd, and more than the ids of a two-part object.
+        const OBJECT_STEP: usize = 5;
+        self.object as usize * OBJECT_STEP + self.part_and_edges as usize
     }
 }
 

@@ -1,11 +1,9 @@
 //! Lights, a finish and a ground that flatter a bare model.
 
-use std::{collections::HashMap, sync::Arc};
-
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
 use crate::{
-    Camera, Cull, Light, Material, Model, Object, Part, Scene, Shading, Shadow,
+    Camera, Cull, Light, Material, Model, Object, Scene, Shading, Shadow,
     shader::{Fragment, Incident, Needs, Shader},
     shapes,
 };
@@ -34,12 +32,7 @@ pub fn three_point(camera: &Camera, shadow: Option<Shadow>) -> Vec<Light> {
 /// The model with a faint sheen and with nothing blacker than coal, so that dark surfaces show their shape. Parts that
 /// shared a material still do.
 pub fn polished(model: &Model) -> Model {
-    let mut materials = HashMap::new();
-    let polish_part = |part: &Part| {
-        let shared = materials.entry(Arc::as_ptr(&part.material)).or_insert_with(|| Arc::new(polish(&part.material)));
-        Part { material: shared.clone(), ..part.clone() }
-    };
-    Model { parts: model.parts.iter().map(polish_part).collect() }
+    model.map_materials(polish)
 }
 
 fn polish(material: &Material) -> Material {
@@ -73,16 +66,16 @@ pub fn ground(scene: &Scene, up: Vec3) -> Object {
     const LEAST_HEIGHT: f32 = 0.2;
     /// The width of the fading band, in margins.
     const FADE: f32 = 1.3;
-    let (up, bounds) = (up.normalize_or(Vec3::Y), scene.bounds());
-    let center = if bounds.is_empty() { Vec3::ZERO } else { bounds.center() };
-    let turn = crate::camera::upright(up);
+    /// A gap keeps the ground from tying in depth with a flat base. This is its share of the ground's half-width.
+    const GAP: f32 = 1e-3;
+    let (up, center) = (up.normalize_or(Vec3::Y), scene.bounds().center_or_zero());
+    let turn = crate::framing::upright(up);
     let [below, above, east, west, south, north] =
         scene.support(center, [-up, up, turn * Vec3::X, turn * -Vec3::X, turn * Vec3::Z, turn * -Vec3::Z]);
     let footprint = Vec2::new(east.max(west), south.max(north));
     let margin = MARGIN * (below + above).max(LEAST_HEIGHT * footprint.max_element());
     let reach = footprint + margin;
-    // A gap keeps the ground from tying in depth with a flat base.
-    let gap = 1e-3 * reach.max_element();
+    let gap = GAP * reach.max_element();
     let catcher = ShadowCatcher { bands_in_reach: (reach / (FADE * margin).max(f32::MIN_POSITIVE)).max(Vec2::ONE) };
     let material = Material { shader: Some(catcher.into()), cull: Some(Cull::Back), ..Material::default() };
     let scale = Vec3::new(reach.x, margin, reach.y);

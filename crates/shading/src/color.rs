@@ -33,13 +33,13 @@ impl TileShader<'_> {
     pub fn prefetch_tile(&self, visible: &VisibleTile) {
         const TILES_AHEAD: usize = 4;
         dispatch!(self.pass.simd.token(), simd => {
-                    for offset in (0..size_of::<VisibleTile>()).step_by(size_of::<Lanes<i32>>()) {
-                        prefetch(simd, std::ptr::from_ref(visible).wrapping_add(TILES_AHEAD).wrapping_byte_add(offset));
-                    }
-        prefetch_all(simd, &visible.opaque.primitives);
-                    prefetch_all(simd, &visible.opaque.blocks);
-                    prefetch_all(simd, &visible.opaque.pixels);
-                });
+            for offset in (0..size_of::<VisibleTile>()).step_by(size_of::<Lanes<i32>>()) {
+                prefetch(simd, std::ptr::from_ref(visible).wrapping_add(TILES_AHEAD).wrapping_byte_add(offset));
+            }
+            prefetch_all(simd, &visible.opaque.primitives);
+            prefetch_all(simd, &visible.opaque.blocks);
+            prefetch_all(simd, &visible.opaque.pixels);
+        });
     }
 
     /// Writes that tile to as much of `rows` as it covers, from `column` on.

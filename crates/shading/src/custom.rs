@@ -1,7 +1,6 @@
 //! Users' fragment stages. Their inputs come from the same kernels as the built-in materials', turned to the world.
 
 use fearless_simd_macros::simd;
-use glam::{Mat3A, Vec3};
 use rastile_math::simd::*;
 use rastile_scene::shader::{FragmentLanes, IncidentLanes, SharedShader};
 
@@ -17,18 +16,6 @@ use crate::{
 pub(crate) struct CustomInputs {
     fragments: FragmentLanes,
     lights: Vec<IncidentLanes>,
-}
-
-/// Turns view directions back to the world. `rotation` is the view's.
-#[inline(always)]
-pub(crate) fn to_world<S: Simd>(rotation: &Mat3A, vector: Vec3s<S>) -> Vec3s<S> {
-    let along = |axis: glam::Vec3A| Vec3::from(axis);
-    let simd = vector.x.simd;
-    Vec3s::new(
-        vector.dot(Vec3s::splat(simd, along(rotation.x_axis))),
-        vector.dot(Vec3s::splat(simd, along(rotation.y_axis))),
-        vector.dot(Vec3s::splat(simd, along(rotation.z_axis))),
-    )
 }
 
 impl Context<'_> {
@@ -78,10 +65,10 @@ impl Context<'_> {
             (self.surface_alpha(simd, workspace, index, packet) * material.opacity).into();
 
         let fragments = &mut workspace.custom.fragments;
-        let offset = to_world(&view.rotation, Vec3s::load(simd, &packet.position));
+        let offset = Vec3s::load(simd, &packet.position).turned_back(&view.rotation);
         Vec3s::splat(simd, view.eye).add_scaled(offset, floats(simd, view.unit)).store(&mut fragments.position);
-        to_world(&view.rotation, Vec3s::load(simd, &packet.normal)).store(&mut fragments.normal);
-        to_world(&view.rotation, Vec3s::load(simd, &packet.to_eye)).store(&mut fragments.to_eye);
+        Vec3s::load(simd, &packet.normal).turned_back(&view.rotation).store(&mut fragments.normal);
+        Vec3s::load(simd, &packet.to_eye).turned_back(&view.rotation).store(&mut fragments.to_eye);
         for axis in 0..2 {
             let pixel = packet.pixels.ray[axis].load(simd).fma(view.lens.focal[axis], view.lens.center[axis]);
             fragments.pixel[axis].store(pixel.floor() + 0.5);
@@ -109,7 +96,7 @@ impl Context<'_> {
             };
             let lit = self.share_lit(simd, workspace, light.shadow, index);
             let incident = &mut workspace.custom.lights[number];
-            to_world(&self.lights.view.rotation, direction).store(&mut incident.direction);
+            direction.turned_back(&self.lights.view.rotation).store(&mut incident.direction);
             (Vec3s::splat(simd, light.color) * reach).store(&mut incident.color);
             incident.lit.store(lit);
         }

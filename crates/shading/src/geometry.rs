@@ -12,7 +12,6 @@ use rastile_raster::{Layer, VisibleTile};
 use crate::{
     TileShader,
     batch::{BATCH, Packet},
-    custom::to_world,
     recipe::Goal,
     shader::Scratch,
     stages::Context,
@@ -94,7 +93,7 @@ fn describe_packet<S: Simd>(
     points: &mut [[SurfacePoint; TILE_SIZE]; TILE_SIZE],
 ) {
     let mut normals = [Lanes::default(); 3];
-    to_world(&view.rotation, Vec3s::load(simd, &packet.normal)).store(&mut normals);
+    Vec3s::load(simd, &packet.normal).turned_back(&view.rotation).store(&mut normals);
     for (lane, (pixel, primitive)) in pixels.enumerate() {
         let [x, y] = block_corner(pixel / LANES);
         points[(y + LANE_Y[pixel % LANES]) as usize][(x + LANE_X[pixel % LANES]) as usize] = SurfacePoint {

@@ -3,7 +3,7 @@
 use fearless_simd_macros::simd;
 use glam::Vec4;
 use rastile_math::{grid::set_bits, simd::*};
-use rastile_scene::prepared::Corners;
+use rastile_scene::prepared::corners;
 
 use super::{CLIP_SLOT, Current, Wave, Workspace};
 use crate::{
@@ -17,7 +17,7 @@ impl Workspace {
     #[simd]
     #[inline(never)]
     pub(super) fn clip<S: Simd, const N: usize>(&mut self, simd: S, wave: &Wave, current: &Current) {
-        const BATCHES: usize = Corners::LIMIT / LANES;
+        const BATCHES: usize = corners::LIMIT / LANES;
         let (clusters, planes) = (current.mesh.clusters(), clip::planes_of(wave.region));
         let (mut points, mut outcodes) = ([[[0.0; 4]; LANES]; BATCHES], [[0; LANES]; BATCHES]);
         for (batch, positions) in clusters.positions_of(current.cluster).iter().enumerate() {
@@ -28,7 +28,7 @@ impl Workspace {
         for triangles in clusters.triangles_of(current.cluster) {
             let [a, b, c] = self.table.corners(triangles.load(simd) | (current.slot << SLOT_SHIFT) as i32);
             for lane in set_bits(a.nearness.max(b.nearness).max(c.nearness).simd_eq(CLIPPED).bits()) {
-                let (corners, number) = Corners::unpack(triangles[lane]);
+                let (corners, number) = corners::unpack(triangles[lane]);
                 if corners.iter().fold(!0, |shared, &corner| shared & outcodes.as_flattened()[corner]) == 0 {
                     self.counts.clipped += 1;
                     self.table.first_keys[CLIP_SLOT] = self.table.first_keys[current.slot] + number as i32;
@@ -44,7 +44,7 @@ impl Workspace {
     fn bin_polygon<S: Simd, const N: usize>(&mut self, simd: S, wave: &Wave, polygon: &Polygon, area_sign: f32) {
         let screen = Vec3s::load(simd, &polygon.corners);
         self.table.store(CLIP_SLOT, 0, Vertices::snap::<N>([screen.x, screen.y], screen.z, wave.region));
-        let fan = LANE_INDEX.load(simd) * Corners::pack([0, 1, 1], 0) + Corners::pack([0, 1, 2], 0);
+        let fan = LANE_INDEX.load(simd) * corners::pack([0, 1, 1], 0) + corners::pack([0, 1, 2], 0);
         let fan = fan | (CLIP_SLOT << SLOT_SHIFT) as i32;
         let corners = self.table.corners(fan);
         let area = doubled_area(&corners);

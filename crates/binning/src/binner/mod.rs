@@ -8,11 +8,11 @@ use glam::Mat4;
 use rastile_math::{grid::Samples, simd::*};
 use rastile_scene::{
     Mesh, Topology,
-    prepared::{Cluster, Coat, Corners},
+    prepared::{Cluster, Coat, corners},
 };
 
 use crate::{
-    Bins, Candidates, GeometryCounts, Occluders, Pass, Region, Roster, TooManyClusters,
+    Bins, Candidates, GeometryCounts, Occluders, Pass, Region, Roster, TooDense,
     classify::{Queues, Sieve, SizeClass},
     large, micro,
     setup::Setup,
@@ -46,7 +46,7 @@ struct Workspace {
 
 impl Binner {
     /// Starts on a region. `sources` are the candidates of each run of objects, in the scene's order.
-    pub fn begin(&mut self, region: Region, sources: &[Candidates]) -> Result<(), TooManyClusters> {
+    pub fn begin(&mut self, region: Region, sources: &[Candidates]) -> Result<(), TooDense> {
         (self.region, self.workspace.counts) = (region, GeometryCounts::default());
         self.waves.begin(&region, sources)
     }
@@ -108,7 +108,7 @@ impl Wave<'_> {
         let clusters = self.pass.snapshot.mesh(self.waves.placed[opened.placed as usize].part).clusters();
         let cluster = &clusters.list[opened.cluster as usize];
         prefetch_all(simd, clusters.positions_of(cluster));
-        for batch in 0..Corners::LIMIT / LANES {
+        for batch in 0..corners::LIMIT / LANES {
             prefetch(simd, clusters.triangles.as_ptr().wrapping_add(cluster.primitives.start as usize / LANES + batch));
         }
     }

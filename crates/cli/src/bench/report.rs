@@ -1,6 +1,6 @@
 //! Runs as tables, JSON and CSV.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Serialize;
 
 use super::scaling::{Run, Scaling};
@@ -91,7 +91,7 @@ pub(super) fn print_csv(machine: &Machine, scenes: &[Scaling]) -> Result<()> {
 /// Prints CSV whose columns are the JSON's keys: the leading ones, the scene's, the figures', then the machine's.
 pub(super) fn print_rows<'a>(machine: &Machine, rows: impl Iterator<Item = (&'a Facts, impl Serialize)>) -> Result<()> {
     const LEADING: [&str; 8] = ["scene", "value", "threads", "predicted", "mean_ms", "spread", "median_ms", "p99_ms"];
-    let mut writer = csv::Writer::from_writer(std::io::stdout());
+    let mut writer = csv::Writer::from_writer(Vec::new());
     for (index, (facts, figures)) in rows.enumerate() {
         // A spreadsheet would run such a name as a formula. With `./` before it, it names the same file.
         let prefix = if facts.scene.starts_with(['=', '+', '-', '@', '\t', '\r']) { "./" } else { "" };
@@ -103,11 +103,11 @@ pub(super) fn print_rows<'a>(machine: &Machine, rows: impl Iterator<Item = (&'a 
         cells.sort_by_key(|(name, _)| LEADING.iter().position(|leading| leading == name).unwrap_or(LEADING.len()));
         let (header, row): (Vec<String>, Vec<String>) = cells.into_iter().unzip();
         if index == 0 {
-            writer.write_record(header).context("standard output")?;
+            writer.write_record(header)?;
         }
-        writer.write_record(row).context("standard output")?;
+        writer.write_record(row)?;
     }
-    writer.flush().context("standard output")
+    crate::messages::print(&writer.into_inner()?)
 }
 
 /// Each column's name and text. An inner object's keys are joined to its own.

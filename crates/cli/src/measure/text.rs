@@ -1,13 +1,11 @@
 //! Tables and numbers for people, and JSON for programs.
 
-use std::io::Write;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use comfy_table::{CellAlignment, Table, presets};
 use serde::Serialize;
 
 pub(crate) fn print(text: &str) -> Result<()> {
-    writeln!(std::io::stdout(), "{text}").context("standard output")
+    crate::messages::print(format!("{text}\n").as_bytes())
 }
 
 pub(crate) fn print_json(report: &impl Serialize) -> Result<()> {

@@ -1,11 +1,7 @@
 //! The flags for the camera. They work on a camera that frames the scene, and on one that a file has placed.
 
 use clap::Args;
-use rastile::{
-    Camera, Framing, Scene,
-    formats::scene_file::CameraTable,
-    glam::{UVec2, Vec3},
-};
+use rastile::{Framing, formats::scene_file::CameraTable, glam::Vec3};
 
 use super::values;
 
@@ -61,12 +57,12 @@ impl CameraOptions {
     fn place(&self, camera: &mut CameraTable) {
         let up = camera.up.unwrap_or(Vec3::Y);
         let sight = camera.eye.zip(camera.target);
-        let own = sight.map(|(eye, target)| framing_from((eye - target).normalize().as_vec3(), up));
+        let own = sight.map(|(eye, target)| Framing::looking_from((eye - target).normalize().as_vec3(), up));
         let azimuth = self.azimuth.or(own.map(|own| own.azimuth)).or(camera.azimuth);
         let elevation = self.elevation.or(own.map(|own| own.elevation)).or(camera.elevation);
         if let (Some((eye, target)), Some((azimuth, elevation)), None) = (sight, azimuth.zip(elevation), self.fill) {
             let elevation = elevation.clamp(-STEEPEST_SWING, STEEPEST_SWING);
-            let (to_eye, _) = aim(Framing { azimuth, elevation, up, ..Framing::default() });
+            let to_eye = Framing { azimuth, elevation, up, ..Framing::default() }.to_eye();
             camera.eye = Some(target + to_eye.as_dvec3() * eye.distance(target));
             return;
         }
@@ -85,18 +81,4 @@ impl CameraOptions {
             ..CameraTable::default()
         };
     }
-}
-
-/// The unit direction from the target to the eye of a framing, and an upward direction that suits it.
-pub(crate) fn aim(framing: Framing) -> (Vec3, Vec3) {
-    let Camera { eye, target, up, .. } = framing.camera(&Scene::default(), UVec2::ONE);
-    ((eye - target).normalize(), up)
-}
-
-/// The framing that looks from the unit direction `to_eye`.
-fn framing_from(to_eye: Vec3, up: Vec3) -> Framing {
-    let level = Framing { azimuth: 0.0, elevation: 0.0, up, ..Framing::default() };
-    let (front, up) = (aim(level).0, up.normalize_or(Vec3::Y));
-    let azimuth = libm::atan2f(to_eye.dot(up.cross(front)), to_eye.dot(front)).to_degrees();
-    Framing { azimuth, elevation: libm::asinf(to_eye.dot(up).clamp(-1.0, 1.0)).to_degrees(), ..level }
 }

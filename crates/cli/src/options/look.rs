@@ -32,7 +32,7 @@ pub(super) struct LookOptions {
     /// Draw shadows, from the first light if no light has one
     #[arg(long, overrides_with = "no_shadows")]
     shadows: bool,
-    /// Draw no shadows
+    /// Draw no shadows, and so no ground
     #[arg(long)]
     no_shadows: bool,
     /// Add an invisible floor that catches shadows, as a bare model has

@@ -3,11 +3,13 @@
 use std::time::Duration;
 
 use plotters::style::{RGBColor, colors::colormaps::ViridisRGB};
-use rastile::{Image, TILE_SIZE, profile::Profile};
+use rastile::{
+    Image, TILE_SIZE,
+    profile::{Profile, hottest_cost},
+};
 
 /// How much of a pixel is the picture's own grey, which shows what a tile holds.
 const PICTURE_WEIGHT: f32 = 0.25;
-const TILES_FOR_EACH_OFF_THE_SCALE: usize = 200;
 
 pub(super) struct Heatmap {
     /// Row by row.
@@ -21,9 +23,7 @@ impl Heatmap {
     pub(super) fn of(drawings: &[Profile]) -> Self {
         let least = |tile: usize| drawings.iter().map(|profile| profile.tiles[tile].time).min().unwrap_or_default();
         let costs: Vec<Duration> = (0..drawings.first().map_or(0, |profile| profile.tiles.len())).map(least).collect();
-        let mut sorted = costs.clone();
-        sorted.sort_unstable();
-        let hottest = sorted.into_iter().nth_back(costs.len() / TILES_FOR_EACH_OFF_THE_SCALE).unwrap_or_default();
+        let hottest = hottest_cost(costs.iter().copied());
         Self { costs, hottest }
     }
 

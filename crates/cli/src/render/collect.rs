@@ -8,13 +8,16 @@ use crossbeam::channel::Receiver;
 use super::{
     animation,
     frame::{Piece, encode_still},
-    outputs::{ClosedOutput, Layout, write_file, write_stdout},
+    outputs::{Layout, write_file},
     pipeline::{Announced, Started},
     plan::{Plan, Planned},
     report::{Outcome, Report},
     sheet::Sheet,
 };
-use crate::paths::ReplacesInput;
+use crate::{
+    messages::{ClosedOutput, write_stdout},
+    paths::ReplacesInput,
+};
 
 const STOPPED: &str = "a thread of the pipeline has stopped";
 
@@ -46,7 +49,7 @@ pub(super) fn run(plan: &Plan, models: &Receiver<Announced>, report: &mut Report
 
 /// Writes to a file, whose name it returns, or else to standard output.
 fn deliver(path: Option<PathBuf>, bytes: &[u8]) -> Result<Option<PathBuf>> {
-    path.as_ref().map_or_else(|| write_stdout(bytes), |path| write_file(path, bytes))?;
+    path.as_ref().map_or_else(|| Ok(write_stdout(bytes)?), |path| write_file(path, bytes))?;
     Ok(path)
 }
 
@@ -99,7 +102,7 @@ fn join(
             }
             Ok(None)
         }
-        _ => only(pieces, Piece::file).try_for_each(|bytes| write_stdout(&bytes?)).map(|()| None),
+        _ => only(pieces, Piece::file).try_for_each(|bytes| Ok(write_stdout(&bytes?)?)).map(|()| None),
     }
 }
 

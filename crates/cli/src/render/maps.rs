@@ -66,6 +66,11 @@ fn depth_levels(geometry: &Geometry, scale: f32) -> Result<Vec<u16>> {
          use a scale under {}, --normalize, or .npy",
         TOP_LEVEL / farthest
     );
+    ensure!(
+        geometry.depth.iter().all(|&depth| depth >= 0.0),
+        "some of the scene is behind the orthographic camera, and a PNG holds no negative depth: \
+         move the eye back, give the camera a `near`, or use .npy"
+    );
     let level = |(&depth, &id): (&f32, &u32)| {
         if id == 0 { 0 } else { ((depth * scale).round() as u16).max(1) }
     };

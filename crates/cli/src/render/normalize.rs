@@ -7,15 +7,18 @@ use rastile::{
 };
 
 pub(super) fn load(file: &mut SceneFile) -> Result<LoadedScene> {
-    let was_normalized = file.render.normalize.replace(true) == Some(true);
     let cache = AssetCache::default();
-    let loaded = file.load(&cache)?;
-    let Some((scale, offset)) = loaded.normalization.filter(|_| !was_normalized) else {
-        return Ok(loaded);
-    };
-    let before = (file.camera.clone(), file.light.clone());
-    move_camera_and_lights(file, scale, offset);
-    Ok(if file.camera == before.0 && file.light == before.1 { loaded } else { file.load(&cache)? })
+    if file.render.normalize.replace(true) == Some(true) {
+        return Ok(file.load(&cache)?);
+    }
+    // Until it has been moved, the file's camera may be impossible among the moved objects.
+    let (camera, lights) = (std::mem::take(&mut file.camera), file.light.clone());
+    let measured = file.load(&cache)?;
+    file.camera = camera;
+    if let Some((scale, offset)) = measured.normalization {
+        move_camera_and_lights(file, scale, offset);
+    }
+    Ok(if file.camera == Default::default() && file.light == lights { measured } else { file.load(&cache)? })
 }
 
 fn move_camera_and_lights(file: &mut SceneFile, scale: f64, offset: DVec3) {

@@ -10,8 +10,6 @@ use rastile::{
     shapes,
 };
 
-use crate::options::camera::aim;
-
 /// The cells of a contact sheet, each with its azimuth and elevation, if not the scene's own.
 pub(super) const SIDES: [(&str, Option<[f32; 2]>); 6] = [
     ("three-quarter", None),
@@ -61,7 +59,7 @@ impl Set {
         /// Each object is measured from hundreds of directions.
         const MOST_OBJECTS: usize = 1024;
         let mut scene = Scene::default();
-        let objects = &loaded.scene.objects[..loaded.entries.last().map_or(0, |entry| entry.end)];
+        let objects = loaded.own_objects();
         if objects.len() <= MOST_OBJECTS {
             scene.objects = objects.to_vec();
         } else {
@@ -120,23 +118,30 @@ impl Set {
             (target, (eye.distance(target), projection))
         };
         let view = |index| {
-            let (to_eye, up) = aim(sphere.framing(index, self.framing));
-            Camera { eye: target + to_eye * distance, target, up, projection, ..self.camera }
+            let framing = sphere.framing(index, self.framing);
+            Camera {
+                eye: target + framing.to_eye() * distance,
+                target,
+                up: framing.camera_up(),
+                projection,
+                ..self.camera
+            }
         };
         (0..sphere.count).map(view).collect()
     }
 
     fn center(&self) -> Vec3 {
-        Some(self.scene.bounds()).filter(|bounds| !bounds.is_empty()).map_or(Vec3::ZERO, |bounds| bounds.center())
+        self.scene.bounds().center_or_zero()
     }
 
     /// The distance and the lens at which the ball around the scene fills the picture.
     fn fit_ball(&self) -> (f32, Projection) {
         /// One of this many directions is within 10° of any vertex, so the radius is short by under 2%.
         const PROBES: usize = 256;
-        const ORTHOGRAPHIC_DISTANCE_IN_RADII: f32 = 4.0;
+
         let sphere = Sphere { count: PROBES as u32, seed: 0, is_upper_half: false };
-        let directions: [Vec3; PROBES] = std::array::from_fn(|index| aim(sphere.framing(index as u32, self.framing)).0);
+        let directions: [Vec3; PROBES] =
+            std::array::from_fn(|index| sphere.framing(index as u32, self.framing).to_eye());
         let reach = self.scene.support(self.center(), directions).into_iter().fold(0.0, f32::max);
         let radius = if reach > 0.0 { reach } else { 1.0 };
         let share_of_height = self.framing.fill * (self.size.x as f32 / self.size.y as f32).min(1.0);
@@ -147,7 +152,7 @@ impl Set {
             }
             None => {
                 let height = 2.0 * radius / share_of_height;
-                (ORTHOGRAPHIC_DISTANCE_IN_RADII * radius, Projection::Orthographic { height })
+                (Framing::ORTHOGRAPHIC_DISTANCE * radius, Projection::Orthographic { height })
             }
         }
     }

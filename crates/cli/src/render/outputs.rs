@@ -1,7 +1,7 @@
 //! What a run writes, and where.
 
 use std::{
-    io::{self, IsTerminal, Write},
+    io::{self, IsTerminal},
     path::{Path, PathBuf},
 };
 
@@ -138,14 +138,4 @@ pub(super) fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
         std::fs::create_dir_all(folder).with_context(|| format!("{}: cannot make its folder", path.display()))?;
     }
     Ok(write_atomically(path, bytes)?)
-}
-
-/// Standard output cannot be written, which ends the whole run.
-#[derive(Debug, thiserror::Error)]
-#[error("cannot write to standard output")]
-pub(super) struct ClosedOutput;
-
-pub(super) fn write_stdout(bytes: &[u8]) -> Result<()> {
-    let mut stdout = io::stdout().lock();
-    stdout.write_all(bytes).and_then(|()| stdout.flush()).context(ClosedOutput)
 }

@@ -4,9 +4,9 @@
 //! models ─▶ loaders ─▶ drawers ─▶ encoders ─▶ collector
 //! ```
 //!
-//! Every channel is bounded, so memory does not grow with the run. A stage's threads only wait on channels; they hand
-//! the work itself to the one rayon pool, so `--threads` holds for all the stages together, and whichever stage is the
-//! slowest gets the most of them.
+//! Every channel is bounded, so memory holds a few frames and at most one unfinished file. A stage's threads only wait
+//! on channels; they hand the work itself to the one rayon pool, so `--threads` holds for all the stages together, and
+//! whichever stage is the slowest gets the most of them.
 //!
 //! Work finishes in any order, but is collected in the plan's: each model and each frame is announced to the collector
 //! by the receiving end of a channel that will carry its result.

@@ -63,7 +63,8 @@ impl<'a> Plan<'a> {
         for name in self.outputs.for_each_frame() {
             ensure!(name.has_frame() || self.most_frames() <= 1, lacks(name, "{frame}", "frames"));
         }
-        for name in self.outputs.for_each_model() {
+        let catalogue = self.outputs.picture.iter().filter(|_| self.outputs.is_catalogue());
+        for name in self.outputs.for_each_model().chain(catalogue) {
             ensure!(
                 !name.has_frame(),
                 "{}: this file holds all the frames, so {{frame}} means nothing",

@@ -6,10 +6,7 @@ use anyhow::{Error, Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 
-use super::{
-    outputs::write_stdout,
-    plan::{Plan, Planned},
-};
+use super::plan::{Plan, Planned};
 use crate::messages::tell;
 
 /// What became of one model.
@@ -49,7 +46,7 @@ impl Report {
             self.bar.suspend(|| tell("warning", warning));
         }
         if plan.arguments.batch.json {
-            self.bar.suspend(|| write_stdout(json_line(model, &outcome).as_bytes()))?;
+            self.bar.suspend(|| crate::messages::write_stdout(json_line(model, &outcome).as_bytes()))?;
         }
         match outcome.error {
             Some(error) if !plan.is_many => return Err(error),

@@ -49,9 +49,9 @@ impl Subject {
 
         let shots = plan.sequence.shots(&file, &loaded, plan.forced_size());
         let shadow = loaded.scene.lights.first().and_then(|light| light.shadow);
-        let has_built_in_lights = loaded.scene.lights == built_in_lights(&loaded, loaded.shot.camera, shadow);
+
         let by_default = if shots.is_some() { plan.sequence.default_lights() } else { Lights::Fixed };
-        let follows = has_built_in_lights && arguments.sequence.lights.unwrap_or(by_default) == Lights::Follow;
+        let follows = loaded.has_studio_lights && arguments.sequence.lights.unwrap_or(by_default) == Lights::Follow;
         let objects = std::mem::take(&mut loaded.scene.objects);
         let scene = Arc::new(Scene { objects, ..loaded.scene.clone() });
         Ok(Self { scene, loaded, shots, following: follows.then_some(shadow) })

@@ -4,8 +4,7 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 use rastile::{
-    Camera, Image, Renderer, Scene, Shot,
-    formats::limits::MAX_STROKE_PIXELS,
+    Camera, Image, MAX_STROKE_WIDTH, Renderer, Scene, Shot,
     glam::{DVec2, UVec2, Vec3, Vec4},
     linear_to_srgb,
     rayon::prelude::*,
@@ -24,7 +23,7 @@ static LINEAR: LazyLock<[f32; 256]> =
 
 pub(super) fn render(renderer: &mut Renderer, mut scene: Scene, shot: &Shot, factor: u32) -> Result<Image> {
     for width in [&mut scene.line_width, &mut scene.point_size] {
-        *width = (*width * factor as f32).min(MAX_STROKE_PIXELS);
+        *width = (*width * factor as f32).min(MAX_STROKE_WIDTH);
     }
     let lens = Intrinsics::of(shot)?.enlarged(DVec2::splat(factor.into()));
     let (mut image, side) = (Image::new(shot.size), PIECE_SIDE / factor);

@@ -39,7 +39,7 @@ pub struct LoadedModel {
     pub lights: Vec<Light>,
     /// The file's own cameras, in the model's space.
     pub cameras: Vec<Camera>,
-    /// Every file that was read, the model's own first.
+    /// The model's own file, and then every file that it names, whether that is drawn or not.
     pub files: Vec<PathBuf>,
     /// Where the files that it names but lacks would be found, if they were supplied.
     pub missing_files: Vec<PathBuf>,

@@ -147,7 +147,7 @@ impl CameraTable {
             let camera = own[number - 1];
             Ok(self.with_lens(Camera { up: self.up.unwrap_or(camera.up), ..camera }))
         } else if let Some(eye) = self.eye {
-            let center = || Some(scene.bounds()).filter(|bounds| !bounds.is_empty()).map_or(Vec3::ZERO, Bounds::center);
+            let center = || scene.bounds().center_or_zero();
             Ok(self.with_lens(Camera { up, ..Camera::look_at(local(eye), self.target.map_or_else(center, local)) }))
         } else {
             Ok(self.framed_camera(scene, up, size))

@@ -34,7 +34,9 @@ pub struct LoadedScene {
     pub normalization: Option<(f64, DVec3)>,
     /// For each `[[object]]`, the scene's objects that it made.
     pub entries: Vec<Range<usize>>,
-    /// Every file that was read, the scene file too.
+    /// Whether it has no lights of its own, so that [`studio::three_point`] gave it some.
+    pub has_studio_lights: bool,
+    /// The scene file, and every file that it or its models name.
     pub files: Vec<PathBuf>,
     /// The [`missing_files`](LoadedModel::missing_files) of its models.
     pub missing_files: Vec<PathBuf>,
@@ -61,6 +63,11 @@ impl Motion {
 }
 
 impl LoadedScene {
+    /// The scene's objects without the ground.
+    pub fn own_objects(&self) -> &[Object] {
+        &self.scene.objects[..self.entries.last().map_or(0, |entry| entry.end)]
+    }
+
     /// Puts the camera and the lights where they are in a frame. After its last frame the sequence begins again.
     pub fn go_to_frame(&mut self, frame: u32) {
         let frames = self.motion.frames.max(1);
@@ -95,7 +102,9 @@ impl SceneFile {
         let own_cameras = entries.iter().find(|entry| entry.table.model.is_some()).map_or(Vec::new(), Entry::cameras);
         let camera = self.camera.camera(&scene, origin, up, size, &own_cameras).within("camera")?;
         self.camera.check_camera(&camera, size, scene.bounds()).within("camera")?;
-        scene.lights = self.lights(&entries, origin, &Camera { up, ..camera })?;
+        let own_lights = self.own_lights(&entries, origin)?;
+        let has_studio_lights = own_lights.is_empty();
+        scene.lights = self.finish_lights(own_lights, &Camera { up, ..camera });
         if self.render.ground == Some(true) {
             scene.objects.push(studio::ground(&scene, up));
         }
@@ -107,6 +116,7 @@ impl SceneFile {
             origin,
             normalization,
             entries: ranges,
+            has_studio_lights,
             files: files.into_iter().map(PathBuf::from).collect(),
             missing_files: assets.missing_files(),
             warnings: assets.warnings(),
@@ -139,12 +149,16 @@ impl SceneFile {
         })
     }
 
-    fn lights(&self, entries: &[Entry], origin: DVec3, camera: &Camera) -> Result<Vec<Light>, Fault> {
+    fn own_lights(&self, entries: &[Entry], origin: DVec3) -> Result<Vec<Light>, Fault> {
         let mut lights: Vec<Light> = self.light.iter().map(|table| table.light(origin)).collect();
         if self.render.model_lights == Some(true) {
             lights.extend(entries.iter().flat_map(Entry::lights).take(MAX_LIGHTS + 1));
             Cause::check_limit(lights.len(), MAX_LIGHTS, "lights").within("model_lights").within("render")?;
         }
+        Ok(lights)
+    }
+
+    fn finish_lights(&self, mut lights: Vec<Light>, camera: &Camera) -> Vec<Light> {
         if lights.is_empty() {
             lights = studio::three_point(camera, Some(shadow_for(self.image.size_or_default())));
         }
@@ -153,7 +167,7 @@ impl SceneFile {
         } else if self.needs_shadow {
             ensure_shadow(&mut lights);
         }
-        Ok(lights)
+        lights
     }
 }
 

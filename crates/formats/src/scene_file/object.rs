@@ -1,9 +1,9 @@
 //! `[[object]]`: what is drawn, and where.
 
-use std::{collections::HashMap, path::PathBuf, sync::Arc};
+use std::{path::PathBuf, sync::Arc};
 
 use glam::{DAffine3, DMat3, DVec3, UVec3, Vec3};
-use rastile_scene::{Material, Mesh, MeshBuilder, Model, Part, shapes};
+use rastile_scene::{Material, Mesh, MeshBuilder, Model, shapes};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -212,18 +212,10 @@ impl ObjectTable {
 
     /// `model` with the object's `material` applied. Parts that shared a material still do.
     pub(super) fn dressed(&self, model: &Model, assets: &Assets) -> Model {
-        let mut materials = HashMap::new();
-        let dress = |part: &Part| {
-            let apply = || Arc::new(self.material.applied_to(&part.material, assets));
-            Part {
-                material: materials.entry(Arc::as_ptr(&part.material)).or_insert_with(apply).clone(),
-                ..part.clone()
-            }
-        };
         if is_default(&self.material) {
             model.clone()
         } else {
-            Model { parts: model.parts.iter().map(dress).collect() }
+            model.map_materials(|material| self.material.applied_to(material, assets))
         }
     }
 }

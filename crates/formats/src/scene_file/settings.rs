@@ -1,7 +1,7 @@
 //! The tables that hold for the whole picture: `[image]`, `[render]` and `[motion]`.
 
 use glam::{UVec2, Vec3, Vec4};
-use rastile_math::grid::Samples;
+use rastile_math::grid::{Samples, is_valid_size};
 use rastile_scene::{Cull, Edges, Filter, MaterialDefaults, Scene, Shading, Wrap};
 use serde::{Deserialize, Serialize};
 
@@ -29,8 +29,7 @@ pub struct ImageTable {
 impl ImageTable {
     pub(super) fn check(&self) -> Result<(), Fault> {
         let (size, background) = (self.size_or_default(), self.background.unwrap_or_default());
-        let fits = size.min_element() >= 1 && size.max_element() <= MAX_SIDE;
-        require(fits, "size", &format!("must be from 1 to {MAX_SIDE} pixels a side"))?;
+        require(is_valid_size(size), "size", &format!("must be from 1 to {MAX_SIDE} pixels a side"))?;
         check_colors(&[("background", Some(background.truncate()))])?;
         require((0.0..=1.0).contains(&background.w), "background", "must have an alpha from 0 to 1")?;
         require(matches!(self.samples, None | Some(1 | 4)), "samples", "must be 1 or 4")

@@ -31,7 +31,7 @@ macro_rules! return_on_x86 {
 }
 
 /// In each group of four lanes: the even lanes of `a`, then those of `b`.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn evens_in_quads<S: Simd>(a: F32s<S>, b: F32s<S>) -> F32s<S> {
     return_on_x86!(a, b:
         Avx512::as_avx512, __m512 => _mm512_shuffle_ps::<0b10_00_10_00>;
@@ -42,7 +42,7 @@ pub(super) fn evens_in_quads<S: Simd>(a: F32s<S>, b: F32s<S>) -> F32s<S> {
 }
 
 /// The same for the odd lanes.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn odds_in_quads<S: Simd>(a: F32s<S>, b: F32s<S>) -> F32s<S> {
     return_on_x86!(a, b:
         Avx512::as_avx512, __m512 => _mm512_shuffle_ps::<0b11_01_11_01>;
@@ -52,13 +52,13 @@ pub(super) fn odds_in_quads<S: Simd>(a: F32s<S>, b: F32s<S>) -> F32s<S> {
     F32s::load_array(a.simd, every_other(a.to_array(), b.to_array(), 1))
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn every_other(a: [f32; LANES], b: [f32; LANES], first: usize) -> [f32; LANES] {
     std::array::from_fn(|lane| (if lane % 4 < 2 { &a } else { &b })[lane / 4 * 4 + lane % 2 * 2 + first])
 }
 
 /// The high 16 bits of each product.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn high_products<S: Simd>(a: u16x32<S>, b: u16x32<S>) -> u16x32<S> {
     return_on_x86!(a, b:
         Avx512::as_avx512, __m512i => _mm512_mulhi_epu16;
@@ -68,13 +68,13 @@ pub(super) fn high_products<S: Simd>(a: u16x32<S>, b: u16x32<S>) -> u16x32<S> {
     u16x32::load_array(a.simd, high_words(a.to_array(), b.to_array()))
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn high_words(a: [u16; 2 * LANES], b: [u16; 2 * LANES]) -> [u16; 2 * LANES] {
     std::array::from_fn(|half| ((u32::from(a[half]) * u32::from(b[half])) >> u16::BITS) as u16)
 }
 
 /// The same for signed numbers.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn signed_high_products<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S> {
     return_on_x86!(a, b:
         Avx512::as_avx512, __m512i => _mm512_mulhi_epi16;
@@ -84,13 +84,13 @@ pub(super) fn signed_high_products<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x3
     i16x32::load_array(a.simd, signed_high_words(a.to_array(), b.to_array()))
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn signed_high_words(a: [i16; 2 * LANES], b: [i16; 2 * LANES]) -> [i16; 2 * LANES] {
     std::array::from_fn(|half| ((i32::from(a[half]) * i32::from(b[half])) >> i16::BITS) as i16)
 }
 
 /// The dot product of each two unsigned bytes of `a` with two signed ones of `b`. It must fit 16 bits.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn byte_dot_products<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S> {
     return_on_x86!(a, b:
         Avx512::as_avx512, __m512i => _mm512_maddubs_epi16;
@@ -100,13 +100,13 @@ pub(super) fn byte_dot_products<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S
     widened_byte_dot_products(a, b)
 }
 
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn widened_byte_dot_products<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S> {
     (a & 0xff) * ((b << 8) >> 8) + ((a >> 8) & 0xff) * (b >> 8)
 }
 
 /// The word of a small table that the low seven bits of each lane number.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub fn pick<S: Simd>(table: &[i32; 8 * LANES], indices: I32s<S>) -> I32s<S> {
     #[cfg(target_arch = "x86_64")]
     if let Some(proof) = indices.simd.level().as_avx512() {
@@ -153,7 +153,7 @@ impl<S: Simd> Packing<S> {
     /// One register at a time: closing the gap between two registers costs more than storing both.
     const WIDTH: usize = S::i32s::LEN;
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(super) fn new(chosen: Mask<S>) -> Self {
         let mut packing = Self { chosen, bits: [0; 4] };
         for register in 0..LANES / Self::WIDTH {
@@ -163,7 +163,7 @@ impl<S: Simd> Packing<S> {
         packing
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn mask_of(&self, register: usize) -> S::mask32s {
         S::mask32s::from_slice(
             self.chosen.token(),
@@ -172,7 +172,7 @@ impl<S: Simd> Packing<S> {
     }
 
     /// Writes the chosen lanes to the start of `to`, and anything after them. Returns how many there are.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(super) fn write(&self, values: I32s<S>, to: &mut [i32; LANES]) -> usize {
         let mut count = 0;
         for register in 0..LANES / Self::WIDTH {
@@ -183,7 +183,7 @@ impl<S: Simd> Packing<S> {
         count
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn packed(&self, register: usize, values: S::i32s) -> S::i32s {
         #[cfg(target_arch = "x86_64")]
         if let (Some(proof), Ok(lanes)) = (values.token().level().as_avx2(), <[i32; 8]>::try_from(values.as_slice())) {
@@ -203,7 +203,7 @@ impl<S: Simd> Packing<S> {
 }
 
 /// Asks the CPU to fetch the cache line at `address`, which need not be valid.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub fn prefetch<S: Simd, T>(simd: S, address: *const T) {
     #[cfg(target_arch = "x86_64")]
     if let Some(proof) = simd.level().as_sse2() {

@@ -18,20 +18,20 @@ macro_rules! lanes_of {
     ($element:ty, $vector:ident) => {
         impl Lanes<$element> {
             /// Reads the vector.
-            #[inline(always)]
+            #[cfg_attr(optimized, inline(always))]
             pub fn load<S: Simd>(&self, simd: S) -> $vector<S> {
                 $vector::load_array_ref(simd, &self.0)
             }
 
             /// Replaces the vector.
-            #[inline(always)]
+            #[cfg_attr(optimized, inline(always))]
             pub fn store<S: Simd>(&mut self, vector: $vector<S>) {
                 vector.store_array(&mut self.0);
             }
         }
 
         impl<S: Simd> From<$vector<S>> for Lanes<$element> {
-            #[inline(always)]
+            #[cfg_attr(optimized, inline(always))]
             fn from(vector: $vector<S>) -> Self {
                 Self(vector.to_array())
             }
@@ -44,21 +44,21 @@ lanes_of!(i32, I32s);
 impl<T> Deref for Lanes<T> {
     type Target = [T; LANES];
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn deref(&self) -> &Self::Target {
         &self.0
     }
 }
 
 impl<T> DerefMut for Lanes<T> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn deref_mut(&mut self) -> &mut Self::Target {
         &mut self.0
     }
 }
 
 /// The word at each lane's index. Indices wrap round, so with a power of two for `COUNT` none needs a bounds check.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub fn gather<S: Simd, const COUNT: usize>(table: &[i32; COUNT], indices: I32s<S>) -> I32s<S> {
     // Through memory, an index is one load. Taking it out of a vector is slower.
     let (stored, mut words) = (Lanes::from(indices), [0; LANES]);
@@ -81,7 +81,7 @@ pub trait QuadSource<'a>: Fn(usize) -> &'a Quad {}
 impl<'a, F: Fn(usize) -> &'a Quad> QuadSource<'a> for F {}
 
 /// Fetches a quad for each lane, as four vectors of fields.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub fn gather_quads<'a, S: Simd>(simd: S, quad_of_lane: impl QuadSource<'a>) -> [F32s<S>; 4] {
     let mut rows = [floats(simd, 0.0); 4];
     for row in 0..4 {
@@ -95,7 +95,7 @@ pub fn gather_quads<'a, S: Simd>(simd: S, quad_of_lane: impl QuadSource<'a>) -> 
 }
 
 /// The reverse of [`gather_quads`]: hands `put` each lane's number and its four fields side by side.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub fn scatter_quads<S: Simd>(fields: [F32s<S>; 4], mut put: impl FnMut(usize, Quad)) {
     let rows = transposed(fields);
     for row in 0..4 {
@@ -109,7 +109,7 @@ pub fn scatter_quads<S: Simd>(fields: [F32s<S>; 4], mut put: impl FnMut(usize, Q
 }
 
 /// The same, to 16 quads in a row.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub fn store_quads<S: Simd>([a, b, c, d]: [F32s<S>; 4], to: &mut [Quad; LANES]) {
     if !is_one_register::<S>() {
         return scatter_quads([a, b, c, d], |lane, quad| to[lane] = quad);
@@ -122,7 +122,7 @@ pub fn store_quads<S: Simd>([a, b, c, d]: [F32s<S>; 4], to: &mut [Quad; LANES]) 
 }
 
 /// Asks the CPU to fetch all of a list.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub fn prefetch_all<S: Simd, T>(simd: S, list: &[T]) {
     for offset in (0..size_of_val(list)).step_by(size_of::<Lanes<i32>>()) {
         prefetch(simd, list.as_ptr().wrapping_byte_add(offset));
@@ -141,25 +141,25 @@ impl Default for QuadTable {
 
 impl QuadTable {
     /// The `nth` quad of the record that starts at `offset`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn get(&self, offset: u16, nth: usize) -> &Quad {
         self.0[usize::from(offset) + 4 * nth..].first_chunk().expect("a record has few quads")
     }
 
     /// The same, to be written.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn get_mut(&mut self, offset: u16, nth: usize) -> &mut Quad {
         self.0[usize::from(offset) + 4 * nth..].first_chunk_mut().expect("a record has few quads")
     }
 
     /// Stores 16 records of one quad each, side by side from `offset` on.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn store_run<S: Simd>(&mut self, offset: u16, fields: [F32s<S>; 4]) {
         store_quads(fields, self.0[usize::from(offset)..].as_chunks_mut().0.first_chunk_mut().expect("there is room"));
     }
 
     /// The `nth` quad of each lane's record, as four vectors of fields.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn gather<S: Simd>(&self, simd: S, offsets: &Lanes<i32>, nth: usize) -> [F32s<S>; 4] {
         gather_quads(simd, |lane| self.get(offsets[lane] as u16, nth))
     }
@@ -176,7 +176,7 @@ impl Default for WordTable {
 
 impl WordTable {
     /// The word at each lane's index.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn gather<S: Simd>(&self, indices: I32s<S>) -> I32s<S> {
         gather(&self.0, indices)
     }
@@ -185,21 +185,21 @@ impl WordTable {
 impl Deref for WordTable {
     type Target = [i32; 1 << u16::BITS];
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn deref(&self) -> &Self::Target {
         &self.0
     }
 }
 
 impl DerefMut for WordTable {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn deref_mut(&mut self) -> &mut Self::Target {
         &mut self.0
     }
 }
 
 /// Transposes the four 4×4 matrices that lie side by side in four vectors.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn transposed<S: Simd>([a, b, c, d]: [F32s<S>; 4]) -> [F32s<S>; 4] {
     let (ab, cd) = (unzip_in_quads(a, b), unzip_in_quads(c, d));
     let (even, odd) = (unzip_in_quads(ab[0], cd[0]), unzip_in_quads(ab[1], cd[1]));
@@ -208,7 +208,7 @@ fn transposed<S: Simd>([a, b, c, d]: [F32s<S>; 4]) -> [F32s<S>; 4] {
 
 /// In each group of four lanes: the even lanes of `a` then `b`, and the odd ones. Staying inside 128 bits makes each
 /// result a single fast shuffle.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub(super) fn unzip_in_quads<S: Simd>(a: F32s<S>, b: F32s<S>) -> [F32s<S>; 2] {
     [instructions::evens_in_quads(a, b), instructions::odds_in_quads(a, b)]
 }

@@ -2,7 +2,8 @@
 //!
 //! A kernel is generic over a [`Simd`] token, so one body serves every instruction set. Two rules keep it fast:
 //! a function that takes vectors is `#[inline(always)]` or `#[simd]`, and it holds no closure over vectors. Code
-//! outside those is compiled for the baseline CPU, and silently runs ten times slower.
+//! outside those is compiled for the baseline CPU, and silently runs ten times slower. This crate forces inlining
+//! only in `optimized` builds, so that the others stay quick to compile.
 //!
 //! Two more keep its bytes the same everywhere: only correctly rounded operations are used, never an approximate
 //! reciprocal; and no NaN or out-of-range value reaches `min`, `max` or a conversion in a lane that counts.
@@ -37,31 +38,31 @@ pub type I32s<S> = fearless_simd::i32x16<S>;
 pub type Mask<S> = fearless_simd::mask32x16<S>;
 
 /// One float in every lane.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub fn floats<S: Simd>(simd: S, value: f32) -> F32s<S> {
     F32s::splat(simd, value)
 }
 
 /// One integer in every lane.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub fn ints<S: Simd>(simd: S, value: i32) -> I32s<S> {
     I32s::splat(simd, value)
 }
 
 /// Whether a vector is one register, so that any of its bytes can go to any lane in one instruction.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 const fn is_one_register<S: Simd>() -> bool {
     S::i32s::LEN == LANES
 }
 
 /// The first `count` lanes.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub fn first_lanes<S: Simd>(simd: S, count: usize) -> Mask<S> {
     LANE_INDEX.load(simd).simd_lt(count as i32)
 }
 
 /// A polynomial by Horner's rule, from its coefficients in rising order.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 pub fn polynomial<S: Simd, const TERMS: usize>(x: F32s<S>, coefficients: [f32; TERMS]) -> F32s<S> {
     let mut sum = floats(x.simd, coefficients[TERMS - 1]);
     for term in (0..TERMS - 1).rev() {
@@ -85,29 +86,29 @@ pub trait FloatLanes<S: Simd> {
 }
 
 impl<S: Simd> FloatLanes<S> for F32s<S> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn fma(self, factor: impl SimdInto<Self, S>, addend: impl SimdInto<Self, S>) -> Self {
         self.mul_add_precise(factor, addend)
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn truncated(self) -> I32s<S> {
         self.to_int()
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn int_bits(self) -> I32s<S> {
         self.bitcast()
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn at_least(self, low: f32) -> Self {
         // x86's `max` returns its second operand when either is NaN. Elsewhere that is the precise form.
         let x86 = cfg!(any(target_arch = "x86", target_arch = "x86_64"));
         if x86 { self.max(low) } else { self.max_precise(low) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn within(self, low: f32, high: f32) -> Self {
         self.at_least(low).min(high)
     }
@@ -124,17 +125,17 @@ pub trait IntLanes<S: Simd> {
 }
 
 impl<S: Simd> IntLanes<S> for I32s<S> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn float(self) -> F32s<S> {
         self.to_float()
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn float_bits(self) -> F32s<S> {
         self.bitcast()
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn shift_down(self, bits: u32) -> Self {
         (self.cast_unsigned() >> bits).cast_signed()
     }
@@ -147,7 +148,7 @@ pub trait MaskLanes {
 }
 
 impl<S: Simd> MaskLanes for Mask<S> {
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn bits(self) -> u16 {
         self.to_bitmask() as u16
     }

@@ -12,45 +12,45 @@ pub struct Pairs<S: Simd>(pub I32s<S>);
 
 impl<S: Simd> Pairs<S> {
     /// From the low 16 bits of each argument.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn new(x: I32s<S>, y: I32s<S>) -> Self {
         Self((x & 0xffff) | (y << 16))
     }
 
     /// One pair in every lane.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn splat(simd: S, x: i32, y: i32) -> Self {
         Self(ints(simd, (x & 0xffff) | (y << 16)))
     }
 
     /// The first of each pair, signed.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn x(self) -> I32s<S> {
         (self.0 << 16) >> 16
     }
 
     /// The second of each pair, signed.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn y(self) -> I32s<S> {
         self.0 >> 16
     }
 
     /// The low 16 bits of each lane, twice.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn twice(value: I32s<S>) -> Self {
         const LOW_HALVES: [u8; 16] = [0, 1, 0, 1, 4, 5, 4, 5, 8, 9, 8, 9, 12, 13, 12, 13];
         Self(value.swizzle_dyn_within_blocks(u8x64::block_splat(LOW_HALVES.simd_into(value.simd))))
     }
 
     /// The second-lowest byte of each lane, in all four of its bytes.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn second_bytes(value: I32s<S>) -> Self {
         const SECOND_BYTES: [u8; 16] = [1, 1, 1, 1, 5, 5, 5, 5, 9, 9, 9, 9, 13, 13, 13, 13];
         Self(value.swizzle_dyn_within_blocks(u8x64::block_splat(SECOND_BYTES.simd_into(value.simd))))
     }
 
     /// Each (x, y) turned a quarter, to (−y, x).
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn perpendicular(self) -> Self {
         const SWAPPED: [u8; 16] = [2, 3, 0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14, 15, 12, 13];
         let swapped = Self(self.0.swizzle_dyn_within_blocks(u8x64::block_splat(SWAPPED.simd_into(self.0.simd))));
@@ -58,7 +58,7 @@ impl<S: Simd> Pairs<S> {
     }
 
     /// The least x and the least y of all lanes, in every lane.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub(super) fn least_of_all(self) -> Self {
         let least = self.min(Self(self.0.rotate_elements_left::<8>()));
         let least = least.min(Self(least.0.rotate_elements_left::<4>()));
@@ -67,81 +67,81 @@ impl<S: Simd> Pairs<S> {
     }
 
     /// The least x and the least y of all lanes.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn least(self) -> [i32; 2] {
         let pair = self.least_of_all().0[0];
         [(pair << 16) >> 16, pair >> 16]
     }
 
     /// The greatest x and the greatest y of all lanes.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn greatest(self) -> [i32; 2] {
         let [x, y] = Self(!self.0).least();
         [!x, !y]
     }
 
     /// The 32 halves, signed.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn signed(self) -> i16x32<S> {
         self.0.bitcast()
     }
 
     /// The 32 halves, unsigned.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn unsigned(self) -> u16x32<S> {
         self.0.bitcast()
     }
 
     /// The signed dot products, in 32 bits: one instruction for two multiplications and a sum.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn dot(self, other: Self) -> I32s<S> {
         self.signed().pairwise_dot_product(other.signed())
     }
 
     /// The lesser on each axis.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn min(self, other: Self) -> Self {
         Self(self.signed().min(other.signed()).bitcast())
     }
 
     /// The greater on each axis.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn max(self, other: Self) -> Self {
         Self(self.signed().max(other.signed()).bitcast())
     }
 
     /// Both halves times 2 to the power `bits`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn shift_up(self, bits: u32) -> Self {
         Self((self.signed() << bits).bitcast())
     }
 
     /// Both halves, as unsigned, divided by 2 to the power `bits`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn shift_down(self, bits: u32) -> Self {
         Self((self.unsigned() >> bits).bitcast())
     }
 
     /// Unsigned halves times unsigned fractions of 65,536, rounded down.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn scale(self, fractions: Self) -> Self {
         Self(instructions::high_products(self.unsigned(), fractions.unsigned()).bitcast())
     }
 
     /// Signed halves times signed fractions of 65,536, rounded down.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn scale_signed(self, fractions: Self) -> Self {
         Self(instructions::signed_high_products(self.signed(), fractions.signed()).bitcast())
     }
 
     /// In each half: the two signed bytes of `bytes`, times the two unsigned ones of `weights`, which add up to 255.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn weigh_bytes(bytes: I32s<S>, weights: Self) -> Self {
         Self(instructions::byte_dot_products(weights.signed(), Self(bytes).signed()).bitcast())
     }
 
     /// The lanes whose two halves, as unsigned, are both at most those of `limit`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn both_at_most(self, limit: Self) -> Mask<S> {
         self.unsigned().saturating_sub(limit.unsigned()).bitcast::<I32s<S>>().simd_eq(0)
     }
@@ -150,7 +150,7 @@ impl<S: Simd> Pairs<S> {
 impl<S: Simd> Add for Pairs<S> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn add(self, other: Self) -> Self {
         Self((self.signed() + other.signed()).bitcast())
     }
@@ -159,7 +159,7 @@ impl<S: Simd> Add for Pairs<S> {
 impl<S: Simd> Sub for Pairs<S> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn sub(self, other: Self) -> Self {
         Self((self.signed() - other.signed()).bitcast())
     }

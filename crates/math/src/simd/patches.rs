@@ -29,7 +29,7 @@ pub struct Places {
 
 impl Places {
     /// From each patch's first column and row, in an image of `T`.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn set<S: Simd, T>(&mut self, corners: Pairs<S>, pitch: usize) {
         let (simd, size) = (corners.0.simd, size_of::<T>() as i32);
         let to_position = Pairs::splat(simd, 1, pitch as i32);
@@ -67,7 +67,7 @@ impl<'a, T: Pod, const ROWS: usize> Patches<'a, T, ROWS> {
     }
 
     /// `texels` has a [`padded_length`](Self::padded_length).
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn new(texels: &'a [T], pitch: usize) -> Self {
         let starts = (texels.len() - (Self::HEIGHT - 1) * pitch - Self::WIDTH) as u32;
         // If the compiler knew how the mask was made, it would narrow the sums, and then fail to match them.
@@ -80,7 +80,7 @@ impl<'a, T: Pod, const ROWS: usize> Patches<'a, T, ROWS> {
     }
 
     /// For each row, two vectors that hold each patch's bytes in `order`. A start that is out of range reads any texel.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn fetch<S: Simd>(&self, simd: S, places: &Places, order: [u8; PATCH_BYTES]) -> [[I32s<S>; 2]; ROWS] {
         match places.bands {
             1 if is_one_register::<S>() => self.pick::<S, 1>(simd, places, order),
@@ -90,7 +90,7 @@ impl<'a, T: Pod, const ROWS: usize> Patches<'a, T, ROWS> {
     }
 
     /// Asks for most of the cache lines that [`fetch`](Self::fetch) will read from an image.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn prefetch<S: Simd>(simd: S, texels: &[T], pitch: usize, places: &Places) {
         /// Lanes in every row and column of a block. Their texels share cache lines with nearly all of the others.
         const DIAGONAL: [usize; 4] = [0, 5, 10, 15];
@@ -111,7 +111,7 @@ impl<'a, T: Pod, const ROWS: usize> Patches<'a, T, ROWS> {
     }
 
     /// A patch's later rows are picked with the same indices, from bands that start that much lower.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn pick<S: Simd, const BANDS: usize>(&self, simd: S, places: &Places, order: [u8; 8]) -> [[I32s<S>; 2]; ROWS] {
         let mut window = [u8x32::splat(simd, 0); MOST_ROWS];
         for row in 0..BANDS * BAND_ROWS + ROWS - 1 {
@@ -133,7 +133,7 @@ impl<'a, T: Pod, const ROWS: usize> Patches<'a, T, ROWS> {
         words
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn gather<S: Simd>(&self, simd: S, starts: &Lanes<i32>, order: [u8; 8]) -> [[I32s<S>; 2]; ROWS] {
         let [a, b, c, d] = starts.as_chunks().0 else { unreachable!("a vector is four quads") };
         let [a, b, c, d] =
@@ -152,7 +152,7 @@ impl<'a, T: Pod, const ROWS: usize> Patches<'a, T, ROWS> {
     }
 
     /// For each row, the eight bytes at each of four starts, two by two. As floats, a pair takes one instruction fewer.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn fetch_four<S: Simd>(&self, simd: S, starts: &[i32; 4]) -> [[f64x2<S>; 2]; ROWS] {
         let mut pairs = [[f64x2::splat(simd, 0.0); 2]; ROWS];
         for pair in 0..2 {
@@ -167,7 +167,7 @@ impl<'a, T: Pod, const ROWS: usize> Patches<'a, T, ROWS> {
         pairs
     }
 
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     fn bytes_at<const COUNT: usize>(&self, row: usize, start: u32) -> &'a [u8; COUNT] {
         let start = start as usize & self.mask;
         bytemuck::cast_slice(&self.rows[row][start..start + Self::WIDTH]).first_chunk().expect("a window is the widest")
@@ -175,7 +175,7 @@ impl<'a, T: Pod, const ROWS: usize> Patches<'a, T, ROWS> {
 }
 
 /// Each eight bytes in another order.
-#[inline(always)]
+#[cfg_attr(optimized, inline(always))]
 fn reordered<S: Simd>(words: I32s<S>, order: [u8; 8]) -> I32s<S> {
     let (first, to_second) = (u64::from_ne_bytes(order), u64::from_ne_bytes([8; 8]));
     let indices: [u8; 16] = bytemuck::cast([first, first + to_second]);

@@ -19,25 +19,25 @@ impl<const FIELDS: usize> Default for LaneQueue<FIELDS> {
 
 impl<const FIELDS: usize> LaneQueue<FIELDS> {
     /// How many records wait.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn len(&self) -> usize {
         self.len as usize
     }
 
     /// Whether no record waits.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }
 
     /// Forgets every record.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn clear(&mut self) {
         self.len = 0;
     }
 
     /// Appends a record for each `chosen` lane, in lane order.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn push<S: Simd>(&mut self, chosen: Mask<S>, record: [I32s<S>; FIELDS]) {
         let (packing, start, mut added) = (instructions::Packing::new(chosen), self.len(), 0);
         if start + 2 * LANES > self.fields[0].len() {
@@ -59,7 +59,7 @@ impl<const FIELDS: usize> LaneQueue<FIELDS> {
 
     /// Removes the last 16 records, or all if there are fewer. Returns them and the lanes that hold one; the other
     /// lanes hold stale records.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn pop<S: Simd>(&mut self, simd: S) -> ([I32s<S>; FIELDS], Mask<S>) {
         let count = self.len().min(LANES);
         self.len -= count as u32;
@@ -71,19 +71,19 @@ impl<const FIELDS: usize> LaneQueue<FIELDS> {
     }
 
     /// One field of the 16 records from `first` on. Lanes past the end are stale.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn load<S: Simd>(&self, simd: S, field: usize, first: usize) -> I32s<S> {
         I32s::from_slice(simd, &self.fields[field][first..first + LANES])
     }
 
     /// Replaces one field of the 16 records from `first` on.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn store<S: Simd>(&mut self, field: usize, first: usize, values: I32s<S>) {
         values.store_slice(&mut self.fields[field][first..first + LANES]);
     }
 
     /// Every record's value of each field.
-    #[inline(always)]
+    #[cfg_attr(optimized, inline(always))]
     pub fn fields(&self) -> [&[i32]; FIELDS] {
         std::array::from_fn(|field| &self.fields[field][..self.len()])
     }

@@ -1,7 +1,8 @@
 //! The threads' working memory, and how a phase's tasks are handed out.
 //!
 //! Rayon runs one job for each worker, and each job takes tasks from a lock-free queue until it is empty. With the
-//! heaviest tasks first, the threads finish nearly together, which splitting a range in halves does not achieve.
+//! heaviest tasks first, or all of them short, the threads finish nearly together, which splitting a range in halves does
+//! not achieve.
 
 use crossbeam::{queue::ArrayQueue, utils::CachePadded};
 use glam::UVec2;
@@ -11,7 +12,10 @@ use rastile_shading::ShadingMemory;
 use rayon::prelude::*;
 
 use super::vigil::Vigil;
-use crate::profile::{Meter, PhaseKind, Profile, Recorder};
+use crate::{
+    Error,
+    profile::{Meter, PhaseKind, Profile, Recorder},
+};
 
 /// What one thread works with.
 #[derive(Default)]
@@ -20,7 +24,7 @@ pub(crate) struct Worker {
     pub(super) rasterizer: Rasterizer,
     pub(super) shading: ShadingMemory,
     pub(super) meter: Meter,
-    /// Set if a region held more than could be drawn.
+    /// Set if a task met more than could be drawn.
     pub(super) overflowed: bool,
 }
 
@@ -53,10 +57,11 @@ impl Crew {
         self.planned_threads
     }
 
-    /// Whether any region since the last call held more than could be drawn.
-    pub(super) fn take_overflow(&mut self) -> bool {
+    /// Fails if any task since the last call met more than could be drawn.
+    pub(super) fn check_overflow(&mut self) -> Result<(), Error> {
         let workers = self.workers.iter_mut().filter_map(|worker| worker.as_mut());
-        workers.fold(false, |any, worker| std::mem::take(&mut worker.overflowed) | any)
+        let overflowed = workers.fold(false, |any, worker| std::mem::take(&mut worker.overflowed) | any);
+        if overflowed { Err(Error::TooDense) } else { Ok(()) }
     }
 
     /// Starts `tasks` in order, and returns when all are done.

@@ -1,6 +1,6 @@
 //! What cameras and lights share: sorting objects into regions, choosing the regions' sizes, and drawing one.
 
-use std::ops::Range;
+use std::{ops::Range, sync::atomic::AtomicUsize};
 
 use rastile_binning::{Candidates, Pass, Region, RegionGrid};
 use rastile_math::grid::TILE_SIZE;
@@ -23,6 +23,7 @@ const TILE_LOAD: u64 = 64;
 pub(super) struct Sorted {
     grid: RegionGrid,
     runs: Vec<Candidates>,
+    entries: AtomicUsize,
 }
 
 /// The task of finding one run's candidates.
@@ -31,11 +32,12 @@ pub(super) struct Search<'a> {
     grid: RegionGrid,
     objects: Range<usize>,
     found: &'a mut Candidates,
+    entries: &'a AtomicUsize,
 }
 
 impl Search<'_> {
     pub(super) fn run(self, worker: &mut Worker) {
-        self.found.find(&self.pass, &self.grid, self.objects);
+        worker.overflowed |= self.found.find(&self.pass, &self.grid, self.objects, self.entries).is_err();
         worker.meter.counts.geometry += self.found.counts;
         worker.meter.lap(Stage::Culling);
     }
@@ -46,14 +48,16 @@ impl Sorted {
     pub(super) fn searches<'a>(&'a mut self, pass: Pass<'a>, threads: usize) -> impl Iterator<Item = Search<'a>> {
         let (grid, objects) = (RegionGrid::new(pass.view, pass.samples), pass.snapshot.scene.objects.len());
         let runs = (objects / LEAST_OBJECTS_PER_RUN).clamp(1, threads);
-        self.grid = grid;
+        (self.grid, self.entries) = (grid, AtomicUsize::new(0));
         self.runs.resize_with(runs, Candidates::default);
         let start = move |run: usize| (objects as u64 * run as u64 / runs as u64) as usize;
+        let entries = &self.entries;
         (0..).zip(&mut self.runs).map(move |(run, found)| Search {
             pass,
             grid,
             objects: start(run)..start(run + 1),
             found,
+            entries,
         })
     }
 

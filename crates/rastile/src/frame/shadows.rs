@@ -58,9 +58,11 @@ impl Shadows {
             .map(|view| Pass { view, samples: Samples::One, purpose: Purpose::Shadow, ..*camera })
             .collect();
         self.prepare(crew, camera, &passes, visible);
+        crew.check_overflow()?;
         let tasks = self.plan(&passes, crew.planned_threads());
         crew.run(PhaseKind::ShadowMaps, tasks, |worker, task| task.run(worker));
-        if crew.take_overflow() { Err(Error::TooDense) } else { Ok(&self.lights) }
+        crew.check_overflow()?;
+        Ok(&self.lights)
     }
 
     /// Returns the view of every face.

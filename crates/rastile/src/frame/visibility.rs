@@ -27,6 +27,7 @@ impl Visibility {
         let (threads, tile_counts) = (crew.planned_threads(), camera.view.tiles());
         let searches = self.sorted.searches(*camera, threads).collect();
         crew.run(PhaseKind::Candidates, searches, |worker, search| search.run(worker));
+        crew.check_overflow()?;
 
         let mut regions: Vec<(Region, u64)> = self.sorted.loaded_regions(Some).collect();
         let total_load = regions.iter().map(|&(_, load)| load).sum();
@@ -45,6 +46,7 @@ impl Visibility {
             }
             worker.meter.lap(Stage::Rasterizing);
         });
-        if crew.take_overflow() { Err(Error::TooDense) } else { Ok(&self.tiles) }
+        crew.check_overflow()?;
+        Ok(&self.tiles)
     }
 }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use glam::UVec2;
-use rastile_math::grid::TILE_SIZE;
+use rastile_math::grid::tiles_over;
 
 use super::{Counts, Phase, PhaseKind, Profile, Stage, Task, TileCost, Viewpoint};
 
@@ -104,7 +104,7 @@ impl Recorder {
     }
 
     pub(crate) fn finish(self, size: UVec2) -> Profile {
-        let (wall, tile_counts) = (self.frame_start.elapsed(), size.map(|side| side.div_ceil(TILE_SIZE as u32)));
+        let (wall, tile_counts) = (self.frame_start.elapsed(), tiles_over(size));
         let mut tiles = vec![TileCost::default(); tile_counts.element_product() as usize];
         for (tile, cost) in self.tile_costs {
             let total = &mut tiles[(tile.y * tile_counts.x + tile.x) as usize];

@@ -98,6 +98,15 @@ pub struct TileCost {
     pub thread: usize,
 }
 
+/// The cost at the top of a heat map's scale. It leaves out the dearest hundredth of the tiles, where the system may have
+/// interrupted a thread.
+pub fn hottest_cost(tile_costs: impl IntoIterator<Item = Duration>) -> Duration {
+    const TILES_FOR_EACH_LEFT_OUT: usize = 100;
+    let mut costs: Vec<Duration> = tile_costs.into_iter().collect();
+    costs.sort_unstable();
+    costs.iter().copied().nth_back(costs.len() / TILES_FOR_EACH_LEFT_OUT).unwrap_or_default()
+}
+
 impl Profile {
     /// The CPU time in each stage, for the camera or for the lights.
     pub fn stages_for(&self, viewpoint: Viewpoint) -> StageTimes {

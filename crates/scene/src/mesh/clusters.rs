@@ -13,36 +13,12 @@ use rastile_math::{
 use rayon::prelude::*;
 
 use super::{
-    Topology,
+    Topology, corners,
     partition::{self, Centered},
 };
 
-/// A triangle's corners in its cluster's positions, and its own number in the cluster, in 7 bits each from the
-/// lowest. A spare lane is zero: a triangle with no area.
-pub struct Corners;
-
-impl Corners {
-    /// The width of each of the four fields.
-    pub const BITS: u32 = 7;
-    /// The most triangles, and the most positions, in a cluster.
-    pub const LIMIT: usize = 1 << Self::BITS;
-
-    /// Packs a triangle.
-    #[inline(always)]
-    pub const fn pack([a, b, c]: [usize; 3], number: usize) -> i32 {
-        (a | b << Self::BITS | c << (2 * Self::BITS) | number << (3 * Self::BITS)) as i32
-    }
-
-    /// A packed triangle's corners and number.
-    #[inline(always)]
-    pub fn unpack(triangle: i32) -> ([usize; 3], usize) {
-        let field = |index: u32| (triangle as usize >> (index * Self::BITS)) % Self::LIMIT;
-        ([field(0), field(1), field(2)], field(3))
-    }
-}
-
 /// A line or a point is drawn as a quad, whose four corners must fit a cluster's positions.
-const STROKES_PER_CLUSTER: usize = Corners::LIMIT / 4;
+const STROKES_PER_CLUSTER: usize = corners::LIMIT / 4;
 
 /// Where one cluster's data lies.
 #[derive(Clone, Debug)]
@@ -70,7 +46,7 @@ pub struct Clusters {
     /// Positions; spare lanes repeat a busy one. Triangles index them. Points have one vector for each 16, and lines
     /// two: the starts, then the ends.
     pub positions: Vec<[Lanes<f32>; 3]>,
-    /// For triangle meshes, each primitive's [`Corners`].
+    /// For triangle meshes, each primitive's [`corners`].
     pub triangles: Vec<Lanes<i32>>,
     /// The boxes of each group's clusters.
     pub cluster_boxes: Vec<Boxes>,
@@ -111,7 +87,7 @@ pub(super) struct Source<'a, V> {
 
 impl<V: Fn(usize) -> usize + Sync> Source<'_, V> {
     pub(super) fn cluster(&self) -> Clustered {
-        let run = if self.topology == Topology::Triangles { Corners::LIMIT } else { STROKES_PER_CLUSTER };
+        let run = if self.topology == Topology::Triangles { corners::LIMIT } else { STROKES_PER_CLUSTER };
         let mut items: Vec<Centered> = (0..self.primitive_count as u32)
             .into_par_iter()
             .with_min_len(run * LANES)
@@ -174,7 +150,7 @@ impl<V: Fn(usize) -> usize + Sync> Source<'_, V> {
             Welding::ByVertex => [vertex as u32, 0, 0],
         };
         // Fetching every corner first lets the cache misses overlap.
-        let mut corners = [(0, [0; 3]); 3 * Corners::LIMIT];
+        let mut corners = [(0, [0; 3]); 3 * corners::LIMIT];
         for (triangle, item) in corners.as_chunks_mut::<3>().0.iter_mut().zip(items) {
             for corner in 0..3 {
                 let vertex = (self.vertex_at)(3 * item.primitive as usize + corner);
@@ -184,7 +160,7 @@ impl<V: Fn(usize) -> usize + Sync> Source<'_, V> {
         // A hash table with linear probing, so sparse that a probe is rare. Whether a position is new cannot be
         // predicted, so each is written down where an empty slot leads, and only a new one moves the count on.
         let mut slots = [EMPTY; 1 << SLOT_BITS];
-        let (mut known, mut count, mut numbers) = ([(0, [0; 3]); 1 << u8::BITS], 0, [0; 3 * Corners::LIMIT]);
+        let (mut known, mut count, mut numbers) = ([(0, [0; 3]); 1 << u8::BITS], 0, [0; 3 * corners::LIMIT]);
         for (number, &(vertex, key)) in numbers.iter_mut().zip(&corners[..3 * items.len()]) {
             let hash = key.iter().fold(0u32, |hash, &word| (hash.rotate_left(13) ^ word).wrapping_mul(0x9e37_79b9));
             let mut slot = (hash >> (u32::BITS - SLOT_BITS)) as usize;
@@ -195,13 +171,13 @@ impl<V: Fn(usize) -> usize + Sync> Source<'_, V> {
             slots[slot] = slots[slot].min(count);
             *number = usize::from(slots[slot]);
             count += u8::from(slots[slot] == count);
-            if usize::from(count) > Corners::LIMIT {
+            if usize::from(count) > corners::LIMIT {
                 return None;
             }
         }
         let triangles = numbers.as_chunks().0[..items.len()].iter().enumerate();
         let vertices = known[..usize::from(count)].iter().map(|&(vertex, _)| vertex);
-        Some((vertices.collect(), triangles.map(|(number, &corners)| Corners::pack(corners, number)).collect()))
+        Some((vertices.collect(), triangles.map(|(number, &corners)| corners::pack(corners, number)).collect()))
     }
 
     fn add_cluster(&self, items: &[Centered], vertices: &[u32], triangles: &[i32], to: &mut Clustered) {

@@ -3,11 +3,14 @@
 //! A mesh is kept twice. The geometry stage reads bare positions from its [`Clusters`]; shading reads whole vertices,
 //! and only those of the primitives that turn out to be visible.
 
+mod assembly;
 mod builder;
 mod clusters;
+pub mod corners;
 mod fans;
 mod normals;
 mod partition;
+mod shaded;
 mod star;
 mod tangents;
 mod wireframe;
@@ -15,16 +18,13 @@ mod wireframe;
 use std::{fmt, sync::OnceLock};
 
 pub use builder::{MeshBuilder, MeshError};
-pub use clusters::{Boxes, Cluster, Clusters, Corners};
-use clusters::{Source, Welding};
+use clusters::Welding;
+pub use clusters::{Boxes, Cluster, Clusters};
 use glam::{Vec2, Vec3, Vec4};
 use rastile_math::{
     Bounds,
     simd::{LANES, Lanes, Quad},
 };
-use rayon::prelude::*;
-
-use crate::shader::Vertex;
 
 /// Fewer vertices are not worth waking another thread for.
 const VERTICES_PER_TASK: usize = 2048;
@@ -247,121 +247,9 @@ impl Mesh {
         best
     }
 
-    /// A copy whose vertices `shade` has changed, in parallel. Its boxes are fitted again, so culling stays right.
-    pub(crate) fn with_shaded_vertices(&self, shade: impl Fn(&mut Vertex) + Sync) -> Mesh {
-        let source = made_once(&self.unwelded, || self.rebuilt(Welding::ByVertex));
-        let shaded = source.vertices.par_iter().enumerate().with_min_len(VERTICES_PER_TASK).map(|(index, packed)| {
-            let mut vertex = Vertex {
-                position: packed.position(),
-                normal: packed.normal(),
-                uv: packed.uv(),
-                color: source.colors().map_or(Vec4::ONE, |colors| colors[index]),
-                extras: source.extras().map_or(Vec4::ZERO, |extras| extras[index]),
-            };
-            shade(&mut vertex);
-            (PackedVertex::new(vertex.position, vertex.normal, vertex.uv), (vertex.color, vertex.extras))
-        });
-        let (vertices, (colors, extras)): (Vec<PackedVertex>, (Vec<Vec4>, Vec<Vec4>)) = shaded.unzip();
-        let moved = |sources| clusters::position_lanes(sources, |vertex| vertices[vertex].position());
-        let mut clusters =
-            Clusters { positions: source.position_sources.iter().map(moved).collect(), ..source.clusters.clone() };
-        clusters.fit_boxes();
-        Mesh {
-            bounds: Bounds::around(vertices.iter().map(PackedVertex::position)),
-            least_alpha: least_alpha(&colors),
-            is_star_shaped: false,
-            clusters,
-            vertices,
-            colors: Some(colors),
-            extras: Some(extras),
-            position_sources: Vec::new(),
-            corners: source.corners.clone(),
-            polygon_edges: source.polygon_edges.clone(),
-            edge_faces: Vec::new(),
-            given_tangents: source.given_tangents.clone(),
-            generated_tangents: OnceLock::new(),
-            wireframe: OnceLock::new(),
-            unwelded: OnceLock::new(),
-            ..*source
-        }
-    }
-
     /// The primitive slots that hold a primitive.
     fn slots(&self) -> impl Iterator<Item = usize> {
         self.clusters.list.iter().flat_map(|cluster| cluster.primitives.start as usize..cluster.primitives.end as usize)
-    }
-
-    /// A builder with this mesh's vertices, and no indices yet.
-    fn attributes(&self, topology: Topology) -> MeshBuilder {
-        MeshBuilder {
-            normals: self.normals().map(Iterator::collect),
-            uvs: self.uvs().map(Iterator::collect),
-            colors: self.colors.clone(),
-            extras: self.extras.clone(),
-            tangents: self.given_tangents.clone(),
-            ..MeshBuilder::new(topology, self.positions().collect())
-        }
-    }
-
-    fn rebuilt(&self, welding: Welding) -> Mesh {
-        let indices: Vec<u32> = self.primitives().flatten().copied().collect();
-        let builder =
-            self.attributes(self.topology).indices(indices).polygon_edges(self.polygon_edges().collect::<Vec<_>>());
-        Self::clustered(builder, welding).0
-    }
-
-    fn from_checked(builder: MeshBuilder) -> Mesh {
-        Self::clustered(builder, Welding::ByPosition).0
-    }
-
-    /// The mesh, and for each of its primitive slots the builder's primitive.
-    fn clustered(builder: MeshBuilder, welding: Welding) -> (Mesh, Vec<u32>) {
-        let (topology, positions) = (builder.topology, &builder.positions[..]);
-        let primitive_count = builder.corner_count() / topology.corners();
-        let vertex_at = |corner| builder.vertex_at(corner);
-        let mut clustered = Source { topology, welding, positions, primitive_count, vertex_at }.cluster();
-
-        let mut corners = builder.corners_of(&clustered.order);
-        let (used, numbers) = builder::number_by_first_use(&mut corners, positions.len());
-        clustered.position_sources.as_flattened_mut().iter_mut().for_each(|vertex| *vertex = numbers[*vertex as usize]);
-
-        let pack = |&vertex: &u32| {
-            let normal = builder
-                .normals
-                .as_ref()
-                .map_or(Vec3::ZERO, |normals| normals[vertex as usize].as_dvec3().normalize_or_zero().as_vec3());
-            let uv = builder.uvs.as_ref().map_or(Vec2::ZERO, |uvs| uvs[vertex as usize]);
-            PackedVertex::new(positions[vertex as usize], normal, uv)
-        };
-        let vertices: Vec<PackedVertex> = used.par_iter().with_min_len(VERTICES_PER_TASK).map(pack).collect();
-        let [colors, extras, given_tangents] = [&builder.colors, &builder.extras, &builder.tangents]
-            .map(|values| values.as_ref().map(|values| picked(values, &used)));
-        let edges_in_order = |edges: &Vec<u8>| {
-            clustered.order.iter().map(|&at| edges.get(at as usize).map_or(0, |&edges| edges)).collect()
-        };
-        let mesh = Mesh {
-            topology,
-            bounds: Bounds::around(vertices.iter().map(PackedVertex::position)),
-            primitive_count,
-            is_star_shaped: false,
-            polygon_edges: builder.polygon_edges.as_ref().map(edges_in_order),
-            clusters: clustered.clusters,
-            welding,
-            position_sources: clustered.position_sources,
-            corners,
-            edge_faces: Vec::new(),
-            vertices,
-            has_normals: builder.normals.is_some(),
-            has_uvs: builder.uvs.is_some(),
-            least_alpha: colors.as_deref().map_or(1.0, least_alpha),
-            colors,
-            extras,
-            given_tangents,
-            generated_tangents: OnceLock::new(),
-            wireframe: OnceLock::new(),
-            unwelded: OnceLock::new(),
-        };
-        (Mesh { is_star_shaped: star::is_star_shaped(&mesh), ..mesh }, clustered.order)
     }
 }
 
@@ -378,10 +266,6 @@ fn made_once(cell: &OnceLock<Box<Mesh>>, make: impl FnOnce() -> Mesh) -> &Mesh {
         let mesh = Box::new(make());
         cell.get_or_init(|| mesh)
     })
-}
-
-fn picked<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
-    indices.iter().map(|&index| values[index as usize]).collect()
 }
 
 fn least_alpha(colors: &[Vec4]) -> f32 {

@@ -8,7 +8,10 @@ mod mips;
 use std::fmt;
 
 use glam::UVec2;
-use rastile_math::{grid::MAX_SIDE, simd::Patches};
+use rastile_math::{
+    grid::{MAX_SIDE, is_valid_size},
+    simd::Patches,
+};
 
 /// What a texture's red, green and blue mean. Alpha is always linear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -119,8 +122,7 @@ impl fmt::Debug for Texture {
 }
 
 fn checked_size(width: u32, height: u32) -> Result<UVec2, TextureError> {
-    let fits = [width, height].iter().all(|side| (1..=MAX_SIDE).contains(side));
-    if fits { Ok(UVec2::new(width, height)) } else { Err(TextureError::Size(width, height)) }
+    Some(UVec2::new(width, height)).filter(|&size| is_valid_size(size)).ok_or(TextureError::Size(width, height))
 }
 
 /// One level of a texture.

@@ -132,7 +132,7 @@ impl Director {
         let before = self.rig;
         movement(&mut self.rig);
         self.is_at_home = false;
-        if self.subject.has_studio_lights() && !self.is_walking {
+        if self.subject.loaded.has_studio_lights && !self.is_walking {
             self.turn_lights(self.rig.azimuth_from(&before));
         }
     }

@@ -12,7 +12,7 @@ use super::{Controller, Errand, Input, keys::Key};
 use crate::{
     drawing::{Painter, Picture, Request},
     loading::Subject,
-    staging::Stage,
+    staging::SceneCache,
 };
 
 const SIZE: UVec2 = uvec2(96, 64);
@@ -89,7 +89,7 @@ impl Harness {
     }
 
     fn scene(&self) -> Scene {
-        Stage::default().set(&self.request().staging).clone()
+        SceneCache::default().set(&self.request().staging).clone()
     }
 
     fn center_of(&self, object: usize) -> Vec3 {

@@ -7,7 +7,7 @@ use rastile::{
 };
 
 use super::{Picture, Tint};
-use crate::staging::{Channel, Stage, Staging};
+use crate::staging::{Channel, SceneCache, Staging};
 
 /// A picture to draw, and how.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,12 +31,12 @@ pub(crate) struct Frame {
 
 pub(crate) struct Painter {
     renderer: Renderer,
-    stage: Stage,
+    scenes: SceneCache,
 }
 
 impl Painter {
     pub(crate) fn new(threads: usize, simd: SimdLevel) -> Result<Self, Error> {
-        Ok(Self { renderer: new_renderer(threads, simd)?, stage: Stage::default() })
+        Ok(Self { renderer: new_renderer(threads, simd)?, scenes: SceneCache::default() })
     }
 
     /// Draws into a picture that is no longer needed.
@@ -47,7 +47,7 @@ impl Painter {
         let &Request { ref staging, tint, is_draft, .. } = request;
         let samples =
             if is_draft || staging.modes.channel != Channel::Color { Samples::One } else { staging.shot().samples };
-        let (scene, shot) = (self.stage.set(staging), &Shot { samples, ..staging.shot() });
+        let (scene, shot) = (self.scenes.set(staging), &Shot { samples, ..staging.shot() });
         picture.resize(shot.size);
         match staging.modes.channel {
             Channel::Color => self.renderer.render_argb(scene, shot, &mut picture.pixels)?,
@@ -64,7 +64,7 @@ impl Painter {
     /// The point of the scene that a pixel shows.
     pub(crate) fn pick(&mut self, staging: &Staging, pixel: Vec2) -> Result<Option<Vec3>, Error> {
         let pixel = pixel.as_uvec2().min(staging.size - 1);
-        let geometry = self.renderer.geometry(self.stage.set(&staging.solid()), &staging.shot())?;
+        let geometry = self.renderer.geometry(self.scenes.set(&staging.solid()), &staging.shot())?;
         let (index, view) = (pixel.y as usize * staging.size.x as usize + pixel.x as usize, view_of(staging)?);
         Ok((geometry.ids[index] != 0).then(|| view.world_point(pixel.as_vec2() + 0.5, geometry.depth[index])))
     }

@@ -105,11 +105,8 @@ impl Picture {
     }
 }
 
-/// The cost at the top of the scale. It leaves out the dearest hundredth, where the system interrupted a thread.
 pub(crate) fn hottest_cost(profile: &Profile) -> Duration {
-    let mut times: Vec<Duration> = profile.tiles.iter().map(|tile| tile.time).collect();
-    times.sort_unstable();
-    times.get(times.len() * 99 / 100).copied().unwrap_or_default()
+    rastile::profile::hottest_cost(profile.tiles.iter().map(|tile| tile.time))
 }
 
 #[cfg(test)]

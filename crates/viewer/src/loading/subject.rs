@@ -32,9 +32,9 @@ impl Subject {
     pub(crate) fn load(path: Option<PathBuf>, mut file: SceneFile, cache: &AssetCache) -> Result<Self, Error> {
         let hides_shadows = file.render.shadows.take() == Some(false);
         let mut loaded = file.load(cache)?;
-        let (objects, own_count) = (&mut loaded.scene.objects, loaded.entries.last().map_or(0, |entry| entry.end));
-        let has_ground = objects.len() > own_count;
-        objects.truncate(own_count);
+        let own_count = loaded.own_objects().len();
+        let has_ground = loaded.scene.objects.len() > own_count;
+        loaded.scene.objects.truncate(own_count);
         let radius = Some(loaded.scene.bounds().radius()).filter(|radius| radius.is_normal()).unwrap_or(1.0);
         Ok(Self { path, file, loaded, hides_shadows, has_ground, radius })
     }
@@ -47,11 +47,6 @@ impl Subject {
     pub(crate) fn home_camera(&self, size: UVec2) -> Camera {
         let (table, LoadedScene { scene, shot, up, .. }) = (&self.file.camera, &self.loaded);
         if table.frames_scene() && size != shot.size { table.framed_camera(scene, *up, size) } else { shot.camera }
-    }
-
-    /// Whether the lights were placed around the camera for want of any others.
-    pub(crate) fn has_studio_lights(&self) -> bool {
-        self.file.light.is_empty() && self.file.render.model_lights != Some(true)
     }
 
     /// Whether the file, left as it is, has any shadow.

@@ -2,7 +2,7 @@
 //!
 //! Positions are in points. A point is one pixel, or several on a very large window.
 
-use font8x8::{BASIC_FONTS, GREEK_FONTS, LATIN_FONTS, UnicodeFonts};
+use font8x8::{BASIC_FONTS, GREEK_FONTS, HIRAGANA_FONTS, LATIN_FONTS, UnicodeFonts};
 use rastile::glam::{IVec2, Vec2, ivec2};
 
 use crate::{
@@ -122,5 +122,5 @@ impl<'a> Canvas<'a> {
 fn glyph(character: char) -> [u8; 8] {
     let known =
         BASIC_FONTS.get(character).or_else(|| LATIN_FONTS.get(character)).or_else(|| GREEK_FONTS.get(character));
-    known.or_else(|| BASIC_FONTS.get('?')).unwrap_or_default()
+    known.or_else(|| HIRAGANA_FONTS.get(character)).or_else(|| BASIC_FONTS.get('?')).unwrap_or_default()
 }

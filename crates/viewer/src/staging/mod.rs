@@ -68,7 +68,7 @@ impl Staging {
         if self.modes.finish != Finish::default() {
             for entry in &self.subject.loaded.entries {
                 let copies = &mut scene.objects[entry.clone()];
-                let model = Arc::new(self.modes.finish.applied_to(&copies[0].model));
+                let model = Arc::new(copies[0].model.map_materials(|material| self.modes.finish.applied_to(material)));
                 copies.iter_mut().for_each(|copy| copy.model = model.clone());
             }
         }
@@ -127,9 +127,9 @@ impl Staging {
 
 /// Keeps the scene of the last staging, since most frames move nothing but the camera.
 #[derive(Default)]
-pub(crate) struct Stage(Option<(Staging, Scene)>);
+pub(crate) struct SceneCache(Option<(Staging, Scene)>);
 
-impl Stage {
+impl SceneCache {
     pub(crate) fn set(&mut self, staging: &Staging) -> &Scene {
         self.0.take_if(|(last, _)| !staging.has_objects_of(last));
         let (_, scene) = self.0.get_or_insert_with(|| (staging.clone(), staging.furnished_scene()));

@@ -1,9 +1,7 @@
 //! The ways of drawing that keys step through.
 
-use std::{collections::HashMap, sync::Arc};
-
 use rastile::{
-    Cull, Edges, Filter, Material, Model, Part, Samples, Shading,
+    Cull, Edges, Filter, Material, Samples, Shading,
     formats::scene_file::{Keyword, MaterialTable},
 };
 
@@ -49,17 +47,7 @@ pub(super) struct Finish {
 }
 
 impl Finish {
-    /// Meshes and textures are shared with `model`, and parts that shared a material still do.
-    pub(super) fn applied_to(self, model: &Model) -> Model {
-        let mut materials = HashMap::new();
-        let refinish = |part: &Part| {
-            let shared = materials.entry(Arc::as_ptr(&part.material));
-            Part { material: shared.or_insert_with(|| Arc::new(self.material(&part.material))).clone(), ..part.clone() }
-        };
-        Model { parts: model.parts.iter().map(refinish).collect() }
-    }
-
-    fn material(self, own: &Material) -> Material {
+    pub(super) fn applied_to(self, own: &Material) -> Material {
         let mut material =
             Material { shading: self.shading.or(own.shading), cull: self.cull.or(own.cull), ..own.clone() };
         material.maps_mut().for_each(|map| map.filter = self.filter.or(map.filter));

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use rastile::{
     MAX_SIDE, Shot,
     glam::{DMat3, DMat4, DVec3, DVec4, UVec2},
+    is_valid_size,
 };
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
@@ -150,8 +151,8 @@ fn checked(camera: KnownCamera) -> Result<KnownCamera> {
         KnownLens::Angle(angle) => angle > 0.0 && angle < std::f64::consts::PI,
     };
     ensure!(can_see, "its focal length must be positive, and its angle of view under π");
-    let fits = |size: UVec2| size.min_element() >= 1 && size.max_element() <= MAX_SIDE;
-    ensure!(camera.size.is_none_or(fits), "its width and height must be from 1 to {MAX_SIDE}");
+
+    ensure!(camera.size.is_none_or(is_valid_size), "its width and height must be from 1 to {MAX_SIDE}");
     Ok(camera)
 }
 

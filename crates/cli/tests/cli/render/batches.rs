@@ -148,6 +148,38 @@ fn no_output_replaces_a_model_or_any_models_texture() {
 }
 
 #[test]
+fn no_output_replaces_an_image_that_a_model_names_but_does_not_show() {
+    let workshop = with_brick();
+    workshop.write("a b.png", "kept");
+    workshop.write("painted.obj", format!("mtllib paint.mtl\nusemtl paint\n{BRICK}"));
+    for unshown in ["map_Ka a b.png", "disp -mm 0 1 a b.png", "newmtl spare\nmap_Kd a b.png"] {
+        workshop.write("paint.mtl", format!("newmtl paint\n{unshown}\n"));
+        let output = workshop.command("render painted.obj --size 8 -o").arg("a b.png").output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stderr).contains("would replace"), "{unshown}");
+    }
+    workshop.write("point.bin", [0; 12]);
+    let model = serde_json::json!({
+        "asset": { "version": "2.0" },
+        "images": [{ "uri": "a%20b.png" }],
+        "buffers": [{ "uri": "point.bin", "byteLength": 12 }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 12 }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 1, "type": "VEC3" }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "mode": 0 }] }],
+        "nodes": [{ "mesh": 0 }],
+    });
+    workshop.write("point.gltf", model.to_string());
+    let output = workshop.command("render point.gltf --size 8 -o").arg("a b.png").output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("would replace"), "{output:?}");
+    assert_eq!(workshop.read("a b.png"), b"kept");
+}
+
+#[test]
+fn a_sheet_of_many_models_has_no_frame_in_its_name() {
+    let message = with_folder().fail("render in --sheet --turntable 4 --frame 1 -o all{frame}.png");
+    assert!(message.contains("{frame} means nothing"), "{message}");
+}
+
+#[test]
 fn no_output_replaces_a_texture_that_lies_away_from_the_inputs() {
     let workshop = Workshop::new();
     workshop.succeed("render --size 4 -o textures/b.png");

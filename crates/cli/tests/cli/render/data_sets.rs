@@ -190,3 +190,20 @@ fn a_frames_own_lens_is_checked() {
         );
     }
 }
+
+#[test]
+fn a_depth_behind_an_orthographic_eye_is_kept_in_an_array_and_refused_in_a_png() {
+    let workshop = Workshop::new();
+    workshop.write("inside.toml", "camera = { eye = [0, 0, 0.5], height = 1 }\n[[object]]\nshape = 'cube'\n");
+    workshop.succeed("render inside.toml --size 4 --depth d.npy");
+    assert!(array::<f32>(&workshop, "d.npy").iter().all(|depth| (depth + 0.5).abs() < 1e-4));
+    assert!(workshop.fail("render inside.toml --size 4 --depth d.png").contains("negative"));
+}
+
+#[test]
+fn normalizing_takes_along_a_camera_that_stood_at_the_origin() {
+    let workshop = Workshop::new();
+    workshop.write("ahead.toml", "camera.eye = [0, 0, 0]\n[[object]]\nshape = 'cube'\nposition = [0, 0, -5]\n");
+    workshop.succeed("render ahead.toml --size 9 --normalize --depth d.npy");
+    assert!((array::<f32>(&workshop, "d.npy")[40] - 2.0).abs() < 1e-4);
+}

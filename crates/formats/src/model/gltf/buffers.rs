@@ -82,11 +82,23 @@ pub(super) fn resolve(uri: &str, purpose: Purpose, reading: &Reading) -> Result<
         let (bytes, _) = data.decode_to_vec().map_err(|_| "its data is not base64".to_owned())?;
         return Ok(Resource::Embedded(bytes));
     }
+    find_file(uri, purpose, reading).map(Resource::File)
+}
+
+/// Counts every image among the model's files, even one that is not drawn.
+pub(super) fn list_images(document: &Document, reading: &Reading) {
+    let uris = document.images.iter().filter_map(|image| image.uri.as_ref());
+    for uri in uris.filter(|uri| DataUrl::process(uri).is_err()) {
+        find_file(uri, Purpose::Image, reading).ok();
+    }
+}
+
+fn find_file(uri: &str, purpose: Purpose, reading: &Reading) -> Result<PathBuf, String> {
     // Not every exporter escapes its names.
     let unescaped: Vec<u8> = percent_encoding::percent_decode_str(uri).collect();
     let find = |name: &[u8]| reading.find(name, reading.path, purpose);
     let found = find(&unescaped).or_else(|why| find(uri.as_bytes()).map_err(|_| why));
-    found.map(Resource::File).map_err(|why| match uri.split_once("://") {
+    found.map_err(|why| match uri.split_once("://") {
         Some((scheme, _)) if scheme != "file" => format!("{} is on a network, and is never fetched", quoted(uri)),
         _ => why,
     })

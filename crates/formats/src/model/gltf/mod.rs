@@ -43,6 +43,7 @@ struct Source<'a> {
 pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
     let bytes = files::read(reading.path)?;
     let (document, blob) = Document::parse(&bytes, reading.path)?;
+    buffers::list_images(&document, reading);
     let source = Source { document: &document, buffers: Buffers::load(&document, blob, reading), reading };
     let in_file = |cause| reading.error(cause);
     let tree = Tree::of(&document).map_err(in_file)?;

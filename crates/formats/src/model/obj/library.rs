@@ -77,6 +77,15 @@ fn find_libraries(names: &[u8], line: usize, reading: &Reading) -> Vec<PathBuf> 
     found.into_iter().filter_map(|path| path.map_err(warn).ok()).collect()
 }
 
+/// Counts a statement's image among the model's files, even if it is of a kind or a material that is not drawn.
+fn list_image(statement: &Statement, library: &Path, reading: &Reading) {
+    let (keyword, rest) = statement.split();
+    let keyword = keyword.to_ascii_lowercase();
+    if keyword.starts_with(b"map_") || matches!(&keyword[..], b"bump" | b"norm" | b"disp" | b"decal" | b"refl") {
+        MapStatement::parse(rest, library, statement.line).and_then(|map| map.find(reading).ok());
+    }
+}
+
 pub(super) fn unquoted(name: &[u8]) -> &[u8] {
     if let [b'"', inner @ .., b'"'] = name { inner } else { name }
 }
@@ -98,6 +107,7 @@ impl Library {
             Err(error) => return reading.warn_at(Problem::MissingLibrary, path, error.cause.to_string()),
         };
         for statement in Statements::new(&text, 0) {
+            list_image(&statement, path, reading);
             match self.tidy(&statement, path) {
                 Ok(line) => self.text.extend([&line, "\n"]),
                 Err(problem) => reading.warn_at(problem, (path, statement.line), quoted(&statement.text)),

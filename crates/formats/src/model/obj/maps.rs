@@ -57,10 +57,15 @@ impl MapStatement {
         names_a_file.then_some(Self { library, line, name, scale, offset, is_clamped, bump_strength })
     }
 
-    fn find(&self, reading: &Reading) -> Option<PathBuf> {
+    pub(super) fn find(&self, reading: &Reading) -> Result<PathBuf, String> {
         let find = |name| reading.find(unquoted(name), &self.library, Purpose::Image);
-        let found = find(&self.name).or_else(|_| find(without_comment(&self.name)));
-        found.map_err(|why| reading.warn_at(Problem::MissingTexture, (&*self.library, self.line), why)).ok()
+        find(&self.name).or_else(|_| find(without_comment(&self.name)))
+    }
+
+    fn find_or_warn(&self, reading: &Reading) -> Option<PathBuf> {
+        self.find(reading)
+            .map_err(|why| reading.warn_at(Problem::MissingTexture, (&*self.library, self.line), why))
+            .ok()
     }
 
     fn map(&self, texture: Arc<Texture>) -> Map {
@@ -135,7 +140,7 @@ impl<'a> MaterialMaps<'a> {
     /// The diffuse, specular, emissive and normal maps whose files are there.
     fn requests(&self, reading: &Reading) -> [Option<Request<'a>>; 4] {
         let request = |statement: Option<&'a MapStatement>, recipe| {
-            Some(Request { statement: statement?, file: statement?.find(reading)?, recipe })
+            Some(Request { statement: statement?, file: statement?.find_or_warn(reading)?, recipe })
         };
         let mask = request(self.alpha, Recipe::Mask);
         let colors = mask.as_ref().map_or(Recipe::Colors, |mask| Recipe::MaskedBy(mask.file.clone()));

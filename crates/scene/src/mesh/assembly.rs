@@ -1,0 +1,92 @@
+//! From a checked builder to a mesh, and back.
+
+use std::sync::OnceLock;
+
+use glam::{Vec2, Vec3};
+use rastile_math::Bounds;
+use rayon::prelude::*;
+
+use super::{
+    Mesh, MeshBuilder, PackedVertex, Topology, VERTICES_PER_TASK, builder,
+    clusters::{Source, Welding},
+    least_alpha, star,
+};
+
+impl Mesh {
+    /// A builder with this mesh's vertices, and no indices yet.
+    pub(super) fn attributes(&self, topology: Topology) -> MeshBuilder {
+        MeshBuilder {
+            normals: self.normals().map(Iterator::collect),
+            uvs: self.uvs().map(Iterator::collect),
+            colors: self.colors.clone(),
+            extras: self.extras.clone(),
+            tangents: self.given_tangents.clone(),
+            ..MeshBuilder::new(topology, self.positions().collect())
+        }
+    }
+
+    pub(super) fn rebuilt(&self, welding: Welding) -> Mesh {
+        let indices: Vec<u32> = self.primitives().flatten().copied().collect();
+        let builder =
+            self.attributes(self.topology).indices(indices).polygon_edges(self.polygon_edges().collect::<Vec<_>>());
+        Self::clustered(builder, welding).0
+    }
+
+    pub(super) fn from_checked(builder: MeshBuilder) -> Mesh {
+        Self::clustered(builder, Welding::ByPosition).0
+    }
+
+    /// The mesh, and for each of its primitive slots the builder's primitive.
+    pub(super) fn clustered(builder: MeshBuilder, welding: Welding) -> (Mesh, Vec<u32>) {
+        let (topology, positions) = (builder.topology, &builder.positions[..]);
+        let primitive_count = builder.corner_count() / topology.corners();
+        let vertex_at = |corner| builder.vertex_at(corner);
+        let mut clustered = Source { topology, welding, positions, primitive_count, vertex_at }.cluster();
+
+        let mut corners = builder.corners_of(&clustered.order);
+        let (used, numbers) = builder::number_by_first_use(&mut corners, positions.len());
+        clustered.position_sources.as_flattened_mut().iter_mut().for_each(|vertex| *vertex = numbers[*vertex as usize]);
+
+        let pack = |&vertex: &u32| {
+            let normal = builder
+                .normals
+                .as_ref()
+                .map_or(Vec3::ZERO, |normals| normals[vertex as usize].as_dvec3().normalize_or_zero().as_vec3());
+            let uv = builder.uvs.as_ref().map_or(Vec2::ZERO, |uvs| uvs[vertex as usize]);
+            PackedVertex::new(positions[vertex as usize], normal, uv)
+        };
+        let vertices: Vec<PackedVertex> = used.par_iter().with_min_len(VERTICES_PER_TASK).map(pack).collect();
+        let [colors, extras, given_tangents] = [&builder.colors, &builder.extras, &builder.tangents]
+            .map(|values| values.as_ref().map(|values| picked(values, &used)));
+        let edges_in_order = |edges: &Vec<u8>| {
+            clustered.order.iter().map(|&at| edges.get(at as usize).map_or(0, |&edges| edges)).collect()
+        };
+        let mesh = Mesh {
+            topology,
+            bounds: Bounds::around(vertices.iter().map(PackedVertex::position)),
+            primitive_count,
+            is_star_shaped: false,
+            polygon_edges: builder.polygon_edges.as_ref().map(edges_in_order),
+            clusters: clustered.clusters,
+            welding,
+            position_sources: clustered.position_sources,
+            corners,
+            edge_faces: Vec::new(),
+            vertices,
+            has_normals: builder.normals.is_some(),
+            has_uvs: builder.uvs.is_some(),
+            least_alpha: colors.as_deref().map_or(1.0, least_alpha),
+            colors,
+            extras,
+            given_tangents,
+            generated_tangents: OnceLock::new(),
+            wireframe: OnceLock::new(),
+            unwelded: OnceLock::new(),
+        };
+        (Mesh { is_star_shaped: star::is_star_shaped(&mesh), ..mesh }, clustered.order)
+    }
+}
+
+fn picked<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
+    indices.iter().map(|&index| values[index as usize]).collect()
+}
