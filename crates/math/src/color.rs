@@ -31,11 +31,68 @@ pub fn decode<S: Simd>(encoded: F32s<S>, white: f32) -> F32s<S> {
     encoded.simd_lt(TOE_END * white).select(encoded * (unit / TOE_SLOPE), polynomial(encoded, quartic))
 }
 
-/// Linear light in [0, 1] to the nearest 8-bit level. The error before rounding is under 0.2 of a level.
+/// Adding this rounds a float to a whole number, and leaves that in its lowest bits.
+const ROUND: f32 = (1 << MANTISSA_BITS) as f32;
+const MANTISSA_BITS: u32 = f32::MANTISSA_DIGITS - 1;
+
+/// Linear colours and 8-bit alphas to pixels, with red, green, blue and alpha at `shifts`. NaN becomes 0.
 #[cfg_attr(optimized, inline(always))]
-pub fn encode<S: Simd>(linear: F32s<S>) -> I32s<S> {
-    const ROUND: f32 = 0.5;
-    let curve = polynomial(linear.sqrt(), [-9.436_545 + ROUND, 369.218_06, -240.950_57, 214.923_54, -78.944_78]);
-    let toe = linear.fma(TOE_SLOPE * 255.0, ROUND);
-    linear.simd_lt(TOE_END / TOE_SLOPE).select(toe, curve).truncated()
+pub fn encode<S: Simd>(color: Vec3s<S>, alpha: I32s<S>, shifts: [u32; 4]) -> I32s<S> {
+    let ([red, green, blue, alpha_shift], round) = (shifts, ROUND.to_bits() as i32);
+    let levels = (rounded_level(color.x) << red) ^ (rounded_level(color.y) << green) ^ (rounded_level(color.z) << blue);
+    levels ^ ((alpha << alpha_shift) ^ ((round << red) ^ (round << green) ^ (round << blue)))
+}
+
+/// The bits of [`ROUND`] plus the nearest 8-bit level. The error before rounding is under 0.2 of a level.
+///
+/// A float is m · 2ᵉ, so its power is a quadratic in m times a factor for each of the eight octaves above the toe.
+#[cfg_attr(optimized, inline(always))]
+fn rounded_level<S: Simd>(linear: F32s<S>) -> I32s<S> {
+    /// 1.055 · 255 · 2^(e / 2.4) times the quadratic's leading coefficient, by the low bits of the stored exponent.
+    const FACTORS: [f32; 8] =
+        [-2.3942156, -3.1958942, -4.266007, -5.6944366, -7.6011605, -10.146332, -13.543729, -1.793635];
+    let linear = linear.within(0.0, 1f32.next_down());
+    let bits = linear.int_bits();
+    let mantissa = (bits & ((1 << MANTISSA_BITS) - 1) | 1f32.to_bits() as i32).float_bits();
+    let quadratic = (mantissa - 7.960032).fma(mantissa, -7.9320507);
+    let curve = quadratic.fma(pick_of_eight(FACTORS, bits >> MANTISSA_BITS), ROUND - 0.055 * 255.0);
+    // Below those octaves the factors repeat, so the curve is above the toe just where the toe is right.
+    curve.min(linear.fma(TOE_SLOPE * 255.0, ROUND)).int_bits()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::SimdLevel;
+
+    /// What a grey becomes, if its channels all agree.
+    #[inline(always)]
+    fn level_of<S: Simd>(grey: F32s<S>) -> I32s<S> {
+        let pixels = encode(Vec3s::new(grey, grey, grey), ints(grey.simd, 0), [16, 8, 0, 24]);
+        assert_eq!(pixels.to_array(), ((pixels & 0xff) * 0x01_01_01).to_array());
+        pixels & 0xff
+    }
+
+    #[test]
+    fn every_kernel_encodes_to_the_nearest_level_or_nearly() {
+        const STEPS: i32 = 1 << 16;
+        for level in SimdLevel::available() {
+            dispatch!(level.token(), simd => {
+                for first in (0..=STEPS).step_by(LANES) {
+                    let linear = (LANE_INDEX.load(simd) + first).float() / STEPS as f32;
+                    for (linear, encoded) in linear.to_array().into_iter().zip(level_of(linear).to_array()) {
+                        let exact = 255.0 * linear_to_srgb(linear.min(1.0));
+                        assert!((encoded as f32 - exact).abs() < 0.7, "{level}: {linear} gives {encoded}, not {exact}");
+                    }
+                }
+                for (linear, encoded) in [(f32::NAN, 0), (-f32::NAN, 0), (-0.0, 0), (-1.0, 0), (f32::INFINITY, 255)] {
+                    assert_eq!(level_of(floats(simd, linear))[0], encoded, "{level}: {linear}");
+                }
+                for first in (0..256).step_by(LANES) {
+                    let levels = LANE_INDEX.load(simd) + first;
+                    assert_eq!(level_of(decode(levels.float(), 255.0)).to_array(), levels.to_array(), "{level}");
+                }
+            });
+        }
+    }
 }

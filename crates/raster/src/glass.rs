@@ -1,74 +1,102 @@
 //! Transparent surfaces, sorted at each sample, so that they blend rightly even where they cross.
 //!
-//! Each block has a stack of *strata*: the first holds every sample's nearest transparent surface, the second the
-//! next, and so on, with no limit. A stratum looks just like an opaque block, so it is listed and shaded like one.
+//! Each tile has a stack of *strata*: the first holds every sample's nearest transparent surface, the second the
+//! next, and so on, with no limit. A stratum looks just like an opaque tile, so it is listed and shaded like one.
 
-use rastile_binning::{NO_KEY, REGION_BLOCKS};
-use rastile_math::{grid::TILE_BLOCKS, simd::*};
+use fearless_simd_macros::simd;
+use rastile_binning::{NO_KEY, REGION_TILES};
+use rastile_math::{
+    grid::{TILE_BLOCKS, set_bits},
+    simd::*,
+};
 
-use crate::{coverage::Sink, tiles::wins};
+use crate::{
+    coverage::Sink,
+    tiles::{TileSamples, wins},
+};
 
-/// One sample of each pixel of a block, in one stratum.
-#[derive(Clone, Copy)]
-pub(crate) struct Stratum {
-    pub(crate) depth: Lanes<i32>,
-    pub(crate) keys: Lanes<i32>,
+/// One tile's strata, one after another.
+struct Stack {
+    depth: Vec<Lanes<i32>>,
+    keys: Vec<Lanes<i32>>,
+    /// How many of them each block uses.
+    heights: [usize; TILE_BLOCKS],
 }
 
-const EMPTY: Stratum = Stratum { depth: Lanes([-1; LANES]), keys: Lanes([NO_KEY; LANES]) };
+impl Default for Stack {
+    fn default() -> Self {
+        Self { depth: Vec::new(), keys: Vec::new(), heights: [0; _] }
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct Glass {
-    /// For each block address, `N` entries for each stratum.
-    stacks: Vec<Vec<Stratum>>,
+    stacks: [Stack; REGION_TILES],
     /// The tiles that have any.
     tiles: u32,
 }
 
 impl Glass {
     pub(crate) fn clear(&mut self) {
-        self.stacks.resize_with(REGION_BLOCKS, Vec::new);
-        for tile in rastile_math::grid::set_bits(std::mem::take(&mut self.tiles)) {
-            self.stacks[tile * TILE_BLOCKS..][..TILE_BLOCKS].iter_mut().for_each(Vec::clear);
+        for tile in set_bits(std::mem::take(&mut self.tiles)) {
+            let stack = &mut self.stacks[tile];
+            stack.depth.clear();
+            stack.keys.clear();
+            stack.heights.fill(0);
         }
     }
 
-    /// The stack of each of a tile's blocks, or nothing if they are all empty.
-    pub(crate) fn of_tile(&self, tile: usize) -> &[Vec<Stratum>] {
-        if self.tiles >> tile & 1 == 1 { &self.stacks[tile * TILE_BLOCKS..][..TILE_BLOCKS] } else { &[] }
+    /// A tile's strata, from near to far.
+    #[inline(always)]
+    pub(crate) fn of_tile<const N: usize>(&self, tile: usize) -> impl ExactSizeIterator<Item = TileSamples<'_, N>> {
+        let Stack { depth, keys, heights } = &self.stacks[tile];
+        let height = if self.tiles >> tile & 1 == 1 { heights.iter().copied().fold(0, usize::max) } else { 0 };
+        (0..height).map(|level| TileSamples::nth_in(depth, keys, level))
+    }
+}
+
+impl Stack {
+    #[simd]
+    #[inline(never)]
+    fn add_stratum<S: Simd, const N: usize>(&mut self, simd: S) {
+        let length = self.keys.len() + TILE_BLOCKS * N;
+        self.depth.resize(length, ints(simd, -1).into());
+        self.keys.resize(length, ints(simd, NO_KEY).into());
     }
 }
 
 impl<S: Simd, const N: usize> Sink<S, N> for Glass {
     /// An insertion sort in each lane, from the back. Surfaces come roughly from near to far, so it ends soon.
     #[inline(always)]
-    fn put(&mut self, block: usize, nearness: [I32s<S>; N], key: i32) {
-        /// A region's stacks outgrow the cache, and a large triangle comes to its blocks in order.
-        const BLOCKS_AHEAD: usize = 8;
-        let (simd, ahead) = (nearness[0].simd, &self.stacks[(block + BLOCKS_AHEAD) % REGION_BLOCKS]);
-        for line in 0..4 * N {
-            prefetch(simd, ahead.as_ptr_range().end.wrapping_sub(N).cast::<Lanes<i32>>().wrapping_add(line));
+    fn put(&mut self, address: usize, nearness: [I32s<S>; N], key: i32) {
+        let (simd, tile, block) = (nearness[0].simd, address / TILE_BLOCKS % REGION_TILES, address % TILE_BLOCKS);
+        let (stack, key, stratum) = (&mut self.stacks[tile], ints(simd, key), TILE_BLOCKS * N);
+        let first_free = stack.heights[block] * stratum + block * N;
+        if first_free >= stack.keys.len() {
+            stack.add_stratum::<S, N>(simd);
+            self.tiles |= 1 << tile;
         }
-        let stack = &mut self.stacks[block];
-        self.tiles |= 1 << (block / TILE_BLOCKS);
-        stack.extend([EMPTY; N]);
-        let (strata, key) = (stack.as_chunks_mut::<N>().0, ints(simd, key));
-        let mut last_is_used = false;
+        let mut grows = Mask::splat(simd, false);
         for sample in 0..N {
-            let (mut rising, mut level) = (nearness[sample].simd_gt(-1), strata.len() - 1);
-            while rising.any_true() {
-                let above = if level > 0 { &strata[level - 1][sample] } else { &EMPTY };
-                let (depth, keys) = (above.depth.load(simd), above.keys.load(simd));
-                let passes = rising & wins(nearness[sample], key, depth, keys) & Mask::splat(simd, level > 0);
-                let here = &mut strata[level][sample];
-                here.depth.store(passes.select(depth, rising.select(nearness[sample], here.depth.load(simd))));
-                here.keys.store(passes.select(keys, rising.select(key, here.keys.load(simd))));
-                (rising, level) = (passes, level.saturating_sub(1));
+            // `rising` are the lanes that have a hole here, to be filled from above or with the new surface.
+            let (mut rising, mut here) = (nearness[sample].simd_gt(-1), first_free + sample);
+            loop {
+                let mut passes = Mask::splat(simd, false);
+                let (mut depth, mut keys) = (nearness[sample], key);
+                if let Some(above) = here.checked_sub(stratum) {
+                    let (depth_above, keys_above) = (stack.depth[above].load(simd), stack.keys[above].load(simd));
+                    passes = rising & wins(depth, keys, depth_above, keys_above);
+                    (depth, keys) = (passes.select(depth_above, depth), passes.select(keys_above, keys));
+                }
+                stack.depth[here] = rising.select(depth, stack.depth[here].load(simd)).into();
+                stack.keys[here] = rising.select(keys, stack.keys[here].load(simd)).into();
+                if !passes.any_true() {
+                    break;
+                }
+                (rising, here) = (passes, here - stratum);
             }
-            last_is_used |= strata[strata.len() - 1][sample].keys.load(simd).simd_gt(NO_KEY).any_true();
+            grows |= stack.keys[first_free + sample].load(simd).simd_gt(NO_KEY);
         }
-        if !last_is_used {
-            stack.truncate(stack.len() - N);
-        }
+        stack.heights[block] += usize::from(grows.any_true());
     }
 }

@@ -1,9 +1,12 @@
 //! From blocks of keys to a [`Layer`]: sorting whole blocks from loose pixels, and numbering their primitives.
 
 use rastile_binning::{NO_KEY, Roster};
-use rastile_math::simd::*;
+use rastile_math::{
+    grid::{TILE_BLOCKS, set_bits},
+    simd::*,
+};
 
-use crate::{Layer, LoosePixel, WholeBlock, coverage::Sink, numbering::Numbering};
+use crate::{Layer, LoosePixel, WholeBlock, coverage::Sink, numbering::Numbering, tiles::TileSamples};
 
 /// The farthest and nearest of some samples, lane by lane.
 pub(crate) struct DepthRange<S: Simd>([I32s<S>; 2]);
@@ -35,58 +38,47 @@ impl<S: Simd, const N: usize> Sink<S, N> for DepthRange<S> {
     }
 }
 
-/// Collects one layer's blocks at a time.
+/// Working memory for listing layers.
 #[derive(Default)]
 pub(crate) struct Lister {
-    blocks: Vec<WholeBlock>,
-    last_whole_key: i32,
     pixels: LaneQueue<1>,
-    whole: u64,
-    mixed: u64,
     numbering: Numbering,
 }
 
 impl Lister {
+    /// Replaces `layer` with what `samples` show, and widens `range` to hold it.
     #[inline(always)]
-    pub(crate) fn add_block<S: Simd, const N: usize>(
+    pub(crate) fn list<S: Simd, const N: usize>(
         &mut self,
         simd: S,
-        block: usize,
-        depth: [&Lanes<i32>; N],
-        keys: [&Lanes<i32>; N],
+        samples: TileSamples<N>,
+        roster: &Roster,
+        layer: &mut Layer,
         range: &mut DepthRange<S>,
     ) {
-        let (first, mut differences) = (keys[0][0], ints(simd, 0));
-        for keys in keys {
-            differences |= keys.load(simd) ^ first;
-        }
-        if differences.simd_eq(0).all_true() {
-            if first != NO_KEY {
-                // Whole blocks come in runs of one primitive.
-                let run = self.blocks.last().filter(|_| self.last_whole_key == first).map(|whole| whole.primitive);
-                let primitive = match run {
-                    Some(primitive) => primitive,
-                    None => self.numbering.number(first),
-                };
-                self.blocks.push(WholeBlock { block: block as u16, primitive });
-                self.last_whole_key = first;
-                self.whole |= 1 << block;
-                for depth in depth {
-                    range.add(depth.load(simd));
-                }
+        layer.clear();
+        [layer.whole, layer.mixed] = sort_blocks(simd, samples, range);
+        // Whole blocks come in runs of one primitive.
+        let (mut run_key, mut primitive) = (NO_KEY, 0);
+        layer.blocks.resize(layer.whole.count_ones() as usize, WholeBlock::default());
+        for (whole, block) in layer.blocks.iter_mut().zip(set_bits(layer.whole)) {
+            let key = samples.keys[block % TILE_BLOCKS][0][0];
+            if key != run_key {
+                (run_key, primitive) = (key, self.numbering.number(key));
             }
-            return;
+            *whole = WholeBlock { block: block as u16, primitive };
         }
-        self.mixed |= 1 << block;
-        for sample in 0..N {
-            range.add(depth[sample].load(simd) | (keys[sample].load(simd) >> 31));
+        self.pixels.clear();
+        for block in set_bits(layer.mixed) {
+            self.add_pixels(LANE_INDEX.load(simd) + (block * LANES) as i32, &samples.keys[block % TILE_BLOCKS]);
         }
-        self.add_pixels(LANE_INDEX.load(simd) + (block * LANES) as i32, keys);
+        layer.pixels.extend_from_slice(bytemuck::cast_slice(self.pixels.fields()[0]));
+        layer.primitives.extend(self.numbering.take_keys().iter().map(|&key| roster.primitive(key)));
     }
 
     /// Lists a block's pixels a primitive at a time, each with all the samples that it has in them.
     #[inline(always)]
-    fn add_pixels<S: Simd, const N: usize>(&mut self, pixels: I32s<S>, keys: [&Lanes<i32>; N]) {
+    fn add_pixels<S: Simd, const N: usize>(&mut self, pixels: I32s<S>, keys: &[Lanes<i32>; N]) {
         let (simd, mut vectors, mut unlisted) = (pixels.simd, [pixels; N], 0);
         for sample in 0..N {
             vectors[sample] = keys[sample].load(simd);
@@ -110,15 +102,20 @@ impl Lister {
             self.pixels.push(shown, [entries]);
         }
     }
+}
 
-    /// Replaces `layer` with the blocks that were added, and gets ready for another.
-    #[inline(always)]
-    pub(crate) fn finish(&mut self, roster: &Roster, layer: &mut Layer) {
-        layer.clear();
-        (layer.whole, layer.mixed) = (std::mem::take(&mut self.whole), std::mem::take(&mut self.mixed));
-        layer.primitives.extend(self.numbering.take_keys().iter().map(|&key| roster.primitive(key)));
-        layer.blocks.append(&mut self.blocks);
-        layer.pixels.extend_from_slice(bytemuck::cast_slice(self.pixels.fields()[0]));
-        self.pixels.clear();
+/// The blocks that one primitive fills, and those whose samples differ. It has no branch to mispredict.
+#[inline(always)]
+fn sort_blocks<S: Simd, const N: usize>(simd: S, samples: TileSamples<N>, range: &mut DepthRange<S>) -> [u64; 2] {
+    let (mut shown, mut mixed) = (0, 0);
+    for (depth, keys) in samples.depth.iter().zip(samples.keys).rev() {
+        let (first, mut differences) = (keys[0][0], ints(simd, 0));
+        for sample in 0..N {
+            differences |= keys[sample].load(simd) ^ first;
+            range.add(depth[sample].load(simd) | (keys[sample].load(simd) >> 31));
+        }
+        (shown, mixed) =
+            (2 * shown + u64::from(first != NO_KEY), 2 * mixed + u64::from(differences.simd_eq(0).any_false()));
     }
+    [shown & !mixed, mixed]
 }

@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 use fearless_simd_macros::simd;
 use rastile_binning::{Bins, Occluders, Occlusion, Pass, Purpose, REGION_TILES, Region, Roster, TileEntry};
 use rastile_math::{
-    grid::{Samples, TILE_BLOCKS, TILE_SIZE, set_bits},
+    grid::{Samples, TILE_SIZE, set_bits},
     simd::*,
 };
 use rastile_scene::prepared::Coat;
@@ -138,7 +138,7 @@ impl Rasterizer {
         }
         dispatch!(pass.simd.token(), simd => {
             self.tiles.open::<_, 1, false>(simd, tile);
-            let depth = self.tiles.samples.of_tile::<1>(tile)[0].as_flattened().try_into().expect("one sample a pixel");
+            let depth = self.tiles.samples.of_tile::<1>(tile).depth.as_flattened().try_into().expect("one sample a pixel");
             *range = shadow_map::store(simd, ShadowLevels::of(pass.view), depth, self.tiles.cleared[tile], rows, column);
         });
     }
@@ -242,48 +242,16 @@ impl Rasterizer {
                 );
             }
             TileState::Drawn => {
-                let [tile_depth, tile_keys] = self.tiles.samples.of_tile::<N>(tile);
-                for block in 0..TILE_BLOCKS {
-                    self.lister.add_block::<S, N>(
-                        simd,
-                        block,
-                        tile_depth[block].each_ref(),
-                        tile_keys[block].each_ref(),
-                        &mut range,
-                    );
-                }
-                self.lister.finish(roster, &mut visible.opaque);
+                self.lister.list(simd, self.tiles.samples.of_tile::<N>(tile), roster, &mut visible.opaque, &mut range)
             }
         }
-
-        self.list_glass::<S, N>(simd, tile, roster, visible, &mut range);
+        let strata = self.glass.of_tile::<N>(tile);
+        visible.glass_layers = strata.len();
+        visible.glass.resize_with(visible.glass.len().max(strata.len()), Default::default);
+        for (stratum, layer) in strata.zip(&mut visible.glass) {
+            self.lister.list(simd, stratum, roster, layer, &mut range);
+        }
         (visible.nearness, visible.sole_part) = (range.reduce(), visible.find_sole_part());
-    }
-
-    #[inline(always)]
-    fn list_glass<S: Simd, const N: usize>(
-        &mut self,
-        simd: S,
-        tile: usize,
-        roster: &Roster,
-        visible: &mut VisibleTile,
-        range: &mut DepthRange<S>,
-    ) {
-        let stacks = self.glass.of_tile(tile);
-        for stack in stacks {
-            prefetch_all(simd, stack);
-        }
-        visible.glass_layers = stacks.iter().map(|stack| stack.len() / N).max().unwrap_or(0);
-        visible.glass.resize_with(visible.glass.len().max(visible.glass_layers), Default::default);
-        for (level, layer) in visible.glass[..visible.glass_layers].iter_mut().enumerate() {
-            for (block, stack) in stacks.iter().enumerate() {
-                let Some(stratum) = stack.as_chunks::<N>().0.get(level) else { continue };
-                let (depth, keys) =
-                    (stratum.each_ref().map(|sample| &sample.depth), stratum.each_ref().map(|sample| &sample.keys));
-                self.lister.add_block::<S, N>(simd, block, depth, keys, range);
-            }
-            self.lister.finish(roster, layer);
-        }
     }
 }
 

@@ -43,6 +43,21 @@ pub(crate) struct SampleStore {
     keys: Box<[Lanes<i32>; VECTORS]>,
 }
 
+/// One surface at each sample of a tile, block by block.
+#[derive(Clone, Copy)]
+pub(crate) struct TileSamples<'a, const N: usize> {
+    pub(crate) depth: &'a [[Lanes<i32>; N]; TILE_BLOCKS],
+    pub(crate) keys: &'a [[Lanes<i32>; N]; TILE_BLOCKS],
+}
+
+impl<'a, const N: usize> TileSamples<'a, N> {
+    /// One of several that lie one after another.
+    #[inline(always)]
+    pub(crate) fn nth_in(depth: &'a [Lanes<i32>], keys: &'a [Lanes<i32>], nth: usize) -> Self {
+        Self { depth: &depth.as_chunks().0.as_chunks().0[nth], keys: &keys.as_chunks().0.as_chunks().0[nth] }
+    }
+}
+
 impl Default for Tiles {
     fn default() -> Self {
         let vectors = || vec![Lanes::default(); VECTORS].try_into().expect("the lengths are the same");
@@ -65,8 +80,8 @@ pub(crate) fn wins<S: Simd>(nearness: I32s<S>, key: I32s<S>, old_nearness: I32s<
 impl SampleStore {
     /// The depth and keys of one tile.
     #[inline(always)]
-    pub(crate) fn of_tile<const N: usize>(&self, tile: usize) -> [&[[Lanes<i32>; N]; TILE_BLOCKS]; 2] {
-        [&self.depth, &self.keys].map(|vectors| &vectors.as_chunks().0.as_chunks().0[tile % REGION_TILES])
+    pub(crate) fn of_tile<const N: usize>(&self, tile: usize) -> TileSamples<'_, N> {
+        TileSamples::nth_in(&self.depth[..], &self.keys[..], tile % REGION_TILES)
     }
 
     #[inline(always)]
@@ -164,7 +179,7 @@ impl Tiles {
         if !matches!(self.states[tile], TileState::Drawn) {
             return;
         }
-        let [depth, _] = self.samples.of_tile::<N>(tile);
+        let depth = self.samples.of_tile::<N>(tile).depth;
         let mut of_tile = ints(simd, OFF_SCREEN);
         for (blocks, of_blocks) in depth.as_chunks::<LANES>().0.iter().zip(occlusion.blocks_mut(tile).as_chunks_mut().0)
         {

@@ -105,18 +105,16 @@ pub(crate) struct Packet {
     pub(crate) shines: bool,
     /// The interpolated vertex colour and alpha.
     pub(crate) tint: [Lanes<f32>; 4],
-    /// The result: linear red, green, blue and alpha, each in [0, 1].
+    /// The result: linear red, green and blue, which may lie outside [0, 1], and alpha, which may not.
     pub(crate) color: [Lanes<f32>; 4],
     /// The lanes that are not holes.
     pub(crate) kept: u16,
 }
 
 impl Packet {
-    /// Holds the result in [0, 1], as it must be before it is blended or resolved.
     #[inline(always)]
-    pub(crate) fn set_color<S: Simd>(&mut self, color: Vec3s<S>, alpha: F32s<S>) {
-        let Vec3s { x: red, y: green, z: blue } = color.saturate();
-        self.color = [red.into(), green.into(), blue.into(), alpha.within(0.0, 1.0).into()];
+    pub(crate) fn set_rgb<S: Simd>(&mut self, color: Vec3s<S>) {
+        color.store(self.color.first_chunk_mut().expect("there are four channels"));
     }
 
     #[inline(always)]

@@ -83,15 +83,6 @@ impl Canvas {
         self.encoded_background = self.over_background([floats(simd, 0.0); 4])[0];
     }
 
-    #[inline(always)]
-    fn encode<S: Simd>(&self, color: Vec3s<S>, alpha: I32s<S>) -> I32s<S> {
-        let [red, green, blue, alpha_shift] = self.shifts;
-        color::encode(color.x) << red
-            | color::encode(color.y) << green
-            | color::encode(color.z) << blue
-            | alpha << alpha_shift
-    }
-
     /// Encodes premultiplied sums. The result is not premultiplied, so an edge has no fringe over any backdrop.
     #[inline(always)]
     fn over_background<S: Simd>(&self, sums: [F32s<S>; 4]) -> I32s<S> {
@@ -102,7 +93,7 @@ impl Canvas {
         if background.w < 1.0 {
             color = color * (floats(simd, 1.0) / alpha);
         }
-        self.encode(color.saturate(), alpha.fma(255.0, 0.5).truncated())
+        color::encode(color, alpha.fma(255.0, 0.5).truncated(), self.shifts)
     }
 
     /// Decides which blocks must be summed, and clears what will not be overwritten.
@@ -144,10 +135,11 @@ impl Canvas {
     #[simd]
     #[inline(never)]
     pub(crate) fn put_blocks<S: Simd>(&mut self, simd: S, blocks: &[WholeBlock], packets: &[Packet], opaque: bool) {
+        let shifts = self.shifts;
         for (whole, packet) in blocks.iter().zip(packets) {
             let block = usize::from(whole.block) % TILE_BLOCKS;
             if self.is_direct(block) {
-                self.pixels[block] = self.encode(packet.rgb(simd), ints(simd, 255)).into();
+                self.pixels[block] = color::encode(packet.rgb(simd), ints(simd, 255), shifts).into();
             } else {
                 self.blend_block(simd, block, packet, opaque);
             }
@@ -163,7 +155,9 @@ impl Canvas {
             clearness.store(clearness.load(simd) - stopped);
             weight = stopped.fma(1.0 / self.samples as f32, weight);
         }
-        for (sum, channel) in self.whole_sums[block].iter_mut().zip(packet.rgb(simd).extend(floats(simd, 1.0))) {
+        for (sum, channel) in
+            self.whole_sums[block].iter_mut().zip(packet.rgb(simd).saturate().extend(floats(simd, 1.0)))
+        {
             sum.store(channel.fma(weight, sum.load(simd)));
         }
     }
@@ -172,20 +166,21 @@ impl Canvas {
     #[simd]
     #[inline(never)]
     pub(crate) fn put_pixels<S: Simd>(&mut self, simd: S, pixels: &[LoosePixel], packets: &[Packet], opaque: bool) {
+        let shifts = self.shifts;
         for (pixels, packet) in pixels.chunks(LANES).zip(packets) {
             let words = words_of(simd, pixels);
             // Through memory, a lane is one load. Taking it out of a vector is slower.
             let places = Lanes::from(words & (TILE_PIXELS as i32 - 1));
             let places = black_box(&places);
             if self.summed_loose == 0 {
-                let encoded = Lanes::from(self.encode(packet.rgb(simd), ints(simd, 255)));
+                let encoded = Lanes::from(color::encode(packet.rgb(simd), ints(simd, 255), shifts));
                 for (&place, &encoded) in places.iter().zip(black_box(&encoded.0)) {
                     self.pixels[place as usize % TILE_PIXELS / LANES][place as usize % LANES] = encoded;
                 }
                 continue;
             }
             let (weights, mut colors) = (self.weigh_pixels(pixels, words, packet, opaque), [[0.0; 4]; LANES]);
-            store_quads((packet.rgb(simd) * weights).extend(weights), &mut colors);
+            store_quads((packet.rgb(simd).saturate() * weights).extend(weights), &mut colors);
             for (&place, &color) in places.iter().zip(black_box(&colors)) {
                 self.loose_sums[place as usize % TILE_PIXELS] += Vec4::from(color);
             }
@@ -246,15 +241,16 @@ impl Canvas {
         }
     }
 
-    /// Writes the tile, or the bare background, to as much of `rows` as it covers from `column` on.
+    /// The pixel where nothing is seen.
+    pub(crate) fn background(&self) -> [u8; 4] {
+        self.encoded_background.to_ne_bytes()
+    }
+
+    /// Writes the tile to as much of `rows` as it covers from `column` on.
     #[inline(always)]
-    pub(crate) fn write<S: Simd>(&self, simd: S, bare: bool, rows: &mut [&mut [[u8; 4]]], column: usize) {
+    pub(crate) fn write<S: Simd>(&self, simd: S, rows: &mut [&mut [[u8; 4]]], column: usize) {
         for (y, row) in rows.iter_mut().enumerate() {
-            let [left, right] =
-                if bare { [ints(simd, self.encoded_background); 2] } else { tile_row(simd, &self.pixels, y) };
-            // Rows are too many and too far apart for the CPU to see where the next tiles will go.
-            prefetch(simd, row.as_ptr().wrapping_add(column + 2 * TILE_SIZE));
-            prefetch(simd, row.as_ptr().wrapping_add(column + 2 * TILE_SIZE + LANES));
+            let [left, right] = tile_row(simd, &self.pixels, y);
             let pixels: [[u8; 4]; TILE_SIZE] = bytemuck::cast([left.to_array(), right.to_array()]);
             match row[column..].first_chunk_mut() {
                 Some(whole) => *whole = pixels,

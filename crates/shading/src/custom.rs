@@ -40,7 +40,7 @@ impl Context<'_> {
             self.describe_surface(simd, index, packet, workspace);
             self.describe_lights(simd, index, packet, workspace);
             packet.kept = shader.shade(&workspace.custom.fragments, &workspace.custom.lights, &mut packet.color);
-            packet.set_color(packet.rgb(simd), packet.color[3].load(simd));
+            packet.color[3] = packet.color[3].load(simd).within(0.0, 1.0).into();
         }
     }
 

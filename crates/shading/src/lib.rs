@@ -14,12 +14,14 @@
 //! | lights | `lights`, `lighting` |
 //! | shadows | `shadow` |
 //! | users' fragment stages | `custom` |
+//! | light times the surface's colours | `combine` |
 //! | blending, resolving and encoding | `canvas` |
 //! | the three uses: colour, holes, and depth with ids and normals | `color`, `holes`, `geometry` |
 
 mod batch;
 mod canvas;
 mod color;
+mod combine;
 mod custom;
 mod geometry;
 mod holes;

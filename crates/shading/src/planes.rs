@@ -31,7 +31,7 @@ pub(crate) enum Attributes {
     PlainUv,
     /// A map's u and v, and 1.
     Uv(Role),
-    /// Light at the vertices: diffuse and specular, of the unshadowed lights and then of each other one.
+    /// Light at the vertices, and 1: diffuse and specular, of the unshadowed lights and then of each other one.
     Light(usize),
 }
 

@@ -309,15 +309,23 @@ fn fit_light<S: Simd>(
     corners: &mut [Packet],
     planes: &mut Planes,
 ) {
-    let (finish, zero) = (Finish::of(recipe), floats(simd, 0.0));
+    let (finish, one) = (Finish::of(recipe), floats(simd, 1.0));
+    let (albedo, gloss) = (Vec3s::splat(simd, recipe.material.diffuse), Vec3s::splat(simd, recipe.material.specular));
     for (sum, terms) in lights.at_vertices.iter().enumerate() {
-        Sums { ambient: if sum == 0 { lights.ambient } else { glam::Vec3::ZERO }, terms, lit: &[], finish }
-            .find(simd, corners);
-        for term in 0..1 + usize::from(recipe.glossy) {
-            let mut values = [[zero; 4]; 3];
+        let [ambient, emission] =
+            if sum == 0 { [lights.ambient, recipe.material.emissive] } else { [glam::Vec3::ZERO; 2] };
+        let emission = Vec3s::splat(simd, emission);
+        Sums { ambient, terms, lit: &[], finish }.find(simd, corners);
+        for term in 0..recipe.vertex_terms() {
+            let mut values = [[one; 4]; 3];
             for corner in 0..3 {
-                values[corner] =
-                    [Vec3s::load(simd, &corners[corner].diffuse), corners[corner].specular(simd)][term].extend(zero);
+                let [diffuse, specular] = [Vec3s::load(simd, &corners[corner].diffuse), corners[corner].specular(simd)];
+                let light = if recipe.colors_vertices {
+                    emission.add_product(diffuse, albedo).add_product(specular, gloss)
+                } else {
+                    [diffuse, specular][term]
+                };
+                values[corner] = light.extend(one);
             }
             planes.fit(Attributes::Light(2 * sum + term), offsets, basis, &values);
         }

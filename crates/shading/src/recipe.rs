@@ -89,6 +89,10 @@ pub(crate) struct Recipe<'a> {
     pub(crate) maps: [Option<Sampling<'a>>; 4],
     pub(crate) lit: Lit,
     pub(crate) glossy: bool,
+
+    /// Whether the material's colours are the same everywhere and it is lit at the vertices, so that the whole colour
+    /// can be found there.
+    pub(crate) colors_vertices: bool,
     pub(crate) highlight: Highlight,
     pub(crate) has_colors: bool,
     pub(crate) has_extras: bool,
@@ -134,6 +138,8 @@ impl<'a> Recipe<'a> {
             maps,
             lit,
             glossy,
+            colors_vertices: lit == Lit::AtVertices && !key.has_colors && maps.iter().all(Option::is_none),
+
             highlight: Highlight::new(if glossy { material.shininess } else { 0.0 }, shading),
             has_colors: key.has_colors && goal != Goal::Geometry,
             has_extras: key.has_extras,
@@ -151,15 +157,19 @@ impl<'a> Recipe<'a> {
         self.lit == Lit::AtPixels || self.shader.is_some() || self.goal == Goal::Geometry
     }
 
-    /// Whether pixels take colour or light from the vertices.
+    /// How many sums of light each vertex has: the whole colour, or the diffuse and any specular light.
     #[inline(always)]
-    pub(crate) fn interpolates(&self) -> bool {
-        self.has_colors || self.lit == Lit::AtVertices
+    pub(crate) fn vertex_terms(&self) -> usize {
+        1 + usize::from(self.glossy && !self.colors_vertices)
     }
 
     /// Whether a pixel's colour depends on nothing but its normal and how the lights arrive.
     pub(crate) fn is_plain(&self) -> bool {
-        self.maps.iter().all(Option::is_none) && !self.glossy && !self.interpolates() && self.shader.is_none()
+        self.maps.iter().all(Option::is_none)
+            && !self.glossy
+            && !self.has_colors
+            && self.lit != Lit::AtVertices
+            && self.shader.is_none()
     }
 }
 

@@ -99,6 +99,8 @@ pub(crate) struct Taps {
     levels: Vec<(usize, usize)>,
     /// Whether it is known that no texel is smaller than a pixel.
     is_magnified: bool,
+    /// Whether each pixel reads one texel, and so has no weights.
+    is_nearest: bool,
 }
 
 impl Taps {
@@ -113,6 +115,9 @@ impl Taps {
         view: &View,
         packets: &[Packet],
     ) {
+        if map.filter == Filter::Nearest {
+            return self.plan_nearest(simd, map, planes, packets);
+        }
         let levels = map.texture.levels();
         let last_level = if map.filter == Filter::Trilinear { levels.len() - 1 } else { 0 };
         let scale = DetailScale::new(map.texture, view, last_level);
@@ -135,7 +140,7 @@ impl Taps {
 
         self.footprints.resize(self.footprints.len().max(BATCH * levels.len()), Footprints::default());
         self.levels.clear();
-        self.is_magnified = last_level > 0 && levels_read == 1;
+        (self.is_magnified, self.is_nearest) = (last_level > 0 && levels_read == 1, false);
 
         let mut count = 0;
         for level in set_bits(levels_read) {
@@ -155,6 +160,29 @@ impl Taps {
             }
             self.levels.push((level, count));
         }
+    }
+
+    #[simd]
+    #[inline(never)]
+    fn plan_nearest<S: Simd>(&mut self, simd: S, map: &Sampling, planes: PlaneTable, packets: &[Packet]) {
+        let level = &map.texture.levels()[0];
+        self.footprints.resize(self.footprints.len().max(BATCH), Footprints::default());
+        for (packet, coordinates) in packets.iter().zip(&mut self.coordinates) {
+            let [u, v, over_w, _] = planes.at(simd, &packet.pixels);
+            let w = floats(simd, 1.0) / over_w;
+            coordinates.uv = [wrapped(u * w, map.wrap[0]).into(), wrapped(v * w, map.wrap[1]).into()];
+        }
+        for (coordinates, footprints) in self.coordinates[..packets.len()].iter().zip(&mut self.footprints) {
+            let (mut texels, size) = ([ints(simd, 0); 2], level.size.as_vec2());
+            for axis in 0..2 {
+                // The border adds a texel.
+                texels[axis] = coordinates.uv[axis].load(simd).fma(size[axis], 1.0).min(size[axis]).truncated();
+            }
+            footprints.places.set::<S, [u8; 4]>(Pairs::new(texels[0], texels[1]), level.pitch());
+        }
+        self.levels.clear();
+        self.levels.push((0, packets.len()));
+        (self.is_magnified, self.is_nearest) = (false, true);
     }
 
     /// Asks for the texels of a texture of the size that was planned for.
@@ -177,6 +205,18 @@ impl Taps {
     #[inline(never)]
     pub(crate) fn fetch<S: Simd>(&self, simd: S, texture: &Texture, filtered: &mut [Texels; BATCH]) {
         const EMPTY_SUM: Lanes<i32> = Lanes([BLACK_OFFSET << 16 | BLACK_OFFSET; LANES]);
+        if self.is_nearest {
+            let level = &texture.levels()[0];
+            let singles = Patches::<_, 1>::new(&level.texels, level.pitch());
+            for (footprints, filtered) in self.footprints[..self.levels[0].1].iter().zip(filtered) {
+                let [taps] = singles.fetch(simd, &footprints.places, BY_CHANNEL);
+                for channels in 0..2 {
+                    let bytes = Pairs(taps[channels] & 0x00ff_00ff);
+                    filtered.0[channels].store((bytes.shift_up(7) - bytes.shift_down(1)).0);
+                }
+            }
+            return;
+        }
         let mut start = 0;
         for &(level, end) in &self.levels {
             let level = &texture.levels()[level];
@@ -306,30 +346,21 @@ fn wrapped<S: Simd>(coordinate: F32s<S>, wrap: Wrap) -> F32s<S> {
 /// Takes wrapped coordinates to fixed-point positions among one level's texels, the border included.
 struct TexelGrid {
     size: [f32; 2],
-    offset: f32,
+
     /// The least and greatest position on each axis, which matter if the border must not be read.
     limits: [[f32; 2]; 2],
     is_limited: bool,
-    fraction_mask: i32,
+
     pitch: usize,
 }
 
 impl TexelGrid {
     #[inline(always)]
     fn new(level: &MipLevel, map: &Sampling) -> Self {
-        let (size, one, nearest) =
-            (level.size.as_vec2().to_array().map(|side| side * ONE as f32), ONE as f32, map.filter == Filter::Nearest);
-        let limits = [0, 1]
-            .map(|axis| if map.wrap[axis] == Wrap::Repeat && !nearest { [0.0, f32::MAX] } else { [one, size[axis]] });
-        Self {
-            size,
-            // The border adds a texel, and a bilinear footprint starts half a texel back.
-            offset: if nearest { one } else { one / 2.0 },
-            limits,
-            is_limited: nearest || map.wrap != [Wrap::Repeat; 2],
-            fraction_mask: if nearest { 0 } else { !0 },
-            pitch: level.pitch(),
-        }
+        let size = level.size.as_vec2().to_array().map(|side| side * ONE as f32);
+        let limits =
+            [0, 1].map(|axis| if map.wrap[axis] == Wrap::Repeat { [0.0, f32::MAX] } else { [ONE as f32, size[axis]] });
+        Self { size, limits, is_limited: map.wrap != [Wrap::Repeat; 2], pitch: level.pitch() }
     }
 }
 
@@ -339,12 +370,10 @@ impl Footprints {
         let simd = weight.0.simd;
         let mut fixed = [ints(simd, 0); 2];
         for axis in 0..2 {
-            let position = coordinates.uv[axis].load(simd).fma(grid.size[axis], grid.offset);
+            // The border adds a texel, and a footprint starts half a texel back.
+            let position = coordinates.uv[axis].load(simd).fma(grid.size[axis], (ONE / 2) as f32);
             fixed[axis] = match LIMITED {
-                true => {
-                    position.max(grid.limits[axis][0]).min(grid.limits[axis][1]).truncated()
-                        & (grid.fraction_mask | -ONE)
-                }
+                true => position.max(grid.limits[axis][0]).min(grid.limits[axis][1]).truncated(),
                 false => position.truncated(),
             };
         }

@@ -1,4 +1,4 @@
-//! The stages that take a batch from its pixels to its colours, in order.
+//! The stages that take a batch from its pixels to their light and their texels, in order.
 
 use fearless_simd_macros::simd;
 use glam::{Mat2, Vec3};
@@ -51,7 +51,7 @@ impl Context<'_> {
         self.plan_maps(simd, packets, workspace);
         if recipe.needs_normals() || self.reads_shadows() {
             self.locate(simd, packets);
-        } else if recipe.interpolates() {
+        } else if recipe.has_colors {
             self.find_w(simd, packets);
         }
         if recipe.has_colors {
@@ -67,14 +67,12 @@ impl Context<'_> {
         if let Some(map) = recipe.map(Role::Normal) {
             self.bend_normals(simd, map.transform.matrix2, &workspace.texels[Role::Normal as usize], packets);
         }
-        match recipe.lit {
-            Lit::Nowhere => {}
-            Lit::AtVertices => self.interpolate_light(simd, workspace, packets),
-            Lit::AtPixels => self.add_lights(simd, workspace, packets),
+        if recipe.lit == Lit::AtPixels {
+            self.add_lights(simd, workspace, packets);
         }
         self.filter_maps(simd, &[Role::Diffuse, Role::Emissive], workspace);
         if recipe.map(Role::Specular).is_some()
-            && (recipe.shader.is_some() || packets.iter().any(|packet| packet.shines))
+            && (recipe.lit != Lit::AtPixels || packets.iter().any(|packet| packet.shines))
         {
             self.filter_maps(simd, &[Role::Specular], workspace);
         }
@@ -117,7 +115,7 @@ impl Context<'_> {
         let (perspective, [least, greatest]) = (self.lights.view.lens.perspective, self.distances);
         let is_exposed = recipe.shader.is_some() || recipe.goal == Goal::Geometry;
         let needs_position = is_exposed || self.lights.any_positional || self.reads_shadows();
-        let needs_w = needs_position || recipe.interpolates();
+        let needs_w = needs_position || recipe.has_colors;
         for packet in packets.iter_mut() {
             let pixels = &packet.pixels;
             let [x, y, z, last] = planes.at(simd, pixels);
@@ -244,95 +242,6 @@ impl Context<'_> {
             None | Some((_, Verdict::Lit)) => floats(simd, 1.0),
             Some((shadow, Verdict::Mixed)) => workspace.lit[shadow][packet].load(simd),
             Some((_, Verdict::Dark)) => floats(simd, 0.0),
-        }
-    }
-
-    #[simd]
-    #[inline(never)]
-    fn interpolate_light<S: Simd>(&self, simd: S, workspace: &Workspace, packets: &mut [Packet]) {
-        for term in 0..1 + usize::from(self.recipe.glossy) {
-            let unshadowed = self.planes.of(Attributes::Light(term));
-            for packet in packets.iter_mut() {
-                let light = Vec3s::xyz(unshadowed.at(simd, &packet.pixels)) * packet.w.load(simd);
-                light.store(if term == 0 { &mut packet.diffuse } else { &mut packet.specular });
-                packet.shines = self.recipe.glossy;
-            }
-            for shadow in 0..self.lights.shadows.len() {
-                let planes = self.planes.of(Attributes::Light(2 * (1 + shadow) + term));
-                for (index, packet) in packets.iter_mut().enumerate() {
-                    let share = self.share_lit(simd, workspace, Some(shadow), index) * packet.w.load(simd);
-                    let light = Vec3s::xyz(planes.at(simd, &packet.pixels));
-                    let sum = if term == 0 { &mut packet.diffuse } else { &mut packet.specular };
-                    Vec3s::load(simd, sum).add_scaled(light, share).store(sum);
-                }
-            }
-        }
-    }
-
-    /// A colour of the material, times the map that goes with it.
-    #[inline(always)]
-    pub(crate) fn mapped<S: Simd>(
-        &self,
-        simd: S,
-        workspace: &Workspace,
-        role: Role,
-        color: Vec3,
-        packet: usize,
-    ) -> Vec3s<S> {
-        let color = Vec3s::splat(simd, color);
-        match self.recipe.map(role) {
-            Some(map) => color * workspace.texels[role as usize][packet % BATCH].rgb(simd, map.texture.kind()),
-            None => color,
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn albedo<S: Simd>(&self, simd: S, workspace: &Workspace, index: usize, packet: &Packet) -> Vec3s<S> {
-        let albedo = self.mapped(simd, workspace, Role::Diffuse, self.recipe.material.diffuse, index);
-        let [red, green, blue, _] = &packet.tint;
-        if self.recipe.has_colors {
-            albedo * Vec3s::new(red.load(simd), green.load(simd), blue.load(simd))
-        } else {
-            albedo
-        }
-    }
-
-    /// The diffuse map's alpha times the vertices'.
-    #[inline(always)]
-    pub(crate) fn surface_alpha<S: Simd>(
-        &self,
-        simd: S,
-        workspace: &Workspace,
-        index: usize,
-        packet: &Packet,
-    ) -> F32s<S> {
-        let of_map = match self.recipe.map(Role::Diffuse) {
-            Some(_) => workspace.texels[Role::Diffuse as usize][index % BATCH].alpha(simd),
-            None => floats(simd, 1.0),
-        };
-        if self.recipe.has_colors { of_map * packet.tint[3].load(simd) } else { of_map }
-    }
-
-    /// Weighs the light by the surface's colours.
-    #[simd]
-    #[inline(never)]
-    fn combine<S: Simd>(&self, simd: S, workspace: &Workspace, packets: &mut [Packet]) {
-        let (recipe, material) = (self.recipe, self.recipe.material);
-        for (index, packet) in packets.iter_mut().enumerate() {
-            let mut color = self.albedo(simd, workspace, index, packet);
-            if recipe.lit != Lit::Nowhere {
-                let emission = self.mapped(simd, workspace, Role::Emissive, material.emissive, index);
-                color = emission.add_product(color, Vec3s::load(simd, &packet.diffuse));
-            }
-            if recipe.glossy && packet.shines {
-                let gloss = self.mapped(simd, workspace, Role::Specular, material.specular, index);
-                color = color.add_product(gloss, Vec3s::load(simd, &packet.specular));
-            }
-            let alpha = match recipe.alpha {
-                AlphaMode::Blend => self.surface_alpha(simd, workspace, index, packet) * material.opacity,
-                _ => floats(simd, material.opacity),
-            };
-            packet.set_color(color, alpha);
         }
     }
 }

@@ -105,6 +105,25 @@ fn widened_byte_dot_products<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S> {
     (a & 0xff) * ((b << 8) >> 8) + ((a >> 8) & 0xff) * (b >> 8)
 }
 
+/// The one of eight floats that the low three bits of each lane number.
+#[cfg_attr(optimized, inline(always))]
+pub(crate) fn pick_of_eight<S: Simd>(table: [f32; 8], indices: I32s<S>) -> F32s<S> {
+    let twice = F32s::load_array(indices.simd, bytemuck::cast([table; 2]));
+    return_on_x86!(twice, indices:
+        Avx512::as_avx512, __m512i => |table, indices| _mm512_permutexvar_epi32(indices, table);
+        Avx2::as_avx2, __m256i => _mm256_permutevar8x32_epi32;
+    );
+    swizzled_of_eight(table, indices)
+}
+
+#[cfg_attr(optimized, inline(always))]
+fn swizzled_of_eight<S: Simd>(table: [f32; 8], indices: I32s<S>) -> F32s<S> {
+    let (simd, [low, high]) = (indices.simd, bytemuck::cast::<_, [Quad; 2]>(table));
+    let bytes = ((indices & 3) * i32::from_ne_bytes([4; 4]) + i32::from_ne_bytes([0, 1, 2, 3])).to_bytes();
+    let (low, high) = (F32s::block_splat(low.simd_into(simd)), F32s::block_splat(high.simd_into(simd)));
+    (indices & 4).simd_eq(0).select(low.swizzle_dyn_within_blocks(bytes), high.swizzle_dyn_within_blocks(bytes))
+}
+
 /// The word of a small table that the low seven bits of each lane number.
 #[cfg_attr(optimized, inline(always))]
 pub fn pick<S: Simd>(table: &[i32; 8 * LANES], indices: I32s<S>) -> I32s<S> {
@@ -243,6 +262,10 @@ mod tests {
                 let table = std::array::from_fn(|index| -(index as i32));
                 let indices = LANE_INDEX.load(simd) * 41;
                 assert_eq!(pick(&table, indices).to_array(), (-(indices & 127)).to_array(), "{level}");
+                let eight = std::array::from_fn(|index| index as f32 + 0.1);
+                for picked in [pick_of_eight(eight, indices), swizzled_of_eight(eight, indices)] {
+                    assert_eq!(picked.to_array(), ((indices & 7).float() + 0.1).to_array(), "{level}");
+                }
                 for set in (0..=u16::MAX).step_by(51) {
                     let (packing, mut packed) = (Packing::new(Mask::from_bitmask(simd, set.into())), [0; LANES]);
                     let count = packing.write(LANE_INDEX.load(simd), &mut packed);

@@ -16,6 +16,7 @@ mod queue;
 mod vector;
 
 pub use fearless_simd::{Simd, dispatch, prelude::*};
+pub(crate) use instructions::pick_of_eight;
 pub use instructions::{pick, prefetch};
 pub use memory::{
     Lanes, Quad, QuadSource, QuadTable, WordTable, gather, gather_quads, prefetch_all, scatter_quads, store_quads,

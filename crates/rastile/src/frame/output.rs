@@ -60,11 +60,19 @@ pub(super) fn paint(
             if let Some((.., next)) = tiles.peek() {
                 shader.prefetch_tile(next);
             }
-            if !visible.is_empty() {
-                shader.shade_tile(tile, visible);
+            if visible.is_empty() {
+                let mut end = column + TILE_SIZE;
+                while let Some((_, next, _)) = tiles.next_if(|(.., next)| next.is_empty()) {
+                    meter.lap_tile(Stage::Output, next);
+                    end += TILE_SIZE;
+                }
+                shader.write_background(&mut rows, column..end.min(span.size.x as usize));
+                meter.lap(Stage::Output);
+            } else {
+                shader.shade_tile(tile, visible, &rows, column);
                 meter.lap_tile(Stage::Shading, tile);
+                shader.write_tile(&mut rows, column);
             }
-            shader.write_tile(visible, &mut rows, column);
             meter.lap_tile(Stage::Output, tile);
         }
         meter.counts.shading += shader.counts();
