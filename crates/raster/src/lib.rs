@@ -10,6 +10,7 @@
 //! | asking shading about holes | `holes` |
 //! | sorting transparent surfaces at each sample | `glass` |
 //! | a camera's tile to a list of what is visible | `listing`, `numbering`, `visibility` |
+//! | the depths that it shows | `slabs` |
 //! | a light's tile to 16-bit texels | `shadow_map` |
 
 mod coverage;
@@ -20,6 +21,7 @@ mod numbering;
 mod rasterizer;
 mod readers;
 mod shadow_map;
+mod slabs;
 mod tiles;
 mod visibility;
 
@@ -27,4 +29,5 @@ pub use holes::{AlphaTest, Probe};
 pub use rasterizer::{RasterCounts, Rasterizer};
 pub use readers::Readers;
 pub use shadow_map::{SHADOW_NEAR_OVER_FAR, ShadowLevels, ShadowMap, ShadowTile};
+pub use slabs::{Slab, Slabs};
 pub use visibility::{Layer, LoosePixel, VisibleTile, WholeBlock};

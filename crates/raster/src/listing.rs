@@ -6,37 +6,7 @@ use rastile_math::{
     simd::*,
 };
 
-use crate::{Layer, LoosePixel, WholeBlock, coverage::Sink, numbering::Numbering, tiles::TileSamples};
-
-/// The farthest and nearest of some samples, lane by lane.
-pub(crate) struct DepthRange<S: Simd>([I32s<S>; 2]);
-
-impl<S: Simd> DepthRange<S> {
-    #[inline(always)]
-    pub(crate) fn empty(simd: S) -> Self {
-        Self([ints(simd, i32::MAX), ints(simd, 0)])
-    }
-
-    /// Negative lanes are left out: they are greatest as unsigned numbers, and least as signed ones.
-    #[inline(always)]
-    fn add(&mut self, depth: I32s<S>) {
-        self.0 = [self.0[0].cast_unsigned().min(depth.cast_unsigned()).cast_signed(), self.0[1].max(depth)];
-    }
-
-    #[inline(always)]
-    pub(crate) fn reduce(self) -> [f32; 2] {
-        [f32::from_bits(self.0[0].reduce_min() as u32), f32::from_bits(self.0[1].reduce_max() as u32)]
-    }
-}
-
-impl<S: Simd, const N: usize> Sink<S, N> for DepthRange<S> {
-    #[inline(always)]
-    fn put(&mut self, _block: usize, nearness: [I32s<S>; N], _key: i32) {
-        for nearness in nearness {
-            self.add(nearness);
-        }
-    }
-}
+use crate::{Layer, LoosePixel, WholeBlock, numbering::Numbering, slabs::Extremes, tiles::TileSamples};
 
 /// Working memory for listing layers.
 #[derive(Default)]
@@ -54,7 +24,7 @@ impl Lister {
         samples: TileSamples<N>,
         roster: &Roster,
         layer: &mut Layer,
-        range: &mut DepthRange<S>,
+        range: &mut Extremes<S>,
     ) {
         layer.clear();
         [layer.whole, layer.mixed] = sort_blocks(simd, samples, range);
@@ -106,7 +76,7 @@ impl Lister {
 
 /// The blocks that one primitive fills, and those whose samples differ. It has no branch to mispredict.
 #[inline(always)]
-fn sort_blocks<S: Simd, const N: usize>(simd: S, samples: TileSamples<N>, range: &mut DepthRange<S>) -> [u64; 2] {
+fn sort_blocks<S: Simd, const N: usize>(simd: S, samples: TileSamples<N>, range: &mut Extremes<S>) -> [u64; 2] {
     let (mut shown, mut mixed) = (0, 0);
     for (depth, keys) in samples.depth.iter().zip(samples.keys).rev() {
         let (first, mut differences) = (keys[0][0], ints(simd, 0));

@@ -11,12 +11,13 @@ use rastile_math::{
 use rastile_scene::prepared::Coat;
 
 use crate::{
-    AlphaTest, Readers, ShadowLevels, ShadowTile, VisibleTile,
+    AlphaTest, Readers, ShadowLevels, ShadowTile, Slab, Slabs, VisibleTile,
     coverage::{self, Sink, TileEdges, TileTriangle},
     glass::Glass,
     holes::{Enqueue, MOST_WAITING, Waiting},
-    listing::{DepthRange, Lister},
+    listing::Lister,
     shadow_map,
+    slabs::Extremes,
     tiles::{TileState, Tiles},
 };
 
@@ -115,8 +116,8 @@ impl Rasterizer {
     /// Lists what is visible in one of a camera's finished tiles.
     pub fn list_visible(&mut self, pass: &Pass, tile: usize, roster: &Roster, visible: &mut VisibleTile) {
         dispatch!(pass.simd.token(), simd => match pass.samples {
-            Samples::One => self.list::<_, 1>(simd, tile, roster, visible),
-            Samples::Four => self.list::<_, 4>(simd, tile, roster, visible),
+            Samples::One => self.list::<_, 1>(simd, pass, tile, roster, visible),
+            Samples::Four => self.list::<_, 4>(simd, pass, tile, roster, visible),
         });
     }
 
@@ -225,10 +226,17 @@ impl Rasterizer {
 
     #[simd]
     #[inline(never)]
-    fn list<S: Simd, const N: usize>(&mut self, simd: S, tile: usize, roster: &Roster, visible: &mut VisibleTile) {
+    fn list<S: Simd, const N: usize>(
+        &mut self,
+        simd: S,
+        pass: &Pass,
+        tile: usize,
+        roster: &Roster,
+        visible: &mut VisibleTile,
+    ) {
         visible.opaque.clear();
         visible.glass_layers = 0;
-        let mut range = DepthRange::empty(simd);
+        let mut range = Extremes::empty(simd);
         match &self.tiles.states[tile] {
             TileState::Empty => return,
             TileState::Solid(triangle) => {
@@ -251,7 +259,16 @@ impl Rasterizer {
         for (stratum, layer) in strata.zip(&mut visible.glass) {
             self.lister.list(simd, stratum, roster, layer, &mut range);
         }
-        (visible.nearness, visible.sole_part) = (range.reduce(), visible.find_sole_part());
+        let all = Slab { nearness: range.nearness(), sole_part: visible.find_sole_part() };
+        let is_worth_cutting = pass.snapshot.has_shadows
+            && all.sole_part.is_none()
+            && visible.glass_layers == 0
+            && all.nearness[0] < all.nearness[1];
+        visible.slabs = if is_worth_cutting {
+            Slabs::split(simd, self.tiles.samples.of_tile::<N>(tile), all.nearness, roster)
+        } else {
+            Slabs { back: all, front: None }
+        };
     }
 }
 

@@ -6,6 +6,8 @@
 use rastile_math::grid::TILE_PIXELS;
 use rastile_scene::prepared::{PartId, PrimitiveId};
 
+use crate::Slabs;
+
 /// What can be seen in one tile.
 #[derive(Clone, Debug, Default)]
 pub struct VisibleTile {
@@ -14,10 +16,8 @@ pub struct VisibleTile {
     /// Kept from frame to frame for its memory; only the first `glass_layers` count.
     pub(crate) glass: Vec<Layer>,
     pub(crate) glass_layers: usize,
-    /// The farthest and nearest sample of any layer. Meaningless if the tile is empty.
-    pub nearness: [f32; 2],
-    /// The part that is seen, if there is only one and it has few edges here, as a floor has.
-    pub sole_part: Option<PartId>,
+    /// Where the samples of all the layers lie. Meaningless if the tile is empty.
+    pub slabs: Slabs,
 }
 
 impl VisibleTile {
@@ -33,6 +33,7 @@ impl VisibleTile {
         self.opaque.primitives.is_empty() && self.glass_layers == 0
     }
 
+    /// The part that is seen, if there is only one and it has few edges here, as a floor has.
     #[inline]
     pub(crate) fn find_sole_part(&self) -> Option<PartId> {
         let mut parts = self

@@ -68,8 +68,8 @@ pub struct Snapshot<'a> {
     pub scene: &'a Scene,
     /// The box around it.
     pub bounds: Bounds,
-    /// Whether any material may read the lights.
-    pub is_lit: bool,
+    /// Whether a light has a shadow, and any material may read the lights.
+    pub has_shadows: bool,
     /// Meshes after their vertex stage, by the addresses of the mesh and the shader.
     shaded_meshes: HashMap<[usize; 2], Mesh>,
     edge_material: Option<Material>,
@@ -81,16 +81,17 @@ impl<'a> Snapshot<'a> {
         let edge_color = scene.edge_color.or((scene.edges == Edges::Overlaid).then_some(Vec3::ZERO));
         let edge_material = edge_color.map(|color| Material { emissive: color, ..Material::matt(Vec3::ZERO) });
         let mut snapshot =
-            Self { scene, bounds: scene.bounds(), is_lit: false, shaded_meshes: HashMap::new(), edge_material };
+            Self { scene, bounds: scene.bounds(), has_shadows: false, shaded_meshes: HashMap::new(), edge_material };
         for copies in scene.objects.chunk_by(|one, other| Arc::ptr_eq(&one.model, &other.model)) {
             copies[0].model.parts.iter().for_each(|part| snapshot.prepare(part));
         }
+        snapshot.has_shadows &= scene.lights.iter().any(|light| light.shadow.is_some());
         snapshot
     }
 
     fn prepare(&mut self, part: &Part) {
         let shading = part.material.shading.unwrap_or(self.scene.defaults.shading);
-        self.is_lit |= shading != Shading::Unlit || part.material.shader.is_some();
+        self.has_shadows |= shading != Shading::Unlit || part.material.shader.is_some();
         if let (Some(key), Some(shader)) = (vertex_stage_key(part), &part.material.shader) {
             let shade = || part.mesh.with_shaded_vertices(|vertex| shader.shade_vertex(vertex));
             self.shaded_meshes.entry(key).or_insert_with(shade);

@@ -59,7 +59,7 @@ impl TileShader<'_> {
         let number = (tile.y * self.pass.view.tiles().x + tile.x) as usize;
         self.memory.verdicts.clear();
         self.memory.verdicts.extend(self.lights.shadows.iter().map(|shadow| shadow.verdict(number)));
-        let (distances, corner) = (self.distances(visible), tile * TILE_SIZE as u32);
+        let (distances, gap, corner) = (self.distances(visible), self.gap(visible), tile * TILE_SIZE as u32);
         self.memory.terms.clear();
         let ball = LazyCell::new(|| Ball::around_tile(self.pass.view, corner, distances));
         let reaching = self.lights.list.iter().filter(|light| light.may_reach(|| *ball));
@@ -72,7 +72,7 @@ impl TileShader<'_> {
 
             let Scratch { planes, packets, workspace, canvas, verdicts, terms, blocks, pixels, .. } = &mut *self.memory;
             for (group, recipe) in self.surfaces.recipes.iter().enumerate() {
-                let context = Context { recipe, planes, lights: self.lights, verdicts, distances, terms };
+                let context = Context { recipe, planes, lights: self.lights, verdicts, distances, gap, terms };
                 let repeats = Repeats::take_from(&mut blocks[group], &context, canvas);
                 let targets = Targets {
                     corner,

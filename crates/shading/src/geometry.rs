@@ -59,7 +59,8 @@ impl TileShader<'_> {
         let distances = [least - least.abs() * LEEWAY, greatest + greatest.abs() * LEEWAY];
         let Scratch { planes, packets, workspace, blocks, pixels, .. } = &mut *self.memory;
         for (group, recipe) in self.surfaces.recipes.iter().enumerate() {
-            let context = Context { recipe, planes, lights: self.lights, verdicts: &[], terms: &[], distances };
+            let context =
+                Context { recipe, planes, lights: self.lights, verdicts: &[], terms: &[], distances, gap: None };
             let targets = Targets {
                 corner: tile * TILE_SIZE as u32,
                 blocks: &blocks[group],

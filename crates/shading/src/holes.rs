@@ -44,6 +44,7 @@ impl TileShader<'_> {
             verdicts: &[],
             terms: &[],
             distances: [lens.near, lens.far],
+            gap: None,
         };
         for (probes, numbers) in probes.chunks_mut(BATCH).zip(numbers.chunks(BATCH)) {
             for ((probe, &number), packet) in probes.iter().zip(numbers).zip(packets.iter_mut()) {

@@ -104,7 +104,17 @@ impl<'a> TileShader<'a> {
     /// The least and greatest distance in a tile.
     #[inline(always)]
     pub(crate) fn distances(&self, visible: &VisibleTile) -> [f32; 2] {
-        [visible.nearness[1], visible.nearness[0]].map(|nearness| self.pass.view.distance_at(nearness))
+        let [farthest, nearest] = visible.slabs.nearness();
+        [nearest, farthest].map(|nearness| self.pass.view.distance_at(nearness))
+    }
+
+    /// The distances between a tile's slabs.
+    #[inline(always)]
+    pub(crate) fn gap(&self, visible: &VisibleTile) -> Option<[f32; 2]> {
+        Some(
+            [visible.slabs.front?.nearness[0], visible.slabs.back.nearness[1]]
+                .map(|nearness| self.pass.view.distance_at(nearness)),
+        )
     }
 
     /// Groups `primitives` by recipe, and fits their planes.

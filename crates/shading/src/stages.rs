@@ -25,6 +25,8 @@ pub(crate) struct Context<'a> {
     pub(crate) verdicts: &'a [Verdict],
     /// The least and greatest distance in the tile. Shadow maps were drawn for nothing outside it.
     pub(crate) distances: [f32; 2],
+    /// Nor were they for anything between these.
+    pub(crate) gap: Option<[f32; 2]>,
     /// The lights that may reach the tile.
     pub(crate) terms: &'a [Term],
 }
@@ -128,7 +130,10 @@ impl Context<'_> {
             }
             let w = if perspective { one / last } else { one };
             packet.w.store(w);
-            let distance = if perspective { w } else { last }.within(least, greatest);
+            let mut distance = if perspective { w } else { last }.within(least, greatest);
+            if let Some([start, end]) = self.gap {
+                distance = distance.simd_lt(start.midpoint(end)).select(distance.min(start), distance.max(end));
+            }
             let spread = if perspective { distance } else { one };
             Vec3s::new(pixels.ray[0].load(simd) * spread, pixels.ray[1].load(simd) * spread, distance)
                 .store(&mut packet.position);

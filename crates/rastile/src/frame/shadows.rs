@@ -67,7 +67,7 @@ impl Shadows {
 
     /// Returns the view of every face.
     fn aim(&mut self, camera: &Pass) -> Vec<View> {
-        let lights = camera.snapshot.scene.lights.iter().filter(|_| camera.snapshot.is_lit);
+        let lights = camera.snapshot.scene.lights.iter().filter(|_| camera.snapshot.has_shadows);
         let throwing = lights.filter_map(|light| Some((light, light.shadow?)));
         self.lights.resize_with(throwing.clone().count(), LightShadow::default);
         for (kept, (light, shadow)) in self.lights.iter_mut().zip(throwing) {

@@ -1,13 +1,17 @@
 //! Where the camera's tiles fall in a shadow map.
 //!
-//! Everything visible in a tile lies between two rectangles: the tile at its nearest depth and at its farthest. Its
+//! Everything in a tile's slab lies between two rectangles: the tile at the slab's nearest depth and at its farthest. Its
 //! footprint is the box around both as the light sees them, with a margin for the offset and the filter.
 
 use fearless_simd_macros::simd;
 use glam::Vec2;
 use rastile_binning::{ClipBoxes, NEARNESS, Pass};
-use rastile_math::{View, grid::TILE_SIZE, simd::*};
-use rastile_raster::{Readers, ShadowLevels, ShadowMap, VisibleTile};
+use rastile_math::{
+    View,
+    grid::{TILE_SIZE, set_bits},
+    simd::*,
+};
+use rastile_raster::{Readers, ShadowLevels, ShadowMap, Slab, VisibleTile};
 use rastile_scene::{
     Topology,
     prepared::{Boxes, PartId},
@@ -18,7 +22,7 @@ use super::{NORMAL_OFFSET_TEXELS, ShadowFace, Verdict, lookup::BIAS_LEVELS};
 /// How far a filter's taps reach from a look-up, with room for rounding.
 const FILTER_TEXELS: f32 = 3.0;
 
-/// What one of the camera's tiles may read from a map.
+/// What a slab of one of the camera's tiles may read from a map.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Footprint {
     /// The map's tiles, along x and along y. Empty if it reads none.
@@ -85,7 +89,7 @@ impl ShadowFace {
         self.readers.clear();
         self.readers.resize(self.map.tiles().len(), Readers::NONE);
         self.footprints.clear();
-        self.footprints.resize(tiles.len(), Footprint::default());
+        self.footprints.resize(tiles.len(), Default::default());
         dispatch!(camera.simd.token(), simd => self.add_footprints(simd, camera, tiles));
     }
 
@@ -94,28 +98,38 @@ impl ShadowFace {
         let (clip_from_screen, margins) =
             (self.clip_from_camera * camera.view.view_from_screen(), Margins::of(&self.view));
         let (mut flat_parts, across) = (FlatParts::default(), camera.view.tiles().x);
-        for (batch, tiles) in
-            tiles.chunks(LANES).enumerate().filter(|(_, tiles)| !tiles.iter().all(VisibleTile::is_empty))
-        {
-            let ends = ends_of_tiles(simd, batch * LANES, across, tiles);
-            let ends = [
-                ClipBoxes::transform(simd, &ends[0], &clip_from_screen),
-                ClipBoxes::transform(simd, &ends[1], &clip_from_screen),
-            ];
-            let projected = self.project(simd, &ends, &margins);
-            for (lane, tile) in
-                tiles.iter().enumerate().filter(|&(lane, tile)| projected.inside >> lane & 1 == 1 && !tile.is_empty())
-            {
-                let (footprint, farthest) = (projected.footprint(lane), projected.farthest[lane]);
-                let sole_part =
-                    tile.sole_part.filter(|&part| flat_parts.is_lit_on_the_side_seen(part, camera, &self.view));
-                for readers in footprint.rows(self.map.tiles_across()) {
-                    for readers in &mut self.readers[readers] {
-                        readers.sole_part = sole_part.filter(|_| !readers.any() || readers.sole_part == sole_part);
-                        readers.farthest = if farthest < readers.farthest { farthest } else { readers.farthest };
-                    }
+        for (batch, tiles) in tiles.chunks(LANES).enumerate() {
+            for side in 0..2 {
+                let mut slabs = [None; LANES];
+                for (slab, tile) in slabs.iter_mut().zip(tiles).filter(|(_, tile)| !tile.is_empty()) {
+                    *slab = [Some(tile.slabs.back), tile.slabs.front][side];
                 }
-                self.footprints[batch * LANES + lane] = footprint;
+                if slabs.iter().all(Option::is_none) {
+                    continue;
+                }
+                let ends = ends_of_slabs(simd, batch * LANES, across, &slabs);
+                let ends = [
+                    ClipBoxes::transform(simd, &ends[0], &clip_from_screen),
+                    ClipBoxes::transform(simd, &ends[1], &clip_from_screen),
+                ];
+                let projected = self.project(simd, &ends, &margins);
+                for (lane, slab) in set_bits(projected.inside).filter_map(|lane| Some((lane, slabs[lane]?))) {
+                    let sole_part =
+                        slab.sole_part.filter(|&part| flat_parts.is_lit_on_the_side_seen(part, camera, &self.view));
+                    let footprint = projected.footprint(lane);
+                    self.add_readers(footprint, Readers { farthest: projected.farthest[lane], sole_part });
+                    self.footprints[batch * LANES + lane][side] = footprint;
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn add_readers(&mut self, footprint: Footprint, Readers { farthest, sole_part }: Readers) {
+        for row in footprint.rows(self.map.tiles_across()) {
+            for readers in &mut self.readers[row] {
+                readers.sole_part = sole_part.filter(|_| !readers.any() || readers.sole_part == sole_part);
+                readers.farthest = if farthest < readers.farthest { farthest } else { readers.farthest };
             }
         }
     }
@@ -147,9 +161,9 @@ impl ShadowFace {
     }
 }
 
-/// Up to 16 of the camera's tiles from number `first` on, at their farthest nearness and at their nearest.
+/// A slab of each of 16 tiles from number `first` on, at their farthest nearness and at their nearest.
 #[inline(always)]
-fn ends_of_tiles<S: Simd>(simd: S, first: usize, across: u32, tiles: &[VisibleTile]) -> [Boxes; 2] {
+fn ends_of_slabs<S: Simd>(simd: S, first: usize, across: u32, slabs: &[Option<Slab>; LANES]) -> [Boxes; 2] {
     const HALF_TILE: f32 = TILE_SIZE as f32 / 2.0;
     // Through a tile's middle, the quotient is too far from a whole number for rounding to matter.
     let middle = (LANE_INDEX.load(simd) + first as i32).float() + 0.5;
@@ -158,8 +172,8 @@ fn ends_of_tiles<S: Simd>(simd: S, first: usize, across: u32, tiles: &[VisibleTi
     let half_size = [HALF_TILE, HALF_TILE, 0.0].map(|side| Lanes([side; LANES]));
     let flat = Boxes { center: [x.into(), y.into(), Lanes::default()], half_size };
     let mut ends = [flat.clone(), flat];
-    for (lane, tile) in tiles.iter().enumerate() {
-        [ends[0].center[NEARNESS][lane], ends[1].center[NEARNESS][lane]] = tile.nearness;
+    for (lane, slab) in slabs.iter().enumerate() {
+        [ends[0].center[NEARNESS][lane], ends[1].center[NEARNESS][lane]] = slab.unwrap_or_default().nearness;
     }
     ends
 }

@@ -50,8 +50,8 @@ pub struct ShadowFace {
     clip_from_camera: Mat4,
     /// The direction of the view's axis in the camera's view space.
     forward: Vec3,
-    /// One for each of the camera's tiles.
-    footprints: Vec<Footprint>,
+    /// One for each slab of each of the camera's tiles.
+    footprints: Vec<[Footprint; 2]>,
 }
 
 impl LightShadow {
@@ -84,7 +84,10 @@ impl LightShadow {
 
     /// What the shadow does to one of the camera's tiles, once the maps are drawn.
     pub(crate) fn verdict(&self, tile: usize) -> Verdict {
-        let mut verdicts = self.faces.iter().filter_map(|face| face.footprints[tile].verdict(&face.map));
+        let mut verdicts = self
+            .faces
+            .iter()
+            .flat_map(|face| face.footprints[tile].iter().filter_map(|footprint| footprint.verdict(&face.map)));
         let first = verdicts.next().unwrap_or(Verdict::Lit);
         if verdicts.all(|verdict| verdict == first) { first } else { Verdict::Mixed }
     }
