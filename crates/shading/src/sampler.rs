@@ -89,6 +89,13 @@ struct Footprints {
     is_first: bool,
 }
 
+impl AsMut<Places> for Footprints {
+    #[inline(always)]
+    fn as_mut(&mut self) -> &mut Places {
+        &mut self.places
+    }
+}
+
 /// The texels that a batch reads, and their weights.
 #[derive(Default)]
 pub(crate) struct Taps {
@@ -160,6 +167,7 @@ impl Taps {
             }
             self.levels.push((level, count));
         }
+        Places::find_windows::<S, [u8; 4]>(simd, &mut self.footprints[..count]);
     }
 
     #[simd]
@@ -178,8 +186,9 @@ impl Taps {
                 // The border adds a texel.
                 texels[axis] = coordinates.uv[axis].load(simd).fma(size[axis], 1.0).min(size[axis]).truncated();
             }
-            footprints.places.set::<S, [u8; 4]>(Pairs::new(texels[0], texels[1]), level.pitch());
+            footprints.places.set(Pairs::new(texels[0], texels[1]), level.pitch());
         }
+        Places::find_windows::<S, [u8; 4]>(simd, &mut self.footprints[..packets.len()]);
         self.levels.clear();
         self.levels.push((0, packets.len()));
         (self.is_magnified, self.is_nearest) = (false, true);
@@ -378,7 +387,7 @@ impl Footprints {
             };
         }
         let [x, y] = fixed;
-        self.places.set::<S, [u8; 4]>(Pairs(x.shift_down(FRACTION_BITS) | (y & -ONE)), grid.pitch);
+        self.places.set(Pairs(x.shift_down(FRACTION_BITS) | (y & -ONE)), grid.pitch);
         // The left and lower weights come by subtraction, so each two add up to the whole.
         let (right, upper) = (Pairs::second_bytes(x), Pairs::twice(y).scale(weight));
         self.column_weights.store(right.0 ^ Pairs::splat(simd, 255, 255).0);

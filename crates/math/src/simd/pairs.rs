@@ -66,6 +66,21 @@ impl<S: Simd> Pairs<S> {
         least.min(Self(least.0.slide_within_blocks::<1>(least.0)))
     }
 
+    /// In lane n, the least x and y of the nth vector's lanes; and then the same for the greatest.
+    #[cfg_attr(optimized, inline(always))]
+    pub(super) fn extremes_of_each(vectors: [Self; LANES]) -> [Self; 2] {
+        let (mut least, mut greatest) = (vectors, vectors);
+        for count in [8, 4, 2, 1] {
+            for nth in 0..count {
+                let (even, odd) = least[2 * nth].0.deinterleave(least[2 * nth + 1].0);
+                least[nth] = Self(even).min(Self(odd));
+                let (even, odd) = greatest[2 * nth].0.deinterleave(greatest[2 * nth + 1].0);
+                greatest[nth] = Self(even).max(Self(odd));
+            }
+        }
+        [least[0], greatest[0]]
+    }
+
     /// The least x and the least y of all lanes.
     #[cfg_attr(optimized, inline(always))]
     pub fn least(self) -> [i32; 2] {

@@ -25,27 +25,56 @@ pub struct Places {
     window: u32,
     /// How many of the window's bands hold a start, or 0 if they fit no window.
     bands: u32,
+    pitch: i32,
 }
 
 impl Places {
-    /// From each patch's first column and row, in an image of `T`.
+    /// From each patch's first column and row. They cannot be fetched until [`find_windows`](Self::find_windows) has run.
     #[cfg_attr(optimized, inline(always))]
-    pub fn set<S: Simd, T>(&mut self, corners: Pairs<S>, pitch: usize) {
-        let (simd, size) = (corners.0.simd, size_of::<T>() as i32);
-        let to_position = Pairs::splat(simd, 1, pitch as i32);
-        if is_one_register::<S>() {
-            let origin = corners.least_of_all();
-            let (offsets, last_column) = (corners - origin, (WINDOW_BYTES - PATCH_BYTES) as i32 / size);
-            if offsets.both_at_most(Pairs::splat(simd, last_column, 2 * BAND_ROWS as i32 - 1)).all_true() {
-                let first_bytes = offsets.dot(Pairs::splat(simd, size, WINDOW_BYTES as i32));
-                self.starts.store(reordered(first_bytes, [0, 0, 0, 0, 4, 4, 4, 4]));
-                self.window = origin.dot(to_position)[0] as u32;
-                self.bands = 1 + u32::from(offsets.0.simd_ge((BAND_ROWS as i32) << 16).any_true());
-                return;
+    pub fn set<S: Simd>(&mut self, corners: Pairs<S>, pitch: usize) {
+        self.pitch = pitch as i32;
+        self.starts.store(if is_one_register::<S>() {
+            corners.0
+        } else {
+            corners.dot(Pairs::splat(corners.0.simd, 1, self.pitch))
+        });
+    }
+
+    /// Finds the window, if any, of each of `all` in an image of `T`. Sixteen at once take far fewer steps than each alone.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn find_windows<S: Simd, T>(simd: S, all: &mut [impl AsMut<Self>]) {
+        let (size, band) = (size_of::<T>() as i32, BAND_ROWS as i32);
+        let reach = Pairs::splat(simd, (WINDOW_BYTES - PATCH_BYTES) as i32 / size, 2 * band - 1);
+        for some in all.chunks_mut(LANES).filter(|_| is_one_register::<S>()) {
+            let (mut corners, last) = ([Pairs(ints(simd, 0)); LANES], some.len() - 1);
+            for nth in 0..LANES {
+                corners[nth] = Pairs(some[nth.min(last)].as_mut().starts.load(simd));
+            }
+            let [origins, ends] = Pairs::extremes_of_each(corners);
+            let bands = ((ends - origins).y() >> band.ilog2()) + 1;
+            let bands = Lanes::from((ends - origins).both_at_most(reach).select(bands, ints(simd, 0)));
+            let origins = Lanes::from(origins.0);
+            let (bands, origins) = std::hint::black_box((&bands, &origins));
+            for ((places, &bands), &origin) in some.iter_mut().zip(bands.iter()).zip(origins.iter()) {
+                let places = places.as_mut();
+                let corners = Pairs(places.starts.load(simd));
+                (places.bands, places.window) =
+                    (bands as u32, ((origin & 0xffff) + (origin >> 16) * places.pitch) as u32);
+                places.starts.store(if bands == 0 {
+                    corners.dot(Pairs::splat(simd, 1, places.pitch))
+                } else {
+                    let first_bytes =
+                        (corners - Pairs(ints(simd, origin))).dot(Pairs::splat(simd, size, WINDOW_BYTES as i32));
+                    reordered(first_bytes, [0, 0, 0, 0, 4, 4, 4, 4])
+                });
             }
         }
-        self.starts.store(corners.dot(to_position));
-        self.bands = 0;
+    }
+}
+
+impl AsMut<Self> for Places {
+    fn as_mut(&mut self) -> &mut Self {
+        self
     }
 }
 
@@ -198,7 +227,8 @@ mod tests {
             let y: [i32; LANES] = std::array::from_fn(|lane| 5 + (lane as i32 * 19 + 2) % (1 + spread / 16));
             let fetched = dispatch!(level.token(), simd => {
                 let mut places = Places::default();
-                places.set::<_, u16>(Pairs::new(Lanes(x).load(simd), Lanes(y).load(simd)), PITCH);
+                places.set(Pairs::new(Lanes(x).load(simd), Lanes(y).load(simd)), PITCH);
+                Places::find_windows::<_, u16>(simd, std::slice::from_mut(&mut places));
                 Patches::<u16, 4>::new(&image, PITCH).fetch(simd, &places, ORDER).map(|row| row.map(Lanes::from))
             });
             for (row, lane) in (0..4).flat_map(|row| (0..LANES).map(move |lane| (row, lane))) {

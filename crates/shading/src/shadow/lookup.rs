@@ -30,6 +30,13 @@ struct Lookup {
     lanes: Lanes<i32>,
 }
 
+impl AsMut<Places> for Lookup {
+    #[inline(always)]
+    fn as_mut(&mut self) -> &mut Places {
+        &mut self.places
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Lookups {
     /// Each packet's points, after the normal offset.
@@ -111,18 +118,19 @@ impl ShadowFace {
         memory: &mut Lookups,
         lit: &mut [Lanes<f32>; BATCH],
     ) {
-        for index in set_bits(packets).map(|index| index % BATCH) {
-            let lookup = &mut memory.lookups[index];
+        let (lookups, indices) =
+            (&mut memory.lookups[..packets.count_ones() as usize], set_bits(packets).map(|index| index % BATCH));
+        for (lookup, index) in lookups.iter_mut().zip(indices.clone()) {
             self.locate(Vec3s::load(simd, &memory.points[index]), filter, lookup);
             match number {
                 Some(number) => lookup.lanes.store(memory.faces[index].load(simd).simd_eq(number).to_vector()),
                 None => lookup.lanes.store(ints(simd, !0)),
             }
         }
+        Places::find_windows::<S, u16>(simd, lookups);
         let (texels, pitch) = (self.map.bordered_texels(), self.map.pitch());
         let (texels, squares) = (Patches::new(texels, pitch), Patches::new(texels, pitch));
-        for index in set_bits(packets).map(|index| index % BATCH) {
-            let lookup = &memory.lookups[index];
+        for (lookup, index) in lookups.iter().zip(indices) {
             let share = match filter {
                 ShadowFilter::Hard => lookup.hard(simd, &texels),
                 ShadowFilter::Soft => lookup.soft(simd, &squares),
@@ -146,7 +154,7 @@ impl ShadowFace {
         let x = screen.x.fma(ONE as f32, to_first_tap * ONE as f32).within(0.0, last).truncated();
         let y = screen.y.fma(ONE as f32, to_first_tap * ONE as f32).within(0.0, last).truncated();
         let texel = Pairs::new(x >> FRACTION_BITS, y >> FRACTION_BITS);
-        lookup.places.set::<S, u16>(texel, self.map.pitch());
+        lookup.places.set(texel, self.map.pitch());
         lookup.fractions.store(Pairs::new(x, y).0 & Pairs::splat(simd, ONE - 1, ONE - 1).0);
         let level = (ShadowLevels::of(&self.view).level(screen.z) + BIAS_LEVELS).min(i32::from(u16::MAX));
         lookup.levels.store(Pairs::twice(level).0);
