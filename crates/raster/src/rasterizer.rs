@@ -250,7 +250,7 @@ impl Rasterizer {
                 );
             }
             TileState::Drawn => {
-                self.lister.list(simd, self.tiles.samples.of_tile::<N>(tile), roster, &mut visible.opaque, &mut range)
+                self.lister.list(simd, self.tiles.samples.of_tile::<N>(tile), roster, &mut visible.opaque, &mut range);
             }
         }
         let strata = self.glass.of_tile::<N>(tile);

@@ -98,14 +98,14 @@ pub(crate) struct Packet {
     /// Of unit length, on the side that is seen.
     pub(crate) normal: [Lanes<f32>; 3],
     pub(crate) to_eye: [Lanes<f32>; 3],
-    /// The light that the albedo scatters, and that the gloss reflects.
-    pub(crate) diffuse: [Lanes<f32>; 3],
+    /// The light that the gloss reflects.
     pub(crate) specular: [Lanes<f32>; 3],
     /// Whether there is any highlight. If not, `specular` is stale.
     pub(crate) shines: bool,
     /// The interpolated vertex colour and alpha.
     pub(crate) tint: [Lanes<f32>; 4],
-    /// The result: linear red, green and blue, which may lie outside [0, 1], and alpha, which may not.
+    /// At first the light that the albedo scatters. In the end the result: linear red, green and blue, which may lie
+    /// outside [0, 1], and alpha, which may not.
     pub(crate) color: [Lanes<f32>; 4],
     /// The lanes that are not holes.
     pub(crate) kept: u16,
@@ -114,7 +114,22 @@ pub(crate) struct Packet {
 impl Packet {
     #[inline(always)]
     pub(crate) fn set_rgb<S: Simd>(&mut self, color: Vec3s<S>) {
-        color.store(self.color.first_chunk_mut().expect("there are four channels"));
+        color.store(self.light_mut(0));
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_light<S: Simd>(&mut self, diffuse: Vec3s<S>, specular: Option<Vec3s<S>>) {
+        self.set_rgb(diffuse);
+        self.shines = specular.is_some();
+        if let Some(specular) = specular {
+            specular.store(&mut self.specular);
+        }
+    }
+
+    /// Where the diffuse (0) or the specular (1) light is kept.
+    #[inline(always)]
+    pub(crate) fn light_mut(&mut self, term: usize) -> &mut [Lanes<f32>; 3] {
+        if term == 0 { self.color.first_chunk_mut().expect("there are four channels") } else { &mut self.specular }
     }
 
     #[inline(always)]

@@ -7,26 +7,22 @@ use rastile_scene::AlphaMode;
 
 use crate::{
     batch::{BATCH, Packet},
-    planes::Attributes,
     recipe::{Lit, Role},
     stages::{Context, Workspace},
 };
 
 impl Context<'_> {
-    /// Sets each packet's colour, and its alpha if it is glass.
+    /// Sets each packet's colour, and its alpha if it may be glass.
     #[simd]
     #[inline(never)]
     pub(crate) fn combine<S: Simd>(&self, simd: S, workspace: &Workspace, packets: &mut [Packet]) {
         let (recipe, material) = (self.recipe, self.recipe.material);
-        if recipe.lit == Lit::AtVertices {
-            self.interpolate_light(simd, workspace, packets);
-        }
         if !recipe.colors_vertices {
             for (index, packet) in packets.iter_mut().enumerate() {
                 let mut color = self.albedo(simd, workspace, index, packet);
                 if recipe.lit != Lit::Nowhere {
                     let emission = self.mapped(simd, workspace, Role::Emissive, material.emissive, index);
-                    color = emission.add_product(color, Vec3s::load(simd, &packet.diffuse));
+                    color = emission.add_product(color, packet.rgb(simd));
                 }
                 if recipe.glossy && packet.shines {
                     let gloss = self.mapped(simd, workspace, Role::Specular, material.specular, index);
@@ -35,42 +31,11 @@ impl Context<'_> {
                 packet.set_rgb(color);
             }
         }
-        if material.opacity < 1.0 || recipe.alpha == AlphaMode::Blend {
+        let blends = recipe.alpha == AlphaMode::Blend;
+        if blends || material.opacity < 1.0 {
             for (index, packet) in packets.iter_mut().enumerate() {
-                let own = if recipe.alpha == AlphaMode::Blend {
-                    self.surface_alpha(simd, workspace, index, packet)
-                } else {
-                    floats(simd, 1.0)
-                };
-                packet.color[3].store((own * material.opacity).within(0.0, 1.0));
-            }
-        }
-    }
-
-    /// Gouraud shading: the light that was found at the vertices, less what shadows take at each pixel.
-    #[simd]
-    #[inline(never)]
-    fn interpolate_light<S: Simd>(&self, simd: S, workspace: &Workspace, packets: &mut [Packet]) {
-        let (perspective, shadows, is_color) =
-            (self.lights.view.lens.perspective, self.lights.shadows.len(), self.recipe.colors_vertices);
-        for term in 0..self.recipe.vertex_terms() {
-            let planes = self.planes.of(Attributes::Light(term));
-            for (index, packet) in packets.iter_mut().enumerate() {
-                let unshadowed = planes.at(simd, &packet.pixels);
-                let mut light = Vec3s::xyz(unshadowed);
-                for shadow in 0..shadows {
-                    let direct = self.planes.of(Attributes::Light(2 * (1 + shadow) + term)).at(simd, &packet.pixels);
-                    light = light.add_scaled(Vec3s::xyz(direct), self.share_lit(simd, workspace, Some(shadow), index));
-                }
-                if perspective {
-                    light = light * (floats(simd, 1.0) / unshadowed[3]);
-                }
-                match term {
-                    _ if is_color => packet.set_rgb(light),
-                    0 => light.store(&mut packet.diffuse),
-                    _ => light.store(&mut packet.specular),
-                }
-                packet.shines = term > 0;
+                let alpha = if blends { self.surface_alpha(simd, workspace, index, packet) } else { floats(simd, 1.0) };
+                packet.color[3].store((alpha * material.opacity).within(0.0, 1.0));
             }
         }
     }

@@ -132,6 +132,7 @@ impl Sums<'_> {
         }
     }
 
+    /// Sums the lights at `N` packets side by side, of which the first is number `first` in the batch.
     #[inline(always)]
     fn find_together<S: Simd, const FINISH: u8, const N: usize>(
         &self,
@@ -145,37 +146,48 @@ impl Sums<'_> {
             surfaces[nth] = Surface::of(simd, &packets[nth]);
         }
         let (mut diffuse, mut specular) = ([Vec3s::splat(simd, self.ambient); N], [Vec3s::splat(simd, Vec3::ZERO); N]);
-        for Term { light, shadow } in self.terms {
-            let mut met = Surface::meet(&surfaces, &light.source, packets);
+        for term in self.terms {
+            let mut met = Surface::meet(&surfaces, &term.light.source, packets);
             let (mut alignments, mut shining) = ([met[0].reach; N], Mask::splat(simd, false));
-            for (nth, Incidence { reach, facing_light, facing_other }) in met.iter_mut().enumerate() {
-                if light.has_ambient {
-                    diffuse[nth] = diffuse[nth].add_scaled(Vec3s::splat(simd, light.ambient), *reach);
-                }
-                if let Some(shadow) = *shadow {
-                    *reach *= self.lit[shadow][(first + nth) % BATCH].load(simd);
-                }
-                let strength = facing_light.at_least(0.0) * *reach;
-                diffuse[nth] = diffuse[nth].add_scaled(Vec3s::splat(simd, light.color), strength);
-                alignments[nth] = surfaces[nth].alignment(*facing_light, *facing_other);
+            for nth in 0..N {
+                let strength = self.scatter(term, first + nth, &mut met[nth], &mut diffuse[nth]);
+                alignments[nth] = surfaces[nth].alignment(&met[nth]);
                 let lanes = alignments[nth].simd_gt(highlight.least_alignment) & strength.simd_gt(0.0);
-                (*reach, shining) = (lanes.select(*reach, floats(simd, 0.0)), shining | lanes);
+                (met[nth].reach, shining) = (lanes.select(met[nth].reach, floats(simd, 0.0)), shining | lanes);
             }
             if FINISH != MATT && shining.any_true() {
                 shines = true;
                 for nth in 0..N {
                     let strength = highlight.at(alignments[nth]) * met[nth].reach;
-                    specular[nth] = specular[nth].add_scaled(Vec3s::splat(simd, light.specular), strength);
+                    specular[nth] = specular[nth].add_scaled(Vec3s::splat(simd, term.light.specular), strength);
                 }
             }
         }
         for (nth, packet) in packets.iter_mut().enumerate() {
-            diffuse[nth].store(&mut packet.diffuse);
-            if shines {
-                specular[nth].store(&mut packet.specular);
-            }
-            packet.shines = shines;
+            packet.set_light(diffuse[nth], shines.then_some(specular[nth]));
         }
+    }
+
+    /// Adds a light's ambient and diffuse parts to `sum`, and takes its shadow out of its reach. Returns how strongly it
+    /// lights the surface.
+    #[inline(always)]
+    fn scatter<S: Simd>(
+        &self,
+        Term { light, shadow }: &Term,
+        packet: usize,
+        met: &mut Incidence<S>,
+        sum: &mut Vec3s<S>,
+    ) -> F32s<S> {
+        let simd = met.reach.simd;
+        if light.has_ambient {
+            *sum = sum.add_scaled(Vec3s::splat(simd, light.ambient), met.reach);
+        }
+        if let Some(shadow) = *shadow {
+            met.reach *= self.lit[shadow][packet % BATCH].load(simd);
+        }
+        let strength = met.facing_light.at_least(0.0) * met.reach;
+        *sum = sum.add_scaled(Vec3s::splat(simd, light.color), strength);
+        strength
     }
 }
 
@@ -267,7 +279,7 @@ impl<S: Simd, const FINISH: u8> Surface<S, FINISH> {
     }
 
     #[inline(always)]
-    fn alignment(&self, facing_light: F32s<S>, facing_other: F32s<S>) -> F32s<S> {
+    fn alignment(&self, &Incidence { facing_light, facing_other, .. }: &Incidence<S>) -> F32s<S> {
         // Blinn's halfway vector is l + v, and its squared length is 2 + 2 l·v.
         let along_normal = facing_light + self.facing_eye;
         if FINISH == BLINN { along_normal * along_normal.abs() / facing_other.fma(2.0, 2.0) } else { facing_other }

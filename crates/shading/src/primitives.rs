@@ -319,7 +319,7 @@ fn fit_light<S: Simd>(
         for term in 0..recipe.vertex_terms() {
             let mut values = [[one; 4]; 3];
             for corner in 0..3 {
-                let [diffuse, specular] = [Vec3s::load(simd, &corners[corner].diffuse), corners[corner].specular(simd)];
+                let [diffuse, specular] = [corners[corner].rgb(simd), corners[corner].specular(simd)];
                 let light = if recipe.colors_vertices {
                     emission.add_product(diffuse, albedo).add_product(specular, gloss)
                 } else {

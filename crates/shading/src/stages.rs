@@ -69,12 +69,14 @@ impl Context<'_> {
         if let Some(map) = recipe.map(Role::Normal) {
             self.bend_normals(simd, map.transform.matrix2, &workspace.texels[Role::Normal as usize], packets);
         }
-        if recipe.lit == Lit::AtPixels {
-            self.add_lights(simd, workspace, packets);
+        match recipe.lit {
+            Lit::Nowhere => {}
+            Lit::AtVertices => self.interpolate_light(simd, workspace, packets),
+            Lit::AtPixels => self.add_lights(simd, workspace, packets),
         }
         self.filter_maps(simd, &[Role::Diffuse, Role::Emissive], workspace);
         if recipe.map(Role::Specular).is_some()
-            && (recipe.lit != Lit::AtPixels || packets.iter().any(|packet| packet.shines))
+            && (recipe.shader.is_some() || packets.iter().any(|packet| packet.shines))
         {
             self.filter_maps(simd, &[Role::Specular], workspace);
         }
@@ -232,6 +234,32 @@ impl Context<'_> {
         }
         Sums { ambient: self.lights.ambient, terms: self.terms, lit: &workspace.lit, finish: Finish::of(self.recipe) }
             .find(simd, packets);
+    }
+
+    /// Gouraud shading: the light that was found at the vertices, less what shadows take at each pixel.
+    #[simd]
+    #[inline(never)]
+    fn interpolate_light<S: Simd>(&self, simd: S, workspace: &Workspace, packets: &mut [Packet]) {
+        let (perspective, one) = (self.lights.view.lens.perspective, floats(simd, 1.0));
+        for term in 0..self.recipe.vertex_terms() {
+            let planes = self.planes.of(Attributes::Light(term));
+            for packet in packets.iter_mut() {
+                let light = planes.at(simd, &packet.pixels);
+                (Vec3s::xyz(light) * if perspective { one / light[3] } else { one }).store(packet.light_mut(term));
+                packet.shines = term > 0;
+            }
+            for shadow in (0..self.verdicts.len()).filter(|&shadow| self.verdicts[shadow] != Verdict::Dark) {
+                let planes = self.planes.of(Attributes::Light(2 * (1 + shadow) + term));
+                for (index, packet) in packets.iter_mut().enumerate() {
+                    let (light, share) =
+                        (planes.at(simd, &packet.pixels), self.share_lit(simd, workspace, Some(shadow), index));
+                    let sum = packet.light_mut(term);
+                    Vec3s::load(simd, sum)
+                        .add_scaled(Vec3s::xyz(light), if perspective { share / light[3] } else { share })
+                        .store(sum);
+                }
+            }
+        }
     }
 
     /// The share of a shadow's light that reaches a packet.

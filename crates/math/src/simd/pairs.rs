@@ -57,15 +57,6 @@ impl<S: Simd> Pairs<S> {
         Self((swapped.signed() * Self::splat(self.0.simd, -1, 1).signed()).bitcast())
     }
 
-    /// The least x and the least y of all lanes, in every lane.
-    #[cfg_attr(optimized, inline(always))]
-    pub(super) fn least_of_all(self) -> Self {
-        let least = self.min(Self(self.0.rotate_elements_left::<8>()));
-        let least = least.min(Self(least.0.rotate_elements_left::<4>()));
-        let least = least.min(Self(least.0.slide_within_blocks::<2>(least.0)));
-        least.min(Self(least.0.slide_within_blocks::<1>(least.0)))
-    }
-
     /// In lane n, the least x and y of the nth vector's lanes; and then the same for the greatest.
     #[cfg_attr(optimized, inline(always))]
     pub(super) fn extremes_of_each(vectors: [Self; LANES]) -> [Self; 2] {
@@ -84,7 +75,10 @@ impl<S: Simd> Pairs<S> {
     /// The least x and the least y of all lanes.
     #[cfg_attr(optimized, inline(always))]
     pub fn least(self) -> [i32; 2] {
-        let pair = self.least_of_all().0[0];
+        let least = self.min(Self(self.0.rotate_elements_left::<8>()));
+        let least = least.min(Self(least.0.rotate_elements_left::<4>()));
+        let least = least.min(Self(least.0.slide_within_blocks::<2>(least.0)));
+        let pair = least.min(Self(least.0.slide_within_blocks::<1>(least.0))).0[0];
         [(pair << 16) >> 16, pair >> 16]
     }
 

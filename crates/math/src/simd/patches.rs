@@ -19,7 +19,7 @@ const MOST_ROWS: usize = 2 * BAND_ROWS + 3;
 /// Where 16 patches start.
 #[derive(Clone, Copy, Default)]
 pub struct Places {
-    /// Each lane's position in the image, or the number of its first byte in the window, four times.
+    /// Each lane's column and row at first. Then its position in the image, or the number of its first byte in the window, four times.
     starts: Lanes<i32>,
     /// The window's position in the image.
     window: u32,
@@ -72,6 +72,7 @@ impl Places {
     }
 }
 
+#[cfg(test)]
 impl AsMut<Self> for Places {
     fn as_mut(&mut self) -> &mut Self {
         self

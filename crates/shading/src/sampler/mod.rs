@@ -7,13 +7,16 @@
 //! lane, a packet visits each level that any of its pixels needs, and weighs it by a tent around each pixel's level.
 //! That is two levels for most packets, and one for a magnified texture.
 
+mod detail;
+mod nearest;
+
+use detail::{DetailScale, Projected, levels_between};
 use fearless_simd_macros::simd;
-use glam::Vec2;
 use rastile_math::{View, color, grid::set_bits, simd::*};
 use rastile_scene::{Filter, Texture, TextureKind, Wrap, prepared::MipLevel};
 
 use crate::{
-    batch::{BATCH, Packet, Pixels},
+    batch::{BATCH, Packet},
     planes::PlaneTable,
     recipe::Sampling,
 };
@@ -145,14 +148,21 @@ impl Taps {
             levels_read |= coordinates.levels_read;
         }
 
+        (self.is_magnified, self.is_nearest) = (last_level > 0 && levels_read == 1, false);
+        self.place_footprints(simd, map, levels_read, packets.len());
+    }
+
+    /// Lists the footprints of the first `packets` coordinates, level by level.
+    #[inline(always)]
+    fn place_footprints<S: Simd>(&mut self, simd: S, map: &Sampling, levels_read: u32, packets: usize) {
+        let levels = map.texture.levels();
         self.footprints.resize(self.footprints.len().max(BATCH * levels.len()), Footprints::default());
         self.levels.clear();
-        (self.is_magnified, self.is_nearest) = (last_level > 0 && levels_read == 1, false);
 
         let mut count = 0;
         for level in set_bits(levels_read) {
             let grid = TexelGrid::new(&levels[level], map);
-            for (packet, coordinates) in self.coordinates[..packets.len()].iter().enumerate() {
+            for (packet, coordinates) in self.coordinates[..packets].iter().enumerate() {
                 if coordinates.levels_read >> level & 1 == 1 {
                     let footprints = &mut self.footprints[count];
                     let weight = coordinates.weight_of(simd, level as i32 * ONE);
@@ -168,30 +178,6 @@ impl Taps {
             self.levels.push((level, count));
         }
         Places::find_windows::<S, [u8; 4]>(simd, &mut self.footprints[..count]);
-    }
-
-    #[simd]
-    #[inline(never)]
-    fn plan_nearest<S: Simd>(&mut self, simd: S, map: &Sampling, planes: PlaneTable, packets: &[Packet]) {
-        let level = &map.texture.levels()[0];
-        self.footprints.resize(self.footprints.len().max(BATCH), Footprints::default());
-        for (packet, coordinates) in packets.iter().zip(&mut self.coordinates) {
-            let [u, v, over_w, _] = planes.at(simd, &packet.pixels);
-            let w = floats(simd, 1.0) / over_w;
-            coordinates.uv = [wrapped(u * w, map.wrap[0]).into(), wrapped(v * w, map.wrap[1]).into()];
-        }
-        for (coordinates, footprints) in self.coordinates[..packets.len()].iter().zip(&mut self.footprints) {
-            let (mut texels, size) = ([ints(simd, 0); 2], level.size.as_vec2());
-            for axis in 0..2 {
-                // The border adds a texel.
-                texels[axis] = coordinates.uv[axis].load(simd).fma(size[axis], 1.0).min(size[axis]).truncated();
-            }
-            footprints.places.set(Pairs::new(texels[0], texels[1]), level.pitch());
-        }
-        Places::find_windows::<S, [u8; 4]>(simd, &mut self.footprints[..packets.len()]);
-        self.levels.clear();
-        self.levels.push((0, packets.len()));
-        (self.is_magnified, self.is_nearest) = (false, true);
     }
 
     /// Asks for the texels of a texture of the size that was planned for.
@@ -215,16 +201,7 @@ impl Taps {
     pub(crate) fn fetch<S: Simd>(&self, simd: S, texture: &Texture, filtered: &mut [Texels; BATCH]) {
         const EMPTY_SUM: Lanes<i32> = Lanes([BLACK_OFFSET << 16 | BLACK_OFFSET; LANES]);
         if self.is_nearest {
-            let level = &texture.levels()[0];
-            let singles = Patches::<_, 1>::new(&level.texels, level.pitch());
-            for (footprints, filtered) in self.footprints[..self.levels[0].1].iter().zip(filtered) {
-                let [taps] = singles.fetch(simd, &footprints.places, BY_CHANNEL);
-                for channels in 0..2 {
-                    let bytes = Pairs(taps[channels] & 0x00ff_00ff);
-                    filtered.0[channels].store((bytes.shift_up(7) - bytes.shift_down(1)).0);
-                }
-            }
-            return;
+            return self.fetch_nearest(simd, texture, filtered);
         }
         let mut start = 0;
         for &(level, end) in &self.levels {
@@ -244,88 +221,6 @@ impl Taps {
                 }
             }
         }
-    }
-}
-
-/// Turns the slopes of texture coordinates into a level of detail.
-struct DetailScale {
-    /// The squares of the texture's height over its width, and of a pixel's height over its width.
-    texture_aspect: f32,
-    pixel_aspect: f32,
-    /// The square of the texture's width over the focal length.
-    overall: f32,
-    /// The square of a texel's side in the last level.
-    coarsest: f32,
-}
-
-impl DetailScale {
-    fn new(texture: &Texture, view: &View, last_level: usize) -> Self {
-        let squared = |vector: Vec2| vector * vector;
-        let (size, focal) = (squared(texture.size().as_vec2()), squared(view.lens.focal));
-        Self {
-            texture_aspect: size.y / size.x,
-            pixel_aspect: focal.x / focal.y,
-            overall: size.x / focal.x,
-            coarsest: (1u32 << (2 * last_level)) as f32,
-        }
-    }
-    /// The level of each pixel, in fixed point.
-    #[inline(always)]
-    fn level<S: Simd>(&self, &Projected { u, v, w, slopes }: &Projected<S>) -> I32s<S> {
-        // By the quotient rule, u changes by w · (slope of u/w − u · slope of 1/w).
-        let mut squared_steps = [w; 2];
-        for axis in 0..2 {
-            let [of_u, of_v, of_one, _] = slopes[axis];
-            let (step_u, step_v) = (u.fma(-of_one, of_u), v.fma(-of_one, of_v));
-            squared_steps[axis] = (step_v * step_v).fma(self.texture_aspect, step_u * step_u).at_least(0.0);
-        }
-        let longer = squared_steps[0].max(squared_steps[1] * self.pixel_aspect) * (w * w * self.overall);
-        // A float's bits rise as its logarithm does, to within 0.09. Half of that of a square is good to 0.05 of a level.
-        (longer.within(1.0, self.coarsest).int_bits() - 1f32.to_bits() as i32) >> (f32::MANTISSA_DIGITS - FRACTION_BITS)
-    }
-
-    /// The level at the centre of each packet that is a whole block, a packet to a lane.
-    #[inline(always)]
-    fn of_blocks<S: Simd>(&self, simd: S, planes: PlaneTable, packets: &[Packet]) -> Lanes<i32> {
-        if !packets[0].pixels.one_primitive {
-            return Lanes::default();
-        }
-        let mut centers = Pixels::default();
-        for (lane, Packet { pixels, .. }) in packets.iter().enumerate().take(LANES) {
-            centers.records[lane] = pixels.records[0];
-            for axis in 0..2 {
-                centers.ray[axis][lane] = 0.5 * (pixels.ray[axis][0] + pixels.ray[axis][LANES - 1]);
-            }
-        }
-        match packets.iter().all(|packet| packet.pixels.records[0] == centers.records[0]) {
-            true => self.level(&Projected::new::<true>(simd, planes, &centers)).into(),
-            false => self.level(&Projected::new::<false>(simd, planes, &centers)).into(),
-        }
-    }
-}
-
-/// The set of mip levels that levels of detail from `finest` to `coarsest` read.
-#[inline(always)]
-fn levels_between(finest: i32, coarsest: i32) -> u32 {
-    (2 << ((coarsest + ONE - 1) >> FRACTION_BITS)) - (1 << (finest >> FRACTION_BITS))
-}
-
-/// Texture coordinates at 16 pixels.
-#[derive(Clone, Copy)]
-struct Projected<S: Simd> {
-    u: F32s<S>,
-    v: F32s<S>,
-    w: F32s<S>,
-    /// How u/w, v/w and 1/w change along x and along y.
-    slopes: [[F32s<S>; 4]; 2],
-}
-
-impl<S: Simd> Projected<S> {
-    #[inline(always)]
-    fn new<const ONE_PRIMITIVE: bool>(simd: S, planes: PlaneTable, pixels: &Pixels) -> Self {
-        let [[u_over_w, v_over_w, over_w, _], along_x, along_y] = planes.with_slopes::<S, ONE_PRIMITIVE>(simd, pixels);
-        let w = floats(simd, 1.0) / over_w;
-        Self { u: u_over_w * w, v: v_over_w * w, w, slopes: [along_x, along_y] }
     }
 }
 
