@@ -80,8 +80,12 @@ impl<S: Simd, const N: usize> Sink<S, N> for Glass {
         for sample in 0..N {
             // `rising` are the lanes that have a hole here, to be filled from above or with the new surface.
             let (mut rising, mut here) = (nearness[sample].simd_gt(-1), first_free + sample);
-            grows |= match here.checked_sub(stratum) { Some(last) => rising & stack.keys[last].load(simd).simd_gt(NO_KEY), None => rising };
-loop { let mut passes = Mask::splat(simd, false);
+            grows |= match here.checked_sub(stratum) {
+                Some(last) => rising & stack.keys[last].load(simd).simd_gt(NO_KEY),
+                None => rising,
+            };
+            loop {
+                let mut passes = Mask::splat(simd, false);
                 let (mut depth, mut keys) = (nearness[sample], key);
                 if let Some(above) = here.checked_sub(stratum) {
                     let (depth_above, keys_above) = (stack.depth[above].load(simd), stack.keys[above].load(simd));
@@ -95,7 +99,6 @@ loop { let mut passes = Mask::splat(simd, false);
                 }
                 (rising, here) = (passes, here - stratum);
             }
-            
         }
         stack.heights[block] += usize::from(grows.any_true());
     }

@@ -234,11 +234,14 @@ impl Rasterizer {
         roster: &Roster,
         visible: &mut VisibleTile,
     ) {
-        visible.opaque.clear();
-        visible.glass_layers = 0;
         let mut range = Extremes::empty(simd);
         match &self.tiles.states[tile] {
-            TileState::Empty => return,
+            // A tile that was empty in the last frame too is left alone, and stays in every core's cache.
+            TileState::Empty if visible.is_empty() => return,
+            TileState::Empty => {
+                visible.glass_layers = 0;
+                return visible.opaque.clear();
+            }
             TileState::Solid(triangle) => {
                 visible.opaque.fill(roster.primitive(triangle.key));
                 // A plane's extremes are at the corners.

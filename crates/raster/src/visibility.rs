@@ -3,7 +3,7 @@
 //! Depth and keys stay in the rasterizer's cache. What goes to memory between the passes is this list, which for a
 //! floor is one primitive, and for the densest mesh a few bytes a pixel.
 
-use rastile_math::grid::TILE_PIXELS;
+use rastile_math::grid::{TILE_BLOCKS, TILE_PIXELS};
 use rastile_scene::prepared::{PartId, PrimitiveId};
 
 use crate::Slabs;
@@ -51,11 +51,11 @@ impl VisibleTile {
 pub struct Layer {
     /// The primitives. Blocks and pixels name them by position.
     pub primitives: Vec<PrimitiveId>,
-    /// The blocks that one primitive fills.
-    pub blocks: Vec<WholeBlock>,
+    /// Empty if one primitive fills the tile.
+    pub(crate) blocks: Vec<WholeBlock>,
     /// The covered pixels of the other blocks, once for each primitive in them.
     pub pixels: Vec<LoosePixel>,
-    /// The blocks in `blocks`, as a set.
+    /// The whole blocks, as a set.
     pub whole: u64,
     /// The blocks that `pixels` lie in, as a set.
     pub mixed: u64,
@@ -103,6 +103,20 @@ impl LoosePixel {
 }
 
 impl Layer {
+    /// The blocks that one primitive fills.
+    #[inline]
+    pub fn blocks(&self) -> &[WholeBlock] {
+        static ALL: [WholeBlock; TILE_BLOCKS] = {
+            let (mut blocks, mut block) = ([WholeBlock { block: 0, primitive: 0 }; TILE_BLOCKS], 0);
+            while block < TILE_BLOCKS {
+                blocks[block].block = block as u16;
+                block += 1;
+            }
+            blocks
+        };
+        if self.blocks.is_empty() && self.whole != 0 { &ALL } else { &self.blocks }
+    }
+
     #[inline]
     pub(crate) fn clear(&mut self) {
         self.primitives.clear();
@@ -115,7 +129,7 @@ impl Layer {
     pub(crate) fn fill(&mut self, primitive: PrimitiveId) {
         self.clear();
         self.primitives.push(primitive);
-        self.blocks.extend((0..u64::BITS as u16).map(|block| WholeBlock { block, primitive: 0 }));
+
         self.whole = u64::MAX;
     }
 }

@@ -9,12 +9,15 @@ use fearless_simd_macros::simd;
 use glam::Vec4;
 use rastile_math::{
     color,
-    grid::{TILE_BLOCKS, TILE_PIXELS, TILE_SIZE, set_bits, tile_row},
+    grid::{TILE_BLOCKS, TILE_PIXELS, set_bits},
     simd::*,
 };
 use rastile_raster::{LoosePixel, VisibleTile, WholeBlock};
 
-use crate::batch::{Packet, words_of};
+use crate::{
+    batch::{Packet, words_of},
+    strip::Strip,
+};
 
 const SAMPLES: usize = 4;
 
@@ -43,8 +46,8 @@ pub(crate) struct Canvas {
     shifts: [u32; 4],
     background: Vec4,
     encoded_background: i32,
-    /// Encoded pixels, block by block.
-    pixels: [Lanes<i32>; TILE_BLOCKS],
+    /// Its last tile is the one that is being drawn.
+    pub(crate) strip: Strip,
     /// The blocks that are summed: those that whole blocks were added to, and those that loose pixels were.
     summed_whole: u64,
     summed_loose: u64,
@@ -64,7 +67,7 @@ impl Default for Canvas {
             shifts: [0; 4],
             background: Vec4::ZERO,
             encoded_background: 0,
-            pixels: [Lanes::default(); _],
+            strip: Strip::default(),
             summed_whole: 0,
             summed_loose: 0,
             whole_sums: [Default::default(); _],
@@ -80,6 +83,8 @@ impl Canvas {
     #[inline(always)]
     pub(crate) fn configure<S: Simd>(&mut self, simd: S, background: Vec4, order: ChannelOrder) {
         (self.shifts, self.background) = (order.shifts(), background.max(Vec4::ZERO).min(Vec4::ONE));
+        // A shader that panicked may have left some tiles.
+        self.strip.clear();
         self.encoded_background = self.over_background([floats(simd, 0.0); 4])[0];
     }
 
@@ -96,9 +101,10 @@ impl Canvas {
         color::encode(color, alpha.fma(255.0, 0.5).truncated(), self.shifts)
     }
 
-    /// Decides which blocks must be summed, and clears what will not be overwritten.
+    /// Starts a tile. Decides which blocks must be summed, and clears what will not be overwritten.
     #[inline(always)]
     pub(crate) fn begin<S: Simd>(&mut self, simd: S, visible: &VisibleTile, multisampled: bool) {
+        self.strip.grow();
         let (opaque, glass) = (&visible.opaque, visible.glass());
         let (whole_glass, mixed_glass) =
             glass.iter().fold((0, 0), |(whole, mixed), layer| (whole | layer.whole, mixed | layer.mixed));
@@ -106,7 +112,7 @@ impl Canvas {
         self.summed_whole = whole_glass | (opaque.whole & self.glazed);
         self.summed_loose = mixed_glass | if multisampled || !glass.is_empty() { opaque.mixed } else { 0 };
         for block in set_bits(!(opaque.whole | self.summed_whole | self.summed_loose)) {
-            self.pixels[block % TILE_BLOCKS].store(ints(simd, self.encoded_background));
+            self.strip.last()[block % TILE_BLOCKS].store(ints(simd, self.encoded_background));
         }
         for block in set_bits(self.summed_whole) {
             self.whole_sums[block % TILE_BLOCKS] = [floats(simd, 0.0).into(); 4];
@@ -128,7 +134,8 @@ impl Canvas {
     /// Gives one direct block the pixels of another.
     #[inline(always)]
     pub(crate) fn copy_block(&mut self, from: usize, to: usize) {
-        self.pixels[to % TILE_BLOCKS] = self.pixels[from % TILE_BLOCKS];
+        let pixels = self.strip.last();
+        pixels[to % TILE_BLOCKS] = pixels[from % TILE_BLOCKS];
     }
 
     /// Puts packets that each fill a block.
@@ -139,7 +146,7 @@ impl Canvas {
         for (whole, packet) in blocks.iter().zip(packets) {
             let block = usize::from(whole.block) % TILE_BLOCKS;
             if self.is_direct(block) {
-                self.pixels[block] = color::encode(packet.rgb(simd), ints(simd, 255), shifts).into();
+                self.strip.last()[block] = color::encode(packet.rgb(simd), ints(simd, 255), shifts).into();
             } else {
                 self.blend_block(simd, block, packet, opaque);
             }
@@ -174,8 +181,9 @@ impl Canvas {
             let places = black_box(&places);
             if self.summed_loose == 0 {
                 let encoded = Lanes::from(color::encode(packet.rgb(simd), ints(simd, 255), shifts));
+                let tile = self.strip.last();
                 for (&place, &encoded) in places.iter().zip(black_box(&encoded.0)) {
-                    self.pixels[place as usize % TILE_PIXELS / LANES][place as usize % LANES] = encoded;
+                    tile[place as usize % TILE_PIXELS / LANES][place as usize % LANES] = encoded;
                 }
                 continue;
             }
@@ -237,25 +245,12 @@ impl Canvas {
                     sums[channel] += self.whole_sums[block][channel].load(simd);
                 }
             }
-            self.pixels[block] = self.over_background(sums).into();
+            self.strip.last()[block] = self.over_background(sums).into();
         }
     }
 
     /// The pixel where nothing is seen.
     pub(crate) fn background(&self) -> [u8; 4] {
         self.encoded_background.to_ne_bytes()
-    }
-
-    /// Writes the tile to as much of `rows` as it covers from `column` on.
-    #[inline(always)]
-    pub(crate) fn write<S: Simd>(&self, simd: S, rows: &mut [&mut [[u8; 4]]], column: usize) {
-        for (y, row) in rows.iter_mut().enumerate() {
-            let [left, right] = tile_row(simd, &self.pixels, y);
-            let pixels: [[u8; 4]; TILE_SIZE] = bytemuck::cast([left.to_array(), right.to_array()]);
-            match row[column..].first_chunk_mut() {
-                Some(whole) => *whole = pixels,
-                None => row[column..].iter_mut().zip(pixels).for_each(|(slot, pixel)| *slot = pixel),
-            }
-        }
     }
 }

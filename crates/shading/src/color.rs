@@ -22,9 +22,9 @@ impl TileShader<'_> {
         dispatch!(self.pass.simd.token(), simd => self.memory.canvas.configure(simd, background, order));
     }
 
-    /// Shades the tile in column `tile.x` and row `tile.y`, ready to be [written](Self::write_tile) to `rows` at `column`.
-    pub fn shade_tile(&mut self, tile: UVec2, visible: &VisibleTile, rows: &[&mut [[u8; 4]]], column: usize) {
-        dispatch!(self.pass.simd.token(), simd => self.shade_layers(simd, tile, visible, Unfetched { rows, column }));
+    /// Shades the tile in column `tile.x` and row `tile.y`, and keeps it for [`write_tiles`](Self::write_tiles).
+    pub fn shade_tile(&mut self, tile: UVec2, visible: &VisibleTile) {
+        dispatch!(self.pass.simd.token(), simd => self.shade_layers(simd, tile, visible));
     }
 
     /// Asks for a tile's lists, and for a tile further along the row. They were written a whole phase ago, perhaps by another core.
@@ -35,17 +35,17 @@ impl TileShader<'_> {
                 prefetch(simd, std::ptr::from_ref(visible).wrapping_add(TILES_AHEAD).wrapping_byte_add(offset));
             }
             prefetch_all(simd, &visible.opaque.primitives);
-            prefetch_all(simd, &visible.opaque.blocks);
+            prefetch_all(simd, visible.opaque.blocks());
             prefetch_all(simd, &visible.opaque.pixels);
         });
     }
 
-    /// Writes that tile to as much of `rows` as it covers, from `column` on.
-    pub fn write_tile(&self, rows: &mut [&mut [[u8; 4]]], column: usize) {
-        dispatch!(self.pass.simd.token(), simd => self.memory.canvas.write(simd, rows, column));
+    /// Writes the tiles that have been kept side by side, to as much of `rows` as they cover from `column` on.
+    pub fn write_tiles(&mut self, rows: &mut [&mut [[u8; 4]]], column: usize) {
+        dispatch!(self.pass.simd.token(), simd => self.memory.canvas.strip.write(simd, rows, column));
     }
 
-    /// Fills some columns of `rows` with the background. A run of tiles is filled fastest row by row.
+    /// Fills some columns of `rows` with the background.
     pub fn write_background(&self, rows: &mut [&mut [[u8; 4]]], columns: Range<usize>) {
         let background = self.memory.canvas.background();
         dispatch!(self.pass.simd.token(), _ => for row in rows {
@@ -55,7 +55,7 @@ impl TileShader<'_> {
 
     #[simd]
     #[inline(never)]
-    fn shade_layers<S: Simd>(&mut self, simd: S, tile: UVec2, visible: &VisibleTile, mut unfetched: Unfetched) {
+    fn shade_layers<S: Simd>(&mut self, simd: S, tile: UVec2, visible: &VisibleTile) {
         let number = (tile.y * self.pass.view.tiles().x + tile.x) as usize;
         self.memory.verdicts.clear();
         self.memory.verdicts.extend(self.lights.shadows.iter().map(|shadow| shadow.verdict(number)));
@@ -80,7 +80,6 @@ impl TileShader<'_> {
                     pixels: self.surfaces.pixels_of(group, &layer.pixels, pixels),
                 };
                 for first in (0..targets.packet_count()).step_by(BATCH) {
-                    unfetched.prefetch_some(simd);
                     let batch = targets.batch(first);
                     let (of_blocks, of_pixels) = batch.shade(simd, &context, packets, workspace);
                     canvas.put_blocks(simd, batch.blocks, of_blocks, opaque);
@@ -92,26 +91,6 @@ impl TileShader<'_> {
             }
         }
         self.memory.canvas.resolve(simd);
-    }
-}
-
-/// The rows that a tile will be written to, and that have not been asked for.
-///
-/// They are too many and too far apart for the CPU to foresee, and it drops requests that come all at once.
-struct Unfetched<'a> {
-    rows: &'a [&'a mut [[u8; 4]]],
-    column: usize,
-}
-
-impl Unfetched<'_> {
-    /// Asks for as many pixels as a batch has.
-    #[inline(always)]
-    fn prefetch_some<S: Simd>(&mut self, simd: S) {
-        for row in self.rows.split_off(..self.rows.len().min(BATCH * LANES / TILE_SIZE)).unwrap_or_default() {
-            // A row's first cache line may be its neighbour's last.
-            prefetch(simd, row.as_ptr().wrapping_add(self.column + LANES - 1));
-            prefetch(simd, row.as_ptr().wrapping_add(self.column + TILE_SIZE - 1));
-        }
     }
 }
 

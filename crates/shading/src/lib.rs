@@ -16,6 +16,7 @@
 //! | users' fragment stages | `custom` |
 //! | light times the surface's colours | `combine` |
 //! | blending, resolving and encoding | `canvas` |
+//! | writing finished tiles | `strip` |
 //! | the three uses: colour, holes, and depth with ids and normals | `color`, `holes`, `geometry` |
 
 mod batch;
@@ -34,6 +35,7 @@ mod sampler;
 mod shader;
 mod shadow;
 mod stages;
+mod strip;
 mod surfaces;
 mod targets;
 

@@ -92,13 +92,13 @@ impl<'a> TileShader<'a> {
     pub(crate) fn prepare_layer<S: Simd>(&mut self, simd: S, layer: &Layer, goal: Goal) {
         self.prepare(simd, &layer.primitives, goal);
         self.surfaces.sort_by_group(
-            layer.blocks.iter().copied(),
+            layer.blocks().iter().copied(),
             |block| block.primitive.into(),
             &mut self.memory.blocks,
         );
         self.surfaces.sort_pixels(simd, &layer.pixels, &mut self.memory.pixels);
         self.counts.primitives += layer.primitives.len() as u64;
-        self.counts.fragments += (layer.blocks.len() * LANES + layer.pixels.len()) as u64;
+        self.counts.fragments += (layer.blocks().len() * LANES + layer.pixels.len()) as u64;
     }
 
     /// The least and greatest distance in a tile.

@@ -70,13 +70,15 @@ impl Crew {
             return;
         }
         let busy_workers = self.workers.len().min(tasks.len());
-let queues: Vec<_> = (0..busy_workers).map(|_| ArrayQueue::new(tasks.len().div_ceil(busy_workers))).collect();
-for (task, queue) in tasks.into_iter().zip(queues.iter().cycle()) { queue.force_push(task); }
-let frame_start = self.recorder.as_mut().map(Recorder::begin_phase);
+        let queues: Vec<_> = (0..busy_workers).map(|_| ArrayQueue::new(tasks.len().div_ceil(busy_workers))).collect();
+        for (task, queue) in tasks.into_iter().zip(queues.iter().cycle()) {
+            queue.force_push(task);
+        }
+        let frame_start = self.recorder.as_mut().map(Recorder::begin_phase);
         let drain = |worker: &mut CachePadded<Option<Box<Worker>>>| {
             let worker = worker.get_or_insert_default();
             let (before, from_own) = queues.split_at(rayon::current_thread_index().unwrap_or(0) % busy_workers);
-for task in from_own.iter().chain(before).flat_map(|queue| std::iter::from_fn(|| queue.pop())) {
+            for task in from_own.iter().chain(before).flat_map(|queue| std::iter::from_fn(|| queue.pop())) {
                 worker.meter.begin_task(frame_start);
                 work(worker, task);
                 worker.meter.end_task();

@@ -18,12 +18,14 @@ use crate::{
 /// A thread's share of the picture is cut into at least this many spans, so that the last to finish is short. Longer
 /// spans reuse more set-up from tile to tile, and write longer runs of memory.
 const SPANS_PER_THREAD: u32 = 16;
+/// A span's tiles wait in the core's own cache until they are written.
+const MOST_TILES_IN_SPAN: u32 = 64;
 
 /// Runs of tiles along a row, in pixels, which together cover the picture.
 fn spans(camera: &Pass, threads: usize) -> Vec<Rectangle> {
     let (size, tiles) = (camera.view.size, camera.view.tiles());
     let per_row = if threads > 1 { (SPANS_PER_THREAD * threads as u32).div_ceil(tiles.y) } else { 1 };
-    let span = UVec2::new(tiles.x.div_ceil(per_row), 1) * TILE_SIZE as u32;
+    let span = UVec2::new(tiles.x.div_ceil(per_row.max(tiles.x.div_ceil(MOST_TILES_IN_SPAN))), 1) * TILE_SIZE as u32;
     let rows = (0..size.y).step_by(span.y as usize);
     let origins = rows.flat_map(|y| (0..size.x).step_by(span.x as usize).map(move |x| UVec2::new(x, y)));
     origins.map(|origin| Rectangle { origin, size: span.min(size - origin) }).collect()
@@ -55,25 +57,23 @@ pub(super) fn paint(
     crew.run(PhaseKind::Shading, tasks, |worker, (span, mut rows)| {
         let (mut shader, meter) = (TileShader::new(*camera, lights, &mut worker.shading), &mut worker.meter);
         shader.begin_color(order);
-        let mut tiles = tiles_of(span, camera, visible).peekable();
-        while let Some((column, tile, visible)) = tiles.next() {
-            if let Some((.., next)) = tiles.peek() {
-                shader.prefetch_tile(next);
-            }
-            if visible.is_empty() {
-                let mut end = column + TILE_SIZE;
-                while let Some((_, next, _)) = tiles.next_if(|(.., next)| next.is_empty()) {
-                    meter.lap_tile(Stage::Output, next);
-                    end += TILE_SIZE;
-                }
-                shader.write_background(&mut rows, column..end.min(span.size.x as usize));
-                meter.lap(Stage::Output);
+        let tiles: Vec<_> = tiles_of(span, camera, visible).collect();
+        for run in tiles.chunk_by(|(.., one), (.., next)| one.is_empty() == next.is_empty()) {
+            let (column, _, first) = run[0];
+            if first.is_empty() {
+                run.iter().for_each(|&(_, tile, _)| meter.lap_tile(Stage::Output, tile));
+                shader.write_background(&mut rows, column..(column + run.len() * TILE_SIZE).min(span.size.x as usize));
             } else {
-                shader.shade_tile(tile, visible, &rows, column);
-                meter.lap_tile(Stage::Shading, tile);
-                shader.write_tile(&mut rows, column);
+                for (index, &(_, tile, visible)) in run.iter().enumerate() {
+                    if let Some((.., next)) = run.get(index + 1) {
+                        shader.prefetch_tile(next);
+                    }
+                    shader.shade_tile(tile, visible);
+                    meter.lap_tile(Stage::Shading, tile);
+                }
+                shader.write_tiles(&mut rows, column);
             }
-            meter.lap_tile(Stage::Output, tile);
+            meter.lap(Stage::Output);
         }
         meter.counts.shading += shader.counts();
     });

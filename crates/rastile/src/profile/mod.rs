@@ -91,7 +91,7 @@ impl AddAssign for Counts {
 /// What one 32×32 tile of the picture cost.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TileCost {
-    /// Its own shading and output, plus a share of its region's geometry by its visible primitives. Shadow maps are
+    /// Its own shading, plus a share of its region's geometry by its visible primitives. Shadow maps and output are
     /// left out.
     pub time: Duration,
     /// The thread that shaded it.
