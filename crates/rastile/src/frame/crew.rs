@@ -1,8 +1,8 @@
 //! The threads' working memory, and how a phase's tasks are handed out.
 //!
-//! Rayon runs one job for each worker, and each job takes tasks from a lock-free queue until it is empty. With the
-//! heaviest tasks first, or all of them short, the threads finish nearly together, which splitting a range in halves does
-//! not achieve.
+//! Tasks are dealt out in turn to a lock-free queue for each thread, so a thread meets much the same memory in every
+//! frame. Rayon runs one job for each, which empties its own queue and then the others'. With the heaviest tasks first,
+//! or all of them short, the threads finish nearly together, which splitting a range in halves does not achieve.
 
 use crossbeam::{queue::ArrayQueue, utils::CachePadded};
 use glam::UVec2;
