@@ -139,6 +139,40 @@ fn each_kind_of_light_throws_its_shadow_where_geometry_says() {
 }
 
 #[test]
+fn a_table_shadows_the_floor_that_is_seen_past_its_edges() {
+    let mut scene = clear_scene();
+    scene.add(Model::new(shapes::plane(), Material::default())).scale(9.0);
+    scene.add(Model::new(shapes::plane(), Material::default())).translate(Vec3::Y * 2.0);
+    scene.lights.push(Light::directional(Vec3::NEG_Y).with_shadow());
+    for eye in [vec3(0.0, 5.0, 4.0), vec3(3.0, 4.0, -2.0), vec3(-1.5, 6.0, 0.3)] {
+        let shot = Shot::new(Camera::look_at(eye, Vec3::ZERO), 240, 160);
+        let image = render(&scene, &shot);
+        for (index, point, _) in hits(&scene, &shot, Vec3::Y).filter(|hit| hit.2 > 0.0) {
+            let [on_floor, on_table] = [point, point.lerp(eye, 2.0 / eye.y)].map(|at| at.x.abs().max(at.z.abs()));
+            if on_floor < 8.0 && (on_floor - 1.0).abs().min((on_table - 1.0).abs()) > 0.05 {
+                assert_eq!(image.pixels()[index][0] == 0, on_floor < 1.0 && on_table > 1.0, "from {eye} at {point}");
+            }
+        }
+    }
+}
+
+#[test]
+fn gouraud_shading_is_the_same_under_a_white_map() {
+    let white = Material::textured(Texture::from_fn(1, 1, TextureKind::Color, |_, _| [255; 4]).unwrap());
+    let plain =
+        Material { emissive: Vec3::Z * 0.2, shading: Some(Shading::Gouraud), ..Material::glossy(vec3(0.7, 0.3, 0.1)) };
+    let [bare, mapped] = [None, white.diffuse_map].map(|diffuse_map| {
+        let (mut scene, material) = (Scene::default(), Material { diffuse_map, ..plain.clone() });
+        scene.add(Model::new(shapes::sphere(10), material.clone())).translate(Vec3::Y);
+        scene.add(Model::new(shapes::plane(), material)).scale(3.0);
+        scene.lights = vec![Light::directional(vec3(1.0, -2.0, -1.0)).with_shadow(), Light::point(vec3(3.0, 4.0, 3.0))];
+        render(&scene, &Shot::framing(&scene, 160, 100))
+    });
+    let levels = bare.pixels().as_flattened().iter().zip(mapped.pixels().as_flattened());
+    assert!(levels.map(|(&one, &other)| one.abs_diff(other)).max() <= Some(1));
+}
+
+#[test]
 fn the_ground_shows_shadows_right_up_to_a_model_and_nothing_else() {
     let mut scene = clear_scene();
     scene.add(Model::new(shapes::sphere(32), Material::default()));
