@@ -70,36 +70,36 @@ impl<S: Simd, const N: usize> Sink<S, N> for Glass {
     #[inline(always)]
     fn put(&mut self, address: usize, nearness: [I32s<S>; N], key: i32) {
         let (simd, tile, block) = (nearness[0].simd, address / TILE_BLOCKS % REGION_TILES, address % TILE_BLOCKS);
-        let (stack, key, stratum) = (&mut self.stacks[tile], ints(simd, key), TILE_BLOCKS * N);
-        let first_free = stack.heights[block] * stratum + block * N;
-        if first_free >= stack.keys.len() {
+        let (stack, key) = (&mut self.stacks[tile], ints(simd, key));
+        let height = stack.heights[block];
+        if height * TILE_BLOCKS * N == stack.keys.len() {
             stack.add_stratum::<S, N>(simd);
             self.tiles |= 1 << tile;
         }
-        let mut grows = Mask::splat(simd, false);
+        // The lanes with a gap at the current level, to be filled from the stratum above or with the new surface.
+        let mut rising = [Mask::splat(simd, false); N];
         for sample in 0..N {
-            // `rising` are the lanes that have a hole here, to be filled from above or with the new surface.
-            let (mut rising, mut here) = (nearness[sample].simd_gt(-1), first_free + sample);
-            grows |= match here.checked_sub(stratum) {
-                Some(last) => rising & stack.keys[last].load(simd).simd_gt(NO_KEY),
-                None => rising,
-            };
-            loop {
-                let mut passes = Mask::splat(simd, false);
-                let (mut depth, mut keys) = (nearness[sample], key);
-                if let Some(above) = here.checked_sub(stratum) {
+            rising[sample] = nearness[sample].simd_gt(-1);
+        }
+        for level in (0..height + 1).rev() {
+            let (mut any_rising, mut any_filled) = (Mask::splat(simd, false), Mask::splat(simd, false));
+            for sample in 0..N {
+                let here = (level * TILE_BLOCKS + block) * N + sample;
+                let (mut depth, mut keys, mut passes) = (nearness[sample], key, Mask::splat(simd, false));
+                if let Some(above) = here.checked_sub(TILE_BLOCKS * N) {
                     let (depth_above, keys_above) = (stack.depth[above].load(simd), stack.keys[above].load(simd));
-                    passes = rising & wins(depth, keys, depth_above, keys_above);
+                    passes = rising[sample] & wins(depth, keys, depth_above, keys_above);
                     (depth, keys) = (passes.select(depth_above, depth), passes.select(keys_above, keys));
                 }
-                stack.depth[here] = rising.select(depth, stack.depth[here].load(simd)).into();
-                stack.keys[here] = rising.select(keys, stack.keys[here].load(simd)).into();
-                if !passes.any_true() {
-                    break;
-                }
-                (rising, here) = (passes, here - stratum);
+                stack.depth[here] = rising[sample].select(depth, stack.depth[here].load(simd)).into();
+                stack.keys[here] = rising[sample].select(keys, stack.keys[here].load(simd)).into();
+                any_filled |= rising[sample] & keys.simd_gt(NO_KEY);
+                (rising[sample], any_rising) = (passes, any_rising | passes);
+            }
+            stack.heights[block] += usize::from((level == height) & any_filled.any_true());
+            if !any_rising.any_true() {
+                break;
             }
         }
-        stack.heights[block] += usize::from(grows.any_true());
     }
 }
