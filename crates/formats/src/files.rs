@@ -2,11 +2,13 @@
 
 use std::{
     fs::{self, File},
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     io::{self, Read, Write},
     path::{Path, PathBuf},
 };
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use tempfile::NamedTempFile;
 
 use crate::{Cause, Error};
 
@@ -74,13 +76,46 @@ pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Erro
 }
 
 fn replace(path: &Path, bytes: &[u8], permissions: Option<fs::Permissions>) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    // tempfile's own files are private to their owner, which a picture should not be.
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    let mut draft = draft_for(path)?;
     draft.as_file_mut().write_all(bytes)?;
     if let Some(permissions) = permissions {
         draft.as_file().set_permissions(permissions)?;
     }
     draft.persist(path)?;
     Ok(())
+}
+
+/// A hidden file beside `path`. It is named after it, so that what a killed run left goes when the file is next written.
+fn draft_for(path: &Path) -> io::Result<NamedTempFile> {
+    const RANDOM_LETTERS: usize = 6;
+    let name = format!(".rastile-{:x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(path.file_name()));
+    let folder = path.parent().unwrap_or(path);
+    // A draft that is locked belongs to a writer that is still at work.
+    if open(&folder.join(&name)).is_ok_and(|(left, _)| left.try_lock().is_ok()) {
+        fs::remove_file(folder.join(&name)).ok();
+    }
+    // tempfile's own files are private to their owner, which a picture should not be.
+    let create = |letters| {
+        tempfile::Builder::new().prefix(&name).rand_bytes(letters).make_in(folder, |path| File::create_new(path))
+    };
+    let draft = create(0).or_else(|_| create(RANDOM_LETTERS))?;
+    draft.as_file().try_lock().ok();
+    Ok(draft)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_draft_is_swept_away_once_its_writer_has_gone() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, count) = (folder.path().join("a.png"), || folder.path().read_dir().unwrap().count());
+        let (writer, _) = draft_for(&path).unwrap().keep().unwrap();
+        write_atomically(&path, b"first").unwrap();
+        assert_eq!(count(), 2);
+        drop(writer);
+        write_atomically(&path, b"second").unwrap();
+        assert_eq!((count(), fs::read(&path).unwrap()), (1, b"second".to_vec()));
+    }
 }

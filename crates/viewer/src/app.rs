@@ -17,7 +17,7 @@ use crate::{
     control::{Controller, Errand},
     drawing::{Drawing, Frame, Painter, Picture},
     history::History,
-    loading::{Loader, Subject, name_of},
+    loading::{Loader, Order, Subject, name_of},
     overlay::Overlay,
     pace::Pace,
     window::Window,
@@ -53,7 +53,7 @@ pub(crate) struct App {
     controller: Controller,
     drawing: Drawing,
     loader: JoinHandle<()>,
-    steps: Sender<isize>,
+    orders: Sender<Order>,
     events: Receiver<Event>,
     start: Instant,
     simd: SimdLevel,
@@ -82,14 +82,14 @@ impl App {
         let (painter, name) = (Painter::new(viewer.threads, viewer.simd)?, name_of(viewer.input.as_deref()));
         let window = Window::open(&format!("{name} - rastile"), size)?;
         let (controller, simd) = (Controller::new(size, viewer.threads), viewer.simd);
-        let ((news, events), (steps, inbox)) = (channel::unbounded(), channel::unbounded());
+        let ((news, events), (orders, inbox)) = (channel::unbounded(), channel::unbounded());
         let loader = Loader::new(viewer, news.clone());
         Ok(Self {
             window,
             controller,
             drawing: Drawing::start(painter, news)?,
             loader: crate::spawn("loading", move || loader.run(&inbox))?,
-            steps,
+            orders,
             events,
             start: Instant::now(),
             simd,
@@ -155,7 +155,7 @@ impl App {
     fn dispatch(&self, errand: Errand) -> bool {
         match errand {
             Errand::Drawing(job) => self.drawing.order(job),
-            Errand::Browse(places) => self.steps.send(places).unwrap_or_default(),
+            Errand::Loading(order) => self.orders.send(order).unwrap_or_default(),
             Errand::Quit => return false,
         }
         true

@@ -55,7 +55,10 @@ impl<'a> Plan<'a> {
 
     fn check_names(&self) -> Result<()> {
         let lacks = |name: &Template, field: &str, what: &str| {
-            format!("{}: there are several {what}, so the name needs {field} in it", name.text().display())
+            format!(
+                "{}: there are several {what}, so the name needs {field} in it, as in 'out/{field}.png'",
+                name.text().display()
+            )
         };
         for name in self.outputs.for_each_frame().chain(self.outputs.for_each_model()) {
             ensure!(name.has_model() || !self.is_many, lacks(name, "{model}", "models"));

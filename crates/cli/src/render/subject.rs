@@ -13,6 +13,7 @@ use super::{
     arguments::Lights,
     camera_files::{Normalization, Record},
     guard, normalize,
+    outputs::Layout,
     plan::{Plan, Planned},
 };
 use crate::messages::check_warnings;
@@ -42,6 +43,10 @@ impl Subject {
         let arguments = plan.arguments;
         let mut file = arguments.picture.open(model.input.path.as_deref())?;
         file.image.size = plan.forced_size().or(file.image.size);
+        // A GIF's pixels are clear or opaque, which would make a blot of the ground's soft shadow.
+        if plan.outputs.layout == Some(Layout::Gif) && file.image.background.is_some_and(|color| color.w < 1.0) {
+            file.render.ground = None;
+        }
         let mut loaded =
             if arguments.data.normalize { normalize::load(&mut file)? } else { file.load(&AssetCache::default())? };
         check_warnings(&loaded.warnings, arguments.picture.strict)?;

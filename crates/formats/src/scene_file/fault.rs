@@ -87,7 +87,11 @@ pub(super) struct Source {
 
 impl Source {
     pub(super) fn syntax_error(&self, error: &toml::de::Error) -> Error {
-        Cause::invalid(error.message().trim().replace('\n', ", ")).at(self.place(error.span().map(|span| span.start)))
+        let mut message = error.message().trim().replace('\n', ", ");
+        if let Some(key) = error.span().and_then(|span| self.text.get(span)).filter(|_| message == "duplicate key") {
+            message = format!("{} is given twice", crate::error::quoted(key.as_bytes()));
+        }
+        Cause::invalid(message).at(self.place(error.span().map(|span| span.start)))
     }
 
     /// The fault at the line of its value, or of the nearest table around it if the value is not in the text.

@@ -70,6 +70,7 @@ fn a_file_saved_another_way_gives_the_same_scene() {
 fn a_fault_names_its_line_and_its_cause() {
     let faults = [
         ("size = [64, 32]", "sise = [64, 32]", "3: unknown field `sise`"),
+        ("size = [64, 32]", "size = [64, 32]\nsize = [1, 1]", "4: `size` is given twice"),
         ("[64, 32]", "[64, 32, 16]", "3: `size` takes 2 numbers"),
         ("[64, 32]", "[64, 99999]", "3: `size` must be from 1 to 16384"),
         ("[0, 0, 10]", "[0, 0, 0]", "6: the camera's eye is at its target"),

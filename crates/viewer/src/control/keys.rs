@@ -79,6 +79,7 @@ pub(crate) enum ViewerAction {
     Figures,
     Tint,
     Browse(isize),
+    SwapUp,
     Screenshot,
     Print,
     SaveView,
@@ -125,6 +126,7 @@ pub(crate) const TABLE: &[(&str, &[Row])] = {
         keys(&[(Char('7'), Scene(Look(StandardView::Top)))], "view from the top"),
         keys(&[(Char('9'), Scene(Look(StandardView::Isometric)))], "view from a corner"),
         keys(&[(Char('5'), Scene(SceneAction::Orthographic))], "orthographic or perspective"),
+        keys(&[(Char('Z'), Viewer(ViewerAction::SwapUp))], "stand a model up along Z or Y"),
         keys(&[(Char('G'), Scene(SceneAction::Walk))], "walk: object keys move the camera"),
         keys(&[(Key::Enter, Scene(SceneAction::Reset))], "reset camera, objects and lights"),
     ];

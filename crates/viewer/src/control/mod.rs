@@ -23,7 +23,7 @@ use rastile::{
 
 use crate::{
     drawing::{Job, Request, Tint},
-    loading::Subject,
+    loading::{Order, Subject},
 };
 
 /// How long a notice stays.
@@ -32,8 +32,7 @@ const NOTICE_TIME: Duration = Duration::from_millis(2500);
 /// What the controller needs someone else to do.
 pub(crate) enum Errand {
     Drawing(Job),
-    /// Open the file that lies so many places further in the folder.
-    Browse(isize),
+    Loading(Order),
     Quit,
 }
 
@@ -105,7 +104,9 @@ impl Controller {
     pub(crate) fn show(&mut self, subject: Subject) {
         let subject = Arc::new(subject);
         let news = match &mut self.director {
-            Some(director) if director.subject().path == subject.path => {
+            Some(director)
+                if director.subject().path == subject.path && !subject.is_turned_from(director.subject()) =>
+            {
                 director.reload(subject.clone());
                 "reloaded".to_owned()
             }
@@ -164,6 +165,15 @@ impl Controller {
         None
     }
 
+    fn swap_up(&mut self) -> Option<Errand> {
+        let Subject { file, loaded, .. } = self.subject()?;
+        if !file.camera.frames_scene() {
+            self.announce("this scene's own camera says which way is up");
+            return None;
+        }
+        Some(Errand::Loading(Order::Up(if loaded.up == Vec3::Z { Vec3::Y } else { Vec3::Z })))
+    }
+
     fn act(&mut self, action: ViewerAction) -> Option<Errand> {
         match action {
             ViewerAction::AddThreads(more) => {
@@ -179,7 +189,8 @@ impl Controller {
             }
             ViewerAction::Figures => self.shows_figures = !self.shows_figures,
             ViewerAction::Help => self.shows_help = !self.shows_help,
-            ViewerAction::Browse(places) => return Some(Errand::Browse(places)),
+            ViewerAction::Browse(places) => return Some(Errand::Loading(Order::Browse(places))),
+            ViewerAction::SwapUp => return self.swap_up(),
             ViewerAction::Screenshot => return Some(Errand::Drawing(Job::Screenshot(self.request()?))),
             ViewerAction::Print => return Some(Errand::Drawing(Job::Print(self.request()?.staging))),
             ViewerAction::SaveView => return Some(Errand::Drawing(Job::SaveView(self.request()?.staging))),

@@ -12,7 +12,10 @@ use std::{
 
 use crossbeam::channel::{Receiver, RecvTimeoutError, Sender};
 pub(crate) use folder::Folder;
-use rastile::formats::{AssetCache, SceneFile};
+use rastile::{
+    formats::{AssetCache, SceneFile},
+    glam::Vec3,
+};
 pub(crate) use subject::{Subject, name_of};
 use watch::Watch;
 
@@ -20,6 +23,15 @@ use crate::{AnyError, Opener, Viewer, app::Event};
 
 /// How often the files are looked at. A change shows after two looks at most.
 const WATCH_INTERVAL: Duration = Duration::from_millis(150);
+
+/// What the user asks of the loading thread.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Order {
+    /// Open the file that lies so many places further in the folder.
+    Browse(isize),
+    /// Frame the same file about this upward direction.
+    Up(Vec3),
+}
 
 pub(crate) struct Loader {
     open: Opener,
@@ -29,6 +41,8 @@ pub(crate) struct Loader {
     folder: Folder,
     /// The file that was last asked for, whether or not it loaded.
     path: Option<PathBuf>,
+    /// The upward direction that the user chose for it.
+    up: Option<Vec3>,
     /// Spares a reload the models and textures that have not changed.
     cache: AssetCache,
     watch: Watch,
@@ -38,16 +52,34 @@ impl Loader {
     pub(crate) fn new(viewer: Viewer, events: Sender<Event>) -> Self {
         let Viewer { input: path, open, strict, threads, .. } = viewer;
         let folder = Folder::around(path.as_deref());
-        Self { open, strict, threads, events, folder, path, cache: AssetCache::default(), watch: Watch::default() }
+        Self {
+            open,
+            strict,
+            threads,
+            events,
+            folder,
+            path,
+            up: None,
+            cache: AssetCache::default(),
+            watch: Watch::default(),
+        }
     }
 
-    /// Works until `steps` is closed. Each step is a number of places in the folder.
-    pub(crate) fn run(mut self, steps: &Receiver<isize>) {
+    /// Works until `orders` is closed.
+    pub(crate) fn run(mut self, orders: &Receiver<Order>) {
         self.load();
         loop {
-            match steps.recv_timeout(WATCH_INTERVAL) {
+            match orders.recv_timeout(WATCH_INTERVAL) {
                 // Files that were stepped past during a load are never read.
-                Ok(places) => self.browse(places + steps.try_iter().sum::<isize>()),
+                Ok(Order::Browse(places)) => {
+                    let more =
+                        orders.try_iter().map(|order| if let Order::Browse(places) = order { places } else { 0 });
+                    self.browse(places + more.sum::<isize>());
+                }
+                Ok(Order::Up(up)) => {
+                    self.up = Some(up);
+                    self.load();
+                }
                 Err(RecvTimeoutError::Timeout) if self.watch.has_settled_change() => self.load(),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return,
@@ -58,7 +90,8 @@ impl Loader {
     fn browse(&mut self, places: isize) {
         match self.folder.neighbor(self.path.as_deref(), places) {
             Ok(Some(path)) if Some(&path) != self.path.as_ref() => {
-                (self.path, self.cache, self.watch) = (Some(path), AssetCache::default(), Watch::default());
+                (self.path, self.up, self.cache, self.watch) =
+                    (Some(path), None, AssetCache::default(), Watch::default());
                 self.load();
             }
             Ok(_) => self.send(Event::Notice("no other model in this folder".to_owned())),
@@ -73,7 +106,8 @@ impl Loader {
         self.send(Event::Loaded(subject.map(Box::new)));
     }
 
-    fn read(&mut self, file: SceneFile) -> Result<Subject, AnyError> {
+    fn read(&mut self, mut file: SceneFile) -> Result<Subject, AnyError> {
+        file.camera.up = self.up.filter(|_| file.camera.frames_scene()).or(file.camera.up);
         // A file that is missing or broken is watched too, so that mending it is noticed.
         self.watch.add(file.named_files());
         let load = || Subject::load(self.path.clone(), file, &self.cache);
@@ -105,6 +139,20 @@ mod tests {
         let viewer = Viewer { input: Some(input), open, strict: true, threads: 1, simd: SimdLevel::default() };
         let (sender, events) = crossbeam::channel::unbounded();
         (Loader::new(viewer, sender), events)
+    }
+
+    #[test]
+    fn a_model_is_stood_up_as_ordered() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("a.obj"), "v 0 0 0\nv 1 0 0\nv 0 1 1\nf 1 2 3\n").unwrap();
+        let ((loader, events), (orders, inbox)) =
+            (loader(folder.path().join("a.obj")), crossbeam::channel::unbounded());
+        orders.send(Order::Up(Vec3::Z)).unwrap();
+        drop(orders);
+        loader.run(&inbox);
+        let up_of =
+            |event| if let Event::Loaded(Ok(subject)) = event { Some(subject.loaded.shot.camera.up) } else { None };
+        assert_eq!(events.try_iter().filter_map(up_of).collect::<Vec<_>>(), [Vec3::Y, Vec3::Z]);
     }
 
     #[test]

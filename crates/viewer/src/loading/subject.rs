@@ -49,6 +49,11 @@ impl Subject {
         if table.frames_scene() && size != shot.size { table.framed_camera(scene, *up, size) } else { shot.camera }
     }
 
+    /// Whether it is framed about another upward direction than `earlier`, so that no view of that one suits it.
+    pub(crate) fn is_turned_from(&self, earlier: &Self) -> bool {
+        self.file.camera.frames_scene() && self.loaded.up != earlier.loaded.up
+    }
+
     /// Whether the file, left as it is, has any shadow.
     pub(crate) fn shows_shadows(&self) -> bool {
         !self.hides_shadows && self.loaded.scene.lights.iter().any(|light| light.shadow.is_some())

@@ -14,8 +14,8 @@ fn line_count(sections: &[Section]) -> i32 {
     sections.iter().map(|(_, rows)| rows.len() as i32 + 2).sum::<i32>() - 1
 }
 
-/// Two columns where they fit, and otherwise one. In a low window the lines move closer.
-pub(super) fn draw(canvas: &mut Canvas) {
+/// Two columns where they fit, and otherwise one. In a low window the lines move closer. Returns whether they all fit.
+pub(super) fn draw(canvas: &mut Canvas) -> bool {
     let room = canvas.size() - 2 * (MARGIN + PADDING);
     let indent = (label_width() as i32 + 2) * GLYPH;
     let meanings = TABLE.iter().flat_map(|&(_, rows)| rows).map(|row| width_of(row.meaning));
@@ -40,4 +40,5 @@ pub(super) fn draw(canvas: &mut Canvas) {
             pen.y += 2 * pitch;
         }
     }
+    content.cmple(room).all()
 }

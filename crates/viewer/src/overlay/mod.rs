@@ -32,8 +32,11 @@ pub(crate) struct Overlay {
 impl Overlay {
     pub(crate) fn draw(&self, screen: &mut Picture, frame: Option<&Frame>, history: &History, simd: SimdLevel) {
         let canvas = &mut Canvas::new(screen);
+        let mut notice = self.notice.as_deref();
         if self.shows_help {
-            help::draw(canvas);
+            if !help::draw(canvas) {
+                notice = notice.or(Some("enlarge the window to see every key"));
+            }
         } else if let Some(frame) = frame {
             self.outline.iter().for_each(|&bounds| draw_outline(canvas, bounds, &frame.view));
             self.rate.iter().for_each(|rate| figures::draw(canvas, rate, history, frame, simd));
@@ -42,7 +45,7 @@ impl Overlay {
         if let Some((name, elapsed)) = &self.loading {
             messages::draw_loading(canvas, name, *elapsed);
         }
-        messages::draw(canvas, self.error.as_deref(), self.notice.as_deref());
+        messages::draw(canvas, self.error.as_deref(), notice);
     }
 }
 

@@ -74,6 +74,14 @@ fn streams_and_animations_hold_the_frames_in_order() {
 }
 
 #[test]
+fn a_clear_gif_has_no_ground() {
+    let workshop = with_brick();
+    workshop.succeed(&format!("{TURNTABLE} --no-background -o default.gif"));
+    workshop.succeed(&format!("{TURNTABLE} --no-background --no-ground -o bare.gif"));
+    assert!(workshop.read("default.gif") == workshop.read("bare.gif"));
+}
+
+#[test]
 fn a_closed_pipe_ends_the_run() {
     let workshop = with_brick();
     (0..40).for_each(|number| workshop.write(&format!("in/{number}.obj"), BRICK));
