@@ -119,57 +119,32 @@ impl Sums<'_> {
 
     #[inline(always)]
     fn find_for<S: Simd, const FINISH: u8>(&self, simd: S, highlight: Highlight, packets: &mut [Packet]) {
-        // A light that has a position is one long chain of dependent steps, and two chains side by side keep the CPU
-        // busy. Where a vector is several registers, there are that many already.
-        let positional = self.terms.iter().filter(|term| matches!(term.light.source, Source::Positional(_))).count();
-        let paired = if S::f32s::LEN == LANES && positional > 1 { packets.len() / 2 * 2 } else { 0 };
-        let (pairs, rest) = packets.split_at_mut(paired);
-        for (index, pair) in pairs.as_chunks_mut().0.iter_mut().enumerate() {
-            self.find_together::<S, FINISH, 2>(simd, highlight, 2 * index, pair);
-        }
-        for (index, packet) in rest.iter_mut().enumerate() {
-            self.find_together::<S, FINISH, 1>(simd, highlight, paired + index, std::array::from_mut(packet));
-        }
-    }
-
-    /// Sums the lights at `N` packets side by side, of which the first is number `first` in the batch.
-    #[inline(always)]
-    fn find_together<S: Simd, const FINISH: u8, const N: usize>(
-        &self,
-        simd: S,
-        highlight: Highlight,
-        first: usize,
-        packets: &mut [Packet; N],
-    ) {
-        let (mut surfaces, mut shines) = ([Surface::<S, FINISH>::of(simd, &packets[0]); N], false);
-        for nth in 1..N {
-            surfaces[nth] = Surface::of(simd, &packets[nth]);
-        }
-        let (mut diffuse, mut specular) = ([Vec3s::splat(simd, self.ambient); N], [Vec3s::splat(simd, Vec3::ZERO); N]);
-        for term in self.terms {
-            let mut met = Surface::meet(&surfaces, &term.light.source, packets);
-            let (mut alignments, mut shining) = ([met[0].reach; N], Mask::splat(simd, false));
-            for nth in 0..N {
-                let strength = self.scatter(term, first + nth, &mut met[nth], &mut diffuse[nth]);
-                alignments[nth] = surfaces[nth].alignment(&met[nth]);
-                let lanes = alignments[nth].simd_gt(highlight.least_alignment) & strength.simd_gt(0.0);
-                (met[nth].reach, shining) = (lanes.select(met[nth].reach, floats(simd, 0.0)), shining | lanes);
-            }
-            if FINISH != MATT && shining.any_true() {
-                shines = true;
-                for nth in 0..N {
-                    let strength = highlight.at(alignments[nth]) * met[nth].reach;
-                    specular[nth] = specular[nth].add_scaled(Vec3s::splat(simd, term.light.specular), strength);
+        for (index, packet) in packets.iter_mut().enumerate() {
+            let (surface, mut shines) = (Surface::<S, FINISH>::of(simd, packet), false);
+            let (mut diffuse, mut specular) = (Vec3s::splat(simd, self.ambient), Vec3s::splat(simd, Vec3::ZERO));
+            // Each light's root and quotient are begun a light early, so that the CPU has other work while it waits.
+            let mut next = self.arrival(simd, 0, packet);
+            for (nth, term) in self.terms.iter().enumerate() {
+                let arrival = std::mem::replace(&mut next, self.arrival(simd, nth + 1, packet));
+                let mut met = surface.under(arrival);
+                self.scatter(term, index, &mut met, &mut diffuse);
+                let shining = met.alignment.simd_gt(highlight.least_alignment) & met.strength.simd_gt(0.0);
+                if FINISH != MATT && shining.any_true() {
+                    let strength = highlight.at(met.alignment) * shining.select(met.reach, floats(simd, 0.0));
+                    (specular, shines) = (specular.add_scaled(Vec3s::splat(simd, term.light.specular), strength), true);
                 }
             }
-        }
-        for (nth, packet) in packets.iter_mut().enumerate() {
-            packet.set_light(diffuse[nth], shines.then_some(specular[nth]));
+            packet.set_light(diffuse, shines.then_some(specular));
         }
     }
 
-    /// Adds a light's ambient and diffuse parts to `sum`, and takes its shadow out of its reach. Returns how strongly it
-    /// lights the surface.
+    /// How the light of the `nth` term arrives. Past the last, anything will do.
+    #[inline(always)]
+    fn arrival<S: Simd>(&self, simd: S, nth: usize, packet: &Packet) -> Arrival<S> {
+        self.terms.get(nth).map_or(&Source::Directional(Vec3::ZERO), |term| &term.light.source).arrive(simd, packet)
+    }
+
+    /// Takes a light's shadow out of how it is met, and adds its ambient and diffuse parts to `sum`.
     #[inline(always)]
     fn scatter<S: Simd>(
         &self,
@@ -177,50 +152,72 @@ impl Sums<'_> {
         packet: usize,
         met: &mut Incidence<S>,
         sum: &mut Vec3s<S>,
-    ) -> F32s<S> {
+    ) {
         let simd = met.reach.simd;
         if light.has_ambient {
             *sum = sum.add_scaled(Vec3s::splat(simd, light.ambient), met.reach);
         }
         if let Some(shadow) = *shadow {
-            met.reach *= self.lit[shadow][packet % BATCH].load(simd);
+            let lit = self.lit[shadow][packet % BATCH].load(simd);
+            (met.reach, met.strength) = (met.reach * lit, met.strength * lit);
         }
-        let strength = met.facing_light.at_least(0.0) * met.reach;
-        *sum = sum.add_scaled(Vec3s::splat(simd, light.color), strength);
-        strength
+        *sum = sum.add_scaled(Vec3s::splat(simd, light.color), met.strength);
     }
 }
 
-/// How a light that has a position arrives at 16 pixels.
+/// How a light arrives at 16 pixels.
 #[derive(Clone, Copy)]
 pub(crate) struct Arrival<S: Simd> {
-    pub(crate) over_distance: F32s<S>,
-    /// What is left of it after its attenuation and its cone.
-    pub(crate) reach: F32s<S>,
+    to_light: Vec3s<S>,
+    /// The length of that, and its reciprocal.
+    distance: F32s<S>,
+    over_distance: F32s<S>,
+    reach_over_distance: F32s<S>,
 }
 
-impl Positional {
+impl<S: Simd> Arrival<S> {
+    /// The unit direction to the light.
     #[inline(always)]
-    pub(crate) fn seen_from<S: Simd>(&self, simd: S, packet: &Packet) -> Vec3s<S> {
-        Vec3s::splat(simd, self.position) - Vec3s::load(simd, &packet.position)
+    pub(crate) fn direction(&self) -> Vec3s<S> {
+        self.to_light * self.over_distance
     }
 
+    /// What is left of the light after its attenuation and its cone.
     #[inline(always)]
-    pub(crate) fn arrive<S: Simd>(&self, to_light: Vec3s<S>) -> Arrival<S> {
+    pub(crate) fn reach(&self) -> F32s<S> {
+        self.reach_over_distance * self.distance
+    }
+}
+
+impl Source {
+    #[inline(always)]
+    pub(crate) fn arrive<S: Simd>(&self, simd: S, packet: &Packet) -> Arrival<S> {
         /// Keeps a pixel at the light itself finite.
         const LEAST_SQUARED_DISTANCE: f32 = 1e-20;
-        let (simd, [constant, linear, quadratic], Vec3s { x, y, z }) = (to_light.x.simd, self.attenuation, to_light);
+        let one = floats(simd, 1.0);
+        let Positional { position, attenuation: [constant, linear, quadratic], cone } = match self {
+            Self::Positional(source) => source,
+            Self::Directional(direction) => {
+                return Arrival {
+                    to_light: Vec3s::splat(simd, *direction),
+                    distance: one,
+                    over_distance: one,
+                    reach_over_distance: one,
+                };
+            }
+        };
+        let to_light @ Vec3s { x, y, z } = Vec3s::splat(simd, *position) - Vec3s::load(simd, &packet.position);
         let squared = x.fma(x, y.fma(y, z.fma(z, LEAST_SQUARED_DISTANCE)));
         let distance = squared.sqrt();
         // One division gives both reciprocals.
-        let falloff = distance.fma(linear, squared.fma(quadratic, constant));
-        let over_both = floats(simd, 1.0) / (distance * falloff);
-        let (over_distance, mut reach) = (over_both * falloff, over_both * distance);
-        if let Some(cone) = &self.cone {
+        let falloff = distance.fma(*linear, squared.fma(*quadratic, *constant));
+        let mut reach_over_distance = one / (distance * falloff);
+        let over_distance = reach_over_distance * falloff;
+        if let Some(cone) = cone {
             let along = to_light.dot(Vec3s::splat(simd, cone.gain));
-            reach *= along.fma(over_distance, cone.offset).within(0.0, 1.0);
+            reach_over_distance *= along.fma(over_distance, cone.offset).within(0.0, 1.0);
         }
-        Arrival { over_distance, reach }
+        Arrival { to_light, distance, over_distance, reach_over_distance }
     }
 }
 
@@ -237,9 +234,10 @@ struct Surface<S: Simd, const FINISH: u8> {
 #[derive(Clone, Copy)]
 struct Incidence<S: Simd> {
     reach: F32s<S>,
-    /// The cosines from the direction to the light to the normal, and to [`Surface::other`].
-    facing_light: F32s<S>,
-    facing_other: F32s<S>,
+    /// Its reach times Lambert's cosine.
+    strength: F32s<S>,
+    /// See [`Highlight`].
+    alignment: F32s<S>,
 }
 
 impl<S: Simd, const FINISH: u8> Surface<S, FINISH> {
@@ -251,37 +249,23 @@ impl<S: Simd, const FINISH: u8> Surface<S, FINISH> {
         Self { normal, other, facing_eye }
     }
 
+    /// `to_light` keeps its length, so that the alignment need not wait for the attenuation's quotient.
     #[inline(always)]
-    fn meet<const N: usize>(surfaces: &[Self; N], source: &Source, packets: &[Packet; N]) -> [Incidence<S>; N] {
-        let (simd, one) = (surfaces[0].facing_eye.simd, floats(surfaces[0].facing_eye.simd, 1.0));
-        let mut met = [Incidence { reach: one, facing_light: one, facing_other: one }; N];
-        match source {
-            Source::Directional(direction) => {
-                for nth in 0..N {
-                    met[nth] =
-                        surfaces[nth].under(Vec3s::splat(simd, *direction), Arrival { over_distance: one, reach: one });
-                }
-            }
-            Source::Positional(source) => {
-                for nth in 0..N {
-                    let to_light = source.seen_from(simd, &packets[nth]);
-                    met[nth] = surfaces[nth].under(to_light, source.arrive(to_light));
-                }
-            }
+    fn under(&self, arrival: Arrival<S>) -> Incidence<S> {
+        let to_light = arrival.to_light;
+        let (facing_light, facing_other, distance) =
+            (self.normal.dot(to_light), self.other.dot(to_light), arrival.distance);
+        let alignment = if FINISH == BLINN {
+            // At distance d, Blinn's halfway vector is l + d·v, and its squared length is 2d · (d + l·v).
+            let along_normal = self.facing_eye.fma(distance, facing_light);
+            along_normal * along_normal.abs() / ((distance + distance) * (distance + facing_other))
+        } else {
+            facing_other * arrival.over_distance
+        };
+        Incidence {
+            reach: arrival.reach(),
+            strength: facing_light.at_least(0.0) * arrival.reach_over_distance,
+            alignment,
         }
-        met
-    }
-
-    #[inline(always)]
-    fn under(&self, to_light: Vec3s<S>, Arrival { over_distance, reach }: Arrival<S>) -> Incidence<S> {
-        let (facing_light, facing_other) = (self.normal.dot(to_light), self.other.dot(to_light));
-        Incidence { reach, facing_light: facing_light * over_distance, facing_other: facing_other * over_distance }
-    }
-
-    #[inline(always)]
-    fn alignment(&self, &Incidence { facing_light, facing_other, .. }: &Incidence<S>) -> F32s<S> {
-        // Blinn's halfway vector is l + v, and its squared length is 2 + 2 l·v.
-        let along_normal = facing_light + self.facing_eye;
-        if FINISH == BLINN { along_normal * along_normal.abs() / facing_other.fma(2.0, 2.0) } else { facing_other }
     }
 }

@@ -48,15 +48,19 @@ fn average_squares([lower, upper]: [&[[u8; 4]]; 2], curve: Option<Curve>, halved
 }
 
 /// The texels that texel `index` covers along an axis of `length` texels in the level below, with their weights.
-/// Along an odd side it covers parts of three, so that no texel is left out.
+///
+/// Along an odd side it covers parts of three. A quadratic B-spline leaves none out, and blurs just as much as a mean of
+/// two does; weighing them by area would blur the middle of the level twice as much.
 #[inline]
 fn footprint(index: usize, length: u32) -> impl Iterator<Item = (usize, f32)> {
     let (weights, count) = match length {
         1 => ([1.0, 0.0, 0.0], 1),
         _ if length.is_multiple_of(2) => ([0.5, 0.5, 0.0], 2),
+        3 => ([1.0 / 3.0; 3], 3),
         _ => {
-            let (halved, index) = ((length / 2) as f32, index as f32);
-            ([halved - index, halved, index + 1.0].map(|share| share / length as f32), 3)
+            let along = (index as f32 + 0.5) / (length / 2) as f32;
+            let [first, last] = [1.0 - along, along].map(|share| share * share / 2.0);
+            ([first, 1.0 - first - last, last], 3)
         }
     };
     (2 * index..).zip(weights).take(count)
