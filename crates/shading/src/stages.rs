@@ -111,7 +111,7 @@ impl Context<'_> {
         [a * w, b * w, c * w, d * w]
     }
 
-    /// Finds each pixel's normal, distance and position.
+    /// Finds each pixel's normal, distance and position, and for highlights its direction to the eye.
     #[simd]
     #[inline(never)]
     fn locate<S: Simd>(&self, simd: S, packets: &mut [Packet]) {
@@ -121,12 +121,21 @@ impl Context<'_> {
         let needs_position = is_exposed || self.lights.any_positional || self.reads_shadows();
         let needs_w = needs_position || recipe.has_colors;
         for packet in packets.iter_mut() {
-            let pixels = &packet.pixels;
-            let [x, y, z, last] = planes.at(simd, pixels);
-            match self.planes.flat_normal(pixels.records[0] as u16).filter(|_| pixels.one_primitive) {
-                Some(normal) => Vec3s::splat(simd, Vec3::from_slice(normal)).store(&mut packet.normal),
-                None => Vec3s::new(x, y, z).normalize().store(&mut packet.normal),
+            if recipe.glossy && recipe.lit == Lit::AtPixels {
+                self.look_back(simd, packet);
             }
+            let pixels = &packet.pixels;
+            let last = match self.planes.flat_normal(pixels.records[0] as u16).filter(|_| pixels.one_primitive) {
+                Some(normal) => {
+                    Vec3s::splat(simd, Vec3::from_slice(normal)).store(&mut packet.normal);
+                    planes.with_slopes::<S, true>(simd, pixels)[0][3]
+                }
+                None => {
+                    let [x, y, z, last] = planes.at(simd, pixels);
+                    Vec3s::new(x, y, z).normalize().store(&mut packet.normal);
+                    last
+                }
+            };
             if !needs_w {
                 continue;
             }
@@ -227,11 +236,6 @@ impl Context<'_> {
 
     #[inline(always)]
     fn add_lights<S: Simd>(&self, simd: S, workspace: &Workspace, packets: &mut [Packet]) {
-        if self.recipe.glossy {
-            for packet in packets.iter_mut() {
-                self.look_back(simd, packet);
-            }
-        }
         Sums { ambient: self.lights.ambient, terms: self.terms, lit: &workspace.lit, finish: Finish::of(self.recipe) }
             .find(simd, packets);
     }
