@@ -6,6 +6,7 @@ use rastile_scene::shader::{FragmentLanes, IncidentLanes, SharedShader};
 
 use crate::{
     batch::Packet,
+    lights::Source,
     planes::Attributes,
     recipe::Role,
     stages::{Context, Workspace},
@@ -85,11 +86,18 @@ impl Context<'_> {
     #[inline(always)]
     fn describe_lights<S: Simd>(&self, simd: S, index: usize, packet: &Packet, workspace: &mut Workspace) {
         for (number, light) in self.lights.list[..workspace.custom.lights.len()].iter().enumerate() {
-            let arrival = light.source.arrive(simd, packet);
+            let (direction, reach) = match &light.source {
+                Source::Directional(direction) => (Vec3s::splat(simd, *direction), floats(simd, 1.0)),
+                Source::Positional(source) => {
+                    let to_light = source.seen_from(simd, packet);
+                    let arrival = source.arrive(to_light);
+                    (to_light * arrival.over_distance, arrival.reach)
+                }
+            };
             let lit = self.share_lit(simd, workspace, light.shadow, index);
             let incident = &mut workspace.custom.lights[number];
-            arrival.direction().turned_back(&self.lights.view.rotation).store(&mut incident.direction);
-            (Vec3s::splat(simd, light.color) * arrival.reach()).store(&mut incident.color);
+            direction.turned_back(&self.lights.view.rotation).store(&mut incident.direction);
+            (Vec3s::splat(simd, light.color) * reach).store(&mut incident.color);
             incident.lit.store(lit);
         }
     }

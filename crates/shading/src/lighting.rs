@@ -119,29 +119,52 @@ impl Sums<'_> {
 
     #[inline(always)]
     fn find_for<S: Simd, const FINISH: u8>(&self, simd: S, highlight: Highlight, packets: &mut [Packet]) {
-        for (index, packet) in packets.iter_mut().enumerate() {
-            let (surface, mut shines) = (Surface::<S, FINISH>::of(simd, packet), false);
-            let (mut diffuse, mut specular) = (Vec3s::splat(simd, self.ambient), Vec3s::splat(simd, Vec3::ZERO));
-            // Each light's root and quotient are begun a light early, so that the CPU has other work while it waits.
-            let mut next = self.arrival(simd, 0, packet);
-            for (nth, term) in self.terms.iter().enumerate() {
-                let arrival = std::mem::replace(&mut next, self.arrival(simd, nth + 1, packet));
-                let mut met = surface.under(arrival);
-                self.scatter(term, index, &mut met, &mut diffuse);
-                let shining = met.alignment.simd_gt(highlight.least_alignment) & met.strength.simd_gt(0.0);
-                if FINISH != MATT && shining.any_true() {
-                    let strength = highlight.at(met.alignment) * shining.select(met.reach, floats(simd, 0.0));
-                    (specular, shines) = (specular.add_scaled(Vec3s::splat(simd, term.light.specular), strength), true);
-                }
-            }
-            packet.set_light(diffuse, shines.then_some(specular));
+        // A light that has a position is one long chain of dependent steps, and two chains side by side keep the CPU
+        // busy. Where a vector is several registers, there are that many already.
+        let positional = self.terms.iter().filter(|term| matches!(term.light.source, Source::Positional(_))).count();
+        let paired = if S::f32s::LEN == LANES && positional > 1 { packets.len() / 2 * 2 } else { 0 };
+        let (pairs, rest) = packets.split_at_mut(paired);
+        for (index, pair) in pairs.as_chunks_mut().0.iter_mut().enumerate() {
+            self.find_together::<S, FINISH, 2>(simd, highlight, 2 * index, pair);
+        }
+        for (index, packet) in rest.iter_mut().enumerate() {
+            self.find_together::<S, FINISH, 1>(simd, highlight, paired + index, std::array::from_mut(packet));
         }
     }
 
-    /// How the light of the `nth` term arrives. Past the last, anything will do.
+    /// Sums the lights at `N` packets side by side, of which the first is number `first` in the batch.
     #[inline(always)]
-    fn arrival<S: Simd>(&self, simd: S, nth: usize, packet: &Packet) -> Arrival<S> {
-        self.terms.get(nth).map_or(&Source::Directional(Vec3::ZERO), |term| &term.light.source).arrive(simd, packet)
+    fn find_together<S: Simd, const FINISH: u8, const N: usize>(
+        &self,
+        simd: S,
+        highlight: Highlight,
+        first: usize,
+        packets: &mut [Packet; N],
+    ) {
+        let (mut surfaces, mut shines) = ([Surface::<S, FINISH>::of(simd, &packets[0]); N], false);
+        for nth in 1..N {
+            surfaces[nth] = Surface::of(simd, &packets[nth]);
+        }
+        let (mut diffuse, mut specular) = ([Vec3s::splat(simd, self.ambient); N], [Vec3s::splat(simd, Vec3::ZERO); N]);
+        for term in self.terms {
+            let (mut met, mut shining) =
+                (Surface::meet(&surfaces, &term.light.source, packets), Mask::splat(simd, false));
+            for nth in 0..N {
+                self.scatter(term, first + nth, &mut met[nth], &mut diffuse[nth]);
+                let lanes = met[nth].alignment.simd_gt(highlight.least_alignment) & met[nth].strength.simd_gt(0.0);
+                (met[nth].reach, shining) = (lanes.select(met[nth].reach, floats(simd, 0.0)), shining | lanes);
+            }
+            if FINISH != MATT && shining.any_true() {
+                shines = true;
+                for nth in 0..N {
+                    let strength = highlight.at(met[nth].alignment) * met[nth].reach;
+                    specular[nth] = specular[nth].add_scaled(Vec3s::splat(simd, term.light.specular), strength);
+                }
+            }
+        }
+        for (nth, packet) in packets.iter_mut().enumerate() {
+            packet.set_light(diffuse[nth], shines.then_some(specular[nth]));
+        }
     }
 
     /// Takes a light's shadow out of how it is met, and adds its ambient and diffuse parts to `sum`.
@@ -165,59 +188,38 @@ impl Sums<'_> {
     }
 }
 
-/// How a light arrives at 16 pixels.
+/// How a light that has a position arrives at 16 pixels.
 #[derive(Clone, Copy)]
 pub(crate) struct Arrival<S: Simd> {
-    to_light: Vec3s<S>,
-    /// The length of that, and its reciprocal.
     distance: F32s<S>,
-    over_distance: F32s<S>,
+    pub(crate) over_distance: F32s<S>,
+    /// What is left of it after its attenuation and its cone.
+    pub(crate) reach: F32s<S>,
     reach_over_distance: F32s<S>,
 }
 
-impl<S: Simd> Arrival<S> {
-    /// The unit direction to the light.
+impl Positional {
     #[inline(always)]
-    pub(crate) fn direction(&self) -> Vec3s<S> {
-        self.to_light * self.over_distance
+    pub(crate) fn seen_from<S: Simd>(&self, simd: S, packet: &Packet) -> Vec3s<S> {
+        Vec3s::splat(simd, self.position) - Vec3s::load(simd, &packet.position)
     }
 
-    /// What is left of the light after its attenuation and its cone.
     #[inline(always)]
-    pub(crate) fn reach(&self) -> F32s<S> {
-        self.reach_over_distance * self.distance
-    }
-}
-
-impl Source {
-    #[inline(always)]
-    pub(crate) fn arrive<S: Simd>(&self, simd: S, packet: &Packet) -> Arrival<S> {
+    pub(crate) fn arrive<S: Simd>(&self, to_light: Vec3s<S>) -> Arrival<S> {
         /// Keeps a pixel at the light itself finite.
         const LEAST_SQUARED_DISTANCE: f32 = 1e-20;
-        let one = floats(simd, 1.0);
-        let Positional { position, attenuation: [constant, linear, quadratic], cone } = match self {
-            Self::Positional(source) => source,
-            Self::Directional(direction) => {
-                return Arrival {
-                    to_light: Vec3s::splat(simd, *direction),
-                    distance: one,
-                    over_distance: one,
-                    reach_over_distance: one,
-                };
-            }
-        };
-        let to_light @ Vec3s { x, y, z } = Vec3s::splat(simd, *position) - Vec3s::load(simd, &packet.position);
+        let (simd, [constant, linear, quadratic], Vec3s { x, y, z }) = (to_light.x.simd, self.attenuation, to_light);
         let squared = x.fma(x, y.fma(y, z.fma(z, LEAST_SQUARED_DISTANCE)));
         let distance = squared.sqrt();
         // One division gives both reciprocals.
-        let falloff = distance.fma(*linear, squared.fma(*quadratic, *constant));
-        let mut reach_over_distance = one / (distance * falloff);
+        let falloff = distance.fma(linear, squared.fma(quadratic, constant));
+        let mut reach_over_distance = floats(simd, 1.0) / (distance * falloff);
         let over_distance = reach_over_distance * falloff;
-        if let Some(cone) = cone {
+        if let Some(cone) = &self.cone {
             let along = to_light.dot(Vec3s::splat(simd, cone.gain));
             reach_over_distance *= along.fma(over_distance, cone.offset).within(0.0, 1.0);
         }
-        Arrival { to_light, distance, over_distance, reach_over_distance }
+        Arrival { distance, over_distance, reach: reach_over_distance * distance, reach_over_distance }
     }
 }
 
@@ -249,10 +251,30 @@ impl<S: Simd, const FINISH: u8> Surface<S, FINISH> {
         Self { normal, other, facing_eye }
     }
 
+    #[inline(always)]
+    fn meet<const N: usize>(surfaces: &[Self; N], source: &Source, packets: &[Packet; N]) -> [Incidence<S>; N] {
+        let (simd, one) = (surfaces[0].facing_eye.simd, floats(surfaces[0].facing_eye.simd, 1.0));
+        let mut met = [Incidence { reach: one, strength: one, alignment: one }; N];
+        match source {
+            Source::Directional(direction) => {
+                let arrival = Arrival { distance: one, over_distance: one, reach: one, reach_over_distance: one };
+                for nth in 0..N {
+                    met[nth] = surfaces[nth].under(Vec3s::splat(simd, *direction), arrival);
+                }
+            }
+            Source::Positional(source) => {
+                for nth in 0..N {
+                    let to_light = source.seen_from(simd, &packets[nth]);
+                    met[nth] = surfaces[nth].under(to_light, source.arrive(to_light));
+                }
+            }
+        }
+        met
+    }
+
     /// `to_light` keeps its length, so that the alignment need not wait for the attenuation's quotient.
     #[inline(always)]
-    fn under(&self, arrival: Arrival<S>) -> Incidence<S> {
-        let to_light = arrival.to_light;
+    fn under(&self, to_light: Vec3s<S>, arrival: Arrival<S>) -> Incidence<S> {
         let (facing_light, facing_other, distance) =
             (self.normal.dot(to_light), self.other.dot(to_light), arrival.distance);
         let alignment = if FINISH == BLINN {
@@ -263,7 +285,7 @@ impl<S: Simd, const FINISH: u8> Surface<S, FINISH> {
             facing_other * arrival.over_distance
         };
         Incidence {
-            reach: arrival.reach(),
+            reach: arrival.reach,
             strength: facing_light.at_least(0.0) * arrival.reach_over_distance,
             alignment,
         }
