@@ -27,7 +27,8 @@ impl TileShader<'_> {
         dispatch!(self.pass.simd.token(), simd => self.shade_layers(simd, tile, visible));
     }
 
-    /// Asks for a tile's lists, and for a tile further along the row. They were written a whole phase ago, perhaps by another core.
+    /// Asks for a tile's lists, and for a tile further along the row. They were written a whole phase ago, perhaps by
+    /// another core.
     pub fn prefetch_tile(&self, visible: &VisibleTile) {
         const TILES_AHEAD: usize = 4;
         dispatch!(self.pass.simd.token(), simd => {

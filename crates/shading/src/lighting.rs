@@ -195,6 +195,7 @@ pub(crate) struct Arrival<S: Simd> {
     pub(crate) over_distance: F32s<S>,
     /// What is left of it after its attenuation and its cone.
     pub(crate) reach: F32s<S>,
+    /// What turns a dot product with the whole way to the light into a cosine times the reach.
     reach_over_distance: F32s<S>,
 }
 

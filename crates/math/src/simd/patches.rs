@@ -19,7 +19,8 @@ const MOST_ROWS: usize = 2 * BAND_ROWS + 3;
 /// Where 16 patches start.
 #[derive(Clone, Copy, Default)]
 pub struct Places {
-    /// Each lane's column and row at first. Then its position in the image, or the number of its first byte in the window, four times.
+    /// Each lane's column and row at first. Then its position in the image, or the number of its first byte in the
+    /// window, four times.
     starts: Lanes<i32>,
     /// The window's position in the image.
     window: u32,
@@ -40,7 +41,7 @@ impl Places {
         });
     }
 
-    /// Finds the window, if any, of each of `all` in an image of `T`. Sixteen at once take far fewer steps than each alone.
+    /// Finds the window, if any, of each of `all` in an image of `T`. Sixteen at once take the fewest steps.
     #[cfg_attr(optimized, inline(always))]
     pub fn find_windows<S: Simd, T>(simd: S, all: &mut [impl AsMut<Self>]) {
         let (size, band) = (size_of::<T>() as i32, BAND_ROWS as i32);
@@ -54,6 +55,7 @@ impl Places {
             let bands = ((ends - origins).y() >> band.ilog2()) + 1;
             let bands = Lanes::from((ends - origins).both_at_most(reach).select(bands, ints(simd, 0)));
             let origins = Lanes::from(origins.0);
+            // Through memory, a lane is one load. Taking it out of a vector is slower.
             let (bands, origins) = std::hint::black_box((&bands, &origins));
             for ((places, &bands), &origin) in some.iter_mut().zip(bands.iter()).zip(origins.iter()) {
                 let places = places.as_mut();
