@@ -126,6 +126,13 @@ impl View {
         if perspective { near / nearness } else { far + nearness * (near - far) }
     }
 
+    /// Where a world point appears, in pixels from the picture's top-left corner. `None` if it is behind a
+    /// perspective view's eye.
+    pub fn pixel_of(&self, world: Vec3) -> Option<Vec2> {
+        let clip = self.clip_from_view() * self.view_point(world).extend(1.0);
+        (clip.w > 0.0).then(|| Vec2::new(clip.x, clip.y) / clip.w)
+    }
+
     /// The world point that lies at `pixel`, at `distance` world units along the view's axis.
     pub fn world_point(&self, pixel: Vec2, distance: f32) -> Vec3 {
         let z = distance / self.unit;

@@ -23,18 +23,9 @@
 //! | see where the time goes | [`profile`] |
 //! | read and write files | `formats`, with the feature of that name, which is on by default |
 //!
-//! To read how it works, start at the private module `frame`, which runs the stages in order.
+//! To read how it works, start at the module `frame` of `rastile-renderer`, which runs the stages in order.
 
-mod error;
-mod frame;
-mod image;
-pub mod profile;
-mod renderer;
-
-pub use error::Error;
 pub use glam;
-pub use image::{Geometry, Image};
-pub use rastile_binning::MAX_STROKE_WIDTH;
 #[cfg(feature = "formats")]
 pub use rastile_formats as formats;
 pub use rastile_math::{
@@ -42,13 +33,13 @@ pub use rastile_math::{
     color::{linear_to_srgb, srgb_to_linear},
     grid::{MAX_SIDE, Samples, TILE_SIZE, is_valid_size},
 };
+pub use rastile_renderer::{Error, Geometry, Image, MAX_STROKE_WIDTH, MAX_THREADS, Renderer, profile, thread_pool};
 pub use rastile_scene::{
     AlphaMode, Attenuation, Camera, CameraError, Cull, Edges, Filter, Framing, Light, LightError, LightKind, Map,
     Material, MaterialDefaults, Mesh, MeshBuilder, MeshError, Model, Object, Part, Projection, Scene, Shading, Shadow,
     ShadowFilter, Shot, Texture, TextureError, TextureKind, Topology, UvSet, Wrap, shader, shapes, studio,
 };
 pub use rayon;
-pub use renderer::{MAX_THREADS, Renderer, thread_pool};
 
 /// The manual's examples are tests too.
 #[cfg(all(doctest, feature = "formats"))]

@@ -4,8 +4,8 @@
 //! time is measured: a thread reads the clock whenever it goes from one [`Stage`] to another, inside tiles too.
 //!
 //! ```
-//! use rastile::{Material, Model, Renderer, Scene, Shot, profile::Stage, shapes};
-//!
+//! # use rastile_renderer::{Renderer, profile::Stage};
+//! # use rastile_scene::{Material, Model, Scene, Shot, shapes};
 //! let mut scene = Scene::default();
 //! scene.add(Model::new(shapes::sphere(64), Material::default()));
 //! let mut renderer = Renderer::new();
@@ -15,7 +15,7 @@
 //! let profile = renderer.profile().expect("profiling is on");
 //! println!("shading took {:?} of CPU time", profile.stages()[Stage::Shading]);
 //! assert_eq!(profile.camera_counts.geometry.submitted, 3968);
-//! # Ok::<(), rastile::Error>(())
+//! # Ok::<(), rastile_renderer::Error>(())
 //! ```
 
 mod meter;

@@ -1,0 +1,19 @@
+//! One frame, from a scene to pixels.
+//!
+//! | module | what it holds |
+//! | --- | --- |
+//! | `renderer` | the threads, the settings, and the checks before a frame |
+//! | `frame` | the phases of a frame, in order. Start here to read how rastile works |
+//! | `image` | what a frame gives |
+//! | [`profile`] | where its time went |
+
+mod error;
+mod frame;
+mod image;
+pub mod profile;
+mod renderer;
+
+pub use error::Error;
+pub use image::{Geometry, Image};
+pub use rastile_binning::MAX_STROKE_WIDTH;
+pub use renderer::{MAX_THREADS, Renderer, thread_pool};
