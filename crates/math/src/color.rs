@@ -1,7 +1,9 @@
-//! The sRGB transfer curve (IEC 61966-2-1): exact for loading, and as polynomials for kernels.
+//! The sRGB transfer curve (IEC 61966-2-1): exact, as tables for whole images, and as polynomials for kernels.
 //!
 //! The polynomials are minimax fits of the error in 8-bit levels. Decoding a level and encoding it again gives the
 //! same level.
+
+use std::sync::LazyLock;
 
 use crate::simd::*;
 
@@ -18,6 +20,18 @@ pub fn srgb_to_linear(encoded: f32) -> f32 {
 pub fn linear_to_srgb(linear: f32) -> f32 {
     if linear <= TOE_END / TOE_SLOPE { linear * TOE_SLOPE } else { 1.055 * libm::powf(linear, 1.0 / 2.4) - 0.055 }
 }
+
+/// The linear light of each 8-bit level.
+pub static LINEAR_OF_LEVEL: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|level| srgb_to_linear(level as f32 / 255.0)));
+
+/// The steps from black to white in [`LEVEL_OF_LINEAR`]. One step is a fifth of the darkest 8-bit level.
+pub const LINEAR_STEPS: usize = 1 << 14;
+
+/// The nearest 8-bit level to each step of linear light, from 0 to [`LINEAR_STEPS`] inclusive.
+pub static LEVEL_OF_LINEAR: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    (0..=LINEAR_STEPS).map(|step| (255.0 * linear_to_srgb(step as f32 / LINEAR_STEPS as f32) + 0.5) as u8).collect()
+});
 
 /// Encoded values from 0 to `white`, to linear light. The error is under 0.1 of a level.
 #[cfg_attr(optimized, inline(always))]

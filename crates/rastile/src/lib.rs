@@ -33,11 +33,14 @@ pub use rastile_math::{
     color::{linear_to_srgb, srgb_to_linear},
     grid::{MAX_SIDE, Samples, TILE_SIZE, is_valid_size},
 };
-pub use rastile_renderer::{Error, Geometry, Image, MAX_STROKE_WIDTH, MAX_THREADS, Renderer, profile, thread_pool};
+pub use rastile_renderer::{
+    Error, Geometry, Image, MAX_STROKE_WIDTH, MAX_SUPERSAMPLING, MAX_THREADS, Renderer, profile, thread_pool,
+};
 pub use rastile_scene::{
-    AlphaMode, Attenuation, Camera, CameraError, Cull, Edges, Filter, Framing, Light, LightError, LightKind, Map,
-    Material, MaterialDefaults, Mesh, MeshBuilder, MeshError, Model, Object, Part, Projection, Scene, Shading, Shadow,
-    ShadowFilter, Shot, Texture, TextureError, TextureKind, Topology, UvSet, Wrap, shader, shapes, studio,
+    AlphaMode, Attenuation, Camera, CameraError, Cull, Edges, Filter, Framing, Intrinsics, Light, LightError,
+    LightKind, Map, Material, MaterialDefaults, Mesh, MeshBuilder, MeshError, Model, Object, Part, Projection, Scene,
+    Shading, Shadow, ShadowFilter, Shot, Texture, TextureError, TextureKind, Topology, UvSet, Wrap, shader, shapes,
+    studio,
 };
 pub use rayon;
 

@@ -6,6 +6,9 @@ use rastile_scene::{CameraError, LightError};
 
 use crate::MAX_THREADS;
 
+/// The greatest factor of [`render_supersampled`](crate::Renderer::render_supersampled).
+pub const MAX_SUPERSAMPLING: u32 = 8;
+
 /// Why a picture cannot be drawn.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -21,6 +24,9 @@ pub enum Error {
         /// The buffer's length.
         found: usize,
     },
+    /// The factor of supersampling is out of range.
+    #[error("the factor of supersampling must be from 1 to {MAX_SUPERSAMPLING}, not {0}")]
+    Supersampling(u32),
     /// The camera cannot exist.
     #[error(transparent)]
     Camera(#[from] CameraError),

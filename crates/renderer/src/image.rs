@@ -28,9 +28,14 @@ impl Image {
         &self.pixels
     }
 
-    /// The same, to be changed or [drawn into](crate::Renderer::render_into).
+    /// The pixels, to be changed or [drawn into](crate::Renderer::render_into).
     pub fn pixels_mut(&mut self) -> &mut [[u8; 4]] {
         &mut self.pixels
+    }
+
+    /// Gives up the pixels, without copying them.
+    pub fn into_pixels(self) -> Vec<[u8; 4]> {
+        self.pixels
     }
 
     /// The pixel in column `x` and row `y`.

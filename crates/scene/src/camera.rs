@@ -1,9 +1,7 @@
 //! Cameras, and the shots that they take.
 
-use glam::{Quat, UVec2, Vec2, Vec3};
+use glam::{DMat4, DVec2, Quat, UVec2, Vec2, Vec3};
 use rastile_math::{Bounds, Lens, View, grid::Samples};
-
-use crate::{Framing, Scene};
 
 /// How a camera's view widens with distance.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,22 +43,55 @@ impl Projection {
         !matches!(self, Self::Orthographic { .. } | Self::OrthographicSides { .. })
     }
 
-    /// The focal lengths and the axis's position, in pixels from the picture's top-left corner.
-    fn focal_and_center(self, size: Vec2) -> (Vec2, Vec2) {
+    /// The lens in the pixels of a picture of `size`.
+    pub fn intrinsics(self, size: UVec2) -> Intrinsics {
+        let size = size.as_vec2();
         let through = |[left, right, bottom, top]: [f32; 4]| {
             let focal = size / Vec2::new(right - left, top - bottom);
             (focal, focal * Vec2::new(-left, top))
         };
-        match self {
+        let (focal, center) = match self {
             Self::Perspective { fov } => (Vec2::splat(size.y / 2.0 / half_angle_tangent(fov)), size / 2.0),
             Self::Frustum { sides, distance } => through(sides.map(|side| side / distance)),
             Self::Intrinsics { focal, principal_point } => (focal, principal_point + 0.5),
             Self::Orthographic { height } => (Vec2::splat(size.y / height), size / 2.0),
             Self::OrthographicSides { sides } => through(sides),
-        }
+        };
+        Intrinsics { is_perspective: self.is_perspective(), focal: focal.as_dvec2(), center: center.as_dvec2() }
     }
 }
 
+/// Any [`Projection`], measured in the pixels of one picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Intrinsics {
+    /// Whether far things look smaller.
+    pub is_perspective: bool,
+    /// The focal lengths fx and fy. In an orthographic view they are the pixels in one world unit.
+    pub focal: DVec2,
+    /// The principal point, in pixels from the picture's top-left corner. OpenCV's (cx, cy) is half a pixel less.
+    pub center: DVec2,
+}
+
+impl Intrinsics {
+    /// The same view in a picture that is `factor` times as wide and high.
+    #[must_use]
+    pub fn scaled(self, factor: DVec2) -> Self {
+        Self { focal: self.focal * factor, center: self.center * factor, ..self }
+    }
+
+    /// The projection that has these intrinsics in a picture of `size`.
+    pub fn projection(self, size: UVec2) -> Projection {
+        if self.is_perspective {
+            let principal_point = (self.center - 0.5).as_vec2();
+            return Projection::Intrinsics { focal: self.focal.as_vec2(), principal_point };
+        }
+        let [left, top] = (self.center / self.focal).as_vec2().to_array();
+        let [right, bottom] = ((size.as_dvec2() - self.center) / self.focal).as_vec2().to_array();
+        Projection::OrthographicSides { sides: [-left, right, -bottom, top] }
+    }
+}
+
+/// NaN for an angle of view that no lens has.
 pub(crate) fn half_angle_tangent(degrees: f32) -> f32 {
     if degrees < 180.0 && degrees > 0.0 { libm::tanf(degrees.to_radians() / 2.0) } else { f32::NAN }
 }
@@ -93,7 +124,7 @@ pub enum CameraError {
     /// The view has no direction.
     #[error("the camera's eye is at its target")]
     EyeAtTarget,
-    /// `up` does not say which way to roll.
+    /// `up` is zero or parallel to the line of sight, so the picture has no upward direction.
     #[error("the camera's up is zero or along its line of sight")]
     UpAlongView,
     /// The projection sees nothing, or is mirrored.
@@ -101,7 +132,7 @@ pub enum CameraError {
         "the camera's lens is impossible: fov must lie between 0 and 180, lengths must be positive, and sides must rise"
     )]
     Projection,
-    /// Nothing lies between the planes.
+    /// Nothing lies between the near and far planes.
     #[error("the camera's near distance must be less than its far distance, and positive in perspective")]
     NearAndFar,
 }
@@ -119,7 +150,24 @@ impl Camera {
         if degrees == 0.0 { self } else { Self { eye: self.target + turn * (self.eye - self.target), ..self } }
     }
 
-    /// The spaces of a picture of `size` pixels. Planes that are not given are fitted around `scene`.
+    /// The same camera with parallel rays in place of an angle of view. It shows as much at the target as before.
+    #[must_use]
+    pub fn orthographic(self) -> Self {
+        let Projection::Perspective { fov } = self.projection else { return self };
+        let height = 2.0 * self.eye.distance(self.target) * half_angle_tangent(fov);
+        Self { projection: Projection::Orthographic { height }, ..self }
+    }
+
+    /// The camera's pose as OpenCV has it: the matrix from its space (x right, y down, z forward) to the world.
+    pub fn world_from_camera(&self) -> DMat4 {
+        let forward = (self.target - self.eye).as_dvec3().normalize();
+        let right = forward.cross(self.up.as_dvec3()).normalize();
+        let [x_axis, y_axis, z_axis] = [right, forward.cross(right), forward].map(|axis| axis.extend(0.0));
+        DMat4::from_cols(x_axis, y_axis, z_axis, self.eye.as_dvec3().extend(1.0))
+    }
+
+    /// The mapping between the world and a picture of `size` pixels. A near or far plane that the camera does not give
+    /// is fitted around the box `scene`.
     pub fn view(&self, size: UVec2, scene: Bounds) -> Result<View, CameraError> {
         /// At a smaller sine between `up` and the line of sight, rounding decides the roll.
         const LEAST_SINE: f32 = 1e-6;
@@ -131,11 +179,11 @@ impl Camera {
         if forward.cross(up).length() < LEAST_SINE {
             return Err(CameraError::UpAlongView);
         }
-        let (focal, center) = self.projection.focal_and_center(size.as_vec2());
+        let Intrinsics { is_perspective: perspective, focal, center } = self.projection.intrinsics(size);
+        let [focal, center] = [focal, center].map(|pixels| pixels.as_vec2());
         if !(focal.is_finite() && center.is_finite() && focal.min_element() > 0.0) {
             return Err(CameraError::Projection);
         }
-        let perspective = self.projection.is_perspective();
         let (near, far) = self.clip_distances(forward, scene);
         if !(near < far && (far - near).is_finite() && (near > 0.0 || !perspective)) {
             return Err(CameraError::NearAndFar);
@@ -144,7 +192,7 @@ impl Camera {
     }
 
     fn clip_distances(&self, forward: Vec3, scene: Bounds) -> (f32, f32) {
-        /// Nearness keeps its precision however close the near plane is, so this only keeps it off zero.
+        /// Reversed-Z depth stays precise however close the near plane is, so this only keeps the plane off zero.
         const LEAST_NEAR_OVER_FAR: f32 = 1e-7;
         const MARGIN: f32 = 0.01;
         let scene = if scene.is_empty() { Bounds::around([self.target]) } else { scene };
@@ -172,10 +220,5 @@ impl Shot {
     /// A shot with four samples a pixel.
     pub fn new(camera: Camera, width: u32, height: u32) -> Self {
         Self { camera, size: UVec2::new(width, height), samples: Samples::Four }
-    }
-
-    /// A three-quarter view that the scene fills.
-    pub fn framing(scene: &Scene, width: u32, height: u32) -> Self {
-        Self::new(Framing::default().camera(scene, UVec2::new(width, height)), width, height)
     }
 }

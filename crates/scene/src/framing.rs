@@ -1,8 +1,11 @@
 //! Placing a camera so that a scene fills the picture.
 
-use glam::{Quat, UVec2, Vec2, Vec3};
+use glam::{DQuat, DVec3, Quat, UVec2, Vec2, Vec3};
 
-use crate::{Camera, Projection, Scene, camera::half_angle_tangent};
+use crate::{Camera, Projection, Scene, Shot, camera::half_angle_tangent};
+
+/// How far an orthographic camera stands from the scene's centre, in the scene's radii.
+const ORTHOGRAPHIC_DISTANCE: f32 = 4.0;
 
 /// A direction to look at a scene from. [`camera`](Self::camera) finds the position that fills the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,15 +29,14 @@ impl Default for Framing {
     }
 }
 
-/// The turn from Y to `up`. In single precision, glam would sum its length in another order on some CPUs.
-pub(crate) fn upright(up: Vec3) -> Quat {
-    glam::DQuat::from_rotation_arc(glam::DVec3::Y, up.as_dvec3()).as_quat()
+impl Shot {
+    /// A three-quarter view that the scene fills.
+    pub fn framing(scene: &Scene, width: u32, height: u32) -> Self {
+        Self::new(Framing::default().camera(scene, UVec2::new(width, height)), width, height)
+    }
 }
 
 impl Framing {
-    /// How far an orthographic camera stands from the scene's centre, in the scene's radii.
-    pub const ORTHOGRAPHIC_DISTANCE: f32 = 4.0;
-
     /// The default framing, turned to look from the unit direction `to_eye`.
     pub fn looking_from(to_eye: Vec3, up: Vec3) -> Self {
         let level = Self { azimuth: 0.0, elevation: 0.0, up, ..Self::default() };
@@ -48,18 +50,36 @@ impl Framing {
         self.axes()[2]
     }
 
-    /// An `up` that suits the camera: the scene's, unless the camera looks along it.
-    pub fn camera_up(&self) -> Vec3 {
-        /// Nearer a pole than this sine, rounding the eye would roll the picture.
+    /// The rotation that takes +Y to `up`, and +Z to the front.
+    pub fn upright(&self) -> Quat {
+        // In single precision, glam would sum the quaternion's length in another order on some CPUs.
+        DQuat::from_rotation_arc(DVec3::Y, self.up.normalize_or(Vec3::Y).as_dvec3()).as_quat()
+    }
+
+    /// The camera that looks at `target` from this direction and from `distance` away.
+    pub fn camera_at(&self, target: Vec3, distance: f32, projection: Projection) -> Camera {
+        /// Nearer a pole than this sine, the scene's `up` would let rounding roll the picture.
         const LEAST_SINE: f32 = 1e-3;
         let [_, top, backward] = self.axes();
-        if backward.cross(self.up.normalize_or(Vec3::Y)).length() < LEAST_SINE { top } else { self.up }
+        let up = if backward.cross(self.up.normalize_or(Vec3::Y)).length() < LEAST_SINE { top } else { self.up };
+        Camera { eye: target + backward * distance, target, up, projection, near: None, far: None }
+    }
+
+    /// The camera in whose picture a ball fills the share asked for. Its distance is the same from every direction.
+    pub fn camera_around(&self, center: Vec3, radius: f32, size: UVec2) -> Camera {
+        let share_of_height = self.fill * (size.x as f32 / size.y as f32).min(1.0);
+        let Some(fov) = self.fov else {
+            let projection = Projection::Orthographic { height: 2.0 * radius / share_of_height };
+            return self.camera_at(center, ORTHOGRAPHIC_DISTANCE * radius, projection);
+        };
+        let half_angle = libm::atanf(share_of_height * half_angle_tangent(fov));
+        self.camera_at(center, radius / libm::sinf(half_angle), Projection::Perspective { fov })
     }
 
     /// Unit vectors to the right of the picture, to its top, and towards the eye.
     fn axes(&self) -> [Vec3; 3] {
         let up = self.up.normalize_or(Vec3::Y);
-        let front = Quat::from_axis_angle(up, self.azimuth.to_radians()) * (upright(up) * Vec3::Z);
+        let front = Quat::from_axis_angle(up, self.azimuth.to_radians()) * (self.upright() * Vec3::Z);
         let (rise, run) = libm::sincosf(self.elevation.to_radians());
         [up.cross(front), up * run - front * rise, front * run + up * rise]
     }
@@ -72,7 +92,8 @@ impl Framing {
         let [right, top, backward] = self.axes();
         let bounds = scene.bounds();
         let has_size = !bounds.is_empty() && bounds.radius() > 0.0;
-        let (center, radius) = (bounds.center_or_zero(), if has_size { bounds.radius() } else { 1.0 });
+        let center = bounds.center_or_zero();
+        let radius = if has_size { bounds.radius() } else { 1.0 };
         let half_view = Vec2::new(size.x as f32 / size.y as f32, 1.0) * self.fill;
         let slope = half_view * self.fov.map_or(0.0, half_angle_tangent);
 
@@ -80,25 +101,22 @@ impl Framing {
         let fit = |slope: Vec2| {
             let normals = [(right, slope.x), (-right, slope.x), (top, slope.y), (-top, slope.y)];
             let reach = scene.support(center, normals.map(|(outward, slope)| outward + backward * slope));
+            let shift = Vec2::new(reach[0] - reach[1], reach[2] - reach[3]) / 2.0;
             let half_size = Vec2::new(reach[0] + reach[1], reach[2] + reach[3]) / 2.0;
-            (
-                Vec2::new(reach[0] - reach[1], reach[2] - reach[3]) / 2.0,
-                half_size.max(Vec2::splat(radius * LEAST_HALF_SIZE)),
-            )
+            (shift, half_size.max(Vec2::splat(radius * LEAST_HALF_SIZE)))
         };
         let (mut shift, mut half_size) = fit(slope);
         let (projection, distance) = match self.fov {
             Some(fov) => (Projection::Perspective { fov }, (half_size / slope).max_element()),
             None => (
                 Projection::Orthographic { height: 2.0 * (half_size / half_view).max_element() },
-                Self::ORTHOGRAPHIC_DISTANCE * radius,
+                ORTHOGRAPHIC_DISTANCE * radius,
             ),
         };
         // One pair of planes has room to spare. It is narrowed until it meets at the eye too, which centres that axis.
         for _ in 0..if self.fov.is_some() { NARROWINGS } else { 0 } {
             (shift, half_size) = fit(half_size / distance);
         }
-        let target = center + right * shift.x + top * shift.y;
-        Camera { eye: target + backward * distance, target, up: self.camera_up(), projection, near: None, far: None }
+        self.camera_at(center + right * shift.x + top * shift.y, distance, projection)
     }
 }

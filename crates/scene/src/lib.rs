@@ -30,7 +30,7 @@ mod snapshot;
 pub mod studio;
 mod texture;
 
-pub use camera::{Camera, CameraError, Projection, Shot};
+pub use camera::{Camera, CameraError, Intrinsics, Projection, Shot};
 pub use framing::Framing;
 pub use light::{Attenuation, Light, LightError, LightKind, Shadow, ShadowFilter};
 pub use material::{AlphaMode, Cull, Filter, Map, Material, MaterialDefaults, Shading, UvSet, Wrap};

@@ -68,8 +68,9 @@ pub fn ground(scene: &Scene, up: Vec3) -> Object {
     const FADE: f32 = 1.3;
     /// A gap keeps the ground from tying in depth with a flat base. This is its share of the ground's half-width.
     const GAP: f32 = 1e-3;
-    let (up, center) = (up.normalize_or(Vec3::Y), scene.bounds().center_or_zero());
-    let turn = crate::framing::upright(up);
+    let turn = crate::Framing { up, ..Default::default() }.upright();
+    let up = up.normalize_or(Vec3::Y);
+    let center = scene.bounds().center_or_zero();
     let [below, above, east, west, south, north] =
         scene.support(center, [-up, up, turn * Vec3::X, turn * -Vec3::X, turn * Vec3::Z, turn * -Vec3::Z]);
     let footprint = Vec2::new(east.max(west), south.max(north));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, ValueEnum, builder::RangedI64ValueParser, value_parser};
 
-use super::{outputs::Format, sequence::MAX_FRAMES, shard::Shard, supersample};
+use super::{outputs::Format, sequence::MAX_FRAMES, shard::Shard};
 use crate::options::{PictureOptions, SimdOption, ThreadsOption, values};
 
 const EXAMPLES: &str = "\
@@ -39,7 +39,7 @@ pub(crate) struct Arguments {
     pub(super) picture: PictureOptions,
     /// Draw N times as wide and high and average, for print
     #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Picture")]
-    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(supersample::MAX_FACTOR)))]
+    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(rastile::MAX_SUPERSAMPLING)))]
     pub(super) supersample: u32,
     #[command(flatten)]
     pub(super) threads: ThreadsOption,

@@ -13,7 +13,6 @@ use super::{
     outputs::{Layout, write_file},
     plan::{Plan, Planned},
     subject::Take,
-    supersample,
 };
 
 /// Which frame, and which of its parts are wanted.
@@ -65,10 +64,9 @@ impl Order<'_> {
                 scene.to_mut().lights = take.lights;
             }
             let geometry = self.wants_geometry.then(|| renderer.geometry(&scene, &take.shot)).transpose()?;
-            let picture = self.wants_picture.then(|| match plan.arguments.supersample {
-                1 => Ok(renderer.render(&scene, &take.shot)?),
-                factor => supersample::render(renderer, scene.into_owned(), &take.shot, factor),
-            });
+            let picture = self
+                .wants_picture
+                .then(|| renderer.render_supersampled(&scene, &take.shot, plan.arguments.supersample));
             anyhow::Ok(Drawn { picture: picture.transpose()?, geometry })
         };
         draw().with_context(|| self.model.input.label().display().to_string())

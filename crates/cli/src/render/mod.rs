@@ -10,7 +10,7 @@
 //! | who draws what | [`plan`], [`shard`], [`pipeline`] |
 //! | where the camera goes | [`sequence`], [`orbits`], [`pinhole`] |
 //! | one model | [`subject`], [`normalize`] |
-//! | one frame | [`frame`], [`supersample`], [`maps`] |
+//! | one frame | [`frame`], [`maps`] |
 //! | frames put together | [`collect`], [`animation`], [`sheet`], [`report`] |
 
 mod animation;
@@ -33,7 +33,6 @@ mod sequence;
 mod shard;
 mod sheet;
 mod subject;
-mod supersample;
 mod template;
 
 use anyhow::Result;

@@ -4,7 +4,7 @@
 //! until the scene fits in every frame, so the model neither pulses nor leaves the picture.
 
 use rastile::{
-    Camera, Framing, Material, Model, Object, Projection, Scene,
+    Camera, Framing, Material, Model, Object, Scene,
     formats::{LoadedScene, SceneFile},
     glam::{Affine3A, Quat, UVec2, Vec3},
     shapes,
@@ -111,21 +111,15 @@ impl Set {
     }
 
     pub(super) fn views(&self, sphere: &Sphere) -> Vec<Camera> {
-        let Camera { eye, target, projection, .. } = self.camera;
-        let (target, (distance, projection)) = if self.is_framed {
-            (self.center(), self.fit_ball())
-        } else {
-            (target, (eye.distance(target), projection))
-        };
+        let Camera { eye, target, projection, near, far, .. } = self.camera;
+        let ball = self.is_framed.then(|| (self.center(), self.radius()));
         let view = |index| {
             let framing = sphere.framing(index, self.framing);
-            Camera {
-                eye: target + framing.to_eye() * distance,
-                target,
-                up: framing.camera_up(),
-                projection,
-                ..self.camera
-            }
+            let camera = match ball {
+                Some((center, radius)) => framing.camera_around(center, radius, self.size),
+                None => framing.camera_at(target, eye.distance(target), projection),
+            };
+            Camera { near, far, ..camera }
         };
         (0..sphere.count).map(view).collect()
     }
@@ -134,8 +128,8 @@ impl Set {
         self.scene.bounds().center_or_zero()
     }
 
-    /// The distance and the lens at which the ball around the scene fills the picture.
-    fn fit_ball(&self) -> (f32, Projection) {
+    /// The radius of the ball around the scene.
+    fn radius(&self) -> f32 {
         /// One of this many directions is within 10° of any vertex, so the radius is short by under 2%.
         const PROBES: usize = 256;
 
@@ -143,17 +137,6 @@ impl Set {
         let directions: [Vec3; PROBES] =
             std::array::from_fn(|index| sphere.framing(index as u32, self.framing).to_eye());
         let reach = self.scene.support(self.center(), directions).into_iter().fold(0.0, f32::max);
-        let radius = if reach > 0.0 { reach } else { 1.0 };
-        let share_of_height = self.framing.fill * (self.size.x as f32 / self.size.y as f32).min(1.0);
-        match self.framing.fov {
-            Some(fov) => {
-                let slope = share_of_height * libm::tanf(fov.to_radians() / 2.0);
-                (radius / libm::sinf(libm::atanf(slope)), Projection::Perspective { fov })
-            }
-            None => {
-                let height = 2.0 * radius / share_of_height;
-                (Framing::ORTHOGRAPHIC_DISTANCE * radius, Projection::Orthographic { height })
-            }
-        }
+        if reach > 0.0 { reach } else { 1.0 }
     }
 }

@@ -31,11 +31,6 @@ impl Intrinsics {
         Self { focal: self.focal * factor, center: self.center * factor, ..self }
     }
 
-    /// The part of the view that begins at the pixel `corner`.
-    pub(super) fn cropped(self, corner: UVec2) -> Self {
-        Self { center: self.center - corner.as_dvec2(), ..self }
-    }
-
     pub(super) fn projection(self, size: UVec2) -> Projection {
         if self.is_perspective {
             let principal_point = (self.center - HALF_PIXEL).as_vec2();

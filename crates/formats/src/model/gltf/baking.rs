@@ -10,7 +10,7 @@ use std::{
 
 use glam::{U8Vec4, Vec3, Vec4};
 use image::RgbaImage;
-use rastile_math::color::{linear_to_srgb, srgb_to_linear};
+use rastile_math::color::{LEVEL_OF_LINEAR, LINEAR_OF_LEVEL, LINEAR_STEPS, srgb_to_linear};
 use rastile_scene::{Material, Texture, TextureKind};
 use rayon::prelude::*;
 
@@ -147,18 +147,18 @@ impl Treatment {
 
 /// The highlight's colour at each texel of a metallic-roughness map. `base` lies on the surface as that map does.
 fn highlights(map: &RgbaImage, factors: Finish, base_color: Vec3, base: Option<&RgbaImage>) -> Result<Texture, Cause> {
-    /// The sRGB curve is too slow to follow for every texel, and a highlight needs no finer steps than these.
+    /// A highlight needs no finer steps of linear light than these.
     const STEPS: usize = 1 << 12;
     let (width, height) = map.dimensions();
-    let decoded: [f32; 256] = std::array::from_fn(|level| srgb_to_linear(level as f32 / 255.0));
-    let encoded: Vec<f32> = (0..=STEPS).map(|step| linear_to_srgb(step as f32 / STEPS as f32)).collect();
+    let level_of =
+        |linear: f32| LEVEL_OF_LINEAR[((linear * STEPS as f32 + 0.5) as usize).min(STEPS) * (LINEAR_STEPS / STEPS)];
     let texel = |x, y| {
         let tint = base.map_or(Vec3::ONE, |base| {
             let [red, green, blue, _] = base[(x * base.width() / width, y * base.height() / height)].0;
-            [red, green, blue].map(|level| decoded[usize::from(level)]).into()
+            [red, green, blue].map(|level| LINEAR_OF_LEVEL[usize::from(level)]).into()
         });
         let color = finish_at(factors, unit(map, x, y)).specular(base_color * tint);
-        texture::unit_texel(color.map(|channel| encoded[((channel * STEPS as f32 + 0.5) as usize).min(STEPS)]))
+        [level_of(color.x), level_of(color.y), level_of(color.z), u8::MAX]
     };
     Texture::from_fn(width, height, TextureKind::Color, texel).map_err(Cause::invalid)
 }
