@@ -4,7 +4,7 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rustc-check-cfg=cfg(optimized)");
+    println!("cargo::rustc-check-cfg=cfg(optimized, avx2_only)");
     if std::env::var("OPT_LEVEL").as_deref() != Ok("0") {
         println!("cargo::rustc-cfg=optimized");
     }

@@ -4,7 +4,7 @@ use std::ops::AddAssign;
 
 /// Counts of primitives at each step from the scene to the bins.
 ///
-/// A cluster that touches several regions is met in each, so from `hidden` on a primitive may count several times.
+/// A meshlet that touches several regions is met in each, so from `hidden` on a primitive may count several times.
 /// A line or a point counts as two triangles from `transformed` on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct GeometryCounts {
@@ -12,9 +12,9 @@ pub struct GeometryCounts {
     pub submitted: u64,
     /// In objects and groups whose boxes hold no sample of the view.
     pub outside_view: u64,
-    /// In groups and clusters whose boxes lie behind what was already drawn.
+    /// In groups and meshlets whose boxes lie behind what was already drawn.
     pub hidden: u64,
-    /// In clusters that were transformed.
+    /// In meshlets that were transformed.
     pub transformed: u64,
     /// Of those, dropped for the way that they face.
     pub facing_away: u64,

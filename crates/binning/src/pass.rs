@@ -1,12 +1,13 @@
 //! What one pass over the scene is for.
 
+use glam::Mat4;
 use rastile_math::{SimdLevel, View, grid::Samples};
 use rastile_scene::{
     Topology,
-    prepared::{Coat, Draw, Snapshot},
+    prepared::{AlphaClass, Draw, Snapshot},
 };
 
-/// The widest line and the largest point, in pixels. The guard band leaves room for it.
+/// The widest line and the largest point, in pixels; a *stroke* is either. The guard band leaves room for it.
 pub const MAX_STROKE_WIDTH: f32 = 1024.0;
 
 /// What a pass's samples will be used for.
@@ -40,11 +41,11 @@ pub struct Pass<'a> {
 impl Pass<'_> {
     /// Whether a part is drawn in this pass.
     #[inline]
-    pub(crate) fn includes(&self, draw: &Draw, coat: Coat) -> bool {
+    pub(crate) fn includes(&self, draw: &Draw, alpha_class: AlphaClass) -> bool {
         let wanted = match self.purpose {
             Purpose::Color => true,
-            Purpose::Geometry => coat != Coat::Glass,
-            Purpose::Shadow => coat != Coat::Glass && draw.mesh.topology() == Topology::Triangles,
+            Purpose::Geometry => alpha_class != AlphaClass::Transparent,
+            Purpose::Shadow => alpha_class != AlphaClass::Transparent && draw.mesh.topology() == Topology::Triangles,
         };
         wanted && draw.mesh.primitive_count() > 0
     }
@@ -52,7 +53,13 @@ impl Pass<'_> {
     /// 1 if only front faces are drawn, −1 if only back faces, and 0 if both.
     #[inline]
     pub(crate) fn side_drawn(&self, draw: &Draw) -> f32 {
-        if self.purpose == Purpose::Shadow { 0.0 } else { draw.cull.side_drawn() }
+        if self.purpose == Purpose::Shadow { 0.0 } else { draw.side_drawn() }
+    }
+
+    /// Takes a part's mesh to clip space.
+    #[inline(always)]
+    pub(crate) fn clip_from_mesh(&self, draw: &Draw) -> Mat4 {
+        self.view.clip_from_view() * Mat4::from(self.view.view_from_model(&draw.world_from_mesh))
     }
 
     /// How many pixels a primitive reaches beyond its vertices.

@@ -1,25 +1,15 @@
-//! Regions: the rectangles of tiles that one task draws.
-//!
-//! Inside a region, tile (x, y) is number 8y + x, so a set of tiles is a `u32`. A block's *address* is 64 · tile +
-//! its number in the tile.
+//! Regions, or macrotiles: the rectangles of tiles that one task bins and rasterizes.
 
 use glam::UVec2;
 use rastile_math::{
     View,
-    grid::{BLOCK_SIZE, BLOCKS_ACROSS_TILE, Samples, TILE_BLOCKS, TILE_SIZE, tiles_over},
-    simd::*,
+    grid::{Samples, TILE_SIZE, tiles_over},
 };
 
-/// The most tiles across and down a region.
-const MOST_TILES: UVec2 = UVec2::new(8, 4);
-/// With four samples a tile takes four times the cache, and any smaller region would cut too many clusters.
-const MULTISAMPLED_TILES: UVec2 = UVec2::splat(4);
-/// The most tiles in a region.
-pub const REGION_TILES: usize = (MOST_TILES.x * MOST_TILES.y) as usize;
-/// The most blocks in a region.
-pub const REGION_BLOCKS: usize = REGION_TILES * TILE_BLOCKS;
+use crate::tile::{MOST_TILES, TileIndex};
 
-const _: () = assert!(REGION_TILES == u32::BITS as usize);
+/// With four samples a tile takes four times the cache, and any smaller region would cut too many meshlets.
+const MULTISAMPLED_TILES: UVec2 = UVec2::splat(4);
 
 /// A rectangle of tiles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,39 +29,16 @@ impl Region {
         tiles_over(self.size)
     }
 
-    /// The numbers of its tiles, row by row.
-    pub fn tile_numbers(&self) -> impl Iterator<Item = usize> + use<> {
+    /// Its tiles, row by row.
+    pub fn tile_indices(&self) -> impl Iterator<Item = TileIndex> + use<> {
         let tiles = self.tiles();
-        (0..tiles.y as usize).flat_map(move |y| (0..tiles.x as usize).map(move |x| Self::tile_number(x, y)))
-    }
-
-    /// The number of the tile in a column and row.
-    #[inline(always)]
-    pub(crate) fn tile_number(x: usize, y: usize) -> usize {
-        (y * MOST_TILES.x as usize + x) % REGION_TILES
-    }
-
-    /// A tile's first pixel, from the region's.
-    #[inline(always)]
-    pub fn tile_corner(tile: usize) -> UVec2 {
-        UVec2::new(tile as u32 % MOST_TILES.x, tile as u32 / MOST_TILES.x) * TILE_SIZE as u32
+        (0..tiles.y).flat_map(move |row| (0..tiles.x).map(move |column| TileIndex::at(column, row)))
     }
 
     /// A tile's column and row among all the view's tiles.
     #[inline]
-    pub fn tile_on_screen(&self, tile: usize) -> UVec2 {
-        (self.origin + Self::tile_corner(tile)) / TILE_SIZE as u32
-    }
-
-    /// The address of the block that holds each pixel.
-    #[inline(always)]
-    pub(crate) fn block_address<S: Simd>(pixel: Pairs<S>) -> I32s<S> {
-        let (simd, tile_row) = (pixel.0.simd, (MOST_TILES.x as usize * TILE_BLOCKS) as i32);
-        const ACROSS: i32 = BLOCKS_ACROSS_TILE as i32;
-        let block_in_tile =
-            Pairs(pixel.shift_down(BLOCK_SIZE.ilog2()).0 & Pairs::splat(simd, ACROSS - 1, ACROSS - 1).0);
-        block_in_tile.dot(Pairs::splat(simd, 1, ACROSS))
-            + pixel.shift_down(TILE_SIZE.ilog2()).dot(Pairs::splat(simd, TILE_BLOCKS as i32, tile_row))
+    pub fn tile_on_screen(&self, tile: TileIndex) -> UVec2 {
+        (self.origin + tile.corner()) / TILE_SIZE as u32
     }
 
     /// The region cut across its longer side, unless it is one tile.
@@ -126,7 +93,7 @@ impl RegionGrid {
     }
 }
 
-/// The pixels from one corner to another, both included, as two [`Pairs`] lanes.
+/// The pixels from one corner to another, both included, each packed as x | y << 16.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct PixelRect(pub(crate) [i32; 2]);
 
@@ -159,29 +126,8 @@ impl PixelRect {
     }
 }
 
+/// The x and y in one lane of [`Pairs`](rastile_math::simd::Pairs).
 #[inline(always)]
 pub(crate) fn unpack(pair: i32) -> UVec2 {
     UVec2::new(pair as u32 & 0xffff, pair as u32 >> 16)
-}
-
-/// A set of tiles in each lane.
-pub(crate) struct TileSets<S: Simd>(I32s<S>);
-
-impl<S: Simd> TileSets<S> {
-    #[inline(always)]
-    pub(crate) fn new(simd: S) -> Self {
-        Self(ints(simd, 0))
-    }
-
-    /// Adds the tiles of the `chosen` block addresses.
-    #[inline(always)]
-    pub(crate) fn add(&mut self, blocks: I32s<S>, chosen: Mask<S>) {
-        let tiles = blocks >> TILE_BLOCKS.ilog2() & (REGION_TILES as i32 - 1);
-        self.0 |= (chosen.to_vector() & 1) << tiles;
-    }
-
-    #[inline(always)]
-    pub(crate) fn union(self) -> u32 {
-        self.0.to_array().iter().fold(0, |all, &lane| all | lane as u32)
-    }
 }

@@ -36,7 +36,9 @@ pub static LEVEL_OF_LINEAR: LazyLock<Vec<u8>> = LazyLock::new(|| {
 /// Encoded values from 0 to `white`, to linear light. The error is under 0.1 of a level.
 #[cfg_attr(optimized, inline(always))]
 pub fn decode<S: Simd>(encoded: F32s<S>, white: f32) -> F32s<S> {
-    let (unit, mut quartic) = (1.0 / white, [0.0010633437, 0.027913272, 0.56401974, 0.5179746, -0.11097097]);
+    let mut quartic = [0.0010633437, 0.027913272, 0.56401974, 0.5179746, -0.11097097];
+    // Scaling the coefficients, which the compiler does, spares scaling each value to [0, 1].
+    let unit = 1.0 / white;
     for term in 1..quartic.len() {
         for coefficient in &mut quartic[term..] {
             *coefficient *= unit;
@@ -52,7 +54,9 @@ const MANTISSA_BITS: u32 = f32::MANTISSA_DIGITS - 1;
 /// Linear colours and 8-bit alphas to pixels, with red, green, blue and alpha at `shifts`. NaN becomes 0.
 #[cfg_attr(optimized, inline(always))]
 pub fn encode<S: Simd>(color: Vec3s<S>, alpha: I32s<S>, shifts: [u32; 4]) -> I32s<S> {
-    let ([red, green, blue, alpha_shift], round) = (shifts, ROUND.to_bits() as i32);
+    let [red, green, blue, alpha_shift] = shifts;
+    // Each level still carries the bits of `ROUND`. One exclusive or at the end removes all three copies.
+    let round = ROUND.to_bits() as i32;
     let levels = (rounded_level(color.x) << red) ^ (rounded_level(color.y) << green) ^ (rounded_level(color.z) << blue);
     levels ^ ((alpha << alpha_shift) ^ ((round << red) ^ (round << green) ^ (round << blue)))
 }
@@ -70,7 +74,7 @@ fn rounded_level<S: Simd>(linear: F32s<S>) -> I32s<S> {
     let mantissa = (bits & ((1 << MANTISSA_BITS) - 1) | 1f32.to_bits() as i32).float_bits();
     let quadratic = (mantissa - 7.960032).fma(mantissa, -7.9320507);
     let curve = quadratic.fma(pick_of_eight(FACTORS, bits >> MANTISSA_BITS), ROUND - 0.055 * 255.0);
-    // Below those octaves the factors repeat, so the curve is above the toe just where the toe is right.
+    // For darker values the table wraps round and makes `curve` too large, so the minimum picks the straight toe.
     curve.min(linear.fma(TOE_SLOPE * 255.0, ROUND)).int_bits()
 }
 
@@ -91,7 +95,7 @@ mod tests {
     fn every_kernel_encodes_to_the_nearest_level_or_nearly() {
         const STEPS: i32 = 1 << 16;
         for level in SimdLevel::available() {
-            dispatch!(level.token(), simd => {
+            dispatch!(level, simd => {
                 for first in (0..=STEPS).step_by(LANES) {
                     let linear = (LANE_INDEX.load(simd) + first).float() / STEPS as f32;
                     for (linear, encoded) in linear.to_array().into_iter().zip(level_of(linear).to_array()) {

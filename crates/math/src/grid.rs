@@ -32,7 +32,7 @@ pub const LANE_X: Lanes<i32> = Lanes([0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 
 /// Each lane's row in its block.
 pub const LANE_Y: Lanes<i32> = Lanes([0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3]);
 
-/// How many samples of coverage and depth a pixel has. A triangle is shaded once a pixel either way.
+/// How many samples of coverage and depth a pixel has (MSAA). A triangle is shaded once a pixel either way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Samples {
     /// One, at the centre.
@@ -53,11 +53,29 @@ pub fn tiles_over(size: UVec2) -> UVec2 {
     size.map(|side| side.div_ceil(TILE_SIZE as u32))
 }
 
-/// Where sample `sample` of `N` lies, in sub-pixels from its pixel's top-left corner.
+/// Where sample `sample` of `N` lies, measured from its pixel's top-left corner.
 #[cfg_attr(optimized, inline(always))]
-pub const fn sample_position<const N: usize>(sample: usize) -> [i32; 2] {
+pub const fn sample_position<const N: usize>(sample: usize) -> SubpixelPoint {
     const ROTATED_GRID: [[i32; 2]; 4] = [[96, 32], [224, 96], [32, 160], [160, 224]];
-    if N == 1 { [SUBPIXELS / 2; 2] } else { ROTATED_GRID[sample] }
+    let [x, y] = if N == 1 { [SUBPIXELS / 2; 2] } else { ROTATED_GRID[sample] };
+    SubpixelPoint { x, y }
+}
+
+/// A point, or a step between two points, in sub-pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SubpixelPoint {
+    /// To the right.
+    pub x: i32,
+    /// Downwards.
+    pub y: i32,
+}
+
+impl SubpixelPoint {
+    /// The top-left corner of a pixel.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn of_pixel(pixel: UVec2) -> Self {
+        Self { x: pixel.x as i32 * SUBPIXELS, y: pixel.y as i32 * SUBPIXELS }
+    }
 }
 
 /// The column and row of a block's first pixel in its tile.
@@ -70,6 +88,7 @@ pub const fn block_corner(block: usize) -> [i32; 2] {
 #[cfg_attr(optimized, inline(always))]
 pub const fn blocks_between(first: [usize; 2], last: [usize; 2]) -> u64 {
     const EACH_ROW: u64 = 0x0101_0101_0101_0101;
+    // A byte is a row of blocks. Multiplying copies one row's columns to all eight.
     let columns = (0xff << first[0]) & (0xff >> (7 - last[0]));
     let rows = (u64::MAX << (8 * first[1])) & (u64::MAX >> (8 * (7 - last[1])));
     (columns * EACH_ROW) & rows

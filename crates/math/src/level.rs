@@ -13,6 +13,43 @@ pub struct SimdLevel {
     level: Level,
 }
 
+/// Set by `--cfg avx2_only`, which makes kernels quicker to compile while one works on them.
+pub const AVX2_ONLY: bool = cfg!(avx2_only);
+
+/// The proof that the CPU has a level, for [`dispatch!`](crate::dispatch).
+#[inline]
+pub fn proof_of(level: SimdLevel) -> Level {
+    level.level
+}
+
+/// Runs an expression with the token of a [`SimdLevel`]. The expression is compiled once for each kernel level.
+///
+/// SSE4.2 runs the SSE2 kernels. Both must emulate fused multiply-add, which outweighs all else that SSE4.2 adds.
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+#[macro_export]
+macro_rules! dispatch {
+    (@with $token:expr, $simd:pat => $body:expr) => {{
+        let $simd = $token;
+        $crate::simd::Simd::vectorize($token, #[inline(always)] || $body)
+    }};
+    ($level:expr, $simd:pat => $body:expr) => {{
+        let proof = $crate::level::proof_of($level);
+        match (proof.as_avx512(), proof.as_avx2(), proof.as_sse2()) {
+            (Some(token), ..) if const { !$crate::level::AVX2_ONLY } => $crate::dispatch!(@with token, $simd => $body),
+            (_, Some(token), _) => $crate::dispatch!(@with token, $simd => $body),
+            (.., Some(token)) if const { !$crate::level::AVX2_ONLY } => $crate::dispatch!(@with token, $simd => $body),
+            _ => unreachable!("no kernel was compiled for this CPU"),
+        }
+    }};
+}
+
+/// Runs an expression with the token of a [`SimdLevel`].
+#[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+#[macro_export]
+macro_rules! dispatch {
+    ($level:expr, $simd:pat => $body:expr) => { fearless_simd::dispatch!($crate::level::proof_of($level), $simd => $body) };
+}
+
 /// Why a [`SimdLevel`] cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum SimdLevelError {
@@ -36,6 +73,7 @@ impl SimdLevel {
 
     fn within(best: Level, name: &'static str) -> Option<Self> {
         let level = match name {
+            _ if AVX2_ONLY && name != "avx2" => return None,
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             "avx512" => Level::Avx512(best.as_avx512()?),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
@@ -48,13 +86,6 @@ impl SimdLevel {
             _ => return None,
         };
         Some(Self { name, level })
-    }
-
-    /// The proof that `fearless_simd::dispatch!` takes.
-    #[doc(hidden)]
-    #[inline]
-    pub fn token(self) -> Level {
-        self.level
     }
 }
 

@@ -7,12 +7,12 @@
 //! | [`color`] | sRGB curves, exact and for kernels |
 //! | [`View`] | the spaces between the world and the screen |
 //! | [`Bounds`] | axis-aligned boxes |
-//! | [`SimdLevel`] | which instruction set the kernels run on |
+//! | [`level`] | which instruction set the kernels run on |
 
 mod bounds;
 pub mod color;
 pub mod grid;
-mod level;
+pub mod level;
 pub mod simd;
 mod view;
 

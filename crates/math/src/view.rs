@@ -2,14 +2,16 @@
 //!
 //! - *View space* has its origin at the eye, x to the right, y down and z forward. Its unit is a power of two near
 //!   the scene's size, so that products of lengths neither overflow nor vanish, whatever the world's units.
-//! - *Clip space* is (x·w, y·w, nearness·w, w), with x and y in pixels.
-//! - *Nearness* is what depth buffers hold. It is 1 at the near plane, falls with distance, and is linear on the
-//!   screen. In perspective it is near / distance, which a float keeps to the same relative precision everywhere.
+//! - *Clip space* is (x·w, y·w, depth·w, w), with x and y in pixels.
+//! - *Depth* is reversed-Z throughout rastile: it is 1 at the near plane and falls with distance, so **a greater depth
+//!   is nearer**. It is linear on the screen. In perspective it is near / distance, which a float keeps to the same
+//!   relative precision everywhere.
+//! - *Distance* is a length along the view's axis.
 
 use glam::{Affine3A, Mat3A, Mat4, UVec2, Vec2, Vec3, Vec3A, Vec4};
 
 /// How view space maps to pixels.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Lens {
     /// Whether x and y are divided by the distance.
     pub perspective: bool,
@@ -24,7 +26,7 @@ pub struct Lens {
 }
 
 /// A place to look from, a lens, and a grid of pixels.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct View {
     /// The origin of view space, in the world.
     pub eye: Vec3,
@@ -40,14 +42,12 @@ pub struct View {
 
 impl View {
     /// The rotation of a view along the unit vector `forward`, with `up` towards the top of the picture.
-    #[doc(hidden)]
     pub fn rotation_along(forward: Vec3, up: Vec3) -> Mat3A {
         let right = forward.cross(up).normalize();
         Mat3A::from_cols(right.into(), forward.cross(right).into(), forward.into()).transpose()
     }
 
     /// A view through `lens`, which is given in world units.
-    #[doc(hidden)]
     pub fn new(eye: Vec3, rotation: Mat3A, lens: Lens, size: UVec2) -> Self {
         const EXPONENT_BITS: u32 = 0xff << 23;
         let typical_length =
@@ -69,7 +69,6 @@ impl View {
     }
 
     /// Takes a model to view space. The eye is subtracted first, so nothing is lost far from the world's origin.
-    #[doc(hidden)]
     #[inline]
     pub fn view_from_model(&self, world_from_model: &Affine3A) -> Affine3A {
         let turn_and_scale = self.rotation * self.unit.recip();
@@ -80,13 +79,11 @@ impl View {
     }
 
     /// Takes another view's space to this one's.
-    #[doc(hidden)]
     pub fn view_from_other(&self, other: &Self) -> Affine3A {
         self.view_from_model(&other.world_from_view())
     }
 
     /// Takes view space to clip space.
-    #[doc(hidden)]
     #[inline]
     pub fn clip_from_view(&self) -> Mat4 {
         let Lens { perspective, focal, center, near, far } = self.lens;
@@ -98,8 +95,7 @@ impl View {
         Mat4::from_cols(Vec4::X * focal.x, Vec4::Y * focal.y, z_axis, w_axis)
     }
 
-    /// Takes (x, y, nearness, 1) on the screen back to view space, up to a positive factor.
-    #[doc(hidden)]
+    /// Takes (x, y, depth, 1) on the screen back to view space, up to a positive factor.
     pub fn view_from_screen(&self) -> Mat4 {
         let Lens { perspective, focal, center, near, far } = self.lens;
         let corner = -center / focal;
@@ -111,19 +107,17 @@ impl View {
         Mat4::from_cols(Vec4::X / focal.x, Vec4::Y / focal.y, z_axis, w_axis)
     }
 
-    /// The nearness of the far plane.
-    #[doc(hidden)]
+    /// The depth of the far plane.
     #[inline]
-    pub fn far_nearness(&self) -> f32 {
+    pub fn far_depth(&self) -> f32 {
         if self.lens.perspective { self.lens.near / self.lens.far } else { 0.0 }
     }
 
-    /// The distance along the view's axis, in view units, that has this nearness.
-    #[doc(hidden)]
+    /// The distance along the view's axis, in view units, that has this depth.
     #[inline]
-    pub fn distance_at(&self, nearness: f32) -> f32 {
+    pub fn distance_at(&self, depth: f32) -> f32 {
         let Lens { perspective, near, far, .. } = self.lens;
-        if perspective { near / nearness } else { far + nearness * (near - far) }
+        if perspective { near / depth } else { far + depth * (near - far) }
     }
 
     /// Where a world point appears, in pixels from the picture's top-left corner. `None` if it is behind a
@@ -141,7 +135,6 @@ impl View {
     }
 
     /// How many tiles cover the picture, across and down.
-    #[doc(hidden)]
     #[inline]
     pub fn tiles(&self) -> UVec2 {
         crate::grid::tiles_over(self.size)

@@ -1,33 +1,35 @@
 //! From a tile's bins to its depth and visibility, for cameras and lights alike.
 //!
-//! Nothing is shaded here. Each sample keeps a nearness and the key of its primitive, so a hidden surface costs a
-//! comparison and no more. The greater (nearness, key) wins, which makes the result independent of drawing order.
+//! Nothing is shaded here. Each sample keeps a depth and the id of its primitive, which makes a *visibility buffer*
+//! (Burns and Hunt 2013), so a hidden surface costs a comparison and no more. Depth is reversed-Z, and the greater
+//! (depth, id) wins. The result is therefore the same in any order of drawing.
 //!
 //! | step | module |
 //! | --- | --- |
-//! | the tiles' samples, and the depth test | `tiles` |
 //! | which samples a triangle covers | `coverage` |
-//! | asking shading about holes | `holes` |
-//! | sorting transparent surfaces at each sample | `glass` |
-//! | a camera's tile to a list of what is visible | `listing`, `numbering`, `visibility` |
-//! | the depths that it shows | `slabs` |
-//! | a light's tile to 16-bit texels | `shadow_map` |
+//! | the depth test, and the tiles that it writes | `depth_test`, `tiles` |
+//! | the alpha test | `alpha_test` |
+//! | order-independent transparency | `transparency` |
+//! | a camera's tile to a compact list of what is visible | `visibility_buffer` |
+//! | a light's tile to 16-bit texels | `shadow` |
+//! | the loop that runs those steps | `rasterizer` |
 
+mod alpha_test;
 mod coverage;
-mod glass;
-mod holes;
-mod listing;
-mod numbering;
+mod depth_test;
 mod rasterizer;
-mod readers;
-mod shadow_map;
-mod slabs;
+mod shadow;
 mod tiles;
-mod visibility;
+mod transparency;
+mod visibility_buffer;
 
-pub use holes::{AlphaTest, Probe};
+pub use alpha_test::{AlphaQuery, AlphaTest};
 pub use rasterizer::{RasterCounts, Rasterizer};
-pub use readers::Readers;
-pub use shadow_map::{SHADOW_NEAR_OVER_FAR, ShadowLevels, ShadowMap, ShadowTile};
-pub use slabs::{Slab, Slabs};
-pub use visibility::{Layer, LoosePixel, VisibleTile, WholeBlock};
+pub use shadow::{
+    map::{SHADOW_NEAR_OVER_FAR, ShadowDepth, ShadowMap, ShadowTile},
+    receivers::ShadowReceivers,
+};
+pub use visibility_buffer::{
+    depth_ranges::{DepthRange, DepthRanges},
+    visible_tile::{FullBlock, Layer, PixelFragment, VisibleTile},
+};

@@ -1,24 +1,32 @@
-//! Drawing one region's bins, wave after wave, and handing over its finished tiles.
+//! Drawing one region's bins, batch after batch, and handing over its finished tiles.
 
-use std::ops::AddAssign;
+use std::{mem, ops::AddAssign};
 
 use fearless_simd_macros::simd;
-use rastile_binning::{Bins, Occluders, Occlusion, Pass, Purpose, REGION_TILES, Region, Roster, TileEntry};
+use rastile_binning::{Bins, HiZ, LargeTriangle, Occluders, Pass, PrimitiveTable, Purpose, Region, TileIndex, TileSet};
 use rastile_math::{
-    grid::{Samples, TILE_SIZE, set_bits},
+    grid::{Samples, TILE_SIZE},
     simd::*,
 };
-use rastile_scene::prepared::Coat;
+use rastile_scene::prepared::AlphaClass;
 
 use crate::{
-    AlphaTest, Readers, ShadowLevels, ShadowTile, Slab, Slabs, VisibleTile,
-    coverage::{self, Sink, TileEdges, TileTriangle},
-    glass::Glass,
-    holes::{Enqueue, MOST_WAITING, Waiting},
-    listing::Lister,
-    shadow_map,
-    slabs::Extremes,
+    alpha_test::{AlphaQueue, AlphaTest, EarlyDepthTest, MOST_WAITING},
+    coverage::{
+        large::{self, TilePlane},
+        small,
+    },
+    shadow::{
+        map::{self, ShadowDepth, ShadowTile},
+        receivers::ShadowReceivers,
+    },
     tiles::{TileState, Tiles},
+    transparency::TransparencyLayers,
+    visibility_buffer::{
+        compaction::Compactor,
+        depth_ranges::{DepthRange, DepthRanges, Extremes},
+        visible_tile::VisibleTile,
+    },
 };
 
 /// How much depth testing was done.
@@ -44,41 +52,41 @@ impl AddAssign for RasterCounts {
 #[derive(Default)]
 pub struct Rasterizer {
     tiles: Tiles,
-    occlusion: Occlusion,
-    /// The tiles whose hierarchical depth is behind their samples.
-    changed: u32,
-    waiting: Waiting,
-    glass: Glass,
-    lister: Lister,
+    hi_z: HiZ,
+    /// The tiles that have been drawn in since the Hi-Z was last updated.
+    changed: TileSet,
+    alpha_queue: AlphaQueue,
+    transparent: TransparencyLayers,
+    compactor: Compactor,
     counts: RasterCounts,
 }
 
-/// What stays the same while a wave is drawn.
-struct Wave<'a> {
+/// What stays the same while a batch is drawn.
+struct Batch<'a> {
     pass: &'a Pass<'a>,
     bins: &'a Bins,
-    roster: &'a Roster,
+    table: &'a PrimitiveTable,
 }
 
 impl Rasterizer {
-    /// Starts on a region, given who reads each of its tiles.
-    pub fn begin(&mut self, region: Region, readers_of_tile: impl Fn(usize) -> Readers) {
-        (self.tiles.region, self.changed, self.occlusion.detailed, self.counts) =
-            (region, 0, 0, RasterCounts::default());
-        self.glass.clear();
-        // A shader that panicked may have left some.
-        self.waiting.clear();
-        for tile in region.tile_numbers() {
-            let readers = readers_of_tile(tile);
-            (self.tiles.states[tile], self.tiles.cleared[tile]) = (TileState::Empty, readers.farthest);
-            (self.occlusion.tiles[tile], self.occlusion.sole_readers[tile]) = (readers.farthest, readers.sole_part);
-            self.occlusion.blocks_mut(tile).fill(readers.farthest.to_bits() as i32);
+    /// Starts on a region. Each tile is cleared to the depth of its farthest receiver; for a camera, give the far plane.
+    pub fn begin(&mut self, region: Region, receivers_of_tile: impl Fn(TileIndex) -> ShadowReceivers) {
+        self.tiles.region = region;
+        (self.changed, self.hi_z.detailed, self.counts) = Default::default();
+        self.transparent.clear();
+        // A shader that panicked may have left blocks in the queue.
+        self.alpha_queue.clear();
+        for tile in region.tile_indices() {
+            let ShadowReceivers { farthest, only_part } = receivers_of_tile(tile);
+            (self.tiles.states[tile], self.tiles.clear_depths[tile]) = (TileState::Empty, farthest);
+            (self.hi_z.tiles[tile], self.hi_z.only_receivers[tile]) = (farthest, only_part);
+            self.hi_z.blocks_mut(tile).fill(farthest.to_bits() as i32);
         }
     }
 
-    /// What can no longer be seen, as of the last [`update_occlusion`](Self::update_occlusion).
+    /// What has been drawn, as of the last [`update_hi_z`](Self::update_hi_z).
     pub fn occluders(&self, pass: &Pass) -> Occluders<'_> {
-        Occluders { summary: &self.occlusion, depth: &self.tiles.samples.depth[..], samples: pass.samples }
+        Occluders { hi_z: &self.hi_z, depth: &self.tiles.samples.depth[..], samples: pass.samples }
     }
 
     /// How much has been drawn in the region.
@@ -86,214 +94,185 @@ impl Rasterizer {
         self.counts
     }
 
-    /// Draws one wave.
-    pub fn draw(&mut self, pass: &Pass, bins: &Bins, roster: &Roster, alpha_test: &mut dyn AlphaTest) {
-        let wave = Wave { pass, bins, roster };
-        self.counts.samples += bins.samples.fields()[0].len() as u64;
-        self.counts.blocks += bins.blocks.fields()[0].len() as u64;
-        dispatch!(pass.simd.token(), simd => match (bins.coat, pass.purpose, pass.samples) {
-            (Coat::Opaque, Purpose::Shadow, _) => self.draw_opaque::<_, 1, false>(simd, &wave),
-            (Coat::Opaque, _, Samples::One) => self.draw_opaque::<_, 1, true>(simd, &wave),
-            (Coat::Opaque, _, Samples::Four) => self.draw_opaque::<_, 4, true>(simd, &wave),
-            (_, _, Samples::One) => self.draw_with_holes::<_, 1>(simd, &wave, alpha_test),
-            (_, _, Samples::Four) => self.draw_with_holes::<_, 4>(simd, &wave, alpha_test),
+    /// Draws one batch.
+    pub fn draw(&mut self, pass: &Pass, bins: &Bins, table: &PrimitiveTable, alpha_test: &mut dyn AlphaTest) {
+        let batch = Batch { pass, bins, table };
+        self.counts.samples += bins.samples.len() as u64;
+        self.counts.blocks += bins.blocks.entries.len() as u64;
+        dispatch!(pass.simd, simd => match (bins.alpha_class, pass.purpose, pass.samples) {
+            (AlphaClass::Opaque, Purpose::Shadow, _) => self.draw_opaque::<_, 1, false>(simd, &batch),
+            (AlphaClass::Opaque, _, Samples::One) => self.draw_opaque::<_, 1, true>(simd, &batch),
+            (AlphaClass::Opaque, _, Samples::Four) => self.draw_opaque::<_, 4, true>(simd, &batch),
+            (_, _, Samples::One) => self.draw_with_alpha::<_, 1>(simd, &batch, alpha_test),
+            (_, _, Samples::Four) => self.draw_with_alpha::<_, 4>(simd, &batch, alpha_test),
         });
-        if bins.coat != Coat::Glass {
-            self.changed |= bins.finely_binned_tiles | bins.coarsely_binned_tiles;
+        if bins.alpha_class != AlphaClass::Transparent {
+            self.changed = self.changed | bins.finely_binned_tiles | bins.coarsely_binned_tiles;
         }
     }
 
-    /// Brings the hierarchical depth up to date, for culling the next wave.
-    pub fn update_occlusion(&mut self, pass: &Pass) {
-        dispatch!(pass.simd.token(), simd => for tile in set_bits(std::mem::take(&mut self.changed)) {
+    /// Brings the Hi-Z up to date, for culling the next batch.
+    pub fn update_hi_z(&mut self, pass: &Pass) {
+        dispatch!(pass.simd, simd => for tile in mem::take(&mut self.changed).iter() {
             match pass.samples {
-                Samples::One => self.tiles.summarize::<_, 1>(simd, tile % REGION_TILES, &mut self.occlusion),
-                Samples::Four => self.tiles.summarize::<_, 4>(simd, tile % REGION_TILES, &mut self.occlusion),
+                Samples::One => self.tiles.update_hi_z::<_, 1>(simd, tile, &mut self.hi_z),
+                Samples::Four => self.tiles.update_hi_z::<_, 4>(simd, tile, &mut self.hi_z),
             }
         });
     }
 
-    /// Lists what is visible in one of a camera's finished tiles.
-    pub fn list_visible(&mut self, pass: &Pass, tile: usize, roster: &Roster, visible: &mut VisibleTile) {
-        dispatch!(pass.simd.token(), simd => match pass.samples {
-            Samples::One => self.list::<_, 1>(simd, pass, tile, roster, visible),
-            Samples::Four => self.list::<_, 4>(simd, pass, tile, roster, visible),
+    /// Replaces `visible` with what one of a camera's finished tiles shows.
+    pub fn store_visible(&mut self, pass: &Pass, tile: TileIndex, table: &PrimitiveTable, visible: &mut VisibleTile) {
+        dispatch!(pass.simd, simd => match pass.samples {
+            Samples::One => self.compact::<_, 1>(simd, pass, tile, table, visible),
+            Samples::Four => self.compact::<_, 4>(simd, pass, tile, table, visible),
         });
     }
 
-    /// Writes one of a light's finished tiles to the shadow map's `rows`, from `column` on, and updates its `range`.
-    pub fn store_shadow(
-        &mut self,
-        pass: &Pass,
-        tile: usize,
-        rows: &mut [&mut [u16]],
-        column: usize,
-        range: &mut ShadowTile,
-    ) {
+    /// Writes one of a light's finished tiles to the shadow map's `rows` for the region, and updates its `range`.
+    pub fn store_shadow(&mut self, pass: &Pass, tile: TileIndex, rows: &mut [&mut [u16]], range: &mut ShadowTile) {
+        let corner = tile.corner().as_usizevec2();
+        let rows = &mut rows[corner.y..][..TILE_SIZE];
         if matches!(self.tiles.states[tile], TileState::Empty) {
             // A tile that was blank in the last frame too is left alone.
-            if std::mem::take(range) != ShadowTile::default() {
-                rows[..TILE_SIZE].iter_mut().for_each(|row| row[column..column + TILE_SIZE].fill(0));
+            if mem::take(range) != ShadowTile::default() {
+                rows.iter_mut().for_each(|row| row[corner.x..][..TILE_SIZE].fill(0));
             }
             return;
         }
-        dispatch!(pass.simd.token(), simd => {
-            self.tiles.open::<_, 1, false>(simd, tile);
+        dispatch!(pass.simd, simd => {
+            self.tiles.decompress::<_, 1, false>(simd, tile);
             let depth = self.tiles.samples.of_tile::<1>(tile).depth.as_flattened().try_into().expect("one sample a pixel");
-            *range = shadow_map::store(simd, ShadowLevels::of(pass.view), depth, self.tiles.cleared[tile], rows, column);
+            *range = map::store(simd, ShadowDepth::of(pass.view), depth, self.tiles.clear_depths[tile], rows, corner.x);
         });
     }
 
     #[simd]
     #[inline(never)]
-    fn draw_opaque<S: Simd, const N: usize, const KEYS: bool>(&mut self, simd: S, wave: &Wave) {
-        for tile in set_bits(wave.bins.coarsely_binned_tiles) {
-            for &entry in &wave.bins.tiles[tile] {
-                if !self.settle_whole_tile(wave, tile, entry) {
-                    self.tiles.open::<S, N, KEYS>(simd, tile);
-                    let sink = &mut self.tiles.samples.depth_test::<KEYS>();
-                    self.counts.blocks += draw_large::<S, N>(simd, wave, tile, entry, &self.occlusion, sink);
+    fn draw_opaque<S: Simd, const N: usize, const IDS: bool>(&mut self, simd: S, batch: &Batch) {
+        let bins = batch.bins;
+        for tile in bins.coarsely_binned_tiles.iter() {
+            for &triangle in &bins.tiles[tile] {
+                let triangle = &bins.large[triangle as usize];
+                if !self.draw_without_samples(batch.pass, triangle, tile) {
+                    self.tiles.decompress::<S, N, IDS>(simd, tile);
+                    let sink = &mut self.tiles.samples.depth_test::<IDS>();
+                    self.counts.blocks += large::draw::<S, N>(simd, triangle, tile, &self.hi_z, sink);
                 }
             }
         }
-        for tile in set_bits(wave.bins.finely_binned_tiles) {
-            self.tiles.open::<S, N, KEYS>(simd, tile);
+        for tile in bins.finely_binned_tiles.iter() {
+            self.tiles.decompress::<S, N, IDS>(simd, tile);
         }
-        coverage::draw_small::<S, N>(simd, &wave.bins.blocks, &mut self.tiles.samples.depth_test::<KEYS>());
-        self.tiles.samples.draw_samples::<KEYS>(wave.bins.samples.fields());
+        small::draw::<S, N>(simd, &bins.blocks, &mut self.tiles.samples.depth_test::<IDS>());
+        self.tiles.samples.draw_samples::<IDS>(bins.samples.fields());
     }
 
-    /// Deals with a large triangle without touching a sample, if it is wholly hidden or hides the whole tile.
+    /// Returns `true` if a large triangle needs no sample tested: it is wholly hidden, or it becomes the tile's plane.
     #[inline(always)]
-    fn settle_whole_tile(&mut self, wave: &Wave, tile: usize, entry: TileEntry) -> bool {
-        let triangle = &wave.bins.large[entry.triangle as usize];
-        let [farthest, nearest] = coverage::nearness_range(triangle, tile);
-        if nearest < self.occlusion.tiles[tile] {
+    fn draw_without_samples(&mut self, pass: &Pass, triangle: &LargeTriangle, tile: TileIndex) -> bool {
+        let [farthest, nearest] = large::depth_range(triangle, tile);
+        if nearest < self.hi_z.tiles[tile] {
             return true;
         }
-        if !entry.covers_tile || !wave.pass.culling {
+        if !triangle.covered_tiles.contains(tile) || !pass.culling {
             return false;
         }
-        self.occlusion.tiles[tile] = self.occlusion.tiles[tile].max(farthest);
+        self.hi_z.tiles[tile] = self.hi_z.tiles[tile].max(farthest);
         let nearest_so_far = match &self.tiles.states[tile] {
-            TileState::Empty => self.tiles.cleared[tile],
-            TileState::Solid(behind) => coverage::nearness_range(behind, tile)[1],
-            TileState::Drawn => return false,
+            TileState::Empty => self.tiles.clear_depths[tile],
+            TileState::Plane(behind) => large::depth_range(behind, tile)[1],
+            TileState::Samples => return false,
         };
-        let is_solid = farthest > nearest_so_far && self.tiles.size_of(tile).min_element() == TILE_SIZE as u32;
-        if is_solid {
-            self.tiles.states[tile] = TileState::Solid(*triangle);
+        let hides_all = farthest > nearest_so_far && self.tiles.size_of(tile).min_element() == TILE_SIZE as u32;
+        if hides_all {
+            self.tiles.states[tile] = TileState::Plane(*triangle);
             self.counts.solid_tiles += 1;
         }
-        is_solid
+        hides_all
     }
 
+    /// Draws masked or transparent surfaces.
     #[simd]
     #[inline(never)]
-    fn draw_with_holes<S: Simd, const N: usize>(&mut self, simd: S, wave: &Wave, alpha_test: &mut dyn AlphaTest) {
-        for tile in set_bits(wave.bins.coarsely_binned_tiles | wave.bins.finely_binned_tiles) {
-            self.tiles.open::<S, N, true>(simd, tile);
+    fn draw_with_alpha<S: Simd, const N: usize>(&mut self, simd: S, batch: &Batch, alpha_test: &mut dyn AlphaTest) {
+        for tile in (batch.bins.coarsely_binned_tiles | batch.bins.finely_binned_tiles).iter() {
+            self.tiles.decompress::<S, N, true>(simd, tile);
         }
-        for tile in set_bits(wave.bins.coarsely_binned_tiles) {
-            for &entry in &wave.bins.tiles[tile] {
-                let (mut sink, occlusion) = self.enqueue(wave);
-                self.counts.blocks += draw_large::<S, N>(simd, wave, tile, entry, occlusion, &mut sink);
-                if self.waiting.probes.len() >= MOST_WAITING {
-                    self.release_waiting::<S, N>(simd, wave, alpha_test);
+        // Going by triangles and not by tiles, shading sets each one up once, and a near one hides the next before that
+        // is alpha-tested.
+        for triangle in &batch.bins.large {
+            for tile in triangle.tiles.iter() {
+                let (mut sink, hi_z) = self.early_depth_test(batch);
+                self.counts.blocks += large::draw::<S, N>(simd, triangle, tile, hi_z, &mut sink);
+                if self.alpha_queue.queries.len() >= MOST_WAITING {
+                    self.flush_alpha_queue::<S, N>(simd, batch, alpha_test);
                 }
             }
         }
-        coverage::draw_small::<S, N>(simd, &wave.bins.blocks, &mut self.enqueue(wave).0);
-        self.release_waiting::<S, N>(simd, wave, alpha_test);
+        small::draw::<S, N>(simd, &batch.bins.blocks, &mut self.early_depth_test(batch).0);
+        self.flush_alpha_queue::<S, N>(simd, batch, alpha_test);
     }
 
     #[inline(always)]
-    fn enqueue<'a>(&'a mut self, wave: &'a Wave) -> (Enqueue<'a>, &'a Occlusion) {
-        let Self { waiting, glass, tiles: Tiles { samples, region, .. }, occlusion, .. } = self;
-        let clear_glass = Some(glass).filter(|_| wave.bins.coat == Coat::Glass && !wave.bins.has_holes);
-        (Enqueue { waiting, clear_glass, samples, roster: wave.roster, region }, occlusion)
+    fn early_depth_test<'a>(&'a mut self, batch: &'a Batch) -> (EarlyDepthTest<'a>, &'a HiZ) {
+        let Self { alpha_queue: queue, transparent, tiles: Tiles { samples, region, .. }, hi_z, .. } = self;
+        let needs_no_test = batch.bins.alpha_class == AlphaClass::Transparent && !batch.bins.is_alpha_tested;
+        (
+            EarlyDepthTest { queue, bypass: needs_no_test.then_some(transparent), samples, table: batch.table, region },
+            hi_z,
+        )
     }
 
     #[simd]
     #[inline(never)]
-    fn release_waiting<S: Simd, const N: usize>(&mut self, simd: S, wave: &Wave, alpha_test: &mut dyn AlphaTest) {
-        alpha_test.punch_holes(wave.pass, &mut self.waiting.probes);
-        match wave.bins.coat {
-            Coat::Glass => self.waiting.release::<S, N>(simd, &mut self.glass),
-            _ => self.waiting.release::<S, N>(simd, &mut self.tiles.samples.depth_test::<true>()),
+    fn flush_alpha_queue<S: Simd, const N: usize>(&mut self, simd: S, batch: &Batch, alpha_test: &mut dyn AlphaTest) {
+        alpha_test.discard(batch.pass, &mut self.alpha_queue.queries);
+        match batch.bins.alpha_class {
+            AlphaClass::Transparent => self.alpha_queue.release::<S, N>(simd, &mut self.transparent),
+            _ => self.alpha_queue.release::<S, N>(simd, &mut self.tiles.samples.depth_test::<true>()),
         }
     }
 
     #[simd]
     #[inline(never)]
-    fn list<S: Simd, const N: usize>(
+    fn compact<S: Simd, const N: usize>(
         &mut self,
         simd: S,
         pass: &Pass,
-        tile: usize,
-        roster: &Roster,
+        tile: TileIndex,
+        table: &PrimitiveTable,
         visible: &mut VisibleTile,
     ) {
-        let mut range = Extremes::empty(simd);
+        let samples = self.tiles.samples.of_tile::<N>(tile);
+        let mut depths = Extremes::empty(simd);
         match &self.tiles.states[tile] {
-            // A tile that was empty in the last frame too is left alone, and stays in every core's cache.
+            // A tile that was empty in the last frame too is not written, so it stays in every core's cache.
             TileState::Empty if visible.is_empty() => return,
             TileState::Empty => {
-                visible.glass_layers = 0;
+                visible.transparent_count = 0;
                 return visible.opaque.clear();
             }
-            TileState::Solid(triangle) => {
-                visible.opaque.fill(roster.primitive(triangle.key));
-                // A plane's extremes are at the corners.
+            TileState::Plane(triangle) => {
+                visible.opaque.fill(table.primitive(triangle.id));
+                // A plane's extremes are at the tile's corners.
                 const CORNER_BLOCKS: u64 = 0x8100_0000_0000_0081;
-                coverage::draw_whole_blocks(
-                    &TileTriangle::<S, N>::new(simd, triangle, tile),
-                    CORNER_BLOCKS,
-                    &mut range,
-                );
+                TilePlane::<S, N>::new(simd, triangle, tile).draw_covered_blocks(CORNER_BLOCKS, &mut depths);
             }
-            TileState::Drawn => {
-                self.lister.list(simd, self.tiles.samples.of_tile::<N>(tile), roster, &mut visible.opaque, &mut range);
-            }
+            TileState::Samples => self.compactor.compact(simd, samples, table, &mut visible.opaque, &mut depths),
         }
-        let strata = self.glass.of_tile::<N>(tile);
-        visible.glass_layers = strata.len();
-        visible.glass.resize_with(visible.glass.len().max(strata.len()), Default::default);
-        for (stratum, layer) in strata.zip(&mut visible.glass) {
-            self.lister.list(simd, stratum, roster, layer, &mut range);
+        let layers = self.transparent.of_tile::<N>(tile);
+        visible.transparent_count = layers.len();
+        visible.transparent.resize_with(visible.transparent.len().max(layers.len()), Default::default);
+        for (samples, layer) in layers.zip(&mut visible.transparent) {
+            self.compactor.compact(simd, samples, table, layer, &mut depths);
         }
-        let all = Slab { nearness: range.nearness(), sole_part: visible.find_sole_part() };
-        let is_worth_cutting = pass.snapshot.has_shadows
-            && all.sole_part.is_none()
-            && visible.glass_layers == 0
-            && all.nearness[0] < all.nearness[1];
-        visible.slabs = if is_worth_cutting {
-            Slabs::split(simd, self.tiles.samples.of_tile::<N>(tile), all.nearness, roster)
-        } else {
-            Slabs { back: all, front: None }
+        let all = DepthRange { depths: depths.depths(), only_part: visible.only_part() };
+        let may_be_silhouette =
+            all.only_part.is_none() && visible.transparent_count == 0 && all.depths[0] < all.depths[1];
+        visible.ranges = match pass.snapshot.has_shadows && may_be_silhouette {
+            true => DepthRanges::split(simd, samples, all.depths, table),
+            false => DepthRanges { back: all, front: None },
         };
     }
-}
-
-/// Draws a large triangle in one tile. Returns how many blocks were tested.
-#[inline(always)]
-fn draw_large<S: Simd, const N: usize>(
-    simd: S,
-    wave: &Wave,
-    tile: usize,
-    entry: TileEntry,
-    occlusion: &Occlusion,
-    sink: &mut impl Sink<S, N>,
-) -> u64 {
-    let large = &wave.bins.large[entry.triangle as usize];
-    let triangle = TileTriangle::<S, N>::new(simd, large, tile);
-    let mut whole = triangle.unhidden_blocks(occlusion);
-    let mut partial = 0;
-    if whole != 0 && !entry.covers_tile {
-        let edges = TileEdges::<S, N>::new(simd, large, tile);
-        (whole, partial) = (whole & edges.filled, whole & edges.touched & !edges.filled);
-        edges.draw_partial_blocks(&triangle, partial, sink);
-    }
-    coverage::draw_whole_blocks(&triangle, whole, sink);
-    u64::from((whole | partial).count_ones())
 }

@@ -4,7 +4,8 @@ use rastile_binning::MAX_STROKE_WIDTH;
 use rastile_math::grid::MAX_SIDE;
 use rastile_scene::{CameraError, LightError};
 
-use crate::MAX_THREADS;
+/// The most threads in a pool.
+pub const MAX_THREADS: usize = 4096;
 
 /// The greatest factor of [`render_supersampled`](crate::Renderer::render_supersampled).
 pub const MAX_SUPERSAMPLING: u32 = 8;
@@ -39,10 +40,13 @@ pub enum Error {
     /// A shader of the object at this position in the scene may move vertices infinitely far.
     #[error("object {0}: the distance that its shader moves vertices must be finite")]
     VertexStage(usize),
+    /// A shader read `Fragment::lights` without asking for them.
+    #[error("a shader reads the lights, so its `Needs` must set `lights`")]
+    UndeclaredLights,
     /// The scene's `line_width` or `point_size` is out of range.
     #[error("lines and points must be over 0 and at most {MAX_STROKE_WIDTH} pixels wide")]
     StrokeWidth,
-    /// Over 16 million clusters, of up to 128 triangles each, fall on the same few tiles, or millions of objects
+    /// Over 16 million meshlets, of up to 128 triangles each, fall on the same few tiles, or millions of objects
     /// each cover much of the picture.
     #[error("too many objects or triangles lie behind one another")]
     TooDense,

@@ -6,16 +6,17 @@
 //! | `frame` | the phases of a frame, in order. Start here to read how rastile works |
 //! | `supersampling` | drawing a larger picture and averaging it down |
 //! | `image` | what a frame gives |
-//! | [`profile`] | where its time went |
+//! | [`profile`], `stopwatch` | where its time went, and measuring that |
 
 mod error;
 mod frame;
 mod image;
 pub mod profile;
 mod renderer;
+mod stopwatch;
 mod supersampling;
 
-pub use error::{Error, MAX_SUPERSAMPLING};
+pub use error::{Error, MAX_SUPERSAMPLING, MAX_THREADS};
 pub use image::{Geometry, Image};
 pub use rastile_binning::MAX_STROKE_WIDTH;
-pub use renderer::{MAX_THREADS, Renderer, thread_pool};
+pub use renderer::{Renderer, thread_pool};

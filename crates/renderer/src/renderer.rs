@@ -11,10 +11,12 @@ use rastile_scene::{Scene, Shot, prepared::Snapshot};
 use rastile_shading::ChannelOrder;
 use rayon::ThreadPool;
 
-use crate::{Error, Geometry, Image, frame::Frame, profile::Profile};
-
-/// The most threads in a pool.
-pub const MAX_THREADS: usize = 4096;
+use crate::{
+    error::{Error, MAX_THREADS},
+    frame::Frame,
+    image::{Geometry, Image},
+    profile::Profile,
+};
 
 /// Starts a pool of `threads` threads.
 pub fn thread_pool(threads: usize) -> Result<ThreadPool, Error> {
@@ -32,7 +34,7 @@ enum Threads {
     CallerAlone,
 }
 
-/// Draws scenes. Keep one for many frames: it keeps its working memory, though never a result.
+/// Draws scenes. Keep one for many frames: it keeps its working memory.
 ///
 /// No setting changes a pixel. Several renderers may draw one scene at once.
 #[derive(Default)]
@@ -90,6 +92,13 @@ impl Renderer {
         self.draws_hidden = !culling;
     }
 
+    /// Whether shadow maps are kept from frame to frame while only the camera moves. By default they are not.
+    ///
+    /// The renderer then holds a `Weak` to each model, so change a model with `Arc::make_mut`, not `Arc::get_mut`.
+    pub fn set_keeping_shadows(&mut self, keeping: bool) {
+        self.frame.shadows.keep_tiles(keeping);
+    }
+
     /// Whether frames are timed and counted, for [`profile`](Self::profile).
     pub fn set_profiling(&mut self, profiling: bool) {
         self.is_profiling = profiling;
@@ -103,7 +112,7 @@ impl Renderer {
 
     /// Where the last frame's time went, if it was drawn with profiling on.
     pub fn profile(&self) -> Option<&Profile> {
-        self.frame.crew.profile()
+        self.frame.scheduler.profile()
     }
 
     /// Draws a new picture.
@@ -116,27 +125,33 @@ impl Renderer {
 
     /// Draws into your buffer of red, green, blue and alpha, row by row from the top.
     pub fn render_into(&mut self, scene: &Scene, shot: &Shot, pixels: &mut [[u8; 4]]) -> Result<(), Error> {
-        self.paint(scene, shot, ChannelOrder::Rgba, pixels)
+        self.draw_color(scene, shot, ChannelOrder::Rgba, pixels)
     }
 
     /// Draws into your buffer of `0xAARRGGBB` words, as windows want them.
     pub fn render_argb(&mut self, scene: &Scene, shot: &Shot, pixels: &mut [u32]) -> Result<(), Error> {
-        self.paint(scene, shot, ChannelOrder::Argb32, bytemuck::cast_slice_mut(pixels))
+        self.draw_color(scene, shot, ChannelOrder::Argb32, bytemuck::cast_slice_mut(pixels))
     }
 
     /// Finds the depth, object and normal at each pixel's centre, whatever the shot's samples are.
     pub fn geometry(&mut self, scene: &Scene, shot: &Shot) -> Result<Geometry, Error> {
         check_size(shot)?;
-        self.draw(scene, &Shot { samples: Samples::One, ..*shot }, Purpose::Geometry, Frame::describe)
+        self.draw(scene, &Shot { samples: Samples::One, ..*shot }, Purpose::Geometry, Frame::draw_geometry)
     }
 
-    fn paint(&mut self, scene: &Scene, shot: &Shot, order: ChannelOrder, pixels: &mut [[u8; 4]]) -> Result<(), Error> {
+    fn draw_color(
+        &mut self,
+        scene: &Scene,
+        shot: &Shot,
+        order: ChannelOrder,
+        pixels: &mut [[u8; 4]],
+    ) -> Result<(), Error> {
         check_size(shot)?;
         let (expected, found) = (shot.size.element_product() as usize, pixels.len());
         if expected != found {
             return Err(Error::BufferLength { expected, found });
         }
-        self.draw(scene, shot, Purpose::Color, |frame, pass| frame.paint(pass, order, pixels))
+        self.draw(scene, shot, Purpose::Color, |frame, pass| frame.draw_color(pass, order, pixels))
     }
 
     /// Runs `passes` on the renderer's threads, with the camera's view of the scene.
@@ -147,20 +162,23 @@ impl Renderer {
         purpose: Purpose,
         passes: impl FnOnce(&mut Frame, &Pass) -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
-        let (threads, simd, culling, frame) = (self.threads(), self.simd, !self.draws_hidden, &mut self.frame);
-        frame.crew.begin_frame(threads, self.planned_threads.unwrap_or(threads), self.is_profiling);
+        let threads = self.threads();
+        let Self { simd, draws_hidden, ref mut frame, .. } = *self;
+        frame.scheduler.begin_frame(threads, self.planned_threads.unwrap_or(threads), self.is_profiling);
         let draw = || {
             check_scene(scene)?;
             let snapshot = &Snapshot::new(scene);
             let view = &shot.camera.view(shot.size, snapshot.bounds)?;
-            passes(frame, &Pass { snapshot, view, samples: shot.samples, purpose, culling, simd })
+            let result =
+                passes(frame, &Pass { snapshot, view, samples: shot.samples, purpose, culling: !draws_hidden, simd });
+            if snapshot.has_shader_missed_lights() { Err(Error::UndeclaredLights) } else { result }
         };
         let result = match &self.threads {
             Threads::Own(pool) => pool.install(draw),
             Threads::CurrentPool => rayon::scope(|_| draw()),
             Threads::CallerAlone => draw(),
         };
-        self.frame.crew.end_frame(shot.size);
+        self.frame.scheduler.end_frame(shot.size);
         result
     }
 }

@@ -3,14 +3,14 @@
 //! A [`Scene`] holds [`Light`]s and [`Object`]s. An object places a shared [`Model`], whose [`Part`]s each pair a
 //! [`Mesh`] with a [`Material`]. A [`Shot`] says how to take one picture of a scene: a [`Camera`] and a size.
 //!
-//! Whatever can be prepared once is prepared here: meshes are cut into clusters and textures get their mip levels
+//! Whatever can be prepared once is prepared here: meshes are cut into meshlets and textures get their mip levels
 //! when they are built. Nothing is prepared for a scene, so everything in it may change between frames.
 //!
 //! | module | what it holds |
 //! | --- | --- |
 //! | `scene`, `material`, `light` | the types above |
 //! | `camera`, `framing` | cameras, and placing one so that a scene fills the picture |
-//! | `mesh` | checking, completing and clustering meshes |
+//! | `mesh` | checking and completing meshes, and cutting them into meshlets |
 //! | `texture` | texels and their mip levels |
 //! | `snapshot` | a scene as one frame sees it |
 //! | [`shapes`] | a plane, a cube and a sphere |
@@ -40,7 +40,11 @@ pub use texture::{Texture, TextureError, TextureKind};
 
 /// The layouts that the pipeline's stages read.
 pub mod prepared {
-    pub use crate::mesh::{Boxes, Cluster, Clusters, PackedVertex, corners};
-    pub use crate::snapshot::{Coat, Draw, PartId, PrimitiveId, Snapshot};
+    pub use crate::mesh::{
+        Boxes, Meshlet, Meshlets, PackedVertex,
+        packed_triangle::{self, MESHLET_SIZE},
+    };
+    pub use crate::shader::fragment::{FragmentLanes, IncidentLanes};
+    pub use crate::snapshot::{AlphaClass, Draw, PartId, PrimitiveId, Snapshot};
     pub use crate::texture::MipLevel;
 }

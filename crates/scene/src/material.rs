@@ -12,8 +12,8 @@ use crate::{Texture, shader::SharedShader};
 /// albedo = diffuse · diffuse_map · vertex colour
 /// gloss  = specular · specular_map
 /// colour = emissive · emissive_map + scene.ambient · albedo
-///        + Σ lights  reach · (light.ambient · albedo
-///                             + lit · (light.color · albedo · max(n·l, 0) + light.specular · gloss · highlight))
+///        + Σ lights  attenuation · (light.ambient · albedo
+///                                   + lit · (light.color · albedo · max(n·l, 0) + light.specular · gloss · highlight))
 /// ```
 #[derive(Clone, Debug)]
 pub struct Material {
@@ -170,27 +170,14 @@ pub enum Cull {
     Front,
 }
 
-impl Cull {
-    /// 1 if only front faces are drawn, −1 if only back faces, and 0 if both.
-    #[doc(hidden)]
-    #[inline]
-    pub fn side_drawn(self) -> f32 {
-        match self {
-            Self::None => 0.0,
-            Self::Back => 1.0,
-            Self::Front => -1.0,
-        }
-    }
-}
-
 /// What alpha does. A surface's alpha is its diffuse map's times its vertices'.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum AlphaMode {
-    /// Nothing.
+    /// Alpha is ignored, and the surface hides what is behind it.
     Opaque,
-    /// Where alpha is under this cutoff the surface has a hole, and so has its shadow.
+    /// The alpha test: where alpha is under this cutoff the surface has a hole, and so has its shadow.
     Mask(f32),
-    /// It multiplies the opacity.
+    /// Alpha multiplies the opacity, and the surface is blended over what is behind it.
     Blend,
 }
 

@@ -5,7 +5,9 @@ use std::{collections::HashMap, sync::Arc};
 use glam::{Affine3A, Vec3};
 use rastile_math::Bounds;
 
-use crate::{AlphaMode, Cull, Edges, Material, Mesh, Part, Scene, Shading, Topology};
+use crate::{
+    AlphaMode, Cull, Edges, Material, Mesh, Part, Scene, Shading, Topology, mesh::Meshlets, shader::SharedShader,
+};
 
 /// Names one part of one object, or that part's edges. Where surfaces tie in depth, the greater id wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,14 +39,14 @@ pub struct PrimitiveId {
 
 /// How a surface hides what lies behind it. Surfaces are drawn in this order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Coat {
-    /// Wholly.
+pub enum AlphaClass {
+    /// The surface hides all that is behind it.
     #[default]
     Opaque,
-    /// Wholly, but it has holes, which the rasterizer must ask shading about.
-    Cutout,
-    /// Partly.
-    Glass,
+    /// The surface is opaque where it passes the alpha test, and has holes elsewhere.
+    Masked,
+    /// The surface is blended over what is behind it.
+    Transparent,
 }
 
 /// Everything needed to draw one part.
@@ -62,6 +64,18 @@ pub struct Draw<'a> {
     pub world_from_mesh: Affine3A,
 }
 
+impl Draw<'_> {
+    /// 1 if the camera draws only front faces, −1 if only back faces, and 0 if both.
+    #[inline]
+    pub fn side_drawn(&self) -> f32 {
+        match self.cull {
+            Cull::None => 0.0,
+            Cull::Back => 1.0,
+            Cull::Front => -1.0,
+        }
+    }
+}
+
 /// A scene as one frame sees it.
 pub struct Snapshot<'a> {
     /// The scene.
@@ -73,6 +87,7 @@ pub struct Snapshot<'a> {
     /// Meshes after their vertex stage, by the addresses of the mesh and the shader.
     shaded_meshes: HashMap<[usize; 2], Mesh>,
     edge_material: Option<Material>,
+    shaders: Vec<&'a SharedShader>,
 }
 
 impl<'a> Snapshot<'a> {
@@ -80,8 +95,9 @@ impl<'a> Snapshot<'a> {
     pub fn new(scene: &'a Scene) -> Self {
         let edge_color = scene.edge_color.or((scene.edges == Edges::Overlaid).then_some(Vec3::ZERO));
         let edge_material = edge_color.map(|color| Material { emissive: color, ..Material::matt(Vec3::ZERO) });
+        let (shaded_meshes, shaders) = Default::default();
         let mut snapshot =
-            Self { scene, bounds: scene.bounds(), has_shadows: false, shaded_meshes: HashMap::new(), edge_material };
+            Self { scene, bounds: scene.bounds(), has_shadows: false, shaded_meshes, edge_material, shaders };
         for copies in scene.objects.chunk_by(|one, other| Arc::ptr_eq(&one.model, &other.model)) {
             copies[0].model.parts.iter().for_each(|part| snapshot.prepare(part));
         }
@@ -89,7 +105,13 @@ impl<'a> Snapshot<'a> {
         snapshot
     }
 
-    fn prepare(&mut self, part: &Part) {
+    /// Whether a shader has read the lights without asking for them, and so has been given none.
+    pub fn has_shader_missed_lights(&self) -> bool {
+        self.shaders.iter().any(|shader| shader.has_missed_lights())
+    }
+
+    fn prepare(&mut self, part: &'a Part) {
+        self.shaders.extend(&part.material.shader);
         let shading = part.material.shading.unwrap_or(self.scene.defaults.shading);
         self.has_shadows |= shading != Shading::Unlit || part.material.shader.is_some();
         if let (Some(key), Some(shader)) = (vertex_stage_key(part), &part.material.shader) {
@@ -110,7 +132,7 @@ impl<'a> Snapshot<'a> {
         vertex_stage_key(part).map_or(&part.mesh, |key| &self.shaded_meshes[&key])
     }
 
-    /// A wireframe shows the edges of triangles, unless they only darken what is behind them, as a shadow's ground does.
+    /// Whether a part's edges are drawn. A part with a blending shader, such as the shadow-catching ground, has none.
     #[inline]
     fn shows_edges_of(&self, part: &Part) -> bool {
         self.scene.edges != Edges::Hidden
@@ -129,17 +151,18 @@ impl<'a> Snapshot<'a> {
         })
     }
 
-    /// The mesh of one part.
+    /// The meshlets of one part.
     #[inline(always)]
-    pub fn mesh(&self, id: PartId) -> &Mesh {
-        self.draw(id).mesh
+    pub fn meshlets(&self, id: PartId) -> &Meshlets {
+        Meshlets::of(self.draw(id).mesh)
     }
 
     /// Everything needed to draw one part.
     #[inline(always)]
     pub fn draw(&self, id: PartId) -> Draw<'_> {
         let object = &self.scene.objects[id.object as usize];
-        let (part, edges) = (&object.model.parts[id.part_and_edges as usize / 2], id.part_and_edges % 2 == 1);
+        let part = &object.model.parts[id.part_and_edges as usize / 2];
+        let edges = id.part_and_edges % 2 == 1;
         let (defaults, mesh) = (&self.scene.defaults, self.mesh_of(part));
         let (mesh, material, shading) = match (edges, &self.edge_material) {
             (true, Some(material)) => (mesh.wireframe(), material, Shading::BlinnPhong),
@@ -160,20 +183,20 @@ impl<'a> Snapshot<'a> {
 
     /// How a part hides what lies behind it.
     #[inline]
-    pub fn coat(&self, draw: &Draw) -> Coat {
+    pub fn alpha_class(&self, draw: &Draw) -> AlphaClass {
         let blends = self.alpha_mode(draw.material) == AlphaMode::Blend && least_alpha(draw) < 1.0;
         if draw.material.opacity < 1.0 || blends || is_blending_shader(draw.material) {
-            Coat::Glass
-        } else if self.has_holes(draw) {
-            Coat::Cutout
+            AlphaClass::Transparent
+        } else if self.is_alpha_tested(draw) {
+            AlphaClass::Masked
         } else {
-            Coat::Opaque
+            AlphaClass::Opaque
         }
     }
 
     /// Whether a part's alpha or shader may make holes in it.
     #[inline]
-    pub fn has_holes(&self, draw: &Draw) -> bool {
+    pub fn is_alpha_tested(&self, draw: &Draw) -> bool {
         matches!(self.alpha_mode(draw.material), AlphaMode::Mask(cutoff) if least_alpha(draw) < cutoff)
             || draw.material.shader.as_ref().is_some_and(|shader| shader.needs().discard)
     }

@@ -1,4 +1,4 @@
-//! From one tile's visible samples to colour.
+//! From one tile's visible samples to colour: deferred shading from a visibility buffer.
 //!
 //! Only what is visible is shaded, and only visible primitives have their attributes set up. A tile's pixels are
 //! grouped by material and packed 16 to a *packet*. Each stage is then one short loop over a *batch* of packets: what
@@ -6,41 +6,34 @@
 //!
 //! | step | module |
 //! | --- | --- |
-//! | what a material needs | `recipe` |
-//! | visible primitives by material | `surfaces` |
-//! | vertices to attribute planes | `primitives`, `planes` |
-//! | pixels to packets, and the order of the stages | `targets`, `batch`, `stages` |
-//! | texture filtering | `sampler` |
-//! | lights | `lights`, `lighting` |
-//! | shadows | `shadow` |
-//! | users' fragment stages | `custom` |
-//! | light times the surface's colours | `combine` |
-//! | blending, resolving and encoding | `canvas` |
-//! | writing finished tiles | `strip` |
-//! | the three uses: colour, holes, and depth with ids and normals | `color`, `holes`, `geometry` |
+//! | what a material needs | `state` |
+//! | visible primitives by material, and their attributes as planes | `attributes` |
+//! | pixels to packets | `packet`, `batch` |
+//! | the order of the stages, and what they share | `pipeline`, `context` |
+//! | texture filtering | `texture` |
+//! | shadow maps | `shadow` |
+//! | lights | `lighting` |
+//! | light times the surface's colours, or a user's fragment stage | `combine`, `custom_shader` |
+//! | blending, the MSAA resolve, and encoding | `output` |
+//! | the three uses: colour, the alpha test, and depth with ids and normals | `tile_shader`, `passes` |
 
+mod attributes;
 mod batch;
-mod canvas;
-mod color;
 mod combine;
-mod custom;
-mod geometry;
-mod holes;
+mod context;
+mod custom_shader;
 mod lighting;
-mod lights;
-mod planes;
-mod primitives;
-mod recipe;
-mod sampler;
-mod shader;
+mod output;
+mod packet;
+mod passes;
+mod pipeline;
 mod shadow;
-mod stages;
-mod strip;
-mod surfaces;
-mod targets;
+mod state;
+mod texture;
+mod tile_shader;
 
-pub use canvas::ChannelOrder;
-pub use geometry::SurfacePoint;
-pub use lights::Lights;
-pub use shader::{ShadingCounts, ShadingMemory, TileShader};
-pub use shadow::{LightShadow, ShadowFace};
+pub use lighting::lights::Lights;
+pub use output::color_buffer::ChannelOrder;
+pub use passes::geometry::SurfacePoint;
+pub use shadow::{face::ShadowFace, light_shadow::LightShadow, views::shadow_views};
+pub use tile_shader::{ShadingCounts, ShadingMemory, TileShader};

@@ -7,7 +7,7 @@ use rastile::{
     AlphaMode, Bounds, Edges, Map, Material, Scene, Topology, UvSet,
     glam::{Affine3A, Mat3A},
 };
-use rastile_scene::prepared::{Coat, Draw, Snapshot};
+use rastile_scene::prepared::{AlphaClass, Draw, Snapshot};
 
 /// Merging pays where a call costs more than the triangles that it draws, and there are many calls.
 const MERGE_LEAST_COPIES: usize = 100;
@@ -17,8 +17,8 @@ pub(crate) struct Batches<'a>(pub(crate) Vec<Batch<'a>>);
 
 pub(crate) struct Batch<'a> {
     pub(crate) draw: Draw<'a>,
-    pub(crate) coat: Coat,
-    pub(crate) has_holes: bool,
+    pub(crate) alpha_class: AlphaClass,
+    pub(crate) is_alpha_tested: bool,
     pub(crate) alpha: AlphaMode,
     /// The copies of the mesh that the vertex buffer holds.
     baked: Vec<Affine3A>,
@@ -99,8 +99,8 @@ impl<'a> Batch<'a> {
         ensure!(share_uvs, "the race cannot draw a material whose maps have different coordinates");
         Ok(Self {
             draw,
-            coat: snapshot.coat(&draw),
-            has_holes: snapshot.has_holes(&draw),
+            alpha_class: snapshot.alpha_class(&draw),
+            is_alpha_tested: snapshot.is_alpha_tested(&draw),
             alpha: snapshot.alpha_mode(draw.material),
             baked: vec![Affine3A::IDENTITY],
             places: Vec::new(),
@@ -109,7 +109,7 @@ impl<'a> Batch<'a> {
 
     fn can_merge(&self) -> bool {
         let is_small = self.draw.mesh.primitive_count() <= MERGE_MOST_TRIANGLES;
-        self.places.len() >= MERGE_LEAST_COPIES && is_small && self.coat != Coat::Glass
+        self.places.len() >= MERGE_LEAST_COPIES && is_small && self.alpha_class != AlphaClass::Transparent
     }
 
     /// The box around the vertex buffer.

@@ -1,4 +1,4 @@
-//! A frame as a list of OpenGL calls: shadow maps, perhaps a depth prepass, what is opaque, and then glass.
+//! A frame as a list of OpenGL calls: shadow maps, perhaps a depth prepass, what is opaque, and then transparent.
 //!
 //! Batches outside a view are left out, the rest are sorted by depth, and no state is set twice.
 
@@ -10,14 +10,14 @@ use rastile::{
     glam::{Affine3A, Mat3, Mat4, UVec2, Vec3, Vec4},
     linear_to_srgb,
 };
-use rastile_scene::prepared::Coat;
-use rastile_shading::LightShadow;
+use rastile_scene::prepared::AlphaClass;
+use rastile_shading::shadow_views;
 
 use crate::{
     batches::{self, Batches},
     gl::{Call, Faces, Value},
     glsl::{self, FIRST_SHADOW_UNIT},
-    heat::{Srgb, Tuning},
+    tuning::{Srgb, Tuning},
     uploads::{Drawable, Uploads},
 };
 
@@ -32,8 +32,6 @@ pub(crate) struct Recorder<'a> {
     batches: &'a Batches<'a>,
     uploads: &'a Uploads,
     tuning: Tuning,
-    /// Only for its views, so that both sides' maps cover the same.
-    shadow: LightShadow,
     calls: Vec<Call>,
 }
 
@@ -46,12 +44,12 @@ struct Instance<'a> {
 
 impl<'a> Recorder<'a> {
     pub(crate) fn new(batches: &'a Batches<'a>, uploads: &'a Uploads, tuning: Tuning) -> Self {
-        Self { batches, uploads, tuning, shadow: LightShadow::default(), calls: Vec::new() }
+        Self { batches, uploads, tuning, calls: Vec::new() }
     }
 
     pub(crate) fn record(&mut self, scene: &Scene, shot: &Shot) -> Result<Vec<Call>> {
         let (uploads, camera) = (self.uploads, shot.camera.view(shot.size, scene.bounds())?);
-        let mut uniforms = self.record_shadow_maps(scene, &camera);
+        let mut uniforms = self.record_shadow_maps(scene);
         let positions = scene.lights.iter().map(|light| light.source().map_or(Vec3::ZERO, |(position, _)| position));
         let directions = scene.lights.iter().map(|light| light.direction().unwrap_or_default());
         uniforms.extend([
@@ -66,8 +64,9 @@ impl<'a> Recorder<'a> {
         self.calls.push(Call::Begin(uploads.picture, background));
 
         let clip_from_world = clip_from_world(&camera);
-        let (glass, opaque): (Vec<Instance>, Vec<Instance>) =
-            self.near_to_far(clip_from_world).partition(|instance| self.batches.0[instance.batch].coat == Coat::Glass);
+        let (transparent, opaque): (Vec<Instance>, Vec<Instance>) = self
+            .near_to_far(clip_from_world)
+            .partition(|instance| self.batches.0[instance.batch].alpha_class == AlphaClass::Transparent);
         if self.tuning.depth_prepass {
             self.calls.push(Call::WriteColor(false));
             self.record_draws(opaque.iter(), &uploads.depth_only, clip_from_world, true, &Vec::new());
@@ -75,7 +74,7 @@ impl<'a> Recorder<'a> {
         }
         self.record_draws(opaque.iter(), &uploads.colored, clip_from_world, true, &uniforms);
         self.calls.extend([Call::WriteDepth(false), Call::Blend(true)]);
-        self.record_draws(glass.iter().rev(), &uploads.colored, clip_from_world, true, &uniforms);
+        self.record_draws(transparent.iter().rev(), &uploads.colored, clip_from_world, true, &uniforms);
         self.calls.extend([Call::WriteDepth(true), Call::Blend(false)]);
         self.calls.extend(uploads.resolved.map(|to| Call::Resolve { from: uploads.picture, to }));
         self.calls.push(Call::Flush);
@@ -83,20 +82,19 @@ impl<'a> Recorder<'a> {
     }
 
     /// Returns the uniforms with which the maps are read.
-    fn record_shadow_maps(&mut self, scene: &Scene, camera: &View) -> Uniforms {
+    fn record_shadow_maps(&mut self, scene: &Scene) -> Uniforms {
         let (uploads, mut lookups, mut normal_offsets) = (self.uploads, Vec::new(), Vec::new());
         self.calls.push(Call::DepthBias(Some(DEPTH_BIAS)));
         for (unit, ((light, shadow), map)) in
             (FIRST_SHADOW_UNIT..).zip(glsl::shadowing(scene).zip(&uploads.shadow_maps))
         {
-            self.shadow.aim(light, shadow, scene.bounds(), camera);
-            let views: Vec<View> = self.shadow.faces.iter().map(|face| face.view).collect();
+            let views = shadow_views(light, shadow.size, scene.bounds());
             self.calls.push(Call::Begin(map.target, Vec3::ZERO));
             for (face, view) in (0..).zip(&views) {
                 let clip_from_world = clip_from_world(view);
                 let in_view = self.near_to_far(clip_from_world);
                 let casters: Vec<Instance> =
-                    in_view.filter(|it| self.batches.0[it.batch].coat != Coat::Glass).collect();
+                    in_view.filter(|it| self.batches.0[it.batch].alpha_class != AlphaClass::Transparent).collect();
                 self.calls.push(Call::Viewport { corner: UVec2::X * face * shadow.size, size: view.size });
                 self.record_draws(casters.iter(), &uploads.depth_only, clip_from_world, false, &Vec::new());
                 let half_face = Vec3::new(0.5 / views.len() as f32, 0.5, 0.5);
@@ -165,8 +163,8 @@ impl<'a> Recorder<'a> {
 
 /// To OpenGL's clip space, with the picture's top row first in memory.
 fn clip_from_world(view: &View) -> Mat4 {
-    // rastile's has pixels for x and y, and a nearness that falls from 1.
-    let scale = (2.0 / view.size.as_vec2()).extend(-2.0 / (1.0 - view.far_nearness()));
+    // rastile's has pixels for x and y, and a depth that falls from 1.
+    let scale = (2.0 / view.size.as_vec2()).extend(-2.0 / (1.0 - view.far_depth()));
     let gl_from_rastile = Mat4::from_translation(Vec3::new(-1.0, -1.0, -1.0 - scale.z)) * Mat4::from_scale(scale);
     gl_from_rastile * view.clip_from_view() * view.view_from_model(&Affine3A::IDENTITY)
 }

@@ -6,7 +6,7 @@ use rastile::{AlphaMode, Attenuation, Cull, Light, LightKind, Scene, Shading, Sh
 
 use crate::{
     batches::{self, Batch},
-    heat::Srgb,
+    tuning::Srgb,
 };
 
 const COMMON: &str = include_str!("shaders/common.glsl");
@@ -48,10 +48,10 @@ pub(crate) fn sources(scene: &Scene, shot: &Shot, batch: &Batch, output: Output,
         ("TWO_SIDED", is_lit && batch.draw.cull != Cull::Back),
         ("PERSPECTIVE", shot.camera.projection.is_perspective()),
         ("GLOSSY", is_lit && material.specular != Vec3::ZERO),
-        ("HOLES", batch.has_holes),
+        ("HOLES", batch.is_alpha_tested),
         ("BLENDS_ALPHA", is_color && batch.alpha == AlphaMode::Blend),
-        ("VERTEX_COLORS", (is_color || batch.has_holes) && batch.draw.mesh.colors().is_some()),
-        ("DIFFUSE_MAP", (is_color || batch.has_holes) && diffuse_map),
+        ("VERTEX_COLORS", (is_color || batch.is_alpha_tested) && batch.draw.mesh.colors().is_some()),
+        ("DIFFUSE_MAP", (is_color || batch.is_alpha_tested) && diffuse_map),
         ("SPECULAR_MAP", is_lit && specular_map),
         ("EMISSIVE_MAP", is_lit && emissive_map),
         ("NORMAL_MAP", is_lit && normal_map && matches!(shading, Shading::BlinnPhong | Shading::Phong)),

@@ -15,6 +15,7 @@ mod frames;
 mod gl;
 mod glsl;
 mod heat;
+mod tuning;
 mod uploads;
 
 use std::{

@@ -14,7 +14,7 @@ use crate::{
     batches::{self, Attribute, Batch, Batches},
     gl::{Column, Gl, Program, Sampling, ShadowMap, Target, VertexArray},
     glsl::{self, Output},
-    heat::{Srgb, Tuning},
+    tuning::{Srgb, Tuning},
 };
 
 pub(crate) struct Uploads {
@@ -76,7 +76,7 @@ impl Uploader<'_> {
             Some(Column { location: gl.attribute_location(&program, name)?, width, values: batch.column(attribute) })
         };
         let columns: Vec<Column> = Attribute::ALL.into_iter().filter_map(read_by_program).collect();
-        let map_count = if output == Output::Color { usize::MAX } else { usize::from(batch.has_holes) };
+        let map_count = if output == Output::Color { usize::MAX } else { usize::from(batch.is_alpha_tested) };
         let maps = (0..).zip(batches::maps(batch.draw.material)).take(map_count);
         let textures = maps.filter_map(|(unit, map)| Some(self.texture(map?).map(|texture| (unit, texture))));
         let textures = textures.collect::<Result<_>>()?;

@@ -5,7 +5,7 @@
 
 use fearless_simd::{i16x32, u16x32};
 
-use super::*;
+use super::basics::*;
 
 /// Returns what an x86 instruction makes of two vectors, in as many pieces as the registers need. On other CPUs it
 /// does nothing, and the portable form that follows it runs.
@@ -32,7 +32,7 @@ macro_rules! return_on_x86 {
 
 /// In each group of four lanes: the even lanes of `a`, then those of `b`.
 #[cfg_attr(optimized, inline(always))]
-pub(super) fn evens_in_quads<S: Simd>(a: F32s<S>, b: F32s<S>) -> F32s<S> {
+pub(super) fn evens_in_fours<S: Simd>(a: F32s<S>, b: F32s<S>) -> F32s<S> {
     return_on_x86!(a, b:
         Avx512::as_avx512, __m512 => _mm512_shuffle_ps::<0b10_00_10_00>;
         Avx2::as_avx2, __m256 => _mm256_shuffle_ps::<0b10_00_10_00>;
@@ -41,9 +41,9 @@ pub(super) fn evens_in_quads<S: Simd>(a: F32s<S>, b: F32s<S>) -> F32s<S> {
     F32s::load_array(a.simd, every_other(a.to_array(), b.to_array(), 0))
 }
 
-/// The same for the odd lanes.
+/// In each group of four lanes: the odd lanes of `a`, then those of `b`.
 #[cfg_attr(optimized, inline(always))]
-pub(super) fn odds_in_quads<S: Simd>(a: F32s<S>, b: F32s<S>) -> F32s<S> {
+pub(super) fn odds_in_fours<S: Simd>(a: F32s<S>, b: F32s<S>) -> F32s<S> {
     return_on_x86!(a, b:
         Avx512::as_avx512, __m512 => _mm512_shuffle_ps::<0b11_01_11_01>;
         Avx2::as_avx2, __m256 => _mm256_shuffle_ps::<0b11_01_11_01>;
@@ -73,7 +73,7 @@ fn high_words(a: [u16; 2 * LANES], b: [u16; 2 * LANES]) -> [u16; 2 * LANES] {
     std::array::from_fn(|half| ((u32::from(a[half]) * u32::from(b[half])) >> u16::BITS) as u16)
 }
 
-/// The same for signed numbers.
+/// The high 16 bits of each signed product.
 #[cfg_attr(optimized, inline(always))]
 pub(super) fn signed_high_products<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S> {
     return_on_x86!(a, b:
@@ -105,7 +105,7 @@ fn widened_byte_dot_products<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S> {
     (a & 0xff) * ((b << 8) >> 8) + ((a >> 8) & 0xff) * (b >> 8)
 }
 
-/// The one of eight floats that the low three bits of each lane number.
+/// `table[index % 8]` for each lane's index.
 #[cfg_attr(optimized, inline(always))]
 pub(crate) fn pick_of_eight<S: Simd>(table: [f32; 8], indices: I32s<S>) -> F32s<S> {
     let twice = F32s::load_array(indices.simd, bytemuck::cast([table; 2]));
@@ -118,36 +118,13 @@ pub(crate) fn pick_of_eight<S: Simd>(table: [f32; 8], indices: I32s<S>) -> F32s<
 
 #[cfg_attr(optimized, inline(always))]
 fn swizzled_of_eight<S: Simd>(table: [f32; 8], indices: I32s<S>) -> F32s<S> {
-    let (simd, [low, high]) = (indices.simd, bytemuck::cast::<_, [Quad; 2]>(table));
+    let (simd, [low, high]) = (indices.simd, bytemuck::cast::<_, [[f32; 4]; 2]>(table));
     let bytes = ((indices & 3) * i32::from_ne_bytes([4; 4]) + i32::from_ne_bytes([0, 1, 2, 3])).to_bytes();
     let (low, high) = (F32s::block_splat(low.simd_into(simd)), F32s::block_splat(high.simd_into(simd)));
     (indices & 4).simd_eq(0).select(low.swizzle_dyn_within_blocks(bytes), high.swizzle_dyn_within_blocks(bytes))
 }
 
-/// The word of a small table that the low seven bits of each lane number.
-#[cfg_attr(optimized, inline(always))]
-pub fn pick<S: Simd>(table: &[i32; 8 * LANES], indices: I32s<S>) -> I32s<S> {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(proof) = indices.simd.level().as_avx512() {
-        use {bytemuck::cast, std::arch::x86_64::*};
-        fearless_simd::kernel!(
-            #[inline(always)]
-            fn permute(_proof: Avx512, low: __m512i, indices: __m512i, high: __m512i) -> __m512i {
-                _mm512_permutex2var_epi32(low, indices, high)
-            }
-        );
-        let mut quarters = [indices; 4];
-        for (quarter, &[low, high]) in quarters.iter_mut().zip(table.as_chunks::<LANES>().0.as_chunks().0) {
-            let picked = permute(proof, cast(low), cast(indices.to_array()), cast(high));
-            *quarter = I32s::load_array(indices.simd, cast(picked));
-        }
-        let (is_even, is_early) = ((indices & 32).simd_eq(0), (indices & 64).simd_eq(0));
-        return is_early.select(is_even.select(quarters[0], quarters[1]), is_even.select(quarters[2], quarters[3]));
-    }
-    gather(table, indices)
-}
-
-/// Some lanes, ready to be moved to the front of any number of vectors.
+/// The shuffle that moves some chosen lanes to the front of a vector. It is found once, and serves any number of vectors.
 #[derive(Clone, Copy)]
 pub(super) struct Packing<S: Simd> {
     chosen: Mask<S>,
@@ -242,17 +219,17 @@ pub fn prefetch<S: Simd, T>(simd: S, address: *const T) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::SimdLevel;
+    use crate::{SimdLevel, dispatch, simd::pick};
 
     #[test]
     fn instructions_match_their_portable_forms() {
         let [a, b] = [1.0, 100.0].map(|first| std::array::from_fn(|lane| first + lane as f32));
         let [c, d] = [40_503u16, 7_919].map(|step| std::array::from_fn(|half| !step.wrapping_mul(half as u16)));
         for level in SimdLevel::available() {
-            dispatch!(level.token(), simd => {
+            dispatch!(level, simd => {
                 let (first, second) = (F32s::load_array(simd, a), F32s::load_array(simd, b));
-                assert_eq!(evens_in_quads(first, second).to_array(), every_other(a, b, 0), "{level}");
-                assert_eq!(odds_in_quads(first, second).to_array(), every_other(a, b, 1), "{level}");
+                assert_eq!(evens_in_fours(first, second).to_array(), every_other(a, b, 0), "{level}");
+                assert_eq!(odds_in_fours(first, second).to_array(), every_other(a, b, 1), "{level}");
                 let products = high_products(u16x32::load_array(simd, c), u16x32::load_array(simd, d));
                 assert_eq!(products.to_array(), high_words(c, d), "{level}");
                 let (c, d) = (i16x32::load_array(simd, bytemuck::cast(c)), i16x32::load_array(simd, bytemuck::cast(d)));

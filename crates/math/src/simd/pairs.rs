@@ -4,7 +4,7 @@ use std::ops::{Add, Sub};
 
 use fearless_simd::{i16x32, u8x64, u16x32};
 
-use super::*;
+use super::{basics::*, instructions};
 
 /// Sixteen (x, y) pairs of 16-bit integers. Sums wrap round.
 #[derive(Clone, Copy, Debug)]
@@ -57,7 +57,7 @@ impl<S: Simd> Pairs<S> {
         Self((swapped.signed() * Self::splat(self.0.simd, -1, 1).signed()).bitcast())
     }
 
-    /// In lane n, the least x and y of the nth vector's lanes; and then the same for the greatest.
+    /// Two vectors whose lane n holds the least, and the greatest, x and y of the nth of `vectors`.
     #[cfg_attr(optimized, inline(always))]
     pub(super) fn extremes_of_each(vectors: [Self; LANES]) -> [Self; 2] {
         let (mut least, mut greatest) = (vectors, vectors);

@@ -7,7 +7,7 @@
 use bytemuck::Pod;
 use fearless_simd::{f64x2, u8x32, u8x64};
 
-use super::{memory::unzip_in_quads, *};
+use super::{basics::*, instructions::prefetch, memory::unzip_in_fours, pairs::Pairs};
 
 const PATCH_BYTES: usize = 8;
 /// A vector holds two rows of a window, and one permutation reaches a *band* of four.
@@ -18,7 +18,7 @@ const MOST_ROWS: usize = 2 * BAND_ROWS + 3;
 
 /// Where 16 patches start.
 #[derive(Clone, Copy, Default)]
-pub struct Places {
+pub struct PatchAddresses {
     /// Each lane's column and row at first. Then its position in the image, or the number of its first byte in the
     /// window, four times.
     starts: Lanes<i32>,
@@ -29,7 +29,7 @@ pub struct Places {
     pitch: i32,
 }
 
-impl Places {
+impl PatchAddresses {
     /// From each patch's first column and row. They cannot be fetched until [`find_windows`](Self::find_windows) has run.
     #[cfg_attr(optimized, inline(always))]
     pub fn set<S: Simd>(&mut self, corners: Pairs<S>, pitch: usize) {
@@ -55,15 +55,14 @@ impl Places {
             let bands = ((ends - origins).y() >> band.ilog2()) + 1;
             let bands = Lanes::from((ends - origins).both_at_most(reach).select(bands, ints(simd, 0)));
             let origins = Lanes::from(origins.0);
-            // Through memory, a lane is one load. Taking it out of a vector is slower.
-            let (bands, origins) = std::hint::black_box((&bands, &origins));
-            for ((places, &bands), &origin) in some.iter_mut().zip(bands.iter()).zip(origins.iter()) {
-                let places = places.as_mut();
-                let corners = Pairs(places.starts.load(simd));
-                (places.bands, places.window) =
-                    (bands as u32, ((origin & 0xffff) + (origin >> 16) * places.pitch) as u32);
-                places.starts.store(if bands == 0 {
-                    corners.dot(Pairs::splat(simd, 1, places.pitch))
+            let (bands, origins) = (bands.in_memory(), origins.in_memory());
+            for ((addresses, &bands), &origin) in some.iter_mut().zip(bands.iter()).zip(origins.iter()) {
+                let addresses = addresses.as_mut();
+                let corners = Pairs(addresses.starts.load(simd));
+                (addresses.bands, addresses.window) =
+                    (bands as u32, ((origin & 0xffff) + (origin >> 16) * addresses.pitch) as u32);
+                addresses.starts.store(if bands == 0 {
+                    corners.dot(Pairs::splat(simd, 1, addresses.pitch))
                 } else {
                     let first_bytes =
                         (corners - Pairs(ints(simd, origin))).dot(Pairs::splat(simd, size, WINDOW_BYTES as i32));
@@ -75,7 +74,7 @@ impl Places {
 }
 
 #[cfg(test)]
-impl AsMut<Self> for Places {
+impl AsMut<Self> for PatchAddresses {
     fn as_mut(&mut self) -> &mut Self {
         self
     }
@@ -113,22 +112,27 @@ impl<'a, T: Pod, const ROWS: usize> Patches<'a, T, ROWS> {
 
     /// For each row, two vectors that hold each patch's bytes in `order`. A start that is out of range reads any texel.
     #[cfg_attr(optimized, inline(always))]
-    pub fn fetch<S: Simd>(&self, simd: S, places: &Places, order: [u8; PATCH_BYTES]) -> [[I32s<S>; 2]; ROWS] {
-        match places.bands {
-            1 if is_one_register::<S>() => self.pick::<S, 1>(simd, places, order),
-            2 if is_one_register::<S>() => self.pick::<S, 2>(simd, places, order),
-            _ => self.gather(simd, &places.starts, order),
+    pub fn fetch<S: Simd>(
+        &self,
+        simd: S,
+        addresses: &PatchAddresses,
+        order: [u8; PATCH_BYTES],
+    ) -> [[I32s<S>; 2]; ROWS] {
+        match addresses.bands {
+            1 if is_one_register::<S>() => self.pick::<S, 1>(simd, addresses, order),
+            2 if is_one_register::<S>() => self.pick::<S, 2>(simd, addresses, order),
+            _ => self.gather(simd, &addresses.starts, order),
         }
     }
 
     /// Asks for most of the cache lines that [`fetch`](Self::fetch) will read from an image.
     #[cfg_attr(optimized, inline(always))]
-    pub fn prefetch<S: Simd>(simd: S, texels: &[T], pitch: usize, places: &Places) {
+    pub fn prefetch<S: Simd>(simd: S, texels: &[T], pitch: usize, addresses: &PatchAddresses) {
         /// Lanes in every row and column of a block. Their texels share cache lines with nearly all of the others.
         const DIAGONAL: [usize; 4] = [0, 5, 10, 15];
-        if is_one_register::<S>() && places.bands > 0 {
-            let middle = texels.as_ptr().wrapping_add(places.window as usize + Self::WIDTH / 2);
-            let last_band = middle.wrapping_add((places.bands as usize - 1) * (BAND_ROWS - 1) * pitch);
+        if is_one_register::<S>() && addresses.bands > 0 {
+            let middle = texels.as_ptr().wrapping_add(addresses.window as usize + Self::WIDTH / 2);
+            let last_band = middle.wrapping_add((addresses.bands as usize - 1) * (BAND_ROWS - 1) * pitch);
             for row in 0..BAND_ROWS - 1 {
                 prefetch(simd, middle.wrapping_add(row * pitch));
                 prefetch(simd, last_band.wrapping_add((row + ROWS) * pitch));
@@ -137,27 +141,32 @@ impl<'a, T: Pod, const ROWS: usize> Patches<'a, T, ROWS> {
         }
         for lane in DIAGONAL {
             for row in 0..ROWS {
-                prefetch(simd, texels.as_ptr().wrapping_add(places.starts[lane] as u32 as usize + row * pitch));
+                prefetch(simd, texels.as_ptr().wrapping_add(addresses.starts[lane] as u32 as usize + row * pitch));
             }
         }
     }
 
     /// A patch's later rows are picked with the same indices, from bands that start that much lower.
     #[cfg_attr(optimized, inline(always))]
-    fn pick<S: Simd, const BANDS: usize>(&self, simd: S, places: &Places, order: [u8; 8]) -> [[I32s<S>; 2]; ROWS] {
+    fn pick<S: Simd, const BANDS: usize>(
+        &self,
+        simd: S,
+        addresses: &PatchAddresses,
+        order: [u8; 8],
+    ) -> [[I32s<S>; 2]; ROWS] {
         let mut window = [u8x32::splat(simd, 0); MOST_ROWS];
         for row in 0..BANDS * BAND_ROWS + ROWS - 1 {
-            window[row] = u8x32::from_slice(simd, self.bytes_at::<WINDOW_BYTES>(row, places.window));
+            window[row] = u8x32::from_slice(simd, self.bytes_at::<WINDOW_BYTES>(row, addresses.window));
         }
         let mut words = [[ints(simd, 0); 2]; ROWS];
         for (word, &bytes) in order.as_chunks().0.iter().enumerate() {
-            let indices = places.starts.load(simd) + i32::from_ne_bytes(bytes);
+            let indices = addresses.starts.load(simd) + i32::from_ne_bytes(bytes);
             for row in 0..ROWS {
                 for band in 0..BANDS {
                     let rows = &window[band * BAND_ROWS + row..];
                     let picked =
                         rows[0].combine(rows[1]).concat_swizzle_dyn(rows[2].combine(rows[3]), indices.to_bytes());
-                    let is_earlier = places.starts.load(simd).simd_ge(0) & Mask::splat(simd, band > 0);
+                    let is_earlier = addresses.starts.load(simd).simd_ge(0) & Mask::splat(simd, band > 0);
                     words[row][word] = is_earlier.select(words[row][word], picked.bitcast());
                 }
             }
@@ -167,7 +176,7 @@ impl<'a, T: Pod, const ROWS: usize> Patches<'a, T, ROWS> {
 
     #[cfg_attr(optimized, inline(always))]
     fn gather<S: Simd>(&self, simd: S, starts: &Lanes<i32>, order: [u8; 8]) -> [[I32s<S>; 2]; ROWS] {
-        let [a, b, c, d] = starts.as_chunks().0 else { unreachable!("a vector is four quads") };
+        let [a, b, c, d] = starts.as_chunks().0 else { unreachable!("a vector is four float4s") };
         let [a, b, c, d] =
             [self.fetch_four(simd, a), self.fetch_four(simd, b), self.fetch_four(simd, c), self.fetch_four(simd, d)];
         let mut words = [[ints(simd, 0); 2]; ROWS];
@@ -177,7 +186,7 @@ impl<'a, T: Pod, const ROWS: usize> Patches<'a, T, ROWS> {
                 let patches = a[row][pair].combine(b[row][pair]).combine(c[row][pair].combine(d[row][pair]));
                 pairs[pair] = reordered(patches.bitcast(), order).float_bits();
             }
-            let [first, second] = unzip_in_quads(pairs[0], pairs[1]);
+            let [first, second] = unzip_in_fours(pairs[0], pairs[1]);
             words[row] = [first.int_bits(), second.int_bits()];
         }
         words
@@ -193,7 +202,7 @@ impl<'a, T: Pod, const ROWS: usize> Patches<'a, T, ROWS> {
                 let second = f64::from_ne_bytes(*self.bytes_at(row, starts[2 * pair + 1] as u32));
                 pairs[row][pair] = f64x2::splat(simd, first).zip_low(f64x2::splat(simd, second));
             }
-            // Keeps the loads in this order. Otherwise the starts are masked in a vector, and taken out of it slowly.
+            // Without this barrier, the compiler masks the starts in a vector and extracts them one by one.
             std::hint::black_box(());
         }
         pairs
@@ -217,7 +226,7 @@ fn reordered<S: Simd>(words: I32s<S>, order: [u8; 8]) -> I32s<S> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::SimdLevel;
+    use crate::{SimdLevel, dispatch};
 
     #[test]
     fn patches_are_the_same_however_far_apart() {
@@ -228,11 +237,11 @@ mod tests {
         for (level, spread) in SimdLevel::available().into_iter().flat_map(|level| (0..256).map(move |n| (level, n))) {
             let x: [i32; LANES] = std::array::from_fn(|lane| 3 + (lane as i32 * 17) % (1 + spread % 16));
             let y: [i32; LANES] = std::array::from_fn(|lane| 5 + (lane as i32 * 19 + 2) % (1 + spread / 16));
-            let fetched = dispatch!(level.token(), simd => {
-                let mut places = Places::default();
-                places.set(Pairs::new(Lanes(x).load(simd), Lanes(y).load(simd)), PITCH);
-                Places::find_windows::<_, u16>(simd, std::slice::from_mut(&mut places));
-                Patches::<u16, 4>::new(&image, PITCH).fetch(simd, &places, ORDER).map(|row| row.map(Lanes::from))
+            let fetched = dispatch!(level, simd => {
+                let mut addresses = PatchAddresses::default();
+                addresses.set(Pairs::new(Lanes(x).load(simd), Lanes(y).load(simd)), PITCH);
+                PatchAddresses::find_windows::<_, u16>(simd, std::slice::from_mut(&mut addresses));
+                Patches::<u16, 4>::new(&image, PITCH).fetch(simd, &addresses, ORDER).map(|row| row.map(Lanes::from))
             });
             for (row, lane) in (0..4).flat_map(|row| (0..LANES).map(move |lane| (row, lane))) {
                 let patch: &[u8] = bytemuck::cast_slice(&image[(y[lane] as usize + row) * PITCH + x[lane] as usize..]);

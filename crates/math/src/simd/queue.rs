@@ -1,13 +1,13 @@
-//! Packing the lanes that pass a test, so that the next step has no idle lanes and no branch.
+//! Stream compaction: packing the lanes that pass a test, so that the next step has no idle lanes and no branch.
 
-use super::*;
+use super::{basics::*, instructions};
 
 /// A list of records of `FIELDS` words. They are appended from chosen lanes, and stored field by field.
 #[derive(Clone, Debug)]
 pub struct LaneQueue<const FIELDS: usize> {
-    /// Each is a vector longer than the list, so that whole vectors can be read and written at its end.
+    /// Each field's array is a vector longer than the list, so that whole vectors can be read and written at its end.
     fields: [Vec<i32>; FIELDS],
-    /// In 32 bits, no sum with it can overflow, which halves the bounds checks.
+    /// With 32 bits, the compiler sees that adding to the length cannot overflow, which halves the bounds checks.
     len: u32,
 }
 
@@ -39,7 +39,8 @@ impl<const FIELDS: usize> LaneQueue<FIELDS> {
     /// Appends a record for each `chosen` lane, in lane order.
     #[cfg_attr(optimized, inline(always))]
     pub fn push<S: Simd>(&mut self, chosen: Mask<S>, record: [I32s<S>; FIELDS]) {
-        let (packing, start, mut added) = (instructions::Packing::new(chosen), self.len(), 0);
+        let packing = instructions::Packing::new(chosen);
+        let (start, mut added) = (self.len(), 0);
         if start + 2 * LANES > self.fields[0].len() {
             self.grow();
         }

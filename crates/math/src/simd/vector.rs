@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use glam::{Mat3A, Vec3, Vec4};
 
-use super::*;
+use super::basics::*;
 
 /// Sixteen points, directions or colours.
 #[derive(Clone, Copy, Debug)]
@@ -42,13 +42,13 @@ impl<S: Simd> Vec3s<S> {
         [self.x, self.y, self.z, w]
     }
 
-    /// Reads vectors at rest.
+    /// Reads vectors from memory.
     #[cfg_attr(optimized, inline(always))]
     pub fn load(simd: S, from: &[Lanes<f32>; 3]) -> Self {
         Self::new(from[0].load(simd), from[1].load(simd), from[2].load(simd))
     }
 
-    /// Writes vectors to rest.
+    /// Writes vectors to memory.
     #[cfg_attr(optimized, inline(always))]
     pub fn store(self, to: &mut [Lanes<f32>; 3]) {
         to[0].store(self.x);
@@ -69,9 +69,9 @@ impl<S: Simd> Vec3s<S> {
         self.x.fma(row[0], self.y.fma(row[1], self.z.fma(row[2], row[3])))
     }
 
-    /// The vectors as they were before a rotation.
+    /// The vectors times the inverse, which is the transpose, of `rotation`.
     #[cfg_attr(optimized, inline(always))]
-    pub fn turned_back(self, rotation: &Mat3A) -> Self {
+    pub fn rotate_inverse(self, rotation: &Mat3A) -> Self {
         let simd = self.x.simd;
         Self::new(
             self.dot(Self::splat(simd, rotation.x_axis.into())),

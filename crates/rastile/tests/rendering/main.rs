@@ -58,6 +58,6 @@ fn linear(pixel: [u8; 4]) -> Vec3 {
 /// The pixel that shows a point in the world.
 fn pixel_of(image: &Image, scene: &Scene, shot: &Shot, point: Vec3) -> [u8; 4] {
     let view = shot.camera.view(shot.size, scene.bounds()).unwrap();
-    let pixel = view.clip_from_view().project_point3(view.view_point(point));
+    let pixel = view.pixel_of(point).unwrap();
     image.pixel(pixel.x as u32, pixel.y as u32)
 }

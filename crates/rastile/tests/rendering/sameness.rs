@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use proptest::prelude::*;
 use rastile::{
-    Camera, Edges, Light, Material, Model, Projection, Renderer, Samples, Scene, Shading, Shadow, ShadowFilter, Shot,
-    SimdLevel, Texture, TextureKind,
+    Camera, Edges, Light, Material, Model, Part, Projection, Renderer, Samples, Scene, Shading, Shadow, ShadowFilter,
+    Shot, SimdLevel, Texture, TextureKind,
     glam::{Affine3A, Quat, Vec3, uvec2, vec3},
     shapes,
 };
@@ -17,6 +17,10 @@ fn models() -> Vec<Arc<Model>> {
     let cutout = Material::textured(Texture::from_fn(40, 24, TextureKind::Color, lattice).unwrap());
     let glass = Material { opacity: 0.4, ..Material::glossy(Vec3::Y) };
     let gouraud = Material { shading: Some(Shading::Gouraud), ..Material::glossy(Vec3::Z) };
+    let pole = Part {
+        transform: Affine3A::from_scale(vec3(0.02, 6.0, 0.02)),
+        ..Part::new(shapes::cube(), Material::default())
+    };
     let models = [
         Model::new(shapes::sphere(150), Material::glossy(Vec3::X)),
         Model::new(shapes::sphere(20), gouraud),
@@ -24,6 +28,7 @@ fn models() -> Vec<Arc<Model>> {
         Model::new(shapes::cube(), cutout),
         Model::new(shapes::cube(), glass),
         Model::new(shapes::cube(), Material::default()),
+        Model { parts: vec![pole] },
         Model::new(shapes::sheet(40), Material::matt(Vec3::ONE)),
     ];
     models.map(Arc::new).into()
@@ -98,6 +103,21 @@ proptest! {
         let mut renderer = Renderer::new();
         for (scene, shot) in &frames {
             prop_assert!(renderer.render(scene, shot).unwrap() == render(scene, shot));
+        }
+    }
+
+    #[test]
+    fn kept_shadow_tiles_change_nothing(mut scene in scene(), shots in prop::collection::vec(shot(), 7)) {
+        let mut renderer = Renderer::new();
+        renderer.set_keeping_shadows(true);
+        for (frame, shot) in shots.iter().enumerate() {
+            match frame {
+                3 => _ = scene.objects[1].translate(Vec3::X * 0.3),
+                5 => Arc::make_mut(&mut scene.objects[2].model).parts[0].transform.translation.z += 0.3,
+                6 => scene.lights[1] = scene.lights[1].orbited(Vec3::ZERO, Vec3::Y, 5.0),
+                _ => {}
+            }
+            prop_assert!(renderer.render(&scene, shot).unwrap() == render(&scene, shot), "frame {}", frame);
         }
     }
 

@@ -1,7 +1,7 @@
 //! Users' own vertex and fragment stages.
 
 use rastile::{
-    Camera, Image, Light, Material, Model, Scene, Shot, Texture, TextureKind,
+    Camera, Error, Image, Light, Material, Model, Renderer, Scene, Shot, Texture, TextureKind,
     glam::{Vec3, Vec4, vec3},
     shader::{Fragment, Needs, Shader, Vertex},
     shapes,
@@ -48,6 +48,19 @@ fn a_shader_gets_the_maps_lights_and_shadows_that_built_in_materials_do() {
     });
     let pairs = built_in.pixels().as_flattened().iter().zip(custom.pixels().as_flattened());
     assert!(pairs.map(|(one, other)| one.abs_diff(*other)).max() <= Some(1));
+}
+
+#[test]
+fn a_shader_that_reads_lights_without_asking_for_them_is_an_error() {
+    struct Forgetful;
+    impl Shader for Forgetful {
+        fn fragment(&self, fragment: &Fragment) -> Option<Vec4> {
+            Lambert.fragment(fragment)
+        }
+    }
+    let mut scene = clear_scene();
+    scene.add(Model::new(shapes::cube(), Material { shader: Some(Forgetful.into()), ..Material::default() }));
+    assert!(matches!(Renderer::new().render(&scene, &Shot::framing(&scene, 8, 8)), Err(Error::UndeclaredLights)));
 }
 
 struct LeftHalf;

@@ -7,45 +7,53 @@
 //! | --- | --- | --- |
 //! | candidates | a run of objects | `regions` |
 //! | visibility | a region of the picture | `regions`, `visibility` |
-//! | shadow readers and candidates | a light's view, or a run of objects in it | `shadows` |
+//! | shadow receivers and candidates | a light's view, or a run of objects in it | `shadows` |
 //! | shadow maps | a region of a map | `regions`, `shadows` |
-//! | shading | a span of tiles | `output` |
+//! | shading | a span of tiles | `shading` |
+//!
+//! `scheduler` hands the tasks to the threads, and `split` cuts a phase's output into the parts that they own.
 
-mod crew;
-mod cut;
-mod output;
+mod casters;
 mod regions;
+mod scheduler;
+mod shading;
 mod shadows;
-mod vigil;
+mod spin_wait;
+mod split;
 mod visibility;
 
-use crew::Crew;
 use rastile_binning::Pass;
 use rastile_shading::{ChannelOrder, Lights};
+use scheduler::Scheduler;
 use shadows::Shadows;
 use visibility::Visibility;
 
-use crate::{Error, Geometry};
+use crate::{error::Error, image::Geometry};
 
 /// The memory that frames reuse.
 #[derive(Default)]
 pub(crate) struct Frame {
-    pub(crate) crew: Crew,
+    pub(crate) scheduler: Scheduler,
     visibility: Visibility,
-    shadows: Shadows,
+    pub(crate) shadows: Shadows,
 }
 
 impl Frame {
-    pub(crate) fn paint(&mut self, camera: &Pass, order: ChannelOrder, pixels: &mut [[u8; 4]]) -> Result<(), Error> {
-        let visible = self.visibility.find(&mut self.crew, camera)?;
-        let shadows = self.shadows.draw(&mut self.crew, camera, visible)?;
+    pub(crate) fn draw_color(
+        &mut self,
+        camera: &Pass,
+        order: ChannelOrder,
+        pixels: &mut [[u8; 4]],
+    ) -> Result<(), Error> {
+        let visible = self.visibility.find(&mut self.scheduler, camera)?;
+        let shadows = self.shadows.draw(&mut self.scheduler, camera, visible)?;
         let lights = Lights::new(camera.snapshot.scene, camera.view, shadows);
-        output::paint(&mut self.crew, camera, &lights, visible, order, pixels);
+        shading::draw_color(&mut self.scheduler, camera, &lights, visible, order, pixels);
         Ok(())
     }
 
-    pub(crate) fn describe(&mut self, camera: &Pass) -> Result<Geometry, Error> {
-        let visible = self.visibility.find(&mut self.crew, camera)?;
-        Ok(output::describe(&mut self.crew, camera, visible))
+    pub(crate) fn draw_geometry(&mut self, camera: &Pass) -> Result<Geometry, Error> {
+        let visible = self.visibility.find(&mut self.scheduler, camera)?;
+        Ok(shading::draw_geometry(&mut self.scheduler, camera, visible))
     }
 }

@@ -2,32 +2,32 @@
 
 use std::{ops::Range, sync::atomic::AtomicUsize};
 
-use rastile_binning::{Candidates, Pass, Region, RegionGrid};
+use rastile_binning::{Candidates, Pass, Region, RegionGrid, TileIndex};
 use rastile_math::grid::TILE_SIZE;
-use rastile_raster::{AlphaTest, Probe, Readers};
+use rastile_raster::{AlphaQuery, AlphaTest, ShadowReceivers};
 use rastile_shading::{Lights, TileShader};
 
-use super::{crew::Worker, cut::Rectangle};
-use crate::profile::{Meter, Stage};
+use super::{scheduler::Worker, split::Rectangle};
+use crate::{profile::Stage, stopwatch::Stopwatch};
 
 /// Fewer objects are not worth waking another thread for.
 const LEAST_OBJECTS_PER_RUN: usize = 256;
 /// A region is halved until a thread's share of the load would hold this many like it. Smaller regions balance the
-/// threads better, but each cut has clusters lying across it, which both sides transform.
+/// threads better, but each cut has meshlets lying across it, which both sides transform.
 const REGIONS_PER_THREAD: u64 = 3;
 /// What a tile costs with nothing in it, in triangles.
 const TILE_LOAD: u64 = 64;
 
 /// One view's candidates, from each run of objects.
 #[derive(Default)]
-pub(super) struct Sorted {
+pub(super) struct CandidateLists {
     grid: RegionGrid,
     runs: Vec<Candidates>,
     entries: AtomicUsize,
 }
 
 /// The task of finding one run's candidates.
-pub(super) struct Search<'a> {
+pub(super) struct CandidateTask<'a> {
     pass: Pass<'a>,
     grid: RegionGrid,
     objects: Range<usize>,
@@ -35,24 +35,29 @@ pub(super) struct Search<'a> {
     entries: &'a AtomicUsize,
 }
 
-impl Search<'_> {
+impl CandidateTask<'_> {
     pub(super) fn run(self, worker: &mut Worker) {
-        worker.overflowed |= self.found.find(&self.pass, &self.grid, self.objects, self.entries).is_err();
-        worker.meter.counts.geometry += self.found.counts;
-        worker.meter.lap(Stage::Culling);
+        worker.is_too_dense |= self.found.find(&self.pass, &self.grid, self.objects, self.entries).is_err();
+        worker.stopwatch.counts.geometry += self.found.counts;
+        worker.stopwatch.lap(Stage::Culling);
     }
 }
 
-impl Sorted {
+impl CandidateLists {
     /// The tasks that bring the candidates up to date.
-    pub(super) fn searches<'a>(&'a mut self, pass: Pass<'a>, threads: usize) -> impl Iterator<Item = Search<'a>> {
-        let (grid, objects) = (RegionGrid::new(pass.view, pass.samples), pass.snapshot.scene.objects.len());
+    pub(super) fn tasks_to_find<'a>(
+        &'a mut self,
+        pass: Pass<'a>,
+        threads: usize,
+    ) -> impl Iterator<Item = CandidateTask<'a>> {
+        let grid = RegionGrid::new(pass.view, pass.samples);
+        let objects = pass.snapshot.scene.objects.len();
         let runs = (objects / LEAST_OBJECTS_PER_RUN).clamp(1, threads);
         (self.grid, self.entries) = (grid, AtomicUsize::new(0));
         self.runs.resize_with(runs, Candidates::default);
         let start = move |run: usize| (objects as u64 * run as u64 / runs as u64) as usize;
         let entries = &self.entries;
-        (0..).zip(&mut self.runs).map(move |(run, found)| Search {
+        (0..).zip(&mut self.runs).map(move |(run, found)| CandidateTask {
             pass,
             grid,
             objects: start(run)..start(run + 1),
@@ -94,47 +99,52 @@ pub(super) fn in_tiles(region: &Region) -> Rectangle {
 }
 
 impl Worker {
-    /// Bins and rasterizes a region, a wave at a time, leaving its finished tiles in the rasterizer.
+    /// Bins and rasterizes a region, a batch at a time, leaving its finished tiles in the rasterizer.
     pub(super) fn draw_region(
         &mut self,
         pass: &Pass,
-        sorted: &Sorted,
+        candidates: &CandidateLists,
         region: Region,
-        readers: impl Fn(usize) -> Readers,
+        receivers: impl Fn(TileIndex) -> ShadowReceivers,
     ) {
-        let Self { binner, rasterizer, shading, meter, overflowed } = self;
-        rasterizer.begin(region, readers);
-        if binner.begin(region, &sorted.runs).is_err() {
-            return *overflowed = true;
+        let Self { binner, rasterizer, shading, stopwatch, is_too_dense } = self;
+        rasterizer.begin(region, receivers);
+        if binner.begin(region, &candidates.runs).is_err() {
+            return *is_too_dense = true;
         }
         let no_lights = Lights::none(pass.view);
         let mut shader = TileShader::new(*pass, &no_lights, shading);
-        while binner.cull_wave(pass, &rasterizer.occluders(pass)) {
-            meter.lap(Stage::Culling);
-            binner.bin_wave(pass, &rasterizer.occluders(pass));
-            meter.lap(Stage::Setup);
-            rasterizer.draw(pass, binner.bins(), binner.roster(), &mut TimedAlphaTest { shader: &mut shader, meter });
-            meter.lap(Stage::Rasterizing);
+        while binner.cull_batch(pass, &rasterizer.occluders(pass)) {
+            stopwatch.lap(Stage::Culling);
+            binner.bin_batch(pass, &rasterizer.occluders(pass));
+            stopwatch.lap(Stage::Setup);
+            rasterizer.draw(
+                pass,
+                binner.bins(),
+                binner.primitive_table(),
+                &mut TimedAlphaTest { shader: &mut shader, stopwatch },
+            );
+            stopwatch.lap(Stage::Rasterizing);
             if !binner.is_finished() {
-                rasterizer.update_occlusion(pass);
+                rasterizer.update_hi_z(pass);
             }
         }
-        meter.counts.geometry += binner.counts();
-        meter.counts.raster += rasterizer.counts();
-        meter.lap(Stage::Culling);
+        stopwatch.counts.geometry += binner.counts();
+        stopwatch.counts.raster += rasterizer.counts();
+        stopwatch.lap(Stage::Culling);
     }
 }
 
-/// Finding holes is shading, though it happens inside the rasterizer.
+/// Counts the alpha test's time as shading, though the rasterizer calls it.
 struct TimedAlphaTest<'a, 'b> {
     shader: &'a mut TileShader<'b>,
-    meter: &'a mut Meter,
+    stopwatch: &'a mut Stopwatch,
 }
 
 impl AlphaTest for TimedAlphaTest<'_, '_> {
-    fn punch_holes(&mut self, pass: &Pass, probes: &mut [Probe]) {
-        self.meter.lap(Stage::Rasterizing);
-        self.shader.punch_holes(pass, probes);
-        self.meter.lap(Stage::Shading);
+    fn discard(&mut self, pass: &Pass, queries: &mut [AlphaQuery]) {
+        self.stopwatch.lap(Stage::Rasterizing);
+        self.shader.discard(pass, queries);
+        self.stopwatch.lap(Stage::Shading);
     }
 }

@@ -18,13 +18,11 @@
 //! # Ok::<(), rastile_renderer::Error>(())
 //! ```
 
-mod meter;
 mod stages;
 
 use std::{cmp::Reverse, collections::BinaryHeap, ops::AddAssign, time::Duration};
 
 use glam::UVec2;
-pub(crate) use meter::{Meter, Recorder};
 pub use rastile_binning::GeometryCounts;
 pub use rastile_raster::RasterCounts;
 pub use rastile_shading::ShadingCounts;
@@ -98,7 +96,7 @@ pub struct TileCost {
     pub thread: usize,
 }
 
-/// The cost at the top of a heat map's scale. It leaves out the dearest hundredth of the tiles, where the system may have
+/// The cost at the top of a heat map's scale. It leaves out the costliest hundredth of the tiles, where the system may have
 /// interrupted a thread.
 pub fn hottest_cost(tile_costs: impl IntoIterator<Item = Duration>) -> Duration {
     const TILES_FOR_EACH_LEFT_OUT: usize = 100;

@@ -13,9 +13,9 @@ pub enum Stage {
     Culling,
     /// From vertices to filled bins.
     Setup,
-    /// Coverage, depth tests, and listing what is visible.
+    /// Coverage, depth tests, and compacting the visibility buffer.
     Rasterizing,
-    /// Attributes, textures, lights, shadow look-ups, blending and encoding; and the search for holes.
+    /// Attributes, textures, lights, shadow look-ups, blending and encoding; and the alpha test.
     Shading,
     /// Writing tiles to the picture or to a shadow map.
     Output,

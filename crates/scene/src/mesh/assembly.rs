@@ -7,10 +7,23 @@ use rastile_math::Bounds;
 use rayon::prelude::*;
 
 use super::{
-    Mesh, MeshBuilder, PackedVertex, Topology, VERTICES_PER_TASK, builder,
-    clusters::{Source, Welding},
-    least_alpha, star,
+    builder::{self, MeshBuilder, MeshError},
+    meshlets::{Primitives, Welding},
+    normals, star,
+    storage::{Mesh, least_alpha},
+    vertex::{PackedVertex, Topology, VERTICES_PER_TASK},
 };
+
+impl MeshBuilder {
+    /// Checks the attributes, adds missing normals, and cuts the mesh into meshlets, in parallel.
+    pub fn build(mut self) -> Result<Mesh, MeshError> {
+        self.check()?;
+        if self.topology == Topology::Triangles {
+            normals::complete(&mut self);
+        }
+        Ok(Mesh::with_meshlets(self, Welding::ByPosition).0)
+    }
+}
 
 impl Mesh {
     /// A builder with this mesh's vertices, and no indices yet.
@@ -28,24 +41,20 @@ impl Mesh {
     pub(super) fn rebuilt(&self, welding: Welding) -> Mesh {
         let indices: Vec<u32> = self.primitives().flatten().copied().collect();
         let builder =
-            self.attributes(self.topology).indices(indices).polygon_edges(self.polygon_edges().collect::<Vec<_>>());
-        Self::clustered(builder, welding).0
-    }
-
-    pub(super) fn from_checked(builder: MeshBuilder) -> Mesh {
-        Self::clustered(builder, Welding::ByPosition).0
+            self.attributes(self.topology()).indices(indices).polygon_edges(self.polygon_edges().collect::<Vec<_>>());
+        Self::with_meshlets(builder, welding).0
     }
 
     /// The mesh, and for each of its primitive slots the builder's primitive.
-    pub(super) fn clustered(builder: MeshBuilder, welding: Welding) -> (Mesh, Vec<u32>) {
+    pub(super) fn with_meshlets(builder: MeshBuilder, welding: Welding) -> (Mesh, Vec<u32>) {
         let (topology, positions) = (builder.topology, &builder.positions[..]);
         let primitive_count = builder.corner_count() / topology.corners();
         let vertex_at = |corner| builder.vertex_at(corner);
-        let mut clustered = Source { topology, welding, positions, primitive_count, vertex_at }.cluster();
+        let mut built = Primitives { topology, welding, positions, primitive_count, vertex_at }.build();
 
-        let mut corners = builder.corners_of(&clustered.order);
+        let mut corners = builder.corners_of(&built.order);
         let (used, numbers) = builder::number_by_first_use(&mut corners, positions.len());
-        clustered.position_sources.as_flattened_mut().iter_mut().for_each(|vertex| *vertex = numbers[*vertex as usize]);
+        built.position_sources.as_flattened_mut().iter_mut().for_each(|vertex| *vertex = numbers[*vertex as usize]);
 
         let pack = |&vertex: &u32| {
             let normal = builder
@@ -58,20 +67,16 @@ impl Mesh {
         let vertices: Vec<PackedVertex> = used.par_iter().with_min_len(VERTICES_PER_TASK).map(pack).collect();
         let [colors, extras, given_tangents] = [&builder.colors, &builder.extras, &builder.tangents]
             .map(|values| values.as_ref().map(|values| picked(values, &used)));
-        let edges_in_order = |edges: &Vec<u8>| {
-            clustered.order.iter().map(|&at| edges.get(at as usize).map_or(0, |&edges| edges)).collect()
-        };
-        let mesh = Mesh {
-            topology,
+        let edges_in_order =
+            |edges: &Vec<u8>| built.order.iter().map(|&at| edges.get(at as usize).map_or(0, |&edges| edges)).collect();
+        let mut mesh = Mesh {
             bounds: Bounds::around(vertices.iter().map(PackedVertex::position)),
             primitive_count,
-            is_star_shaped: false,
             polygon_edges: builder.polygon_edges.as_ref().map(edges_in_order),
-            clusters: clustered.clusters,
+            meshlets: built.meshlets,
             welding,
-            position_sources: clustered.position_sources,
+            position_sources: built.position_sources,
             corners,
-            edge_faces: Vec::new(),
             vertices,
             has_normals: builder.normals.is_some(),
             has_uvs: builder.uvs.is_some(),
@@ -83,7 +88,8 @@ impl Mesh {
             wireframe: OnceLock::new(),
             unwelded: OnceLock::new(),
         };
-        (Mesh { is_star_shaped: star::is_star_shaped(&mesh), ..mesh }, clustered.order)
+        mesh.meshlets.is_star_shaped = star::is_star_shaped(&mesh);
+        (mesh, built.order)
     }
 }
 

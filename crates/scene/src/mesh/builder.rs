@@ -1,11 +1,15 @@
-//! From a user's slices to a checked, clustered [`Mesh`].
+//! Collecting a user's slices, and checking that they make a mesh.
 
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::{Mesh, Topology, clusters::NO_PRIMITIVE, normals};
+use super::{
+    meshlets::NO_PRIMITIVE,
+    storage::Mesh,
+    vertex::{ALL_EDGES, Topology},
+};
 
-/// The most primitives in one mesh. Their numbers, with the gaps that clusters leave, must fit 32 bits.
+/// The most primitives in one mesh. Their numbers, with the gaps that meshlets leave, must fit 32 bits.
 const MAX_PRIMITIVES: usize = 1 << 28;
 
 const NO_VERTEX: u32 = u32::MAX;
@@ -71,9 +75,26 @@ pub struct MeshBuilder {
     pub(super) crease_angle: f32,
 }
 
+impl Mesh {
+    /// Starts a mesh of triangles.
+    pub fn triangles(positions: impl Into<Vec<Vec3>>) -> MeshBuilder {
+        MeshBuilder::new(Topology::Triangles, positions.into())
+    }
+
+    /// Starts a mesh of separate line segments.
+    pub fn lines(positions: impl Into<Vec<Vec3>>) -> MeshBuilder {
+        MeshBuilder::new(Topology::Lines, positions.into())
+    }
+
+    /// Starts a cloud of points.
+    pub fn points(positions: impl Into<Vec<Vec3>>) -> MeshBuilder {
+        MeshBuilder::new(Topology::Points, positions.into())
+    }
+}
+
 impl MeshBuilder {
     /// The value in [`polygon_edges`](Self::polygon_edges) of a triangle that is a whole polygon.
-    pub const ALL_EDGES: u8 = 0b111;
+    pub const ALL_EDGES: u8 = ALL_EDGES;
 
     pub(super) fn new(topology: Topology, positions: Vec<Vec3>) -> Self {
         Self {
@@ -134,15 +155,6 @@ impl MeshBuilder {
         Self { crease_angle: degrees, ..self }
     }
 
-    /// Checks the attributes, adds missing normals, and cuts the mesh into clusters, in parallel.
-    pub fn build(mut self) -> Result<Mesh, MeshError> {
-        self.check()?;
-        if self.topology == Topology::Triangles {
-            normals::complete(&mut self);
-        }
-        Ok(Mesh::from_checked(self))
-    }
-
     /// How many corners all the primitives have.
     pub(super) fn corner_count(&self) -> usize {
         self.indices.as_ref().map_or(self.positions.len(), Vec::len)
@@ -166,7 +178,7 @@ impl MeshBuilder {
         primitives.par_iter().with_min_len(PRIMITIVES_PER_TASK).map(corners).collect()
     }
 
-    fn check(&self) -> Result<(), MeshError> {
+    pub(super) fn check(&self) -> Result<(), MeshError> {
         let (vertices, corners, each) = (self.positions.len(), self.corner_count(), self.topology.corners());
         if corners % each != 0 {
             return Err(MeshError::PartialPrimitive { corners, each });
@@ -187,7 +199,7 @@ impl MeshBuilder {
     }
 }
 
-/// Renumbers vertices in the order of their first use, so that a cluster's lie together, and points gaps at the first.
+/// Renumbers vertices in the order of their first use, so that a meshlet's lie together, and points gaps at the first.
 /// Returns each new vertex's old number, and each old vertex's new one.
 pub(super) fn number_by_first_use(corners: &mut [[u32; 3]], vertex_count: usize) -> (Vec<u32>, Vec<u32>) {
     // Whether a vertex is new cannot be predicted, so each is written down and only a new one moves the count on.

@@ -3,6 +3,8 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
+use super::vertex::position_key;
+
 /// Vertices that are worth a thread of their own when each takes a few nanoseconds.
 const VERTICES_PER_TASK: usize = 1 << 14;
 
@@ -10,7 +12,7 @@ const VERTICES_PER_TASK: usize = 1 << 14;
 ///
 /// Sorting a hash and a number as one integer is several times faster than sorting whole positions.
 pub(super) fn first_at_same_position(positions: &[Vec3]) -> Vec<u32> {
-    let key = |vertex: u32| super::position_key(positions[vertex as usize]);
+    let key = |vertex: u32| position_key(positions[vertex as usize]);
     let mix = |hash: u64, word: u32| (hash.rotate_left(29) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let hash_and_vertex =
         |vertex: u32| key(vertex).into_iter().fold(0, mix) >> u32::BITS << u32::BITS | u64::from(vertex);

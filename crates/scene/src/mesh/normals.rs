@@ -10,7 +10,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::{
-    MeshBuilder,
+    builder::MeshBuilder,
     fans::{Fans, first_at_same_position},
 };
 
@@ -35,12 +35,12 @@ pub(super) fn complete(mesh: &mut MeshBuilder) {
     }
     let (fans, surface) = (Fans::new(&indices, &firsts), Surface::new(mesh, &indices));
     let of_task = |first: usize| {
-        let (mut found, mut scratch) = (Found::default(), Scratch::default());
+        let (mut found, mut scratch) = (FanNormals::default(), Scratch::default());
         (first..vertex_count.min(first + FANS_PER_TASK))
             .for_each(|fan| surface.find(fans.get(fan), &mut scratch, &mut found));
         found
     };
-    let found: Vec<Found> = (0..vertex_count).into_par_iter().step_by(FANS_PER_TASK).map(of_task).collect();
+    let found: Vec<FanNormals> = (0..vertex_count).into_par_iter().step_by(FANS_PER_TASK).map(of_task).collect();
     drop((fans, firsts));
     mesh.normals.get_or_insert_with(|| vec![Vec3::ZERO; vertex_count]);
     found.into_iter().for_each(|found| found.apply(mesh, &mut indices));
@@ -49,7 +49,7 @@ pub(super) fn complete(mesh: &mut MeshBuilder) {
 
 /// The normals of some fans.
 #[derive(Default)]
-struct Found {
+struct FanNormals {
     /// Vertices, and the normal that each takes.
     normals: Vec<(u32, Vec3)>,
     /// Vertices that are needed again with another normal.
@@ -58,7 +58,7 @@ struct Found {
     moved_corners: Vec<(u32, u32)>,
 }
 
-impl Found {
+impl FanNormals {
     fn apply(self, mesh: &mut MeshBuilder, indices: &mut [u32]) {
         fn append<T: Copy>(values: &mut Vec<T>, copies: &[(u32, Vec3)]) {
             copies.iter().for_each(|&(vertex, _)| values.push(values[vertex as usize]));
@@ -131,7 +131,7 @@ impl<'a> Surface<'a> {
         }
     }
 
-    fn find(&self, fan: &[u32], Scratch { corners, neighbours }: &mut Scratch, found: &mut Found) {
+    fn find(&self, fan: &[u32], Scratch { corners, neighbours }: &mut Scratch, found: &mut FanNormals) {
         corners.clear();
         if fan.is_empty() {
             return;

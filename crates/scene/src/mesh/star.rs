@@ -6,14 +6,17 @@
 
 use glam::Vec3;
 
-use super::{Mesh, Topology, position_key};
+use super::{
+    storage::Mesh,
+    vertex::{Topology, position_key},
+};
 
 /// Whether a mesh is closed, and all its faces turn away from the centre of its box.
 pub(super) fn is_star_shaped(mesh: &Mesh) -> bool {
     let center = mesh.bounds.center().as_dvec3();
     // Each side adds its own hash and subtracts its reverse's, so the sum is zero when all sides are paired.
     let mut unpaired: u64 = 0;
-    mesh.topology == Topology::Triangles
+    mesh.topology() == Topology::Triangles
         && mesh.slots().all(|slot| {
             let corners = mesh.corners[slot].map(|vertex| mesh.vertices[vertex as usize].position());
             let [a, b, c] = corners.map(point_hash);

@@ -2,14 +2,14 @@
 
 use glam::{Vec3, Vec4};
 
-use super::{Mesh, Topology};
+use super::vertex::PackedVertex;
 
 /// For each vertex: the mean direction of rising u over its faces, made perpendicular to the normal, and the sign
 /// that turns normal × tangent towards rising v.
-pub(super) fn generate(mesh: &Mesh) -> Vec<Vec4> {
-    let mut rising = vec![[Vec3::ZERO; 2]; mesh.vertices.len()];
-    for corners in mesh.primitives().filter(|_| mesh.topology == Topology::Triangles) {
-        let [a, b, c] = [0, 1, 2].map(|corner| mesh.vertices[corners[corner] as usize]);
+pub(super) fn generate<'a>(vertices: &[PackedVertex], primitives: impl Iterator<Item = &'a [u32]>) -> Vec<Vec4> {
+    let mut rising = vec![[Vec3::ZERO; 2]; vertices.len()];
+    for corners in primitives.filter(|corners| corners.len() == 3) {
+        let [a, b, c] = [0, 1, 2].map(|corner| vertices[corners[corner] as usize]);
         let sides = [b.position() - a.position(), c.position() - a.position()].map(Vec3::as_dvec3);
         let steps = [b.uv() - a.uv(), c.uv() - a.uv()].map(|step| step.as_dvec2());
         let uv_area = steps[0].perp_dot(steps[1]);
@@ -20,7 +20,7 @@ pub(super) fn generate(mesh: &Mesh) -> Vec<Vec4> {
             rising[vertex as usize][1] += along_v.as_vec3();
         }
     }
-    let tangents = mesh.vertices.iter().zip(rising).map(|(vertex, [along_u, along_v])| {
+    let tangents = vertices.iter().zip(rising).map(|(vertex, [along_u, along_v])| {
         let normal = vertex.normal().normalize_or(Vec3::Y);
         let tangent = along_u.reject_from_normalized(normal).normalize_or(normal.any_orthonormal_vector());
         tangent.extend(if normal.cross(tangent).dot(along_v) < 0.0 { -1.0 } else { 1.0 })

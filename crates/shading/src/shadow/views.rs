@@ -10,7 +10,8 @@ const WIDENING_TEXELS: f32 = 8.0;
 /// The planes lie this share of the scene's size beyond it.
 const DEPTH_MARGIN: f32 = 0.01;
 
-pub(super) fn of(light: &Light, size: u32, scene: Bounds) -> Vec<View> {
+/// The views of a light's maps, of `size` texels a side, in a scene that has this bounding box.
+pub fn shadow_views(light: &Light, size: u32, scene: Bounds) -> Vec<View> {
     let scene = if scene.radius().is_normal() { scene } else { Bounds::around([Vec3::NEG_ONE, Vec3::ONE]) };
     let direction = light.direction().unwrap_or(Vec3::NEG_Y);
     match light.kind {

@@ -6,7 +6,7 @@ use rastile::{
     glam::{Mat3, Mat4, UVec2, Vec3},
 };
 
-use super::{Gl, Target, VertexArray};
+use super::{Gl, Program, Target, VertexArray};
 
 pub(crate) enum Call {
     /// Binds the whole of a target, and clears it to this colour.
@@ -45,6 +45,17 @@ pub(crate) enum Value {
     Vectors(Vec<Vec3>),
     Linear(Mat3),
     Matrices(Vec<Mat4>),
+}
+
+impl Program {
+    pub(crate) fn binding(&self) -> Call {
+        Call::Program(self.handle)
+    }
+
+    /// The call that sets a uniform, if the program reads it.
+    pub(crate) fn setting(&self, name: &str, value: Value) -> Option<Call> {
+        Some(Call::Uniform(*self.uniforms.get(name)?, value))
+    }
 }
 
 impl Gl {

@@ -9,7 +9,7 @@ use rastile::{
     glam::{IVec2, UVec2},
 };
 
-use super::{Call, Gl, Value};
+use super::Gl;
 
 /// From `EXT_texture_sRGB_decode`.
 const TEXTURE_SRGB_DECODE: u32 = 0x8A48;
@@ -17,20 +17,9 @@ const DECODE: u32 = 0x8A49;
 const SKIP_DECODE: u32 = 0x8A4A;
 
 pub(crate) struct Program {
-    handle: glow::Program,
+    pub(super) handle: glow::Program,
     /// Those that the shaders read.
-    uniforms: HashMap<String, glow::UniformLocation>,
-}
-
-impl Program {
-    pub(crate) fn binding(&self) -> Call {
-        Call::Program(self.handle)
-    }
-
-    /// The call that sets a uniform, if the program reads it.
-    pub(crate) fn setting(&self, name: &str, value: Value) -> Option<Call> {
-        Some(Call::Uniform(*self.uniforms.get(name)?, value))
-    }
+    pub(super) uniforms: HashMap<String, glow::UniformLocation>,
 }
 
 /// One attribute of every vertex, of which the first `width` numbers count.

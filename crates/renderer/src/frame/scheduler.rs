@@ -1,0 +1,102 @@
+//! The threads' working memory, and how a phase's tasks are handed out: by work stealing.
+//!
+//! Tasks are dealt out in turn to a lock-free queue for each thread, so a thread meets much the same memory in every
+//! frame. Rayon runs one job for each thread, which empties its own queue and then steals from the others. With the
+//! heaviest tasks first, or all of them short, the threads finish nearly together. Splitting a range in halves, as rayon's
+//! own iterators do, does not achieve that.
+
+use crossbeam::{queue::ArrayQueue, utils::CachePadded};
+use glam::UVec2;
+use rastile_binning::Binner;
+use rastile_raster::Rasterizer;
+use rastile_shading::ShadingMemory;
+use rayon::prelude::*;
+
+use super::spin_wait::SpinWait;
+use crate::{
+    Error,
+    profile::{PhaseKind, Profile},
+    stopwatch::{Recorder, Stopwatch},
+};
+
+/// What one thread works with.
+#[derive(Default)]
+pub(crate) struct Worker {
+    pub(super) binner: Binner,
+    pub(super) rasterizer: Rasterizer,
+    pub(super) shading: ShadingMemory,
+    pub(super) stopwatch: Stopwatch,
+    /// Set if a task met more than could be drawn.
+    pub(super) is_too_dense: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Scheduler {
+    /// Each is made by the first thread that needs it, so that its memory is near that thread.
+    workers: Vec<CachePadded<Option<Box<Worker>>>>,
+    planned_threads: usize,
+    recorder: Option<Recorder>,
+    profile: Option<Profile>,
+}
+
+impl Scheduler {
+    pub(crate) fn begin_frame(&mut self, threads: usize, planned_threads: usize, is_profiling: bool) {
+        self.workers.resize_with(threads, Default::default);
+        self.planned_threads = planned_threads;
+        self.recorder = is_profiling.then(|| Recorder::start(threads));
+    }
+
+    pub(crate) fn end_frame(&mut self, size: UVec2) {
+        self.profile = self.recorder.take().map(|recorder| recorder.finish(size));
+    }
+
+    pub(crate) fn profile(&self) -> Option<&Profile> {
+        self.profile.as_ref()
+    }
+
+    /// How many threads the work should be split for.
+    pub(super) fn planned_threads(&self) -> usize {
+        self.planned_threads
+    }
+
+    /// Fails if any task since the last call met more than could be drawn.
+    pub(super) fn check_density(&mut self) -> Result<(), Error> {
+        let workers = self.workers.iter_mut().filter_map(|worker| worker.as_mut());
+        let is_too_dense = workers.fold(false, |any, worker| std::mem::take(&mut worker.is_too_dense) | any);
+        if is_too_dense { Err(Error::TooDense) } else { Ok(()) }
+    }
+
+    /// Starts `tasks` in order, and returns when all are done.
+    pub(super) fn run<T: Send>(&mut self, kind: PhaseKind, tasks: Vec<T>, work: impl Fn(&mut Worker, T) + Sync) {
+        if tasks.is_empty() {
+            return;
+        }
+        let busy_workers = self.workers.len().min(tasks.len());
+        let queues: Vec<_> = (0..busy_workers).map(|_| ArrayQueue::new(tasks.len().div_ceil(busy_workers))).collect();
+        for (task, queue) in tasks.into_iter().zip(queues.iter().cycle()) {
+            queue.force_push(task);
+        }
+        let frame_start = self.recorder.as_mut().map(Recorder::begin_phase);
+        let drain = |worker: &mut CachePadded<Option<Box<Worker>>>| {
+            let worker = worker.get_or_insert_default();
+            let (before, from_own) = queues.split_at(rayon::current_thread_index().unwrap_or(0) % busy_workers);
+            for task in from_own.iter().chain(before).flat_map(|queue| std::iter::from_fn(|| queue.pop())) {
+                worker.stopwatch.begin_task(frame_start);
+                work(worker, task);
+                worker.stopwatch.end_task();
+            }
+        };
+        match &mut self.workers[..busy_workers] {
+            [alone] => drain(alone),
+            workers => {
+                let spin_wait = SpinWait::default();
+                workers.par_iter_mut().with_max_len(1).for_each(|worker| spin_wait.work_then_wait(|| drain(worker)));
+                SpinWait::await_next_phase(workers.len() - 1);
+            }
+        }
+        if let Some(recorder) = &mut self.recorder {
+            let stopwatches = self.workers.iter_mut().map(|worker| worker.as_mut().map(|worker| &mut worker.stopwatch));
+            recorder.end_phase(kind, stopwatches);
+        }
+    }
+}

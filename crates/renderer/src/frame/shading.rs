@@ -1,0 +1,110 @@
+//! The last phase: from what each tile shows to its part of the picture.
+
+use glam::UVec2;
+use rastile_binning::Pass;
+use rastile_math::grid::TILE_SIZE;
+use rastile_raster::VisibleTile;
+use rastile_shading::{ChannelOrder, Lights, SurfacePoint, TileShader};
+
+use super::{
+    scheduler::Scheduler,
+    split::{Rectangle, split_rows},
+};
+use crate::{
+    Geometry,
+    profile::{PhaseKind, Stage},
+};
+
+/// A thread's share of the picture is cut into at least this many spans, so that the last to finish is short. Longer
+/// spans reuse more set-up from tile to tile, and write longer runs of memory.
+const SPANS_PER_THREAD: u32 = 16;
+/// A span's tiles wait in the core's own cache until they are written.
+const MOST_TILES_IN_SPAN: u32 = 64;
+
+/// Runs of tiles along a row, in pixels, which together cover the picture.
+fn spans(camera: &Pass, threads: usize) -> Vec<Rectangle> {
+    let (size, tiles) = (camera.view.size, camera.view.tiles());
+    let per_row = if threads > 1 { (SPANS_PER_THREAD * threads as u32).div_ceil(tiles.y) } else { 1 };
+    let span = UVec2::new(tiles.x.div_ceil(per_row.max(tiles.x.div_ceil(MOST_TILES_IN_SPAN))), 1) * TILE_SIZE as u32;
+    let rows = (0..size.y).step_by(span.y as usize);
+    let origins = rows.flat_map(|y| (0..size.x).step_by(span.x as usize).map(move |x| UVec2::new(x, y)));
+    origins.map(|origin| Rectangle { origin, size: span.min(size - origin) }).collect()
+}
+
+/// Each tile of a span: its first column in the span, its place on the screen, and what it shows.
+fn tiles_of<'a>(
+    span: &Rectangle,
+    camera: &Pass,
+    visible: &'a [VisibleTile],
+) -> impl Iterator<Item = (usize, UVec2, &'a VisibleTile)> + use<'a> {
+    let (origin, across) = (span.origin, camera.view.tiles().x);
+    (0..span.size.x).step_by(TILE_SIZE).map(move |column| {
+        let tile = (origin + UVec2::X * column) / TILE_SIZE as u32;
+        (column as usize, tile, &visible[(tile.y * across + tile.x) as usize])
+    })
+}
+
+pub(super) fn draw_color(
+    scheduler: &mut Scheduler,
+    camera: &Pass,
+    lights: &Lights,
+    visible: &[VisibleTile],
+    order: ChannelOrder,
+    pixels: &mut [[u8; 4]],
+) {
+    let spans = spans(camera, scheduler.planned_threads());
+    let tasks = spans.iter().zip(split_rows(pixels, camera.view.size.x as usize, &spans)).collect();
+    scheduler.run(PhaseKind::Shading, tasks, |worker, (span, mut rows)| {
+        let mut shader = TileShader::new(*camera, lights, &mut worker.shading);
+        let stopwatch = &mut worker.stopwatch;
+        shader.begin_color(order);
+        let tiles: Vec<_> = tiles_of(span, camera, visible).collect();
+        for run in tiles.chunk_by(|(.., one), (.., next)| one.is_empty() == next.is_empty()) {
+            let (column, _, first) = run[0];
+            if first.is_empty() {
+                run.iter().for_each(|&(_, tile, _)| stopwatch.lap_tile(Stage::Output, tile));
+                shader.write_background(&mut rows, column..(column + run.len() * TILE_SIZE).min(span.size.x as usize));
+            } else {
+                for (index, &(_, tile, visible)) in run.iter().enumerate() {
+                    if let Some((.., next)) = run.get(index + 1) {
+                        shader.prefetch_tile(next);
+                    }
+                    shader.shade_tile(tile, visible);
+                    stopwatch.lap_tile(Stage::Shading, tile);
+                }
+                shader.write_tiles(&mut rows, column);
+            }
+            stopwatch.lap(Stage::Output);
+        }
+        stopwatch.counts.shading += shader.counts();
+    });
+}
+
+pub(super) fn draw_geometry(scheduler: &mut Scheduler, camera: &Pass, visible: &[VisibleTile]) -> Geometry {
+    let (spans, width) = (spans(camera, scheduler.planned_threads()), camera.view.size.x as usize);
+    let mut geometry = Geometry::new(camera.view.size);
+    let no_lights = Lights::none(camera.view);
+    let rows = (split_rows(&mut geometry.depth, width, &spans).into_iter())
+        .zip(split_rows(&mut geometry.ids, width, &spans))
+        .zip(split_rows(&mut geometry.normals, width, &spans));
+    scheduler.run(
+        PhaseKind::Shading,
+        spans.iter().zip(rows).collect(),
+        |worker, (span, ((mut depth, mut ids), mut normals))| {
+            let mut shader = TileShader::new(*camera, &no_lights, &mut worker.shading);
+            let mut points = [[SurfacePoint::default(); TILE_SIZE]; TILE_SIZE];
+            for (column, tile, visible) in tiles_of(span, camera, visible).filter(|(.., visible)| !visible.is_empty()) {
+                shader.describe_tile(tile, visible, &mut points);
+                worker.stopwatch.lap_tile(Stage::Shading, tile);
+                for (y, points) in points[..span.size.y as usize].iter().enumerate() {
+                    for (x, point) in (column..span.size.x as usize).zip(points) {
+                        (depth[y][x], ids[y][x], normals[y][x]) = (point.depth, point.id, point.normal);
+                    }
+                }
+                worker.stopwatch.lap_tile(Stage::Output, tile);
+            }
+            worker.stopwatch.counts.shading += shader.counts();
+        },
+    );
+    geometry
+}

@@ -1,0 +1,174 @@
+//! A finished mesh, and the two layouts in which it is kept.
+
+use std::{fmt, sync::OnceLock};
+
+use glam::{Vec2, Vec3, Vec4};
+use rastile_math::{Bounds, simd::LANES};
+
+use super::{
+    meshlets::{Meshlets, Welding},
+    tangents,
+    vertex::{ALL_EDGES, PackedVertex, Topology},
+};
+
+/// Triangles, lines or points, ready to draw. A mesh never changes; share it with an `Arc`.
+///
+/// Building reorders primitives and vertices, and drops vertices that no primitive uses.
+///
+/// ```
+/// # use rastile_scene::Mesh;
+/// # use glam::Vec3;
+/// let square = Mesh::triangles([Vec3::ZERO, Vec3::X, Vec3::X + Vec3::Y, Vec3::Y]).indices([0, 1, 2, 0, 2, 3]).build()?;
+/// assert_eq!(square.primitive_count(), 2);
+/// # Ok::<(), rastile_scene::MeshError>(())
+/// ```
+#[derive(Clone)]
+pub struct Mesh {
+    pub(super) bounds: Bounds,
+    pub(super) primitive_count: usize,
+    pub(super) meshlets: Meshlets,
+    pub(super) welding: Welding,
+    pub(super) position_sources: Vec<[u32; LANES]>,
+    /// The vertices of each primitive slot. A line repeats its start, and a point itself.
+    pub(super) corners: Vec<[u32; 3]>,
+    pub(super) polygon_edges: Option<Vec<u8>>,
+    pub(super) vertices: Vec<PackedVertex>,
+    pub(super) has_normals: bool,
+    pub(super) has_uvs: bool,
+    pub(super) colors: Option<Vec<Vec4>>,
+    pub(super) least_alpha: f32,
+    pub(super) extras: Option<Vec<Vec4>>,
+    pub(super) given_tangents: Option<Vec<Vec4>>,
+    // Most meshes never need these, so each is made on first use.
+    pub(super) generated_tangents: OnceLock<Vec<Vec4>>,
+    pub(super) wireframe: OnceLock<Box<Mesh>>,
+    pub(super) unwelded: OnceLock<Box<Mesh>>,
+}
+
+impl Mesh {
+    /// What the mesh is made of.
+    #[inline]
+    pub fn topology(&self) -> Topology {
+        self.meshlets.topology
+    }
+
+    /// The box around the vertices.
+    #[inline]
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    /// How many triangles, lines or points there are.
+    #[inline]
+    pub fn primitive_count(&self) -> usize {
+        self.primitive_count
+    }
+
+    /// Each primitive's three, two or one vertex indices.
+    pub fn primitives(&self) -> impl Iterator<Item = &[u32]> {
+        self.slots().map(|slot| &self.corners[slot][..self.topology().corners()])
+    }
+
+    /// For each of [`primitives`](Self::primitives), its [`MeshBuilder::polygon_edges`](crate::MeshBuilder::polygon_edges).
+    pub fn polygon_edges(&self) -> impl Iterator<Item = u8> {
+        self.slots().map(|slot| self.polygon_edges.as_ref().map_or(ALL_EDGES, |edges| edges[slot]))
+    }
+
+    /// Each vertex's position.
+    pub fn positions(&self) -> impl ExactSizeIterator<Item = Vec3> {
+        self.vertices.iter().map(PackedVertex::position)
+    }
+
+    /// Each vertex's unit normal. Triangles always have them.
+    pub fn normals(&self) -> Option<impl ExactSizeIterator<Item = Vec3>> {
+        self.has_normals.then(|| self.vertices.iter().map(PackedVertex::normal))
+    }
+
+    /// Each vertex's texture coordinates.
+    pub fn uvs(&self) -> Option<impl ExactSizeIterator<Item = Vec2>> {
+        self.has_uvs.then(|| self.vertices.iter().map(PackedVertex::uv))
+    }
+
+    /// Each vertex's linear colour and alpha.
+    #[inline]
+    pub fn colors(&self) -> Option<&[Vec4]> {
+        self.colors.as_deref()
+    }
+
+    /// Each vertex's [`MeshBuilder::extras`](crate::MeshBuilder::extras).
+    #[inline]
+    pub fn extras(&self) -> Option<&[Vec4]> {
+        self.extras.as_deref()
+    }
+
+    /// Each vertex's [`MeshBuilder::tangents`](crate::MeshBuilder::tangents), as given or as generated.
+    #[inline]
+    pub fn tangents(&self) -> &[Vec4] {
+        let generate = || tangents::generate(&self.vertices, self.primitives());
+        self.given_tangents.as_ref().unwrap_or_else(|| self.generated_tangents.get_or_init(generate))
+    }
+
+    #[inline]
+    pub(crate) fn least_alpha(&self) -> f32 {
+        self.least_alpha
+    }
+
+    #[inline]
+    pub(crate) fn has_normals(&self) -> bool {
+        self.has_normals
+    }
+
+    /// The greatest dot product of a position with `direction`. Any value may be returned if it is under `to_beat`.
+    pub(crate) fn support(&self, direction: Vec3, to_beat: f32) -> f32 {
+        let may_beat =
+            |bounds: Bounds, best: f32| bounds.center().dot(direction) + bounds.half_size().dot(direction.abs()) > best;
+        let mut best = to_beat;
+        for (index, meshlet) in self.meshlets.list.iter().enumerate().filter(|_| may_beat(self.bounds, to_beat)) {
+            if may_beat(self.meshlets.meshlet_boxes[index / LANES].get(index % LANES), best) {
+                best = self.meshlets.points_of(meshlet).fold(best, |best, point| best.max(point.dot(direction)));
+            }
+        }
+        best
+    }
+
+    /// The primitive slots that hold a primitive.
+    pub(super) fn slots(&self) -> impl Iterator<Item = usize> {
+        self.meshlets.list.iter().flat_map(|meshlet| meshlet.primitives.start as usize..meshlet.primitives.end as usize)
+    }
+}
+
+impl Meshlets {
+    /// The layout of a mesh that the geometry stage reads.
+    #[inline]
+    pub fn of(mesh: &Mesh) -> &Self {
+        &mesh.meshlets
+    }
+}
+
+impl PackedVertex {
+    /// The layout of a mesh that shading reads: the vertex indices of each primitive slot, and the vertices.
+    #[inline]
+    pub fn of(mesh: &Mesh) -> (&[[u32; 3]], &[Self]) {
+        (&mesh.corners, &mesh.vertices)
+    }
+}
+
+impl fmt::Debug for Mesh {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "Mesh({} {:?})", self.primitive_count, self.topology())
+    }
+}
+
+/// Like `OnceLock::get_or_init`, but `make` runs outside the lock. It uses rayon, so its thread may pick up a task that
+/// asks for the same cell, which would deadlock.
+#[inline]
+pub(super) fn made_once(cell: &OnceLock<Box<Mesh>>, make: impl FnOnce() -> Mesh) -> &Mesh {
+    cell.get().unwrap_or_else(|| {
+        let mesh = Box::new(make());
+        cell.get_or_init(|| mesh)
+    })
+}
+
+pub(super) fn least_alpha(colors: &[Vec4]) -> f32 {
+    colors.iter().fold(1.0, |least, color| color.w.min(least))
+}

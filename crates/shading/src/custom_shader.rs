@@ -1,0 +1,97 @@
+//! Users' fragment stages. Their inputs come from the same kernels as the built-in materials', turned to the world.
+
+use fearless_simd_macros::simd;
+use rastile_math::simd::*;
+use rastile_scene::{prepared::IncidentLanes, shader::SharedShader};
+
+use crate::{
+    attributes::planes::Attributes,
+    context::{Context, Workspace},
+    lighting::view_light::Emitter,
+    packet::Packet,
+    state::TextureSlot,
+};
+
+impl Context<'_> {
+    #[simd]
+    #[inline(never)]
+    pub(crate) fn run_shader<S: Simd>(
+        &self,
+        simd: S,
+        shader: &SharedShader,
+        packets: &mut [Packet],
+        workspace: &mut Workspace,
+    ) {
+        let light_count = if shader.needs().lights { self.lights.list.len() } else { 0 };
+        let is_clear_when_lit = shader.needs().only_in_shadow && light_count > 0;
+        workspace.custom.lights.resize(light_count, IncidentLanes::default());
+        for (index, packet) in packets.iter_mut().enumerate() {
+            if is_clear_when_lit && self.is_fully_lit(simd, workspace, index) {
+                packet.color = Default::default();
+                continue;
+            }
+            self.find_view_direction(simd, packet);
+            self.describe_surface(simd, index, packet, workspace);
+            self.describe_lights(simd, index, packet, workspace);
+            packet.kept = workspace.custom.shade(shader, &mut packet.color);
+            packet.color[3] = packet.color[3].load(simd).within(0.0, 1.0).into();
+        }
+    }
+
+    #[inline(always)]
+    fn is_fully_lit<S: Simd>(&self, simd: S, workspace: &Workspace, packet: usize) -> bool {
+        let mut least = floats(simd, 1.0);
+        for shadow in 0..self.shadow_states.len() {
+            least = least.min(self.shadow_factor(simd, workspace, Some(shadow), packet));
+        }
+        least.simd_eq(1.0).all_true()
+    }
+
+    #[inline(always)]
+    fn describe_surface<S: Simd>(&self, simd: S, index: usize, packet: &Packet, workspace: &mut Workspace) {
+        let (view, material) = (self.lights.view, self.state.material);
+        self.albedo(simd, workspace, index, packet).store(&mut workspace.custom.albedo);
+        self.mapped(simd, workspace, TextureSlot::Specular, material.specular, index)
+            .store(&mut workspace.custom.gloss);
+        self.mapped(simd, workspace, TextureSlot::Emissive, material.emissive, index)
+            .store(&mut workspace.custom.emission);
+        workspace.custom.alpha = (self.surface_alpha(simd, workspace, index, packet) * material.opacity).into();
+
+        let fragments = &mut workspace.custom;
+        let offset = Vec3s::load(simd, &packet.position).rotate_inverse(&view.rotation);
+        Vec3s::splat(simd, view.eye).add_scaled(offset, floats(simd, view.unit)).store(&mut fragments.position);
+        Vec3s::load(simd, &packet.normal).rotate_inverse(&view.rotation).store(&mut fragments.normal);
+        Vec3s::load(simd, &packet.to_eye).rotate_inverse(&view.rotation).store(&mut fragments.to_eye);
+        for axis in 0..2 {
+            let pixel = packet.pixels.ray[axis].load(simd).fma(view.lens.focal[axis], view.lens.center[axis]);
+            fragments.pixel[axis].store(pixel.floor() + 0.5);
+        }
+        let [u, v, _, _] = self.interpolated(simd, Attributes::PlainUv, packet);
+        fragments.uv = [u.into(), v.into()];
+        let [x, y, z, w] = if self.state.has_extras {
+            self.interpolated(simd, Attributes::Extras, packet)
+        } else {
+            [floats(simd, 0.0); 4]
+        };
+        fragments.extras = [x.into(), y.into(), z.into(), w.into()];
+    }
+
+    #[inline(always)]
+    fn describe_lights<S: Simd>(&self, simd: S, index: usize, packet: &Packet, workspace: &mut Workspace) {
+        for (number, light) in self.lights.list[..workspace.custom.lights.len()].iter().enumerate() {
+            let (direction, attenuation) = match &light.source {
+                Emitter::Directional(direction) => (Vec3s::splat(simd, *direction), floats(simd, 1.0)),
+                Emitter::Positional(source) => {
+                    let to_light = source.seen_from(simd, packet);
+                    let arrival = source.arrive(to_light);
+                    (to_light * arrival.over_distance, arrival.attenuation)
+                }
+            };
+            let lit = self.shadow_factor(simd, workspace, light.shadow, index);
+            let incident = &mut workspace.custom.lights[number];
+            direction.rotate_inverse(&self.lights.view.rotation).store(&mut incident.direction);
+            (Vec3s::splat(simd, light.color) * attenuation).store(&mut incident.color);
+            incident.lit.store(lit);
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! The light that arrives at a surface, and how much of it goes on to the eye.
+
+pub(crate) mod accumulate;
+pub(crate) mod lights;
+pub(crate) mod specular;
+pub(crate) mod view_light;

@@ -1,0 +1,4 @@
+//! From shaded packets to the picture's bytes.
+
+pub(crate) mod color_buffer;
+pub(crate) mod finished_tiles;

@@ -1,0 +1,66 @@
+//! Running the alpha test for the rasterizer.
+
+use fearless_simd_macros::simd;
+use rastile_binning::Pass;
+use rastile_math::simd::*;
+use rastile_raster::{AlphaQuery, AlphaTest, FullBlock};
+use rastile_scene::prepared::PrimitiveId;
+
+use crate::{
+    attributes::planes::MOST_PRIMITIVES,
+    context::Context,
+    packet::BATCH,
+    state::ShadingPass,
+    tile_shader::{LayerSetup, Scratch, TileShader},
+};
+
+impl AlphaTest for TileShader<'_> {
+    fn discard(&mut self, pass: &Pass, queries: &mut [AlphaQuery]) {
+        for queries in queries.chunk_by_mut(|one, other| one.primitive.part == other.primitive.part) {
+            if pass.snapshot.is_alpha_tested(&pass.snapshot.draw(queries[0].primitive.part)) {
+                for queries in queries.chunks_mut(MOST_PRIMITIVES) {
+                    dispatch!(pass.simd, simd => self.test_part(simd, queries));
+                }
+            }
+        }
+    }
+}
+
+impl TileShader<'_> {
+    #[simd]
+    #[inline(never)]
+    fn test_part<S: Simd>(&mut self, simd: S, queries: &mut [AlphaQuery]) {
+        /// The blocks of 16 small triangles come interleaved, so a primitive is looked for this far back.
+        const LOOK_BACK: usize = LANES;
+        let mut primitives: Vec<PrimitiveId> = Vec::with_capacity(queries.len());
+        let number = |query: &AlphaQuery| {
+            let back = primitives.iter().rev().take(LOOK_BACK).position(|known| known.slot == query.primitive.slot);
+            primitives.extend(back.is_none().then_some(query.primitive));
+            (primitives.len() - 1 - back.unwrap_or(0)) as u16
+        };
+        let numbers: Vec<u16> = queries.iter().map(number).collect();
+        self.set_up(simd, 0, &primitives, ShadingPass::AlphaTest);
+
+        let LayerSetup { groups, planes, .. } = &self.setups[0];
+        let Scratch { packets, workspace, .. } = &mut *self.memory;
+        let (lens, rays) = (&self.pass.view.lens, self.lights.rays);
+        let context = Context {
+            state: &groups.states[0],
+            planes,
+            lights: self.lights,
+            shadow_states: &[],
+            terms: &[],
+            distances: [lens.near, lens.far],
+            gap: None,
+        };
+        for (queries, numbers) in queries.chunks_mut(BATCH).zip(numbers.chunks(BATCH)) {
+            for ((query, &number), packet) in queries.iter().zip(numbers).zip(packets.iter_mut()) {
+                rays.block(simd, query.corner, FullBlock { block: 0, primitive: number }, &mut packet.pixels);
+            }
+            context.shade(simd, &mut packets[..queries.len()], workspace);
+            for (query, packet) in queries.iter_mut().zip(packets.iter()) {
+                query.lanes &= packet.kept;
+            }
+        }
+    }
+}

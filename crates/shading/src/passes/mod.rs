@@ -1,0 +1,5 @@
+//! The three uses of shading.
+
+mod alpha_test;
+mod color;
+pub(crate) mod geometry;

@@ -1,0 +1,95 @@
+//! One shadow map, with its view and what it must hold in this frame.
+
+use glam::{Mat4, Vec3};
+use rastile_math::View;
+use rastile_raster::{ShadowMap, ShadowReceivers};
+
+/// The normal-offset bias (Holbert 2011): a look-up is moved this many texels along the surface's normal. With the
+/// map's own slope-scaled bias, that keeps a surface from shadowing itself ("acne").
+pub(super) const NORMAL_OFFSET_TEXELS: f32 = 1.5;
+/// A look-up also counts as this many 16-bit steps nearer than its point, which covers the rounding of both depths.
+pub(super) const BIAS_STEPS: i32 = 1;
+
+/// What a shadow does to a whole tile of the camera.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TileShadowState {
+    Lit,
+    Shadowed,
+    /// Each pixel must be looked up.
+    Partial,
+}
+
+/// The part of a map that one depth range of one of the camera's tiles may look up.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Footprint {
+    /// The range of the map's tiles along x, and along y. It is empty if the map is not looked up.
+    pub(super) tiles: [[u16; 2]; 2],
+    /// The least and greatest 16-bit depth that is looked up.
+    pub(super) depths: [i32; 2],
+    /// Whether it reaches past the map's edge, where all is lit.
+    pub(super) overhangs: bool,
+}
+
+impl Footprint {
+    /// The numbers of its tiles in each row of the map.
+    pub(super) fn rows(&self, tiles_across: usize) -> impl Iterator<Item = std::ops::Range<usize>> + use<> {
+        let [[left, right], [top, bottom]] = self.tiles.map(|span| span.map(usize::from));
+        (top..bottom).map(move |y| y * tiles_across + left..y * tiles_across + right)
+    }
+
+    /// Compares the footprint's depths with the range of each tile under it. `None` if the map is not looked up.
+    #[inline]
+    pub(super) fn state(&self, map: &ShadowMap) -> Option<TileShadowState> {
+        let [least, greatest] = self.depths.map(|depth| depth + BIAS_STEPS);
+        let (mut lit, mut shadowed) = (true, !self.overhangs);
+        for tile in self.rows(map.tiles_across()).flat_map(|row| &map.tiles()[row]) {
+            lit &= least >= i32::from(tile.nearest);
+            shadowed &= greatest < i32::from(tile.farthest);
+            if !lit && !shadowed {
+                return Some(TileShadowState::Partial);
+            }
+        }
+        (self.tiles[1][0] < self.tiles[1][1]).then_some(if lit {
+            TileShadowState::Lit
+        } else {
+            TileShadowState::Shadowed
+        })
+    }
+}
+
+/// One of a light's shadow maps: its only one, or a face of a point light's cube map.
+#[derive(Default)]
+pub struct ShadowFace {
+    /// The light's view.
+    pub view: View,
+    /// Its depth.
+    pub map: ShadowMap,
+    /// The receivers of each tile that must be drawn in this frame, row by row.
+    pub receivers: Vec<ShadowReceivers>,
+    /// The receivers for which each tile was last drawn. Empty if the view or the scene has changed since.
+    pub(super) drawn_for: Vec<ShadowReceivers>,
+    /// Takes the camera's view space to this view's clip space.
+    pub(super) clip_from_camera: Mat4,
+    /// The direction of the view's axis in the camera's view space.
+    pub(super) forward: Vec3,
+    /// One for each depth range of each of the camera's tiles.
+    pub(super) footprints: Vec<[Footprint; 2]>,
+}
+
+impl ShadowFace {
+    /// Takes the receivers off the tiles that an earlier frame has already drawn well enough for them.
+    pub(super) fn keep_drawn_tiles(&mut self) {
+        if self.drawn_for.is_empty() {
+            return self.drawn_for.extend_from_slice(&self.receivers);
+        }
+        for (receivers, drawn_for) in self.receivers.iter_mut().zip(&mut self.drawn_for).filter(|(now, _)| now.any()) {
+            if drawn_for.farthest <= receivers.farthest && drawn_for.only_part == receivers.only_part {
+                *receivers = ShadowReceivers::NONE;
+            } else {
+                // A scene that has stood still for a frame is likely to stay so. The tile is drawn to its full depth, once.
+                receivers.farthest = self.view.far_depth();
+                *drawn_for = *receivers;
+            }
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! Texture sampling.
+
+mod lod;
+pub(crate) mod sampler;
