@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use rastile::formats::{load_model, write_glb};
+use rastile_studio::guard::OutputGuard;
 
-use crate::{messages::report_warnings, options::ThreadsOption, paths::InputFiles};
+use crate::{messages::report_warnings, options::ThreadsOption};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -27,7 +28,7 @@ pub(crate) fn run(Arguments { input, output, strict, threads }: &Arguments) -> R
     ensure!(is_glb, "{}: the output's name must end in .glb", output.display());
     threads.pool()?.install(|| {
         let model = load_model(input)?;
-        InputFiles::new(&model.files).check_output(output)?;
+        OutputGuard::new(&model.files).check(output)?;
         report_warnings(&model.warnings, *strict)?;
         Ok(write_glb(output, &model)?)
     })

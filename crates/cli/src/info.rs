@@ -7,7 +7,7 @@ use clap::Args;
 use rastile::formats::{ModelInfo, load_model};
 
 use crate::{
-    messages::{print, report_warnings},
+    messages::{print_json, print_line, report_warnings},
     options::ThreadsOption,
 };
 
@@ -26,10 +26,8 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let pool = arguments.threads.pool()?;
-    let model = pool.install(|| load_model(&arguments.model))?;
+    let model = arguments.threads.pool()?.install(|| load_model(&arguments.model))?;
     let info = ModelInfo::of(&model);
-    let report = if arguments.json { serde_json::to_string_pretty(&info)? } else { info.to_string() };
-    print(format!("{report}\n").as_bytes())?;
+    if arguments.json { print_json(&info) } else { print_line(info) }?;
     report_warnings(&model.warnings, arguments.strict)
 }

@@ -4,7 +4,6 @@
 //! | --- | --- |
 //! | `options` | the flags that change a picture |
 //! | `measure` | the built-in suite, the timed loop, tables and charts |
-//! | `paths` | keeping outputs from replacing inputs |
 //! | `messages` | standard output and standard error |
 
 mod bench;
@@ -14,7 +13,6 @@ mod manual;
 mod measure;
 mod messages;
 mod options;
-mod paths;
 mod profile;
 mod render;
 #[cfg(feature = "viewer")]
@@ -78,11 +76,7 @@ fn main() -> ExitCode {
         Command::Completions(arguments) => manual::completions(&arguments, Arguments::command()),
         Command::Manual(arguments) => manual::manual(&arguments, Arguments::command()),
     };
-    outcome.map_or_else(
-        |error| {
-            messages::tell("error", format_args!("{error:#}"));
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    messages::tell("error", format_args!("{error:#}"));
+    ExitCode::FAILURE
 }

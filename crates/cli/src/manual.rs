@@ -34,9 +34,10 @@ pub(crate) struct ManualArguments {
 
 pub(crate) fn completions(arguments: &CompletionsArguments, mut program: Command) -> Result<()> {
     // clap_complete panics if it cannot write, so it writes to memory.
-    let (name, mut script) = (program.get_name().to_owned(), Vec::new());
+    let name = program.get_name().to_owned();
+    let mut script = Vec::new();
     clap_complete::generate(arguments.shell, &mut program, name, &mut script);
-    print(&script)
+    print(script)
 }
 
 pub(crate) fn manual(arguments: &ManualArguments, program: Command) -> Result<()> {
@@ -52,5 +53,5 @@ pub(crate) fn manual(arguments: &ManualArguments, program: Command) -> Result<()
     };
     let mut page = Vec::new();
     Man::new(command.clone()).render(&mut page)?;
-    print(&page)
+    print(page)
 }

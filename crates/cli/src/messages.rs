@@ -5,43 +5,39 @@ use std::{
     io::{self, Write},
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, ensure};
 use rastile::formats::Warning;
 
-/// Standard output cannot be written, which ends the whole run.
-#[derive(Debug, thiserror::Error)]
-#[error("cannot write to standard output")]
-pub(crate) struct ClosedOutput(#[source] io::Error);
-
-pub(crate) fn write_stdout(bytes: &[u8]) -> Result<(), ClosedOutput> {
+pub(crate) fn write_stdout(bytes: &[u8]) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    stdout.write_all(bytes).and_then(|()| stdout.flush()).map_err(ClosedOutput)
+    stdout.write_all(bytes).and_then(|()| stdout.flush()).context("cannot write to standard output")
 }
 
-/// Writes a report, of which a reader such as `head` may want only the start.
-pub(crate) fn print(report: &[u8]) -> Result<()> {
-    match write_stdout(report) {
-        Err(ClosedOutput(error)) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => Ok(written?),
-    }
+/// Writes a report. It is no error if the reader stops early, as `head` does.
+pub(crate) fn print(report: impl AsRef<[u8]>) -> Result<()> {
+    let is_closed = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
+    write_stdout(report.as_ref())
+        .or_else(|error| if error.downcast_ref().is_some_and(is_closed) { Ok(()) } else { Err(error) })
 }
 
-/// Writes a line to standard error. With that closed there is nobody to tell, and the run goes on.
+pub(crate) fn print_line(text: impl Display) -> Result<()> {
+    print(format!("{text}\n"))
+}
+
+pub(crate) fn print_json(report: &impl serde::Serialize) -> Result<()> {
+    print_line(serde_json::to_string_pretty(report)?)
+}
+
+/// Writes a line to standard error. If that is closed, the line is lost and the run goes on.
 pub(crate) fn tell(level: &str, message: impl Display) {
     writeln!(io::stderr(), "{level}: {message}").ok();
 }
 
-/// With `--strict`, fails at the first warning.
-pub(crate) fn check_warnings(warnings: &[Warning], is_strict: bool) -> Result<()> {
-    if let Some(warning) = warnings.first().filter(|_| is_strict) {
-        bail!("{warning}");
-    }
-    Ok(())
-}
-
-/// Tells every warning, unless they [fail the run](check_warnings).
+/// Tells every warning. With `--strict`, the first is an error instead.
 pub(crate) fn report_warnings(warnings: &[Warning], is_strict: bool) -> Result<()> {
-    check_warnings(warnings, is_strict)?;
-    warnings.iter().for_each(|warning| tell("warning", warning));
+    for warning in warnings {
+        ensure!(!is_strict, "{warning}");
+        tell("warning", warning);
+    }
     Ok(())
 }

@@ -33,26 +33,24 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let picture = arguments.picture.clone();
     let viewer = Viewer {
         input: arguments.input.clone(),
-        strict: picture.strict,
-        open: Box::new(move |path| picture.open(path).map_err(|error| format!("{error:#}").into())),
+        overrides: arguments.picture.overrides(),
+        strict: arguments.picture.strict,
         threads: arguments.threads.count(),
         simd: arguments.simd.simd,
     };
     match viewer.run() {
         Err(error @ Error::NoWindow(_)) => {
             let input = arguments.input.as_ref().map_or("", |_| " INPUT");
-            bail!(
-                "{error}\nThe viewer needs a display. To draw without one, run `rastile render{input} -o picture.png`"
-            )
+            let advice = format!("To draw without one, run `rastile render{input} -o picture.png`");
+            bail!("{error}\nThe viewer needs a display. {advice}")
         }
         outcome => Ok(outcome?),
     }
 }
 
-/// A command line with `view` put in where it is understood.
+/// The command line with `view` inserted, if it names no subcommand.
 ///
 /// A plain word that names no file is left alone: it is likelier a mistyped subcommand, which clap corrects.
 pub(crate) fn imply(mut words: Vec<OsString>, mut root: clap::Command) -> Vec<OsString> {

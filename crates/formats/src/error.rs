@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-/// A file that cannot be read or written. It displays as `file:line: cause`, which says everything that is known.
+/// A file that cannot be read or written. It displays as `file:line: cause`.
 #[derive(Debug, thiserror::Error)]
 #[error("{place}{cause}")]
 pub struct Error {
@@ -45,16 +45,23 @@ pub enum Cause {
 }
 
 impl Cause {
-    pub(crate) fn invalid(message: impl ToString) -> Self {
+    /// [`Invalid`](Self::Invalid), with any message.
+    pub fn invalid(message: impl ToString) -> Self {
         Self::Invalid(message.to_string())
     }
 
     /// Refuses a `count` of `what` that is over `limit`.
-    pub(crate) fn check_limit(count: usize, limit: usize, what: &'static str) -> Result<(), Self> {
+    pub fn check_limit(count: usize, limit: usize, what: &'static str) -> Result<(), Self> {
         if count <= limit { Ok(()) } else { Err(Self::TooLarge { what, limit }) }
     }
 
-    pub(crate) fn at(self, place: impl Into<Place>) -> Error {
+    /// Refuses a file with the message `rule`, unless the rule holds.
+    pub(crate) fn check(holds: bool, rule: &str) -> Result<(), Self> {
+        if holds { Ok(()) } else { Err(Self::invalid(rule)) }
+    }
+
+    /// The error of this cause in a file, or at a line of one.
+    pub fn at(self, place: impl Into<Place>) -> Error {
         Error { place: place.into(), cause: self }
     }
 }
@@ -104,7 +111,7 @@ impl fmt::Display for Place {
 }
 
 /// Text from a file, made fit for a message of one line: short, and with no control characters.
-pub(crate) fn quoted(text: impl AsRef<[u8]>) -> String {
+pub fn quoted(text: impl AsRef<[u8]>) -> String {
     const LONGEST: usize = 160;
     let text = text.as_ref();
     let shown = String::from_utf8_lossy(&text[..text.len().min(LONGEST)]).replace(char::is_control, " ");

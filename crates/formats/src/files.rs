@@ -1,57 +1,71 @@
-//! Whole files, in and out.
+//! Reading and replacing whole files, and telling files and their versions apart.
 
 use std::{
+    borrow::Cow,
     fs::{self, File},
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
-    io::{self, Read, Write},
-    path::{Path, PathBuf},
+    io::{self, Write},
+    path::{Component, Path, PathBuf},
+    time::SystemTime,
 };
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use tempfile::NamedTempFile;
 
 use crate::{Cause, Error};
 
-/// The bytes of a file.
-pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
-    read_through(path, |file| file)
+/// Opens a regular file. A pipe or a device is refused, because it might never end.
+pub(crate) fn open(path: &Path) -> io::Result<File> {
+    if fs::metadata(path)?.is_file() { File::open(path) } else { Err(io::Error::other("not a regular file")) }
 }
 
-/// The bytes of a text file, with no byte-order mark. UTF-16 becomes UTF-8, and any other encoding stays as it is, so
-/// that names which differ as bytes still differ.
-pub(crate) fn read_text(path: &Path) -> Result<Vec<u8>, Error> {
-    read_through(path, decoded)
+/// The bytes of a regular file.
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    open(path).and_then(|_| fs::read(path))
 }
 
-/// Passes text through as [`read_text`] does.
-pub(crate) fn decoded(bytes: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
-}
-
-/// A regular file and its length. A pipe or a device might never end.
-pub(crate) fn open(path: &Path) -> io::Result<(File, u64)> {
-    let metadata = fs::metadata(path)?;
-    if metadata.is_file() {
-        Ok((File::open(path)?, metadata.len()))
-    } else {
-        Err(io::Error::other("not a regular file"))
+/// Text without its byte-order mark. UTF-16 becomes UTF-8, and any other encoding stays as it is, so that names which
+/// differ as bytes still differ.
+pub fn decoded<'a>(text: impl Into<Cow<'a, [u8]>>) -> Cow<'a, [u8]> {
+    let from_utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let letters = char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit));
+        letters.map(|letter| letter.unwrap_or(char::REPLACEMENT_CHARACTER)).collect::<String>().into_bytes().into()
+    };
+    let text = text.into();
+    match &*text {
+        [0xef, 0xbb, 0xbf, rest @ ..] => rest.to_vec().into(),
+        [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
+        _ => text,
     }
 }
 
-fn read_through<R: Read>(path: &Path, reader: impl FnOnce(File) -> R) -> Result<Vec<u8>, Error> {
-    let read = || {
-        let (file, length) = open(path)?;
-        let mut bytes = Vec::new();
-        bytes.try_reserve_exact(usize::try_from(length).unwrap_or(usize::MAX))?;
-        reader(file).read_to_end(&mut bytes)?;
-        Ok(bytes)
-    };
-    read().map_err(|error| Cause::Io(error).at(path))
+/// A file's ending in lower case, without the dot.
+pub fn ending(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
 
-/// A file's ending in lower case, without the dot.
-pub(crate) fn ending(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+/// A file's time and length, which tell one version of it from the next. A missing file has none.
+pub type Stamp = Option<(SystemTime, u64)>;
+
+/// The [`Stamp`] that a file has now.
+pub fn stamp(path: &Path) -> Stamp {
+    path.metadata().and_then(|metadata| Ok((metadata.modified()?, metadata.len()))).ok()
+}
+
+/// The one name of a file that may not exist yet: absolute, with links and dots resolved.
+pub fn real_path(path: &Path) -> PathBuf {
+    let path = Path::new(".").join(path);
+    let resolved = |folder: &Path| Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?));
+    without_dots(path.ancestors().find_map(resolved).as_ref().unwrap_or(&path))
+}
+
+/// A path with its `.` and `..` steps carried out, without asking the file system.
+pub(crate) fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for step in path.components().filter(|&step| step != Component::CurDir) {
+        if step == Component::ParentDir { _ = plain.pop() } else { plain.push(step) }
+    }
+    plain
 }
 
 /// Replaces a file whole, or leaves it as it was.
@@ -85,13 +99,14 @@ fn replace(path: &Path, bytes: &[u8], permissions: Option<fs::Permissions>) -> i
     Ok(())
 }
 
-/// A hidden file beside `path`. It is named after it, so that what a killed run left goes when the file is next written.
+/// A hidden file beside `path`, to be renamed to it. Its name comes from `path`, so the next write of `path` finds and
+/// removes a draft that a killed run left behind.
 fn draft_for(path: &Path) -> io::Result<NamedTempFile> {
     const RANDOM_LETTERS: usize = 6;
     let name = format!(".rastile-{:x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(path.file_name()));
     let folder = path.parent().unwrap_or(path);
     // A draft that is locked belongs to a writer that is still at work.
-    if open(&folder.join(&name)).is_ok_and(|(left, _)| left.try_lock().is_ok()) {
+    if open(&folder.join(&name)).is_ok_and(|left| left.try_lock().is_ok()) {
         fs::remove_file(folder.join(&name)).ok();
     }
     // tempfile's own files are private to their owner, which a picture should not be.

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::{
     LoadedModel, Problem, Warning,
-    model::inventory::{distinct, maps},
+    model::loaded::{distinct, maps},
 };
 
 /// A model's counts, bounds, materials, textures and problems. It displays as a report, and serializes as a record.
@@ -147,13 +147,10 @@ impl MaterialInfo {
 impl WarningInfo {
     fn of(warning: &Warning) -> Self {
         let Warning { problem, count, place, example, further } = warning;
-        let occurrences =
-            std::iter::once((place, example)).chain(further.iter().map(|(place, example)| (place, example)));
-        Self {
-            problem: *problem,
-            count: *count,
-            messages: occurrences.map(|(place, example)| format!("{place}{problem}: {example}")).collect(),
-        }
+        let message = |place, example| format!("{place}{problem}: {example}");
+        let later = further.iter().map(|(place, example)| message(place, example));
+        let messages = std::iter::once(message(place, example)).chain(later).collect();
+        Self { problem: *problem, count: *count, messages }
     }
 }
 
@@ -188,12 +185,8 @@ impl fmt::Display for MaterialInfo {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "{}: diffuse {}", printable(&self.name), triple(self.diffuse.as_dvec3()))?;
         if self.specular != Vec3::ZERO {
-            write!(
-                formatter,
-                ", specular {}, shininess {}",
-                triple(self.specular.as_dvec3()),
-                rounded(self.shininess.into())
-            )?;
+            write!(formatter, ", specular {}", triple(self.specular.as_dvec3()))?;
+            write!(formatter, ", shininess {}", rounded(self.shininess.into()))?;
         }
         if self.emissive != Vec3::ZERO {
             write!(formatter, ", emissive {}", triple(self.emissive.as_dvec3()))?;
@@ -212,7 +205,7 @@ impl fmt::Display for TextureInfo {
     }
 }
 
-/// A name comes from a stranger, and may hold what a terminal would obey.
+/// A name without control characters, which a terminal would obey.
 fn printable(name: &Option<String>) -> String {
     name.as_deref().unwrap_or("(unnamed)").replace(char::is_control, " ")
 }

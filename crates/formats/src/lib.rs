@@ -1,36 +1,42 @@
-//! Files to scenes, and pictures to files.
+//! Files to data, and data to files. Nothing here decides how a model is presented: that is `rastile-studio`'s job.
 //!
 //! | for | call |
 //! | --- | --- |
-//! | a scene file, or a model with a camera and lights added | [`SceneFile::open`], then [`SceneFile::load`] |
-//! | an OBJ, STL, PLY or glTF model | [`load_model`] |
+//! | an OBJ, STL, PLY or glTF model | [`load_model`], [`load_model_from`], or an [`AssetCache`] |
 //! | what a model holds | [`ModelInfo::of`] |
 //! | a model as one file | [`write_glb`] |
 //! | an image | [`load_texture`] |
-//! | a finished picture | [`encode_picture`], [`encode_npy`], [`encode_depth_png16`], then [`write_atomically`] |
+//! | cameras as JSON | [`load_cameras`], [`CameraRecord::encode`] |
+//! | a picture or an animation | [`encode_picture`], [`encode_gif`], [`encode_apng`] |
+//! | depth, ids and normals | [`encode_depth`], [`encode_ids`], [`encode_normals`] |
+//! | replacing a file safely | [`files::write_atomically`] |
 //!
 //! No problem is silent. What cannot be drawn is an [`Error`] that names the file, the line and the cause; what can
 //! still be drawn comes with a [`Warning`] for each kind of problem.
 
+mod animation;
+mod cache;
+mod cameras;
 mod error;
-mod files;
+pub mod files;
 mod glb;
 mod info;
 pub mod limits;
+mod maps;
 mod model;
-mod origin;
+pub mod origin;
 mod picture;
-mod placement;
-pub mod scene_file;
 mod texture;
 mod warning;
 
-pub use error::{Cause, Error, Place};
-pub use files::write_atomically;
+pub use animation::{GifFrame, encode_apng, encode_gif};
+pub use cache::AssetCache;
+pub use cameras::*;
+pub use error::{Cause, Error, Place, quoted};
 pub use glb::{encode_glb, write_glb};
 pub use info::{BoundsInfo, MaterialInfo, ModelInfo, TextureInfo, WarningInfo};
-pub use model::{LoadedModel, Names, is_model, load_model};
-pub use picture::{NpyElement, PictureFormat, encode_depth_png16, encode_npy, encode_picture};
-pub use scene_file::{AssetCache, LoadedScene, Motion, SceneFile};
-pub use texture::load_texture;
+pub use maps::{MapFormat, NpyElement, encode_depth, encode_ids, encode_normals, encode_npy};
+pub use model::{LoadedModel, Resolver, is_model, load_model, load_model_from};
+pub use picture::{PictureFormat, encode_depth_png16, encode_picture};
+pub use texture::{load_texture, unit_texel};
 pub use warning::{Problem, Warning};

@@ -17,3 +17,6 @@ pub const MAX_LIGHTS: usize = 1 << 16;
 
 /// The most nodes from the root of a glTF scene to a leaf.
 pub const MAX_NODE_DEPTH: usize = 1 << 16;
+
+/// The most frames in a sequence: over an hour of film.
+pub const MAX_FRAMES: u32 = 100_000;

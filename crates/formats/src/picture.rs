@@ -1,4 +1,4 @@
-//! Pictures and arrays as the bytes of files. The bytes depend on nothing but the pixels.
+//! Still pictures as the bytes of files. The bytes depend on nothing but the pixels.
 
 use std::path::Path;
 
@@ -20,6 +20,7 @@ const JPEG_QUALITY: u8 = 92;
 
 /// A kind of picture file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum PictureFormat {
     /// Lossless, with alpha if any pixel needs it.
     #[default]
@@ -74,7 +75,8 @@ pub fn encode_depth_png16(depths: &[u16], size: UVec2) -> Result<Vec<u8>, Error>
 }
 
 fn encode(bytes: &[u8], size: UVec2, layout: ExtendedColorType, format: PictureFormat) -> Result<Vec<u8>, Error> {
-    let (mut file, [width, height]) = (Vec::new(), size.to_array());
+    let mut file = Vec::new();
+    let [width, height] = size.to_array();
     let written = match format {
         // Thorough compression would take many times as long as drawing the picture did.
         PictureFormat::Png => PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Paeth)
@@ -88,38 +90,8 @@ fn encode(bytes: &[u8], size: UVec2, layout: ExtendedColorType, format: PictureF
     Ok(file)
 }
 
-/// A number that [`encode_npy`] can write.
-pub trait NpyElement: bytemuck::Pod {
-    /// NumPy's name for the type, without the byte order.
-    const TYPE: &str;
-}
-
-impl NpyElement for f32 {
-    const TYPE: &str = "f4";
-}
-
-impl NpyElement for u32 {
-    const TYPE: &str = "u4";
-}
-
-/// A NumPy `.npy` file of an array whose last axis varies fastest.
-pub fn encode_npy<T: NpyElement>(values: &[T], shape: &[usize]) -> Result<Vec<u8>, Error> {
-    const MAGIC_AND_VERSION: &[u8] = b"\x93NUMPY\x01\x00";
-    const HEADER_START: usize = MAGIC_AND_VERSION.len() + size_of::<u16>();
-    const DATA_ALIGNMENT: usize = 64;
-    check_length(values.len(), shape)?;
-    let byte_order = if cfg!(target_endian = "little") { '<' } else { '>' };
-    let sides: String = shape.iter().map(|side| format!("{side}, ")).collect();
-    let fields = format!("{{'descr': '{byte_order}{}', 'fortran_order': False, 'shape': ({sides})}}", T::TYPE);
-    let padded = (HEADER_START + fields.len() + 1).next_multiple_of(DATA_ALIGNMENT) - HEADER_START;
-    let length = u16::try_from(padded).map_err(|_| Cause::invalid("the array has too many axes"))?;
-    let header = format!("{fields:width$}\n", width = padded - 1);
-    Ok([MAGIC_AND_VERSION, &length.to_le_bytes(), header.as_bytes(), bytemuck::cast_slice(values)].concat())
-}
-
-fn check_length(found: usize, shape: &[usize]) -> Result<(), Cause> {
-    if shape.iter().try_fold(1, |count: usize, &side| count.checked_mul(side)) == Some(found) {
-        return Ok(());
-    }
-    Err(Cause::Invalid(format!("{found} values do not make an array of shape {shape:?}")))
+/// Refuses `found` values for an array of any other size.
+pub(crate) fn check_length(found: usize, shape: &[usize]) -> Result<(), Cause> {
+    let expected = shape.iter().try_fold(1, |count: usize, &side| count.checked_mul(side));
+    Cause::check(expected == Some(found), &format!("{found} values do not make an array of shape {shape:?}"))
 }

@@ -15,16 +15,13 @@ const ALPHA: usize = 3;
 /// Reads a PNG, JPEG, BMP, TGA or WebP file. Its content says which, whatever its name.
 pub fn load_texture(path: impl AsRef<Path>, kind: TextureKind) -> Result<Texture, Error> {
     let path = path.as_ref();
-    from_image(&read_image(path)?, kind).map_err(|cause| cause.at(path))
+    let image = files::read(path).map_err(Cause::Io).and_then(|bytes| decode(&bytes, Some(path)));
+    image.and_then(|image| from_image(&image, kind)).map_err(|cause| cause.at(path))
 }
 
-pub(crate) fn read_image(path: &Path) -> Result<RgbaImage, Error> {
-    decode(&files::read(path)?, ImageFormat::from_path(path).ok()).map_err(|cause| cause.at(path))
-}
-
-/// `named` is the format to assume if the bytes have no signature, as TGA's never do.
-pub(crate) fn decode(bytes: &[u8], named: Option<ImageFormat>) -> Result<RgbaImage, Cause> {
-    let format = image::guess_format(bytes).ok().or(named);
+/// The ending of `name` gives the format if the bytes have no signature, as TGA's never do.
+pub(crate) fn decode(bytes: &[u8], name: Option<&Path>) -> Result<RgbaImage, Cause> {
+    let format = image::guess_format(bytes).ok().or_else(|| ImageFormat::from_path(name?).ok());
     let format = format.ok_or_else(|| Cause::invalid("not a PNG, JPEG, BMP, TGA or WebP image"))?;
     let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(Cause::invalid)?;
     let (width, height) = decoder.dimensions();
@@ -39,7 +36,7 @@ pub(crate) fn from_image(image: &RgbaImage, kind: TextureKind) -> Result<Texture
 /// The colours of one image with the alpha of another, or with that one's brightness if it is opaque all over.
 pub(crate) fn masked(colors: &RgbaImage, mask: &RgbaImage) -> RgbaImage {
     let channel = if mask.pixels().all(|texel| texel[ALPHA] == u8::MAX) { RED } else { ALPHA };
-    let (width, height) = (colors.width().max(mask.width()), colors.height().max(mask.height()));
+    let [width, height] = [colors.width().max(mask.width()), colors.height().max(mask.height())];
     let [mut colors, mask] = [colors, mask].map(|image| imageops::resize(image, width, height, imageops::Triangle));
     for (color, mask) in colors.pixels_mut().zip(mask.pixels()) {
         color[ALPHA] = mask[channel];
@@ -74,6 +71,6 @@ pub(crate) fn normal_texel(normal: Vec3) -> [u8; 4] {
 }
 
 /// The opaque texel nearest to three values from 0 to 1.
-pub(crate) fn unit_texel(values: Vec3) -> [u8; 4] {
+pub fn unit_texel(values: Vec3) -> [u8; 4] {
     (values.extend(1.0) * f32::from(u8::MAX) + 0.5).as_u8vec4().to_array()
 }

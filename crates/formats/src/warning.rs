@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use crate::Place;
 
-/// A file may have a problem on every line, and nobody reads of more than these.
+/// The most occurrences of one problem that are kept. A file may have a problem on every line.
 const MOST_EXAMPLES: usize = 100;
 
 /// Every occurrence of one kind of problem in a model. It displays as one line.

@@ -16,9 +16,10 @@
 //!
 //! | to | see |
 //! | --- | --- |
-//! | say what is drawn | [`Scene`], [`Model`], [`Mesh`], [`Material`], [`Texture`], [`Light`], [`shapes`], [`studio`] |
+//! | say what is drawn | [`Scene`], [`Model`], [`Mesh`], [`Material`], [`Texture`], [`Light`], [`shapes`] |
 //! | say how it is seen | [`Shot`], [`Camera`], [`Framing`] |
 //! | draw it | [`Renderer`], which gives an [`Image`] or its [`Geometry`] |
+//! | light a bare model, or make turntables, data sets and thumbnails | [`studio`] |
 //! | write vertex and fragment stages | [`shader`] |
 //! | see where the time goes | [`profile`] |
 //! | read and write files | `formats`, with the feature of that name, which is on by default |
@@ -26,8 +27,6 @@
 //! To read how it works, start at the module `frame` of `rastile-renderer`, which runs the stages in order.
 
 pub use glam;
-#[cfg(feature = "formats")]
-pub use rastile_formats as formats;
 pub use rastile_math::{
     Bounds, Lens, SimdLevel, SimdLevelError, View,
     color::{linear_to_srgb, srgb_to_linear},
@@ -40,9 +39,42 @@ pub use rastile_scene::{
     AlphaMode, Attenuation, Camera, CameraError, Cull, Edges, Filter, Framing, Intrinsics, Light, LightError,
     LightKind, Map, Material, MaterialDefaults, Mesh, MeshBuilder, MeshError, Model, Object, Part, Projection, Scene,
     Shading, Shadow, ShadowFilter, Shot, Texture, TextureError, TextureKind, Topology, UvSet, Wrap, shader, shapes,
-    studio,
 };
 pub use rayon;
+
+/// Reading and writing files.
+///
+/// | for | call |
+/// | --- | --- |
+/// | an OBJ, STL, PLY or glTF model | [`load_model`](formats::load_model), or [`load_model_from`](formats::load_model_from) for one in memory |
+/// | a scene file, or a model with the default look | [`SceneFile::open`](formats::SceneFile::open), then [`load`](formats::SceneFile::load) |
+/// | what a model holds, and a model as one file | [`ModelInfo::of`](formats::ModelInfo::of), [`write_glb`](formats::write_glb) |
+/// | an image, or a file of cameras | [`load_texture`](formats::load_texture), [`load_cameras`](formats::load_cameras) |
+/// | pictures, animations, depth, ids and normals | the `encode_` functions, then [`write_atomically`](formats::write_atomically) |
+///
+/// No problem is silent. What cannot be drawn is an [`Error`](formats::Error) that names the file, the line and the
+/// cause; what can still be drawn comes with a [`Warning`](formats::Warning) for each kind of problem.
+#[cfg(feature = "formats")]
+pub mod formats {
+    pub use rastile_formats::{
+        AssetCache, CalibratedCamera, Calibration, Cause, Error, GifFrame, LoadedCameras, LoadedModel, MapFormat,
+        ModelInfo, PictureFormat, Place, Problem, Resolver, Warning, encode_apng, encode_depth, encode_depth_png16,
+        encode_gif, encode_glb, encode_ids, encode_normals, encode_npy, encode_picture, files::write_atomically,
+        is_model, limits, load_cameras, load_model, load_model_from, load_texture, origin::Rescaling, write_glb,
+    };
+    pub use rastile_studio::scene_file::{self, LoadedScene, Motion, SceneFile};
+}
+
+/// From what you ask for to finished frames: the default look, overrides, sequences, contact sheets and batches.
+///
+/// All but the default look needs the feature `formats`.
+pub mod studio {
+    #[cfg(feature = "formats")]
+    pub use rastile_studio::{
+        CameraOverrides, ContactSheet, Error, Frames, LightMotion, Overrides, Sequence, Views, batch,
+    };
+    pub use rastile_studio::{ground, polished, three_point};
+}
 
 /// The manual's examples are tests too.
 #[cfg(all(doctest, feature = "formats"))]

@@ -51,7 +51,7 @@ impl Image {
     pub fn save(&self, path: impl AsRef<std::path::Path>) -> Result<(), rastile_formats::Error> {
         let format = rastile_formats::PictureFormat::from_path(&path)?;
         let file = rastile_formats::encode_picture(self.pixels.as_flattened(), self.size, format)?;
-        rastile_formats::write_atomically(path, &file)
+        rastile_formats::files::write_atomically(path, &file)
     }
 }
 

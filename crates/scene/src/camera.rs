@@ -1,6 +1,6 @@
 //! Cameras, and the shots that they take.
 
-use glam::{DMat4, DVec2, Quat, UVec2, Vec2, Vec3};
+use glam::{Affine3A, DMat4, DVec2, Quat, UVec2, Vec2, Vec3};
 use rastile_math::{Bounds, Lens, View, grid::Samples};
 
 /// How a camera's view widens with distance.
@@ -148,6 +148,13 @@ impl Camera {
     pub fn orbited(self, degrees: f32) -> Self {
         let turn = Quat::from_axis_angle(self.up.normalize_or(Vec3::Y), degrees.to_radians());
         if degrees == 0.0 { self } else { Self { eye: self.target + turn * (self.eye - self.target), ..self } }
+    }
+
+    /// The same camera with its eye, target and `up` transformed. Its lens and its near and far distances stay.
+    #[must_use]
+    pub fn moved(self, transform: Affine3A) -> Self {
+        let [eye, target] = [self.eye, self.target].map(|point| transform.transform_point3(point));
+        Self { eye, target, up: transform.transform_vector3(self.up), ..self }
     }
 
     /// The same camera with parallel rays in place of an angle of view. It shows as much at the target as before.

@@ -14,7 +14,6 @@
 //! | `texture` | texels and their mip levels |
 //! | `snapshot` | a scene as one frame sees it |
 //! | [`shapes`] | a plane, a cube and a sphere |
-//! | [`studio`] | lights and a ground that flatter a bare model |
 //! | [`shader`] | programmable vertex and fragment stages |
 //! | [`prepared`] | the layouts that the pipeline's stages read |
 
@@ -27,7 +26,6 @@ mod scene;
 pub mod shader;
 pub mod shapes;
 mod snapshot;
-pub mod studio;
 mod texture;
 
 pub use camera::{Camera, CameraError, Intrinsics, Projection, Shot};

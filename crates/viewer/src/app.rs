@@ -1,7 +1,8 @@
-//! The main loop: it hears the user, asks for frames, and shows them. It never waits for one to be drawn.
+//! The main loop: it reads the input, asks for frames, and shows them. It never waits for one to be drawn.
 
 use std::{
     io::{Write, stderr},
+    path::PathBuf,
     thread::JoinHandle,
     time::{Duration, Instant},
 };
@@ -9,17 +10,20 @@ use std::{
 use crossbeam::channel::{self, Receiver, Sender};
 use rastile::{
     SimdLevel,
-    glam::{UVec2, Vec2, Vec3},
+    glam::{UVec2, Vec2},
+    studio::Overrides,
 };
+use rastile_studio::text::counted;
 
 use crate::{
-    AnyError, Error, Viewer,
-    control::{Controller, Errand},
-    drawing::{Drawing, Frame, Painter, Picture},
+    Error,
+    control::{Controller, Effect},
+    drawing::{ArgbImage, Drawing, DrawnFrame, Painter},
     history::History,
-    loading::{Loader, Order, Subject, name_of},
+    loading::{self, LoadOrder, Loader, name_of},
     overlay::Overlay,
-    pace::Pace,
+    pacing::FramePacer,
+    threads::{Message, spawn},
     window::Window,
 };
 
@@ -27,7 +31,7 @@ use crate::{
 const BUSY_TICK: Duration = Duration::from_millis(3);
 /// The same while it stands still. The mouse's buttons are polled, so a longer one would miss clicks.
 const IDLE_TICK: Duration = Duration::from_millis(12);
-/// The same once the pointer has rested for a while too, when a click would have to come out of nowhere.
+/// The same once the pointer has also rested for [`DOZE_AFTER`], when a click is unlikely.
 const DOZING_TICK: Duration = Duration::from_millis(30);
 const DOZE_AFTER: Duration = Duration::from_secs(1);
 /// How often the loading sign moves. A quicker load shows none, unless there is nothing else to see.
@@ -38,28 +42,47 @@ const TITLE_INTERVAL: Duration = Duration::from_millis(250);
 const REFRESH_RATE: f32 = 1.5e6;
 const SHORTEST_REFRESH: Duration = Duration::from_millis(250);
 
-/// News from the other threads.
-pub(crate) enum Event {
-    /// A file of this name is being read.
-    Loading(String),
-    Loaded(Result<Box<Subject>, AnyError>),
-    /// What lay under a double click.
-    Picked(Option<Vec3>),
-    Notice(String),
+/// What to view, and with what.
+pub struct Viewer {
+    /// A model, a scene file, or a folder of them. `None` is the demo.
+    pub input: Option<PathBuf>,
+    /// Settings that win over those of the input, and of any other file that the user steps to.
+    pub overrides: Overrides,
+    /// Whether a file with a warning counts as broken.
+    pub strict: bool,
+    /// How many threads draw at first.
+    pub threads: usize,
+    /// The instruction set.
+    pub simd: SimdLevel,
 }
 
-pub(crate) struct App {
+impl Viewer {
+    /// Opens the window, and returns when the user closes it. Call it on the main thread.
+    ///
+    /// Printed views go to standard output; warnings, errors and the names of screenshots go to standard error.
+    pub fn run(mut self) -> Result<(), Error> {
+        /// The window has the picture's size, but that of a poster is shrunk to fit a large screen.
+        const LARGEST: Vec2 = Vec2::new(3840.0, 2160.0);
+        self.input = self.input.map(loading::first_file).transpose().map_err(Error::Input)?;
+        let file = loading::open(self.input.as_deref(), &self.overrides).map_err(Error::Input)?;
+        let picture = file.image.size_or_default().as_vec2();
+        let size = picture * (LARGEST / picture).min_element().min(1.0);
+        App::open(self, size.round().as_uvec2().max(UVec2::ONE))?.run()
+    }
+}
+
+struct App {
     window: Window,
     controller: Controller,
     drawing: Drawing,
     loader: JoinHandle<()>,
-    orders: Sender<Order>,
-    events: Receiver<Event>,
+    orders: Sender<LoadOrder>,
+    events: Receiver<Message>,
     start: Instant,
     simd: SimdLevel,
-    pace: Pace,
+    pacer: FramePacer,
     /// The front buffer.
-    frame: Option<Frame>,
+    frame: Option<DrawnFrame>,
     history: History,
     /// The file that is being read, and since when.
     loading: Option<(String, Duration)>,
@@ -71,29 +94,29 @@ pub(crate) struct App {
 /// What the window shows, and since when.
 #[derive(Default)]
 struct Screen {
-    picture: Picture,
+    picture: ArgbImage,
     overlay: Overlay,
     shown_at: Duration,
     titled_at: Duration,
 }
 
 impl App {
-    pub(crate) fn open(viewer: Viewer, size: UVec2) -> Result<Self, Error> {
-        let (painter, name) = (Painter::new(viewer.threads, viewer.simd)?, name_of(viewer.input.as_deref()));
-        let window = Window::open(&format!("{name} - rastile"), size)?;
-        let (controller, simd) = (Controller::new(size, viewer.threads), viewer.simd);
-        let ((news, events), (orders, inbox)) = (channel::unbounded(), channel::unbounded());
-        let loader = Loader::new(viewer, news.clone());
+    fn open(Viewer { input, overrides, strict, threads, simd }: Viewer, size: UVec2) -> Result<Self, Error> {
+        let painter = Painter::new(threads, simd)?;
+        let window = Window::open(&format!("{} - rastile", name_of(input.as_deref())), size)?;
+        let (news, events) = channel::unbounded();
+        let (orders, inbox) = channel::unbounded();
+        let loader = Loader { overrides, strict, threads, events: news.clone() };
         Ok(Self {
             window,
-            controller,
+            controller: Controller::new(size, threads),
             drawing: Drawing::start(painter, news)?,
-            loader: crate::spawn("loading", move || loader.run(&inbox))?,
+            loader: spawn("loading", move || loader.run(input, &inbox))?,
             orders,
             events,
             start: Instant::now(),
             simd,
-            pace: Pace::default(),
+            pacer: FramePacer::default(),
             frame: None,
             history: History::default(),
             loading: None,
@@ -102,14 +125,15 @@ impl App {
         })
     }
 
-    pub(crate) fn run(mut self) -> Result<(), Error> {
-        let (mut tick, mut pointer, mut stirred_at) = (Duration::ZERO, Vec2::ZERO, Duration::ZERO);
+    fn run(mut self) -> Result<(), Error> {
+        let mut tick = Duration::ZERO;
+        let (mut pointer, mut active_at) = (Vec2::ZERO, Duration::ZERO);
         loop {
             let frame = self.drawing.next_frame(tick);
             let Some(input) = self.window.poll(self.start.elapsed()) else { break };
-            self.hear_threads(input.time)?;
-            let errands = self.controller.handle(&input);
-            if !errands.into_iter().all(|errand| self.dispatch(errand)) {
+            self.take_messages(input.time)?;
+            let effects = self.controller.handle(&input);
+            if !effects.into_iter().all(|effect| self.dispatch(effect)) {
                 break;
             }
             let is_new = frame.map(|frame| self.swap_in(frame, input.time)).is_some();
@@ -121,9 +145,9 @@ impl App {
             }
             self.update_title(input.time);
             if has_asked || input.pointer != pointer {
-                (pointer, stirred_at) = (input.pointer, input.time);
+                (pointer, active_at) = (input.pointer, input.time);
             }
-            let idle_tick = if input.time < stirred_at + DOZE_AFTER { IDLE_TICK } else { DOZING_TICK };
+            let idle_tick = if input.time < active_at + DOZE_AFTER { IDLE_TICK } else { DOZING_TICK };
             tick = if has_asked || is_new { BUSY_TICK } else { idle_tick };
         }
         // A load that is under way is abandoned.
@@ -131,57 +155,55 @@ impl App {
         self.drawing.finish()
     }
 
-    fn hear_threads(&mut self, now: Duration) -> Result<(), Error> {
+    fn take_messages(&mut self, now: Duration) -> Result<(), Error> {
         for event in self.events.try_iter() {
             match event {
-                Event::Loading(name) => self.loading = Some((name, now)),
-                Event::Loaded(Ok(subject)) => {
+                Message::Loading(name) => self.loading = Some((name, now)),
+                Message::Loaded(Ok(loaded)) => {
                     (self.loading, self.error) = (None, None);
-                    self.controller.show(*subject);
+                    self.controller.show(*loaded);
                 }
-                Event::Loaded(Err(error)) if self.controller.subject().is_none() => return Err(Error::Input(error)),
-                Event::Loaded(Err(error)) => {
+                Message::Loaded(Err(error)) if self.controller.loaded().is_none() => return Err(Error::Input(error)),
+                Message::Loaded(Err(error)) => {
                     writeln!(stderr(), "error: {error}").ok();
                     (self.loading, self.error) = (None, Some(error.to_string()));
                 }
-                Event::Picked(point) => self.controller.center_on(point),
-                Event::Notice(text) => self.controller.announce(text),
+                Message::Picked(point) => self.controller.center_on(point),
+                Message::Notice(text) => self.controller.announce(text),
             }
         }
         if self.loader.is_finished() || self.drawing.has_stopped() { Err(Error::Stopped) } else { Ok(()) }
     }
 
     /// Returns whether to go on.
-    fn dispatch(&self, errand: Errand) -> bool {
-        match errand {
-            Errand::Drawing(job) => self.drawing.order(job),
-            Errand::Loading(order) => self.orders.send(order).unwrap_or_default(),
-            Errand::Quit => return false,
+    fn dispatch(&self, effect: Effect) -> bool {
+        match effect {
+            Effect::Drawing(job) => self.drawing.order(*job),
+            Effect::Loading(order) => self.orders.send(order).unwrap_or_default(),
+            Effect::Quit => return false,
         }
         true
     }
 
-    fn swap_in(&mut self, frame: Frame, now: Duration) {
+    fn swap_in(&mut self, frame: DrawnFrame, now: Duration) {
         self.history.add(now, &frame.profile);
         if !frame.is_draft {
-            self.pace.note_full_frame(frame.profile.wall);
+            self.pacer.note_full_frame(frame.profile.wall);
         }
         if let Some(old) = self.frame.replace(frame) {
             self.drawing.recycle(old);
         }
     }
 
-    /// Returns whether one was needed.
+    /// Returns whether a frame was needed.
     fn ask_for_frame(&mut self, now: Duration) -> bool {
-        let request = self.controller.request().and_then(|wanted| self.pace.next_request(wanted, now));
+        let request = self.controller.request().and_then(|wanted| self.pacer.next_request(wanted, now));
         request.map(|request| self.drawing.request(request)).is_some()
     }
 
     fn overlay(&self, now: Duration) -> Overlay {
-        let loading = self
-            .loading
-            .as_ref()
-            .map(|(name, since)| (name.clone(), LOADING_STEP * (now - *since).div_duration_f32(LOADING_STEP) as u32));
+        let in_steps = |elapsed: Duration| LOADING_STEP * elapsed.div_duration_f32(LOADING_STEP) as u32;
+        let loading = self.loading.as_ref().map(|(name, since)| (name.clone(), in_steps(now - *since)));
         Overlay {
             rate: self.controller.shows_figures.then(|| self.rate(now)),
             shows_help: self.controller.shows_help,
@@ -198,11 +220,12 @@ impl App {
     }
 
     fn present(&mut self, size: UVec2, now: Duration, has_new_frame: bool) -> Result<(), Error> {
-        let (overlay, screen) = (self.overlay(now), &mut self.screen);
+        let overlay = self.overlay(now);
+        let screen = &mut self.screen;
         let refresh = Duration::from_secs_f32(size.as_vec2().element_product() / REFRESH_RATE).max(SHORTEST_REFRESH);
         if has_new_frame || overlay != screen.overlay || size != screen.picture.size {
             screen.picture.resize(size);
-            screen.picture.copy_centered(self.frame.as_ref().map_or(&Picture::default(), |frame| &frame.picture));
+            screen.picture.copy_centered(self.frame.as_ref().map_or(&ArgbImage::default(), |frame| &frame.picture));
             overlay.draw(&mut screen.picture, self.frame.as_ref(), &self.history, self.simd);
             screen.overlay = overlay;
         } else if now < screen.shown_at + refresh {
@@ -214,11 +237,11 @@ impl App {
 
     /// The title repeats the main figures, for when their panel is hidden.
     fn update_title(&mut self, now: Duration) {
-        if let Some((subject, frame)) = self.controller.subject().zip(self.frame.as_ref())
+        if let Some((loaded, frame)) = self.controller.loaded().zip(self.frame.as_ref())
             && now >= self.screen.titled_at + TITLE_INTERVAL
         {
-            let threads = crate::counted(frame.profile.threads, "thread");
-            self.window.set_title(format!("{} - rastile ({threads}, {})", subject.name(), self.rate(now)));
+            let threads = counted(frame.profile.threads, "thread");
+            self.window.set_title(format!("{} - rastile ({threads}, {})", name_of(loaded.file.path()), self.rate(now)));
             self.screen.titled_at = now;
         }
     }

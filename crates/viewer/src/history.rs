@@ -13,7 +13,7 @@ const MOST_RECORDS: usize = 512;
 
 /// One frame that reached the screen.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Record {
+pub(crate) struct FrameRecord {
     shown_at: Duration,
     threads: u32,
     stages: StageTimes,
@@ -21,7 +21,7 @@ pub(crate) struct Record {
     pub(crate) wall: Duration,
 }
 
-impl Record {
+impl FrameRecord {
     /// A stage's CPU time, spread over the threads. With the idle time, these add up to `wall`.
     pub(crate) fn time_in(&self, stage: rastile::profile::Stage) -> Duration {
         self.stages[stage] / self.threads
@@ -35,21 +35,21 @@ impl Record {
 
 /// Records, the newest first.
 #[derive(Default)]
-pub(crate) struct History(VecDeque<Record>);
+pub(crate) struct History(VecDeque<FrameRecord>);
 
 impl History {
     pub(crate) fn add(&mut self, shown_at: Duration, profile: &Profile) {
         let threads = profile.threads.max(1) as u32;
-        self.0.push_front(Record { shown_at, threads, stages: profile.stages(), wall: profile.wall });
+        self.0.push_front(FrameRecord { shown_at, threads, stages: profile.stages(), wall: profile.wall });
         self.0.truncate(MOST_RECORDS);
     }
 
-    pub(crate) fn records(&self) -> impl Iterator<Item = &Record> {
+    pub(crate) fn records(&self) -> impl Iterator<Item = &FrameRecord> {
         self.0.iter()
     }
 
     /// The newest record and those that led up to it without a pause, over about a second.
-    fn run(&self) -> impl Iterator<Item = &Record> {
+    fn run(&self) -> impl Iterator<Item = &FrameRecord> {
         let end = self.0.front().map_or(Duration::ZERO, |newest| newest.shown_at);
         let pairs = self.0.iter().zip(self.0.iter().skip(1));
         let unbroken = pairs.take_while(move |(newer, older)| {
@@ -59,7 +59,7 @@ impl History {
     }
 
     /// The mean of one of a record's times, over the frames that the rate is taken from.
-    pub(crate) fn mean(&self, time: impl Fn(&Record) -> Duration) -> Duration {
+    pub(crate) fn mean(&self, time: impl Fn(&FrameRecord) -> Duration) -> Duration {
         self.run().map(time).sum::<Duration>() / self.run().count().max(1) as u32
     }
 

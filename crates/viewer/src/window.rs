@@ -12,8 +12,8 @@ use raw_window_handle::{HasWindowHandle, RawWindowHandle};
 
 use crate::{
     Error,
-    control::{Input, keys::Key},
-    drawing::Picture,
+    control::{InputState, keys::Key},
+    drawing::ArgbImage,
 };
 
 /// Wayland reports the wheel in degrees, which rise towards the user.
@@ -61,13 +61,13 @@ impl Window {
     }
 
     /// What has happened since the last call, or `None` once the window has been closed.
-    pub(crate) fn poll(&mut self, time: Duration) -> Option<Input> {
+    pub(crate) fn poll(&mut self, time: Duration) -> Option<InputState> {
         self.system.update();
         self.gather_wheel();
         let (width, height) = self.system.get_size();
         let has_focus = self.system.is_active();
         let is_down = |button| self.system.get_mouse_down(button);
-        self.system.is_open().then(|| Input {
+        self.system.is_open().then(|| InputState {
             time,
             size: UVec2::from([width, height].map(|side| side.min(MAX_SIDE as usize) as u32)),
             keys: self.keys.try_iter().collect(),
@@ -79,7 +79,7 @@ impl Window {
         })
     }
 
-    pub(crate) fn show(&mut self, picture: &Picture) -> Result<(), Error> {
+    pub(crate) fn show(&mut self, picture: &ArgbImage) -> Result<(), Error> {
         let shown = self.system.update_with_buffer(&picture.pixels, picture.size.x as usize, picture.size.y as usize);
         self.gather_wheel();
         shown.map_err(|error| Error::Window(error.to_string()))

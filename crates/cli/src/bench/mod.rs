@@ -15,17 +15,12 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use scaling::Scaling;
-use sweep::Variable;
+use sweep::{Sweep, Variable};
 
 use crate::{
-    measure::{
-        machine::Machine,
-        outputs::Outputs,
-        subject::{self, Source},
-        text,
-        timing::Length,
-    },
-    options::{PictureOptions, SimdOption, thread_counts},
+    measure::{Machine, MeasureOptions, suite},
+    messages::{print_json, print_line},
+    options::{thread_counts, values},
 };
 
 const EXAMPLES: &str = "\
@@ -47,12 +42,10 @@ pub(crate) struct Arguments {
     /// Scene files, models, or the names of built-in scenes [default: all the built-in scenes]
     #[arg(value_name = "SCENE")]
     inputs: Vec<PathBuf>,
-    #[command(flatten)]
-    length: Length,
     /// Also predict the times on these numbers of threads, by replaying tasks that were timed on one
     #[arg(long, value_name = "N,N,…", value_delimiter = ',', value_parser = thread_counts())]
     predict: Vec<usize>,
-    /// Vary this instead of the threads, and show where set-up overtakes shading
+    /// Vary this instead of the threads, and show where triangle set-up takes longer than shading
     #[arg(long, value_name = "WHAT", conflicts_with_all = ["predict", "save"])]
     sweep: Option<Variable>,
     /// Print JSON instead of tables
@@ -62,68 +55,78 @@ pub(crate) struct Arguments {
     #[arg(long, help_heading = "Output")]
     csv: bool,
     /// Draw the curves
-    #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
+    #[arg(long, value_name = "FILE.svg", value_parser = values::output(&["svg"]), help_heading = "Output")]
     plot: Option<PathBuf>,
     /// Write the last timed frame of a single scene
-    #[arg(long, value_name = "FILE.png", help_heading = "Output")]
+    #[arg(long, value_name = "FILE.png", value_parser = values::output(values::PICTURE), help_heading = "Output")]
     save: Option<PathBuf>,
     /// The thread counts to time [default: 1, 2, 4 … up to the machine's; 1 in a sweep]
     #[arg(long, value_name = "N,N,…", value_delimiter = ',', value_parser = thread_counts(), help_heading = "Machine")]
     threads: Vec<usize>,
-    /// Bind each thread to one CPU, in the system's order
-    #[arg(long, help_heading = "Machine")]
-    pin: bool,
     #[command(flatten)]
-    simd: SimdOption,
-    #[command(flatten)]
-    picture: PictureOptions,
+    measure: MeasureOptions,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let outputs = Outputs::default().plot(arguments.plot.as_deref())?.picture("--save", arguments.save.as_deref())?;
-    let machine = Machine::this(arguments.simd.simd, arguments.pin);
+    let machine = arguments.measure.machine();
     match arguments.sweep {
-        Some(variable) => sweep::run(variable, arguments, &machine, &outputs),
-        None => scale(arguments, &machine, &outputs),
+        Some(variable) => run_sweep(variable, arguments, &machine),
+        None => run_scaling(arguments, &machine),
     }
 }
 
-fn scale(arguments: &Arguments, machine: &Machine, outputs: &Outputs) -> Result<()> {
-    let inputs = if arguments.inputs.is_empty() { &subject::suite() } else { &arguments.inputs };
+fn run_sweep(variable: Variable, arguments: &Arguments, machine: &Machine) -> Result<()> {
+    ensure!(arguments.threads.len() <= 1, "--sweep takes one thread count");
+    let threads = arguments.threads.first().copied().unwrap_or(1);
+    let (name, file) = variable.scene(&arguments.inputs)?;
+    let mut workload = arguments.measure.load(name, file, &[&arguments.plot])?;
+    let sweep = Sweep::measure(variable, &mut workload, machine, threads)?;
+    if arguments.json {
+        print_json(&sweep)?;
+    } else if arguments.csv {
+        report::print_rows(machine, sweep.points.iter().map(|point| (&point.stats, &point.figures)))?;
+    } else {
+        print_line(sweep.table())?;
+    }
+    arguments.plot.as_ref().map_or(Ok(()), |path| plot::sweep(path, &sweep))
+}
+
+fn run_scaling(arguments: &Arguments, machine: &Machine) -> Result<()> {
+    let inputs = if arguments.inputs.is_empty() { &suite::names() } else { &arguments.inputs };
     let threads = if arguments.threads.is_empty() { &machine.thread_steps() } else { &arguments.threads };
     ensure!(arguments.save.is_none() || inputs.len() == 1, "--save needs exactly one scene");
     let measure_here = |input: &Path| {
-        let mut subject = Source::open(Some(input), &arguments.picture)?.load(&arguments.picture)?;
-        outputs.check_against(&subject)?;
-        let scaling = Scaling::measure(&mut subject, machine, arguments.length, threads, &arguments.predict)?;
-        arguments.save.as_ref().map(|path| subject.image.save(path)).transpose()?;
+        let mut workload = arguments.measure.load(input, suite::open(input)?, &[&arguments.plot, &arguments.save])?;
+        let scaling = Scaling::measure(&mut workload, machine, threads, &arguments.predict)?;
+        arguments.save.as_ref().map(|path| workload.image.save(path)).transpose()?;
         anyhow::Ok(scaling)
     };
     if let Some(input) = std::env::var_os(CHILD_SCENE) {
-        return text::print_json(&measure_here(input.as_ref())?);
+        return print_json(&measure_here(input.as_ref())?);
     }
     // A mistake in the last scene file is found before the first is timed.
-    inputs.iter().try_for_each(|input| Source::open(Some(input), &arguments.picture).map(drop))?;
+    inputs.iter().try_for_each(|input| suite::open(input).map(drop))?;
     let mut scenes = Vec::new();
     for input in inputs {
         let scaling = if inputs.len() == 1 { measure_here(input)? } else { measure_in_child(input)? };
         if !arguments.json && !arguments.csv {
             let heading = if scenes.is_empty() { format!("{machine}\n") } else { String::new() };
-            text::print(&format!("{heading}\n{}", report::table(&scaling)))?;
+            print_line(format!("{heading}\n{}", report::table(&scaling)))?;
         }
         scenes.push(scaling);
     }
     if arguments.json {
-        text::print_json(&report::Json::of(machine, &scenes))?;
+        report::print_json(machine, &scenes)?;
     } else if arguments.csv {
         report::print_csv(machine, &scenes)?;
     } else {
-        report::notes(&scenes).try_for_each(|note| text::print(&format!("\n{note}")))?;
+        report::notes(&scenes).try_for_each(|note| print_line(format!("\n{note}")))?;
     }
     arguments.plot.as_ref().map_or(Ok(()), |path| plot::scaling(path, machine, &scenes))
 }
 
-/// An allocator keeps what is freed, so in one process each scene's memory would count towards the next one's peak.
+/// Each scene gets a process of its own. An allocator keeps what is freed, so in one process a scene's memory would
+/// count towards the next one's peak.
 fn measure_in_child(input: &Path) -> Result<Scaling> {
     let mut child = Command::new(std::env::current_exe()?);
     child.args(std::env::args_os().skip(1)).env(CHILD_SCENE, input).stderr(Stdio::inherit());

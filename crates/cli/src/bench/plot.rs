@@ -5,13 +5,10 @@ use std::{collections::BTreeSet, path::Path};
 use anyhow::Result;
 use rastile::profile::Stage;
 
-use super::{
-    scaling::{Run, Scaling},
-    sweep::{Sweep, Variable},
-};
+use super::{Scaling, Sweep, Variable, scaling::Run};
 use crate::measure::{
+    Machine,
     chart::{self, Curve, GREY, LogChart, Stroke},
-    machine::Machine,
     text,
 };
 
@@ -20,7 +17,7 @@ pub(super) fn scaling(path: &Path, machine: &Machine, scenes: &[Scaling]) -> Res
     let runs = || scenes.iter().flat_map(Scaling::all_runs);
     let counts: BTreeSet<usize> = runs().map(|run| run.threads).collect();
     let has_speedups = runs().any(|run| run.speedup.is_some());
-    let names = scenes.iter().enumerate().map(|(index, scene)| (scene.facts.short_name(), chart::color(index)));
+    let names = scenes.iter().enumerate().map(|(index, scene)| (scene.stats.short_name(), chart::color(index)));
     let legend: Vec<_> = names.chain(has_speedups.then(|| ("ideal".into(), GREY))).collect();
     let caveat = "Dashed lines and hollow dots are predictions, which leave out memory bandwidth and caches.";
     let remark = if runs().any(|run| run.predicted) { caveat } else { "" };
@@ -79,7 +76,7 @@ pub(super) fn sweep(path: &Path, sweep: &Sweep) -> Result<()> {
     let stages = Stage::ALL.into_iter().map(|stage| (stage.name().into(), chart::color(stage as usize)));
     let legend: Vec<_> = stages.chain(sweep.crossover.map(|_| ("crossover".into(), GREY))).collect();
     let x_label = |&value: &f64| match sweep.points.iter().find(|point| point.figures.value == value) {
-        Some(point) if sweep.sweep == Variable::Resolution => format!("{}x{}", point.facts.width, point.facts.height),
+        Some(point) if sweep.sweep == Variable::Resolution => format!("{}x{}", point.stats.width, point.stats.height),
         _ => text::figure(value),
     };
     let x_ticks = figures().map(|figures| figures.value).collect();

@@ -5,8 +5,7 @@ use serde::Serialize;
 
 use super::scaling::{Run, Scaling};
 use crate::measure::{
-    machine::Machine,
-    subject::Facts,
+    Machine, SceneStats,
     text::{self, figure, or_dash, percent, with_prefix},
 };
 
@@ -42,7 +41,7 @@ pub(super) fn table(scaling: &Scaling) -> String {
             or_dash(run.peak_memory_bytes, |bytes| text::grouped(bytes.div_ceil(BYTES_IN_MIB))),
         ]
     });
-    format!("{}\n{}", scaling.facts, text::table(header, rows))
+    format!("{}\n{}", scaling.stats, text::table(&header, rows))
 }
 
 /// The word after a run's thread count, and what it means.
@@ -61,12 +60,8 @@ pub(super) fn notes(scenes: &[Scaling]) -> impl Iterator<Item = String> {
     marks.into_iter().map(|(mark, meaning)| format!("{mark}: {}", meaning.replace(". ", ".\n  ")))
 }
 
-fn prediction_note(scenes: &[Scaling]) -> Option<&'static str> {
-    scenes.iter().any(|scene| !scene.predictions.is_empty()).then_some(PREDICTION_NOTE)
-}
-
 #[derive(Serialize)]
-pub(super) struct Json<'a> {
+struct JsonReport<'a> {
     machine: &'a Machine,
     /// A lone scene's keys are at the top level too.
     #[serde(flatten)]
@@ -76,28 +71,30 @@ pub(super) struct Json<'a> {
     prediction_note: Option<&'static str>,
 }
 
-impl<'a> Json<'a> {
-    pub(super) fn of(machine: &'a Machine, scenes: &'a [Scaling]) -> Self {
-        let lone = scenes.first().filter(|_| scenes.len() == 1);
-        Self { machine, lone, scenes, prediction_note: prediction_note(scenes) }
-    }
+pub(super) fn print_json(machine: &Machine, scenes: &[Scaling]) -> Result<()> {
+    let lone = scenes.first().filter(|_| scenes.len() == 1);
+    let prediction_note = scenes.iter().any(|scene| !scene.predictions.is_empty()).then_some(PREDICTION_NOTE);
+    crate::messages::print_json(&JsonReport { machine, lone, scenes, prediction_note })
 }
 
 /// A row for each run.
 pub(super) fn print_csv(machine: &Machine, scenes: &[Scaling]) -> Result<()> {
-    print_rows(machine, scenes.iter().flat_map(|scene| scene.all_runs().map(move |run| (&scene.facts, run))))
+    print_rows(machine, scenes.iter().flat_map(|scene| scene.all_runs().map(move |run| (&scene.stats, run))))
 }
 
 /// Prints CSV whose columns are the JSON's keys: the leading ones, the scene's, the figures', then the machine's.
-pub(super) fn print_rows<'a>(machine: &Machine, rows: impl Iterator<Item = (&'a Facts, impl Serialize)>) -> Result<()> {
+pub(super) fn print_rows<'a>(
+    machine: &Machine,
+    rows: impl Iterator<Item = (&'a SceneStats, impl Serialize)>,
+) -> Result<()> {
     const LEADING: [&str; 8] = ["scene", "value", "threads", "predicted", "mean_ms", "spread", "median_ms", "p99_ms"];
     let mut writer = csv::Writer::from_writer(Vec::new());
-    for (index, (facts, figures)) in rows.enumerate() {
+    for (index, (stats, figures)) in rows.enumerate() {
         // A spreadsheet would run such a name as a formula. With `./` before it, it names the same file.
-        let prefix = if facts.scene.starts_with(['=', '+', '-', '@', '\t', '\r']) { "./" } else { "" };
-        let mut facts = facts.clone();
-        facts.scene.insert_str(0, prefix);
-        let mut cells = cells_of(&facts, "")?;
+        let prefix = if stats.scene.starts_with(['=', '+', '-', '@', '\t', '\r']) { "./" } else { "" };
+        let mut stats = stats.clone();
+        stats.scene.insert_str(0, prefix);
+        let mut cells = cells_of(&stats, "")?;
         cells.extend(cells_of(&figures, "")?);
         cells.extend(cells_of(machine, "machine_")?);
         cells.sort_by_key(|(name, _)| LEADING.iter().position(|leading| leading == name).unwrap_or(LEADING.len()));
@@ -107,7 +104,7 @@ pub(super) fn print_rows<'a>(machine: &Machine, rows: impl Iterator<Item = (&'a 
         }
         writer.write_record(row)?;
     }
-    crate::messages::print(&writer.into_inner()?)
+    crate::messages::print(writer.into_inner()?)
 }
 
 /// Each column's name and text. An inner object's keys are joined to its own.

@@ -3,16 +3,12 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::measure::{
-    machine::{self, Machine},
-    subject::{Facts, Subject},
-    timing::{FrameTimes, Length},
-};
+use crate::measure::{FrameTimes, Machine, SceneStats, Workload, resident_bytes};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Scaling {
     #[serde(flatten)]
-    pub(super) facts: Facts,
+    pub(super) stats: SceneStats,
     pub(super) runs: Vec<Run>,
     pub(super) predictions: Vec<Run>,
 }
@@ -36,25 +32,24 @@ pub(super) struct Run {
 
 impl Scaling {
     pub(super) fn measure(
-        subject: &mut Subject,
+        workload: &mut Workload,
         machine: &Machine,
-        length: Length,
         measured: &[usize],
         predicted: &[usize],
     ) -> Result<Self> {
-        let runs = measured.iter().map(|&threads| Run::measure(subject, machine, length, threads));
+        let runs = measured.iter().map(|&threads| Run::measure(workload, machine, threads));
         let mut runs: Vec<Run> = runs.collect::<Result<_>>()?;
         // Predictions go last, so that their memory is in no peak. The picture stays the last timed frame.
-        let last_timed = subject.image.clone();
-        let predictions = predicted.iter().map(|&threads| Run::predict(subject, machine, length, threads));
+        let last_timed = workload.image.clone();
+        let predictions = predicted.iter().map(|&threads| Run::predict(workload, machine, threads));
         let mut predictions: Vec<Run> = predictions.collect::<Result<_>>()?;
-        subject.image = last_timed;
+        workload.image = last_timed;
         let alone_ms = runs.iter().find(|run| run.threads == 1).map(|run| run.times.mean_ms);
         for run in runs.iter_mut().chain(&mut predictions) {
             run.speedup = alone_ms.map(|alone_ms| alone_ms / run.times.mean_ms);
             run.efficiency = run.speedup.map(|speedup| speedup / run.threads as f64);
         }
-        Ok(Self { facts: subject.facts(), runs, predictions })
+        Ok(Self { stats: workload.stats(), runs, predictions })
     }
 
     pub(super) fn all_runs(&self) -> impl Iterator<Item = &Run> {
@@ -63,35 +58,38 @@ impl Scaling {
 }
 
 impl Run {
-    fn measure(subject: &mut Subject, machine: &Machine, length: Length, threads: usize) -> Result<Self> {
+    fn measure(workload: &mut Workload, machine: &Machine, threads: usize) -> Result<Self> {
         let (times, peak_memory_bytes) =
-            machine.on_threads(threads, |renderer| Ok((length.time(subject, renderer)?, machine::resident_bytes())))?;
+            machine.on_threads(threads, |renderer| Ok((workload.time(renderer)?, resident_bytes())))?;
         Ok(Self {
             peak_memory_bytes,
             uses_smt: machine.needs_siblings(threads),
             oversubscribed: threads > machine.threads,
-            ..Self::new(&subject.facts(), threads, times)
+            ..Self::new(&workload.stats(), threads, times)
         })
     }
 
     /// Has one thread do the tasks that `threads` threads would get, and replays each frame's.
-    fn predict(subject: &mut Subject, machine: &Machine, length: Length, threads: usize) -> Result<Self> {
-        let (pass, mut times) = (length.pass(subject), Vec::new());
+    fn predict(workload: &mut Workload, machine: &Machine, threads: usize) -> Result<Self> {
+        let mut times = Vec::new();
         machine.on_threads(1, |renderer| {
             renderer.set_planned_threads(Some(threads));
-            length.repeat_profiled(subject, renderer, pass.clone(), |profile| times.push(profile.replay(threads)))
+            workload.profile(renderer, |profile| times.push(profile.replay(threads)))
         })?;
-        Ok(Self { predicted: true, ..Self::new(&subject.facts(), threads, FrameTimes::of(times, pass.len())) })
+        Ok(Self {
+            predicted: true,
+            ..Self::new(&workload.stats(), threads, FrameTimes::of(times, workload.pass.len()))
+        })
     }
 
-    fn new(facts: &Facts, threads: usize, times: FrameTimes) -> Self {
+    fn new(stats: &SceneStats, threads: usize, times: FrameTimes) -> Self {
         let frames_per_second = 1e3 / times.mean_ms;
         Self {
             threads,
             predicted: false,
             times,
-            triangles_per_second: facts.triangles as f64 * frames_per_second,
-            pixels_per_second: facts.pixels() * frames_per_second,
+            triangles_per_second: stats.triangles as f64 * frames_per_second,
+            pixels_per_second: stats.pixels() * frames_per_second,
             speedup: None,
             efficiency: None,
             peak_memory_bytes: None,

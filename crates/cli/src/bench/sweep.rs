@@ -1,24 +1,19 @@
 //! Sweeps: one scene at many triangle sizes or resolutions, and the point at which set-up overtakes shading.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 use rastile::{
     Image, MAX_SIDE, Model, Object, Projection, Shot,
+    formats::SceneFile,
     glam::{Affine3A, Quat, UVec2, Vec3},
     profile::Stage,
     shapes,
 };
 use serde::Serialize;
 
-use super::{Arguments, plot, report};
-use crate::measure::{
-    machine::Machine,
-    outputs::Outputs,
-    split::{ByStage, Split},
-    subject::{Facts, Source, Subject},
-    text::{self, figure},
-    timing::FrameTimes,
-};
+use crate::measure::{ByStage, FrameTimes, Machine, SceneStats, Split, Workload, suite, text};
 
 const SHEET: &str = include_str!("../../scenes/sheet.toml");
 /// In pixels. Each is a quarter of the one before.
@@ -41,6 +36,18 @@ pub(super) enum Variable {
 }
 
 impl Variable {
+    /// The name and the file of the scene that is swept.
+    pub(super) fn scene(self, inputs: &[PathBuf]) -> Result<(&Path, SceneFile)> {
+        let input = match (self, inputs) {
+            (Self::TriangleSize, []) => return Ok(("sheet".as_ref(), SceneFile::parse(SHEET, "")?)),
+            (Self::TriangleSize, _) => bail!("--sweep triangle-size draws a sheet of its own, and takes no scene"),
+            (Self::Resolution, []) => Path::new(DEFAULT_SCENE),
+            (Self::Resolution, [input]) => input,
+            (Self::Resolution, _) => bail!("--sweep resolution takes one scene"),
+        };
+        Ok((input, suite::open(input)?))
+    }
+
     pub(super) fn unit(self) -> &'static str {
         match self {
             Self::TriangleSize => "pixels a triangle",
@@ -62,13 +69,13 @@ pub(super) struct Sweep<'a> {
 #[derive(Serialize)]
 pub(super) struct Point {
     #[serde(flatten)]
-    pub(super) facts: Facts,
+    pub(super) stats: SceneStats,
     #[serde(flatten)]
-    pub(super) figures: Figures,
+    pub(super) figures: PointFigures,
 }
 
 #[derive(Serialize)]
-pub(super) struct Figures {
+pub(super) struct PointFigures {
     /// In the variable's unit.
     pub(super) value: f64,
     pub(super) threads: usize,
@@ -77,75 +84,65 @@ pub(super) struct Figures {
     pub(super) cpu_ms: ByStage,
 }
 
-pub(super) fn run(variable: Variable, arguments: &Arguments, machine: &Machine, outputs: &Outputs) -> Result<()> {
-    ensure!(arguments.threads.len() <= 1, "--sweep takes one thread count");
-    let threads = arguments.threads.first().copied().unwrap_or(1);
-    let source = match (variable, &arguments.inputs[..]) {
-        (Variable::TriangleSize, []) => Source::built_in("sheet", SHEET, &arguments.picture)?,
-        (Variable::TriangleSize, _) => bail!("--sweep triangle-size draws a sheet of its own, and takes no scene"),
-        (Variable::Resolution, []) => Source::open(Some(DEFAULT_SCENE.as_ref()), &arguments.picture)?,
-        (Variable::Resolution, [input]) => Source::open(Some(input), &arguments.picture)?,
-        (Variable::Resolution, _) => bail!("--sweep resolution takes one scene"),
-    };
-    let mut subject = source.load(&arguments.picture)?;
-    outputs.check_against(&subject)?;
-    let (length, mut points) = (arguments.length, Vec::new());
-    let measure = |subject: &mut Subject, value| {
-        let (times, split) = machine.on_threads(threads, |renderer| {
-            let pass = length.pass(subject);
-            Ok((length.time(subject, renderer)?, Split::measure(subject, renderer, length, pass)?))
-        })?;
-        points
-            .push(Point { facts: subject.facts(), figures: Figures { value, threads, times, cpu_ms: split.cpu_ms() } });
-        Ok(())
-    };
-    match variable {
-        Variable::TriangleSize => each_triangle_size(&mut subject, measure)?,
-        Variable::Resolution => each_resolution(&mut subject, measure)?,
-    }
-    let sweep = Sweep::new(machine, variable, points);
-    if arguments.json {
-        text::print_json(&sweep)?;
-    } else if arguments.csv {
-        report::print_rows(machine, sweep.points.iter().map(|point| (&point.facts, &point.figures)))?;
-    } else {
-        text::print(&sweep.table())?;
-    }
-    arguments.plot.as_ref().map_or(Ok(()), |path| plot::sweep(path, &sweep))
-}
-
-fn each_triangle_size(subject: &mut Subject, mut measure: impl FnMut(&mut Subject, f64) -> Result<()>) -> Result<()> {
-    let (size, pixels) = (subject.loaded.shot.size.as_vec2(), subject.facts().pixels());
-    let material = subject.loaded.scene.objects[0].model.parts[0].material.clone();
+fn each_triangle_size(
+    workload: &mut Workload,
+    mut measure: impl FnMut(&mut Workload, f64) -> Result<()>,
+) -> Result<()> {
+    let size = workload.loaded.shot.size.as_vec2();
+    let pixels = workload.stats().pixels();
+    let material = workload.loaded.scene.objects[0].model.parts[0].material.clone();
     let stretch = Vec3::new(size.x / size.y, 1.0, 1.0);
     let transform = Affine3A::from_scale_rotation_translation(stretch, Quat::from_rotation_y(SHEET_TURN), Vec3::ZERO);
     let mut slices = TRIANGLE_AREAS.map(|area| (pixels / (2.0 * area)).sqrt().round().clamp(1.0, MOST_SLICES)).to_vec();
     slices.dedup();
     for slices in slices {
         let sheet = Object::new(Model::new(shapes::sheet(slices as u32), material.clone()));
-        subject.loaded.scene.objects = vec![Object { transform, ..sheet }];
-        measure(subject, pixels / (2.0 * slices * slices))?;
+        workload.loaded.scene.objects = vec![Object { transform, ..sheet }];
+        measure(workload, pixels / (2.0 * slices * slices))?;
     }
     Ok(())
 }
 
-fn each_resolution(subject: &mut Subject, mut measure: impl FnMut(&mut Subject, f64) -> Result<()>) -> Result<()> {
-    let Shot { camera, size, .. } = subject.loaded.shot;
+fn each_resolution(workload: &mut Workload, mut measure: impl FnMut(&mut Workload, f64) -> Result<()>) -> Result<()> {
+    let Shot { camera, size, .. } = workload.loaded.shot;
     let is_calibrated = matches!(camera.projection, Projection::Intrinsics { .. });
-    ensure!(!is_calibrated, "{}: a camera's intrinsics hold for one size, so it cannot be swept", subject.name);
+    ensure!(!is_calibrated, "{}: a camera's intrinsics hold for one size, so it cannot be swept", workload.name);
     let mut sizes = SCALES.map(|scale| (size.as_vec2() * scale).round().as_uvec2().max(UVec2::ONE)).to_vec();
     sizes.dedup();
     for size in sizes.into_iter().filter(|size| size.max_element() <= MAX_SIDE) {
-        (subject.loaded.shot.size, subject.image) = (size, Image::new(size));
-        measure(subject, size.as_dvec2().element_product())?;
+        workload.loaded.shot.size = size;
+        workload.image = Image::new(size);
+        measure(workload, size.as_dvec2().element_product())?;
     }
     Ok(())
 }
 
 impl<'a> Sweep<'a> {
+    pub(super) fn measure(
+        sweep: Variable,
+        workload: &mut Workload,
+        machine: &'a Machine,
+        threads: usize,
+    ) -> Result<Self> {
+        let mut points = Vec::new();
+        let measure = |workload: &mut Workload, value| {
+            let (times, split) = machine
+                .on_threads(threads, |renderer| Ok((workload.time(renderer)?, Split::measure(workload, renderer)?)))?;
+            let figures = PointFigures { value, threads, times, cpu_ms: split.cpu_ms() };
+            points.push(Point { stats: workload.stats(), figures });
+            Ok(())
+        };
+        match sweep {
+            Variable::TriangleSize => each_triangle_size(workload, measure)?,
+            Variable::Resolution => each_resolution(workload, measure)?,
+        }
+        Ok(Self::new(machine, sweep, points))
+    }
+
     fn new(machine: &'a Machine, sweep: Variable, mut points: Vec<Point>) -> Self {
         points.sort_by(|one, other| other.figures.value.total_cmp(&one.figures.value));
-        let ratio = |Figures { value, cpu_ms, .. }: &Figures| (*value, cpu_ms[Stage::Setup] / cpu_ms[Stage::Shading]);
+        let ratio =
+            |PointFigures { value, cpu_ms, .. }: &PointFigures| (*value, cpu_ms[Stage::Setup] / cpu_ms[Stage::Shading]);
         let ratios: Vec<(f64, f64)> = points.iter().map(|point| ratio(&point.figures)).collect();
         let crossover = crossover(&ratios);
         let verdict = match crossover {
@@ -161,30 +158,25 @@ impl<'a> Sweep<'a> {
     }
 
     pub(super) fn title(&self) -> String {
-        let Point { facts, figures } = &self.points[0];
-        format!("CPU time in each stage: {} on {}", facts.short_name(), text::counted(figures.threads as u64, "thread"))
+        let Point { stats, figures } = &self.points[0];
+        format!("CPU time in each stage: {} on {}", stats.short_name(), text::counted(figures.threads, "thread"))
     }
 
-    fn table(&self) -> String {
-        let [culling, setup, rasterizing, shading, output] = Stage::ALL.map(Stage::name);
-        let header =
-            ["size", "triangles", "pixels/triangle", "mean ms", "spread", culling, setup, rasterizing, shading, output];
-        let rows = self.points.iter().map(|Point { facts, figures }| {
-            let [culling, setup, rasterizing, shading, output] = Stage::ALL.map(|stage| figure(figures.cpu_ms[stage]));
-            [
-                format!("{}x{}", facts.width, facts.height),
-                text::grouped(facts.triangles),
-                text::or_dash((facts.triangles > 0).then(|| facts.pixels() / facts.triangles as f64), figure),
-                figure(figures.times.mean_ms),
+    pub(super) fn table(&self) -> String {
+        let header = ["size", "triangles", "pixels/triangle", "mean ms", "spread"];
+        let header = [header.as_slice(), &Stage::ALL.map(Stage::name)].concat();
+        let rows = self.points.iter().map(|Point { stats, figures }| {
+            let mut row = vec![
+                format!("{}x{}", stats.width, stats.height),
+                text::grouped(stats.triangles),
+                text::or_dash((stats.triangles > 0).then(|| stats.pixels() / stats.triangles as f64), text::figure),
+                text::figure(figures.times.mean_ms),
                 text::or_dash(figures.times.spread, |spread| format!("±{}", text::percent(spread))),
-                culling,
-                setup,
-                rasterizing,
-                shading,
-                output,
-            ]
+            ];
+            row.extend(Stage::ALL.map(|stage| text::figure(figures.cpu_ms[stage])));
+            row
         });
-        format!("{}\n\n{}, in ms\n{}\n\n{}", self.machine, self.title(), text::table(header, rows), self.verdict)
+        format!("{}\n\n{}, in ms\n{}\n\n{}", self.machine, self.title(), text::table(&header, rows), self.verdict)
     }
 }
 

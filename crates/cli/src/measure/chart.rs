@@ -112,8 +112,8 @@ impl LogChart<'_> {
             .y_label_formatter(&f64::to_string)
             .draw()?;
         for Curve { color, stroke, points } in self.curves {
-            let (line, dot) =
-                (color.stroke_width(2), ShapeStyle { filled: stroke == Stroke::Measured, ..color.into() });
+            let line = color.stroke_width(2);
+            let dot = ShapeStyle { filled: stroke == Stroke::Measured, ..color.into() };
             match stroke {
                 Stroke::Measured => chart.draw_series(LineSeries::new(points.clone(), line))?,
                 Stroke::Predicted => chart.draw_series(DashedLineSeries::new(points.clone(), DASH, DASH, line))?,
@@ -141,7 +141,7 @@ fn round_numbers(range: &std::ops::Range<f64>) -> Vec<f64> {
     const STEPS: [&[u32]; 3] = [&[10, 12, 15, 20, 25, 30, 40, 50, 60, 80], &[10, 20, 50], &[10]];
     let powers = range.start.log10().floor() as i32 - 1..range.end.log10().ceil() as i32;
     let ticks = STEPS.map(|steps| {
-        // Parsing gives the number that prints shortest, which multiplying does not.
+        // Each tick is parsed from text, because multiplying would give labels such as 0.30000000000000004.
         let written = powers.clone().flat_map(|power| steps.iter().map(move |step| format!("{step}e{power}")));
         written.filter_map(|number| number.parse().ok()).filter(|number| range.contains(number)).collect::<Vec<f64>>()
     });

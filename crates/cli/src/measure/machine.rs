@@ -78,15 +78,17 @@ impl Machine {
 
 impl std::fmt::Display for Machine {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let cores = self.cores.map_or(String::new(), |cores| counted(cores as u64, "core") + ", ");
-        let (threads, pinned) = (counted(self.threads as u64, "thread"), if self.pinned { ", pinned" } else { "" });
+        let cores = self.cores.map_or(String::new(), |cores| counted(cores, "core") + ", ");
+        let threads = counted(self.threads, "thread");
+        let pinned = if self.pinned { ", pinned" } else { "" };
         write!(formatter, "{} ({cores}{threads}), {}{pinned}", self.cpu, self.simd)
     }
 }
 
 /// The bytes of this process that are in physical memory.
 pub(crate) fn resident_bytes() -> Option<u64> {
-    let (mut system, process) = (System::new(), sysinfo::get_current_pid().ok()?);
+    let mut system = System::new();
+    let process = sysinfo::get_current_pid().ok()?;
     let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[process]), false, memory);
     Some(system.process(process)?.memory())

@@ -2,17 +2,22 @@
 //!
 //! | module | what it holds |
 //! | --- | --- |
-//! | `subject` | the built-in suite, and a scene that is ready to be measured |
-//! | `timing` | the timed loop |
+//! | `suite` | the built-in scenes |
+//! | `workload` | a scene that is ready to be measured, and the timed loop |
+//! | `timing` | how long a run goes on, and the statistics of its frames |
 //! | `split` | many frames' profiles, summed |
 //! | `machine` | the CPU, its threads and the memory in use |
-//! | `outputs` | the checks on the files that a run will write |
 //! | `text`, `chart` | tables, numbers and SVG plots |
 
 pub(crate) mod chart;
-pub(crate) mod machine;
-pub(crate) mod outputs;
-pub(crate) mod split;
-pub(crate) mod subject;
+mod machine;
+mod split;
+pub(crate) mod suite;
 pub(crate) mod text;
-pub(crate) mod timing;
+mod timing;
+mod workload;
+
+pub(crate) use machine::{Machine, resident_bytes};
+pub(crate) use split::{ByStage, IDLE, Split};
+pub(crate) use timing::FrameTimes;
+pub(crate) use workload::{MeasureOptions, SceneStats, Workload};

@@ -9,10 +9,7 @@ use rastile::{
 };
 use serde::{Serialize, Serializer};
 
-use super::{
-    subject::Subject,
-    timing::{Length, milliseconds},
-};
+use super::{Workload, timing::milliseconds};
 
 /// The name of the time in no stage.
 pub(crate) const IDLE: &str = "idle";
@@ -29,14 +26,9 @@ pub(crate) struct Split {
 }
 
 impl Split {
-    pub(crate) fn measure(
-        subject: &mut Subject,
-        renderer: &mut Renderer,
-        length: Length,
-        pass: std::ops::Range<u32>,
-    ) -> Result<Self> {
+    pub(crate) fn measure(workload: &mut Workload, renderer: &mut Renderer) -> Result<Self> {
         let mut split = Self::default();
-        length.repeat_profiled(subject, renderer, pass, |profile| split.add(profile))?;
+        workload.profile(renderer, |profile| split.add(profile))?;
         Ok(split)
     }
 

@@ -1,19 +1,10 @@
-//! Tables and numbers for people, and JSON for programs.
+//! Tables and numbers for people.
 
-use anyhow::Result;
 use comfy_table::{CellAlignment, Table, presets};
-use serde::Serialize;
-
-pub(crate) fn print(text: &str) -> Result<()> {
-    crate::messages::print(format!("{text}\n").as_bytes())
-}
-
-pub(crate) fn print_json(report: &impl Serialize) -> Result<()> {
-    print(&serde_json::to_string_pretty(report)?)
-}
+pub(crate) use rastile_studio::text::{counted, grouped};
 
 /// Rows under a header. The first column is set to the left, and the figures to the right.
-pub(crate) fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+pub(crate) fn table(header: &[&str], rows: impl IntoIterator<Item = impl Into<comfy_table::Row>>) -> String {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(header).add_rows(rows);
     for column in table.column_iter_mut() {
@@ -26,19 +17,8 @@ pub(crate) fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<I
 /// A name with its control characters escaped, which neither a terminal nor XML would take as text.
 pub(crate) fn printable(name: &str) -> String {
     let is_special = |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
-    name.chars()
-        .map(|letter| if is_special(letter) { letter.escape_debug().collect() } else { letter.to_string() })
-        .collect()
-}
-
-/// `1,234,567`
-pub(crate) fn grouped(count: u64) -> String {
-    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
-}
-
-/// `1 light`, `2 lights`
-pub(crate) fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+    let escaped = |letter: char| if is_special(letter) { letter.escape_debug().collect() } else { letter.to_string() };
+    name.chars().map(escaped).collect()
 }
 
 /// At least three significant digits, and at most three decimals.

@@ -1,97 +1,42 @@
-//! The timed loop.
-//!
-//! The clock is read once between frames and never stopped, so the frames' times add up to the loop's wall time.
+//! How long a run goes on, and the statistics of its frames.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::Result;
 use clap::Args;
-use rastile::{Renderer, profile::Profile};
 use serde::{Deserialize, Serialize};
-
-use super::subject::Subject;
 
 /// Each frame's time is kept, for the percentiles.
 const MAX_FRAMES: i64 = 1_000_000;
 const MAX_REPEATS: i64 = 1000;
 
-/// Warming up sizes the renderer's memory and wakes the cores. It ends early if a whole pass has been drawn.
-const WARM_UP_TIME: Duration = Duration::from_millis(200);
 /// Unless told how often, a run repeats until it has a spread and has taken `ENOUGH_TIME`, or has taken `LONG_TIME`.
 const ENOUGH_REPEATS: u32 = 3;
 const ENOUGH_TIME: Duration = Duration::from_millis(500);
 const LONG_TIME: Duration = Duration::from_secs(2);
 
-/// How much is drawn.
+/// How many frames are drawn, and how often.
 #[derive(Args, Clone, Copy, Debug)]
 pub(crate) struct Length {
     /// The frames in a pass, going round the scene's motion [default: all of it once]
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..=MAX_FRAMES))]
-    pub(crate) frames: Option<u32>,
+    frames: Option<u32>,
     /// How many passes are timed [default: 1 with --frames; else 3 or more, or fewer past two seconds]
     #[arg(long, value_name = "R", value_parser = clap::value_parser!(u32).range(1..=MAX_REPEATS))]
     repeats: Option<u32>,
 }
 
 impl Length {
-    /// The frames of the motion that a pass draws.
-    pub(crate) fn pass(self, subject: &Subject) -> std::ops::Range<u32> {
-        0..self.frames.unwrap_or(subject.loaded.motion.frames.min(MAX_FRAMES as u32))
+    /// The frames that a pass draws of a motion of so many.
+    pub(super) fn pass(self, motion: u32) -> std::ops::Range<u32> {
+        0..self.frames.unwrap_or(motion.min(MAX_FRAMES as u32))
     }
 
-    fn is_over(self, repeats: u32, elapsed: Duration) -> bool {
+    pub(super) fn is_over(self, repeats: u32, elapsed: Duration) -> bool {
         let has_enough = repeats >= ENOUGH_REPEATS && elapsed >= ENOUGH_TIME;
         match self.repeats.or(self.frames.and(Some(1))) {
             Some(wanted) => repeats >= wanted,
             None => has_enough || elapsed >= LONG_TIME || repeats >= MAX_REPEATS as u32,
         }
-    }
-
-    /// Warms up, then draws `pass` repeatedly, and has `observe` see the renderer and the wall time after each frame.
-    pub(crate) fn repeat(
-        self,
-        subject: &mut Subject,
-        renderer: &mut Renderer,
-        pass: std::ops::Range<u32>,
-        mut observe: impl FnMut(&Renderer, Duration),
-    ) -> Result<()> {
-        let cold = Instant::now();
-        let warming = pass.clone().take_while(|&frame| frame == pass.start || cold.elapsed() < WARM_UP_TIME);
-        for frame in warming {
-            subject.draw(renderer, frame)?;
-        }
-        let start = Instant::now();
-        let (mut last, mut repeats) = (start, 0);
-        while !self.is_over(repeats, last - start) {
-            for frame in pass.clone() {
-                subject.draw(renderer, frame)?;
-                let now = Instant::now();
-                observe(renderer, now - last);
-                last = now;
-            }
-            repeats += 1;
-        }
-        Ok(())
-    }
-
-    /// The same with profiling on: `observe` sees each frame's profile.
-    pub(crate) fn repeat_profiled(
-        self,
-        subject: &mut Subject,
-        renderer: &mut Renderer,
-        pass: std::ops::Range<u32>,
-        mut observe: impl FnMut(&Profile),
-    ) -> Result<()> {
-        renderer.set_profiling(true);
-        self.repeat(subject, renderer, pass, |renderer, _| renderer.profile().into_iter().for_each(&mut observe))
-    }
-
-    /// The wall times of frames drawn with profiling off.
-    pub(crate) fn time(self, subject: &mut Subject, renderer: &mut Renderer) -> Result<FrameTimes> {
-        let (pass, mut times) = (self.pass(subject), Vec::new());
-        renderer.set_profiling(false);
-        self.repeat(subject, renderer, pass.clone(), |_, wall| times.push(wall))?;
-        Ok(FrameTimes::of(times, pass.len()))
     }
 }
 
@@ -114,7 +59,8 @@ impl FrameTimes {
     /// `times` holds one or more passes of `frames` frames.
     pub(crate) fn of(mut times: Vec<Duration>, frames: usize) -> Self {
         let mean_of = |times: &[Duration]| milliseconds(times.iter().sum()) / times.len() as f64;
-        let (mean_ms, means) = (mean_of(&times), times.chunks(frames).map(mean_of).collect::<Vec<f64>>());
+        let mean_ms = mean_of(&times);
+        let means: Vec<f64> = times.chunks(frames).map(mean_of).collect();
         let squares: f64 = means.iter().map(|mean| (mean - mean_ms).powi(2)).sum();
         times.sort_unstable();
         let nearest_rank = |percent: usize| milliseconds(times[(times.len() * percent).div_ceil(100) - 1]);

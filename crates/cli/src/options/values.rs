@@ -1,11 +1,14 @@
 //! The values that flags take, from their text.
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use std::path::PathBuf;
+
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use rastile::{
     MAX_SIDE,
     formats::{limits::MAX_STROKE_PIXELS, scene_file::Keyword},
     glam::{UVec2, Vec3, Vec4},
     srgb_to_linear,
+    studio::batch::Shard,
 };
 
 pub(super) fn size(text: &str) -> Result<UVec2, String> {
@@ -16,7 +19,7 @@ pub(super) fn size(text: &str) -> Result<UVec2, String> {
 }
 
 /// One of the words that scene files use.
-pub(super) fn keyword<T: Keyword + Send + Sync>() -> impl TypedValueParser<Value = T> {
+pub(crate) fn keyword<T: Keyword + Send + Sync>() -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(T::WORDS.iter().map(|&(word, _)| word)).try_map(|word| T::from_word(&word))
 }
 
@@ -81,3 +84,23 @@ pub(super) fn opaque_color(text: &str) -> Result<Vec3, String> {
     let color = color_and_alpha(text)?;
     if color.w == 1.0 { Ok(color.truncate()) } else { Err("this colour cannot have an alpha".into()) }
 }
+
+pub(crate) fn shard(text: &str) -> Result<Shard, &'static str> {
+    let shard = |(number, count): (&str, &str)| Shard::new(number.parse().ok()?, count.parse().ok()?).ok();
+    text.split_once('/').and_then(shard).ok_or("expected K/N with K from 1 to N, such as 1/8")
+}
+
+/// A file for `bench` or `profile` to write. It is checked at once, since the measuring may take long. A name with no
+/// ending, such as a device's, passes too.
+pub(crate) fn output(endings: &'static [&str]) -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(move |path| {
+        let is_known = path.extension().is_none_or(|its| endings.iter().any(|ending| its.eq_ignore_ascii_case(ending)));
+        anyhow::ensure!(is_known, "the name must end in .{}", endings.join(" or ."));
+        let has_folder = std::path::absolute(&path)?.parent().is_some_and(|folder| folder.is_dir());
+        anyhow::ensure!(has_folder && !path.is_dir(), "expected the name of a file in a folder that exists");
+        Ok(path)
+    })
+}
+
+/// The endings of still pictures.
+pub(crate) const PICTURE: &[&str] = &["png", "jpg", "jpeg", "bmp"];

@@ -4,24 +4,20 @@ use std::time::Duration;
 
 use rastile::{
     TILE_SIZE,
-    profile::{Counts, Stage, StageTimes},
+    profile::{Counts, GeometryCounts, Stage, StageTimes},
 };
 use serde::Serialize;
 
-use crate::measure::{
-    machine::Machine,
-    split::{ByStage, Split},
-    subject::Facts,
-};
+use crate::measure::{ByStage, Machine, SceneStats, Split};
 
 /// The lanes of a SIMD vector, which are also the pixels of a block.
 const LANES: u64 = 16;
 
 #[derive(Serialize)]
-pub(super) struct Figures {
+pub(super) struct ProfileFigures {
     pub(super) machine: Machine,
     #[serde(flatten)]
-    pub(super) facts: Facts,
+    pub(super) stats: SceneStats,
     pub(super) threads: usize,
     /// How many were profiled.
     pub(super) frames: u32,
@@ -29,8 +25,8 @@ pub(super) struct Figures {
     pub(super) mean_ms: f64,
     pub(super) shares: ByStage,
     pub(super) cpu_ms: ByStage,
-    pub(super) camera: Viewpoint,
-    pub(super) shadows: Viewpoint,
+    pub(super) camera: ViewpointFigures,
+    pub(super) shadows: ViewpointFigures,
     pub(super) overdraw: Overdraw,
     /// Of the lanes that went through shading, the fraction that held a pixel.
     pub(super) simd_lane_use: Option<f64>,
@@ -43,28 +39,32 @@ pub(super) struct Figures {
 
 /// The work for the camera, or for all the lights' shadow maps.
 #[derive(Serialize)]
-pub(super) struct Viewpoint {
+pub(super) struct ViewpointFigures {
     pub(super) cpu_ms: ByStage,
-    pub(super) triangles: Triangles,
+    /// Means for each of [`TRIANGLE_COUNTS`], and then the visible triangles, which shadow maps do not count.
+    #[serde(serialize_with = "in_order")]
+    pub(super) triangles: Vec<(&'static str, u64)>,
     pub(super) bin_entries: u64,
 }
 
-/// See [`rastile::profile::GeometryCounts`].
-#[derive(Serialize)]
-pub(super) struct Triangles {
-    pub(super) submitted: u64,
-    pub(super) outside_view: u64,
-    pub(super) hidden: u64,
-    pub(super) transformed: u64,
-    pub(super) facing_away: u64,
-    pub(super) without_samples: u64,
-    pub(super) clipped: u64,
-    pub(super) micro: u64,
-    pub(super) small: u64,
-    pub(super) large: u64,
-    /// Once for each tile that shows them. Shadow maps keep only depth, so they have no such count.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) visible: Option<u64>,
+/// A count's key in JSON, its label in the table, and where it is read.
+type CountRow = (&'static str, &'static str, fn(&GeometryCounts) -> u64);
+
+pub(super) const TRIANGLE_COUNTS: [CountRow; 10] = [
+    ("submitted", "submitted", |counts| counts.submitted),
+    ("outside_view", "  culled: outside the view", |counts| counts.outside_view),
+    ("hidden", "  culled: hidden", |counts| counts.hidden),
+    ("transformed", "transformed", |counts| counts.transformed),
+    ("facing_away", "  culled: facing away", |counts| counts.facing_away),
+    ("without_samples", "  culled: over no sample", |counts| counts.without_samples()),
+    ("clipped", "  clipped", |counts| counts.clipped),
+    ("micro", "  micro: binned as samples", |counts| counts.micro),
+    ("small", "  small: binned as blocks", |counts| counts.small),
+    ("large", "  large: binned to tiles", |counts| counts.large),
+];
+
+fn in_order<S: serde::Serializer>(counts: &[(&str, u64)], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_map(counts.iter().copied())
 }
 
 /// Layers of work over the picture's pixels.
@@ -88,19 +88,20 @@ pub(super) struct Nanoseconds {
     pub(super) per_pixel: f64,
 }
 
-impl Figures {
+impl ProfileFigures {
     pub(super) fn new(
         machine: Machine,
-        facts: Facts,
+        stats: SceneStats,
         threads: usize,
         split: &Split,
         hottest: Option<Duration>,
     ) -> Self {
-        let (stages, all_pixels) = (split.stages(), facts.pixels() * f64::from(split.frames));
+        let stages = split.stages();
+        let all_pixels = stats.pixels() * f64::from(split.frames);
         let Counts { raster, shading, mut geometry } = split.camera_counts;
         geometry += split.light_counts.geometry;
         let in_blocks_and_tiles = raster.blocks * LANES + raster.solid_tiles * (TILE_SIZE * TILE_SIZE) as u64;
-        let rasterized = raster.samples as f64 / f64::from(facts.samples) + in_blocks_and_tiles as f64;
+        let rasterized = raster.samples as f64 / f64::from(stats.samples) + in_blocks_and_tiles as f64;
         let each = |time: Duration, count| ratio(time.as_nanos() as f64, count);
         Self {
             threads,
@@ -108,8 +109,8 @@ impl Figures {
             mean_ms: split.mean_ms(split.wall),
             shares: split.shares(),
             cpu_ms: split.cpu_ms(),
-            camera: Viewpoint::new(split, split.camera, split.camera_counts, Some(shading.primitives)),
-            shadows: Viewpoint::new(split, split.lights, split.light_counts, None),
+            camera: ViewpointFigures::new(split, split.camera, split.camera_counts, Some(shading.primitives)),
+            shadows: ViewpointFigures::new(split, split.lights, split.light_counts, None),
             overdraw: Overdraw { rasterized: rasterized / all_pixels, shaded: shading.fragments as f64 / all_pixels },
             simd_lane_use: ratio(shading.busy_lanes as f64, shading.packets * LANES),
             nanoseconds: Nanoseconds {
@@ -121,27 +122,16 @@ impl Figures {
             heatmap_hottest_us: hottest.map(|time| time.div_duration_f64(Duration::from_micros(1))),
             verdict: verdict(split),
             machine,
-            facts,
+            stats,
         }
     }
 }
 
-impl Viewpoint {
+impl ViewpointFigures {
     fn new(split: &Split, times: StageTimes, Counts { geometry, .. }: Counts, visible: Option<u64>) -> Self {
         let mean = |sum: u64| (sum as f64 / f64::from(split.frames)).round() as u64;
-        let triangles = Triangles {
-            submitted: mean(geometry.submitted),
-            outside_view: mean(geometry.outside_view),
-            hidden: mean(geometry.hidden),
-            transformed: mean(geometry.transformed),
-            facing_away: mean(geometry.facing_away),
-            without_samples: mean(geometry.without_samples()),
-            clipped: mean(geometry.clipped),
-            micro: mean(geometry.micro),
-            small: mean(geometry.small),
-            large: mean(geometry.large),
-            visible: visible.map(mean),
-        };
+        let triangles = TRIANGLE_COUNTS.iter().map(|&(key, _, count)| (key, mean(count(&geometry))));
+        let triangles = triangles.chain(visible.map(|visible| ("visible", mean(visible)))).collect();
         Self {
             cpu_ms: ByStage::of(times, |sum| split.mean_ms(sum)),
             triangles,
@@ -170,11 +160,11 @@ fn verdict(split: &Split) -> String {
         Stage::Shading => ("Shading", "fewer pixels, lights, maps or transparent layers"),
         Stage::Output => ("Writing pixels", "a smaller picture"),
     };
-    let (share, for_lights) = (percent(stages[stage]), split.lights[stage] > split.camera[stage]);
+    let for_lights = split.lights[stage] > split.camera[stage];
     let place = if for_lights { ", mostly in shadow maps" } else { "" };
     let is_per_texel = for_lights && !matches!(stage, Stage::Culling | Stage::Setup);
     let remedy = if is_per_texel { "fewer or smaller shadow maps" } else { remedy };
-    format!("{limit} limits this scene ({share}% of the time{place}): {remedy} would help most.")
+    format!("{limit} limits this scene ({}% of the time{place}): {remedy} would help most.", percent(stages[stage]))
 }
 
 #[cfg(test)]

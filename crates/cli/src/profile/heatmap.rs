@@ -28,7 +28,8 @@ impl Heatmap {
     }
 
     pub(super) fn paint_over(&self, image: &mut Image) {
-        let (width, hottest) = (image.size().x as usize, self.hottest.max(Duration::from_nanos(1)));
+        let width = image.size().x as usize;
+        let hottest = self.hottest.max(Duration::from_nanos(1));
         let colors: Vec<RGBColor> =
             self.costs.iter().map(|cost| ViridisRGB::get_color(cost.div_duration_f32(hottest).min(1.0))).collect();
         for (y, row) in image.pixels_mut().chunks_mut(width).enumerate() {

@@ -9,24 +9,22 @@ mod plot;
 mod report;
 mod trace;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use figures::Figures;
+use figures::ProfileFigures;
 use heatmap::Heatmap;
-use rastile::{Renderer, formats::write_atomically, profile::Profile};
+use rastile::{
+    Renderer,
+    formats::{SceneFile, write_atomically},
+    profile::Profile,
+};
 
 use crate::{
-    measure::{
-        machine::Machine,
-        outputs::Outputs,
-        split::Split,
-        subject::{Source, Subject},
-        text,
-        timing::Length,
-    },
-    options::{PictureOptions, SimdOption, ThreadsOption},
+    measure::{MeasureOptions, Split, Workload, suite},
+    messages::{print_json, print_line},
+    options::{ThreadsOption, values},
 };
 
 const EXAMPLES: &str = "\
@@ -48,71 +46,63 @@ pub(crate) struct Arguments {
     /// Profile only this frame of the motion [default: the mean of all; the trace and heatmap show the first]
     #[arg(long, value_name = "I", conflicts_with = "frames")]
     frame: Option<u32>,
-    #[command(flatten)]
-    length: Length,
     /// Print JSON instead of tables
     #[arg(long, help_heading = "Output")]
     json: bool,
     /// Write one frame's tasks, with a lane for each thread, for Perfetto or Chrome
-    #[arg(long, value_name = "FILE.json", help_heading = "Output")]
+    #[arg(long, value_name = "FILE.json", value_parser = values::output(&["json"]), help_heading = "Output")]
     trace: Option<PathBuf>,
     /// Write one frame with each tile coloured by its cost
-    #[arg(long, value_name = "FILE.png", help_heading = "Output")]
+    #[arg(long, value_name = "FILE.png", value_parser = values::output(values::PICTURE), help_heading = "Output")]
     heatmap: Option<PathBuf>,
-    /// Draw the split between the stages
-    #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
+    /// Draw each stage's share of the time
+    #[arg(long, value_name = "FILE.svg", value_parser = values::output(&["svg"]), help_heading = "Output")]
     plot: Option<PathBuf>,
     #[command(flatten)]
     threads: ThreadsOption,
-    /// Bind each thread to one CPU, in the system's order
-    #[arg(long, help_heading = "Machine")]
-    pin: bool,
     #[command(flatten)]
-    simd: SimdOption,
-    #[command(flatten)]
-    picture: PictureOptions,
+    measure: MeasureOptions,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let outputs = Outputs::default()
-        .plot(arguments.plot.as_deref())?
-        .picture("--heatmap", arguments.heatmap.as_deref())?
-        .document("--trace", "json", arguments.trace.as_deref())?;
-    let mut subject = Source::open(arguments.input.as_deref(), &arguments.picture)?.load(&arguments.picture)?;
-    outputs.check_against(&subject)?;
-    let (frame, frames) = (arguments.frame.unwrap_or(0), subject.loaded.motion.frames);
-    ensure!(frame < frames, "{}: --frame {frame} is past the motion's last frame, {}", subject.name, frames - 1);
-    let pass = if arguments.frame.is_some() { frame..frame + 1 } else { arguments.length.pass(&subject) };
+    let file = arguments.input.as_deref().map_or_else(|| Ok(SceneFile::demo()), suite::open)?;
+    let name = arguments.input.as_deref().unwrap_or(Path::new("demo"));
+    let outputs = [&arguments.plot, &arguments.heatmap, &arguments.trace];
+    let mut workload = arguments.measure.load(name, file, &outputs)?;
+    let frame = arguments.frame.unwrap_or(0);
+    let frames = workload.loaded.motion.frames;
+    ensure!(frame < frames, "{}: --frame {frame} is past the motion's last frame, {}", workload.name, frames - 1);
+    workload.pass = arguments.frame.map_or(workload.pass, |frame| frame..frame + 1);
 
-    let machine = Machine::this(arguments.simd.simd, arguments.pin);
-    let threads = arguments.threads.threads.unwrap_or(machine.threads);
+    let machine = arguments.measure.machine();
+    let threads = arguments.threads.count();
     let shows_a_frame = arguments.trace.is_some() || arguments.heatmap.is_some();
     let (split, drawings) = machine.on_threads(threads, |renderer| {
-        let split = Split::measure(&mut subject, renderer, arguments.length, pass)?;
-        Ok((split, if shows_a_frame { drawings_of(&mut subject, renderer, frame)? } else { Vec::new() }))
+        let split = Split::measure(&mut workload, renderer)?;
+        Ok((split, if shows_a_frame { drawings_of(&mut workload, renderer, frame)? } else { Vec::new() }))
     })?;
 
     let heatmap = arguments.heatmap.as_ref().map(|path| (path, Heatmap::of(&drawings)));
     let scale = heatmap.as_ref().map(|(_, heatmap)| heatmap.hottest);
-    let figures = Figures::new(machine, subject.facts(), threads, &split, scale);
+    let figures = ProfileFigures::new(machine, workload.stats(), threads, &split, scale);
     if let Some((path, heatmap)) = heatmap {
-        heatmap.paint_over(&mut subject.image);
-        subject.image.save(path)?;
+        heatmap.paint_over(&mut workload.image);
+        workload.image.save(path)?;
     }
     if let Some(path) = &arguments.trace {
-        write_atomically(path, &trace::json(&drawings[drawings.len() / 2], &figures.facts, frame)?)?;
+        write_atomically(path, &trace::json(&drawings[drawings.len() / 2], &figures.stats, frame)?)?;
     }
     if let Some(path) = &arguments.plot {
         plot::split(path, &figures)?;
     }
-    if arguments.json { text::print_json(&figures) } else { text::print(&report::tables(&figures)) }
+    if arguments.json { print_json(&figures) } else { print_line(report::tables(&figures)) }
 }
 
 /// Profiles of one frame, from the fastest to the slowest.
-fn drawings_of(subject: &mut Subject, renderer: &mut Renderer, frame: u32) -> Result<Vec<Profile>> {
+fn drawings_of(workload: &mut Workload, renderer: &mut Renderer, frame: u32) -> Result<Vec<Profile>> {
     let mut drawings = Vec::new();
     for _ in 0..DRAWINGS {
-        subject.draw(renderer, frame)?;
+        workload.draw(renderer, frame)?;
         drawings.extend(renderer.profile().cloned());
     }
     drawings.sort_by_key(|profile| profile.wall);

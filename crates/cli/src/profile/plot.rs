@@ -9,10 +9,10 @@ use plotters::{
 };
 use rastile::profile::Stage;
 
-use super::figures::Figures;
+use super::figures::ProfileFigures;
 use crate::measure::{
+    IDLE,
     chart::{self, AXIS_ROOM, Area, GREY, MARGIN},
-    split::IDLE,
     text,
 };
 
@@ -21,16 +21,16 @@ const HALF_BAR: f64 = 0.33;
 /// The axis runs this far past the longest bar, to leave room for its figures.
 const HEADROOM: f64 = 1.3;
 
-pub(super) fn split(path: &Path, figures: &Figures) -> Result<()> {
-    let (time, threads) = (text::figure(figures.mean_ms), text::counted(figures.threads as u64, "thread"));
-    let title = format!("{}: {time} ms a frame on {threads}", figures.facts.short_name());
+pub(super) fn split(path: &Path, figures: &ProfileFigures) -> Result<()> {
+    let threads = text::counted(figures.threads, "thread");
+    let title = format!("{}: {} ms a frame on {threads}", figures.stats.short_name(), text::figure(figures.mean_ms));
     let legend = [("camera".into(), chart::color(0)), ("lights".into(), chart::color(1)), (IDLE.into(), GREY)];
     chart::write_page(path, [&title, &figures.machine.to_string(), &figures.verdict], &legend, |area| {
         draw_bars(area, figures)
     })
 }
 
-fn draw_bars(area: &Area, figures: &Figures) -> Result<()> {
+fn draw_bars(area: &Area, figures: &ProfileFigures) -> Result<()> {
     let bars = &figures.cpu_ms.0;
     let longest = bars.iter().map(|&(_, time)| time).fold(f64::MIN_POSITIVE, f64::max);
     let mut plot = ChartBuilder::on(area)

@@ -2,22 +2,22 @@
 
 use rastile::profile::Stage;
 
-use super::figures::{Figures, Viewpoint};
+use super::figures::{ProfileFigures, TRIANGLE_COUNTS, ViewpointFigures};
 use crate::measure::text::{self, counted, figure, grouped, or_dash, percent};
 
-pub(super) fn tables(figures: &Figures) -> String {
+pub(super) fn tables(figures: &ProfileFigures) -> String {
     let heading = format!(
         "{}\n{} ms a frame on {}, the mean of {}",
-        figures.facts,
+        figures.stats,
         figure(figures.mean_ms),
-        counted(figures.threads as u64, "thread"),
-        counted(figures.frames.into(), "frame"),
+        counted(figures.threads, "thread"),
+        counted(figures.frames as usize, "frame"),
     );
     [figures.machine.to_string(), heading, stages(figures), triangles(figures), rates(figures), figures.verdict.clone()]
         .join("\n\n")
 }
 
-fn stages(figures: &Figures) -> String {
+fn stages(figures: &ProfileFigures) -> String {
     const BAR_LENGTH: usize = 30;
     let rows =
         figures.cpu_ms.0.iter().zip(&figures.shares.0).enumerate().map(|(index, (&(name, time), &(_, share)))| {
@@ -26,31 +26,22 @@ fn stages(figures: &Figures) -> String {
             let bar = "#".repeat((share * BAR_LENGTH as f64).round() as usize);
             [name.into(), camera, lights, figure(time), percent(share), format!("{bar:BAR_LENGTH$}")]
         });
-    text::table(["CPU ms a frame", "camera", "lights", "all", "share", ""], rows)
+    text::table(&["CPU ms a frame", "camera", "lights", "all", "share", ""], rows)
 }
 
-fn triangles(figures: &Figures) -> String {
-    let row = |name: &str, count: fn(&Viewpoint) -> Option<u64>| {
+fn triangles(figures: &ProfileFigures) -> String {
+    let row = |name: &str, count: &dyn Fn(&ViewpointFigures) -> Option<u64>| {
         [name.into(), or_dash(count(&figures.camera), grouped), or_dash(count(&figures.shadows), grouped)]
     };
-    let rows = [
-        row("submitted", |view| Some(view.triangles.submitted)),
-        row("  culled: outside the view", |view| Some(view.triangles.outside_view)),
-        row("  culled: hidden", |view| Some(view.triangles.hidden)),
-        row("transformed", |view| Some(view.triangles.transformed)),
-        row("  culled: facing away", |view| Some(view.triangles.facing_away)),
-        row("  culled: over no sample", |view| Some(view.triangles.without_samples)),
-        row("  clipped", |view| Some(view.triangles.clipped)),
-        row("  micro: binned as samples", |view| Some(view.triangles.micro)),
-        row("  small: binned as blocks", |view| Some(view.triangles.small)),
-        row("  large: binned to tiles", |view| Some(view.triangles.large)),
-        row("bin entries", |view| Some(view.bin_entries)),
-        row("visible, once in each tile", |view| view.triangles.visible),
-    ];
-    text::table(["triangles a frame", "camera", "lights"], rows)
+    let counted_row = |name, index: usize| row(name, &|view| Some(view.triangles.get(index)?.1));
+    let rows = TRIANGLE_COUNTS.iter().enumerate().map(|(index, (_, name, _))| counted_row(name, index)).chain([
+        row("bin entries", &|view| Some(view.bin_entries)),
+        counted_row("visible, once in each tile", TRIANGLE_COUNTS.len()),
+    ]);
+    text::table(&["triangles a frame", "camera", "lights"], rows)
 }
 
-fn rates(Figures { overdraw, simd_lane_use, nanoseconds, heatmap_hottest_us, .. }: &Figures) -> String {
+fn rates(ProfileFigures { overdraw, simd_lane_use, nanoseconds, heatmap_hottest_us, .. }: &ProfileFigures) -> String {
     let time = |nanoseconds: Option<f64>| or_dash(nanoseconds, |time| figure(time) + " ns");
     let rows = [
         ("overdraw: rasterized layers a pixel", figure(overdraw.rasterized)),
@@ -62,5 +53,5 @@ fn rates(Figures { overdraw, simd_lane_use, nanoseconds, heatmap_hottest_us, .. 
         ("all stages, a pixel of the picture", time(Some(nanoseconds.per_pixel))),
     ];
     let scale = heatmap_hottest_us.map(|time| ("heatmap: a yellow tile (purple is 0)", figure(time) + " µs"));
-    text::table(["rates", ""], rows.into_iter().chain(scale).map(|(name, value)| [name.into(), value]))
+    text::table(&["rates", ""], rows.into_iter().chain(scale).map(|(name, value)| [name.into(), value]))
 }

@@ -9,13 +9,13 @@ use anyhow::Result;
 use rastile::profile::{Profile, Stage};
 use serde_json::{Map, Value, json};
 
-use crate::measure::subject::Facts;
+use crate::measure::SceneStats;
 
 const PROCESS: u32 = 1;
 
-pub(super) fn json(profile: &Profile, facts: &Facts, frame: u32) -> Result<Vec<u8>> {
+pub(super) fn json(profile: &Profile, stats: &SceneStats, frame: u32) -> Result<Vec<u8>> {
     let naming = |kind: &str, thread: usize, name: String| json!({ "ph": "M", "name": kind, "pid": PROCESS, "tid": lane(thread), "args": { "name": name } });
-    let mut events = vec![naming("process_name", 0, format!("{}, frame {frame}", facts.scene))];
+    let mut events = vec![naming("process_name", 0, format!("{}, frame {frame}", stats.scene))];
     events.extend((0..profile.threads).map(|thread| naming("thread_name", thread, format!("thread {thread}"))));
     for phase in &profile.phases {
         events.extend(phase.tasks.iter().map(|task| {

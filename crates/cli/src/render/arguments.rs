@@ -1,11 +1,22 @@
-//! The flags of `rastile render`.
+//! The flags of `rastile render`, as the library's [`Job`].
 
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args, ValueEnum, builder::RangedI64ValueParser, value_parser};
+use anyhow::Result;
+use clap::{ArgGroup, Args, builder::RangedI64ValueParser, value_parser};
+use rastile::{
+    MAX_SUPERSAMPLING,
+    formats::{limits::MAX_FRAMES, load_cameras},
+    studio::{
+        LightMotion, Overrides, Sequence, Views,
+        batch::{Format, Input, Job, Outputs, Shard},
+    },
+};
 
-use super::{outputs::Format, sequence::MAX_FRAMES, shard::Shard};
-use crate::options::{PictureOptions, SimdOption, ThreadsOption, values};
+use crate::{
+    messages::report_warnings,
+    options::{PictureOptions, SimdOption, ThreadsOption, values},
+};
 
 const EXAMPLES: &str = "\
 Names:
@@ -26,108 +37,103 @@ Examples:
 pub(crate) struct Arguments {
     /// Scene files, models, or folders of models [default: a built-in demo]
     #[arg(value_name = "INPUT")]
-    pub(super) inputs: Vec<PathBuf>,
+    inputs: Vec<PathBuf>,
     #[command(flatten)]
-    pub(super) output: OutputOptions,
+    output: OutputOptions,
     #[command(flatten)]
-    pub(super) sequence: SequenceOptions,
+    sequence: SequenceOptions,
     #[command(flatten)]
-    pub(super) data: DataOptions,
+    data: DataOptions,
     #[command(flatten)]
     pub(super) batch: BatchOptions,
     #[command(flatten)]
-    pub(super) picture: PictureOptions,
-    /// Draw N times as wide and high and average, for print
+    picture: PictureOptions,
+    /// Draw N times as wide and high, and average down to --size
     #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Picture")]
-    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(rastile::MAX_SUPERSAMPLING)))]
-    pub(super) supersample: u32,
+    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_SUPERSAMPLING)))]
+    supersample: u32,
     #[command(flatten)]
-    pub(super) threads: ThreadsOption,
+    threads: ThreadsOption,
     #[command(flatten)]
-    pub(super) simd: SimdOption,
+    simd: SimdOption,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
-pub(super) struct OutputOptions {
+struct OutputOptions {
     /// The picture to write: .png, .jpg, .bmp, .gif or .apng. A dash is standard output
     #[arg(short, long, value_name = "FILE")]
     #[arg(required_unless_present_any = ["depth", "ids", "normals", "save_cameras", "save_transforms"])]
-    pub(super) output: Option<PathBuf>,
+    output: Option<PathBuf>,
     /// The picture's format, whatever its name [default: by its ending, else png]
-    #[arg(long, requires = "output")]
-    pub(super) format: Option<Format>,
+    #[arg(long, requires = "output", value_parser = values::keyword::<Format>())]
+    format: Option<Format>,
     /// Make a contact sheet: of one model's sides or frames, or of many models. --size is each cell's
     #[arg(long, requires = "output")]
-    pub(super) sheet: bool,
+    sheet: bool,
     /// The cells in each row of the sheet [default: about as many as there are rows]
     #[arg(long, value_name = "N", requires = "sheet", value_parser = count())]
-    pub(super) columns: Option<u32>,
+    columns: Option<u32>,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Sequences")]
 #[command(group = ArgGroup::new("kind").args(["animate", "turntable", "views", "cameras"]))]
-pub(super) struct SequenceOptions {
+struct SequenceOptions {
     /// Draw only this frame, counting from 0
     #[arg(long, value_name = "I", value_parser = value_parser!(u32).range(..i64::from(u32::MAX)))]
-    pub(super) frame: Option<u32>,
+    frame: Option<u32>,
     /// Draw the scene's own motion, or a turntable if it has none. {frame}, .gif and .apng imply this
     #[arg(long)]
-    pub(super) animate: bool,
+    animate: bool,
     /// Go once around the model in N frames
     #[arg(long, value_name = "N", value_parser = count())]
-    pub(super) turntable: Option<u32>,
+    turntable: Option<u32>,
     /// Spread N cameras evenly over a sphere
     #[arg(long, value_name = "N", value_parser = count())]
-    pub(super) views: Option<u32>,
-    /// Keep those cameras above the horizon
+    views: Option<u32>,
+    /// Keep the cameras of --views above the horizon
     #[arg(long, requires = "views")]
-    pub(super) hemisphere: bool,
-    /// Each seed gives other views, and always the same ones [default: 0]
+    hemisphere: bool,
+    /// Shift the cameras of --views. The same seed always gives the same cameras [default: 0]
     #[arg(long, value_name = "N", requires = "views")]
-    pub(super) seed: Option<u64>,
+    seed: Option<u64>,
     /// Take the cameras from a file like those of --save-cameras or --save-transforms
     #[arg(long, value_name = "FILE.json")]
-    pub(super) cameras: Option<PathBuf>,
-    /// What the built-in lights do [default: follow in turntables and sheets, else fixed]
-    #[arg(long, value_name = "HOW")]
-    pub(super) lights: Option<Lights>,
+    cameras: Option<PathBuf>,
+    /// Whether the built-in lights stay fixed or follow the camera [default: follow in turntables and sheets, else fixed]
+    #[arg(long, value_name = "HOW", value_parser = values::keyword::<LightMotion>())]
+    lights: Option<LightMotion>,
     /// Frames a second in an animated GIF or PNG
-    #[arg(long, value_name = "N", default_value_t = 25, value_parser = value_parser!(u16).range(1..))]
-    pub(super) fps: u16,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(super) enum Lights {
-    Fixed,
-    Follow,
+    #[arg(long, value_name = "N", default_value_t = Outputs::DEFAULT_FPS, value_parser = value_parser!(u16).range(1..))]
+    fps: u16,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Data")]
-pub(super) struct DataOptions {
+struct DataOptions {
     /// Write each pixel's distance along the view's axis: .npy, or 16-bit .png
     #[arg(long, value_name = "FILE")]
-    pub(super) depth: Option<PathBuf>,
+    depth: Option<PathBuf>,
     /// The levels of a 16-bit depth PNG in one unit of length: 1000 turns metres into millimetres
-    #[arg(long, value_name = "LEVELS", default_value_t = 1000.0, value_parser = values::positive, requires = "depth")]
-    pub(super) depth_scale: f32,
+    #[arg(long, value_name = "LEVELS", default_value_t = Outputs::DEFAULT_DEPTH_SCALE, requires = "depth")]
+    #[arg(value_parser = values::positive)]
+    depth_scale: f32,
     /// Write each pixel's object number: .npy, or 16-bit .png
     #[arg(long, value_name = "FILE")]
-    pub(super) ids: Option<PathBuf>,
+    ids: Option<PathBuf>,
     /// Write each pixel's normal in the world: .npy or .png
     #[arg(long, value_name = "FILE")]
-    pub(super) normals: Option<PathBuf>,
+    normals: Option<PathBuf>,
     /// Write every frame's intrinsics and pose, in OpenCV's convention
     #[arg(long, value_name = "FILE.json")]
-    pub(super) save_cameras: Option<PathBuf>,
-    /// Write them as the transforms.json that NeRF tools read
+    save_cameras: Option<PathBuf>,
+    /// Write every frame's camera as the transforms.json that NeRF tools read
     #[arg(long, value_name = "FILE.json")]
-    pub(super) save_transforms: Option<PathBuf>,
-    /// Fit the scene to a unit cube around the origin. The camera files record how
+    save_transforms: Option<PathBuf>,
+    /// Fit the scene to a unit cube around the origin. Files of cameras record the scale and offset
     #[arg(long)]
-    pub(super) normalize: bool,
+    normalize: bool,
 }
 
 #[derive(Args)]
@@ -135,13 +141,57 @@ pub(super) struct DataOptions {
 pub(super) struct BatchOptions {
     /// Replace no file, and draw only what is missing
     #[arg(long)]
-    pub(super) skip_existing: bool,
+    skip_existing: bool,
     /// Take the Kth of N shares of the models, or of one model's frames. K counts from 1
-    #[arg(long, value_name = "K/N")]
-    pub(super) shard: Option<Shard>,
+    #[arg(long, value_name = "K/N", value_parser = values::shard)]
+    shard: Option<Shard>,
     /// Print one line of JSON for each model
     #[arg(long)]
     pub(super) json: bool,
+}
+
+impl Arguments {
+    pub(super) fn job(&self) -> Result<Job> {
+        let Self { output, sequence, data, batch, picture, .. } = self;
+        let outputs = Outputs {
+            picture: output.output.clone(),
+            format: output.format,
+            sheet: output.sheet,
+            columns: output.columns,
+            fps: Some(sequence.fps),
+            depth: data.depth.clone(),
+            depth_scale: Some(data.depth_scale),
+            ids: data.ids.clone(),
+            normals: data.normals.clone(),
+            cameras: data.save_cameras.clone(),
+            transforms: data.save_transforms.clone(),
+        };
+        Ok(Job {
+            inputs: if self.inputs.is_empty() { vec![Input::demo()] } else { Input::find(&self.inputs)? },
+            outputs,
+            overrides: Overrides { normalize: data.normalize, ..picture.overrides() },
+            sequence: sequence.sequence(picture.strict)?,
+            frame: sequence.frame,
+            lights: sequence.lights,
+            supersample: Some(self.supersample),
+            strict: picture.strict,
+            skip_existing: batch.skip_existing,
+            shard: batch.shard,
+            threads: self.threads.threads,
+            simd: self.simd.simd,
+        })
+    }
+}
+
+impl SequenceOptions {
+    fn sequence(&self, is_strict: bool) -> Result<Sequence> {
+        if let Some(known) = self.cameras.as_ref().map(load_cameras).transpose()? {
+            return report_warnings(&known.warnings, is_strict).map(|()| Sequence::Cameras(known));
+        }
+        let views = |count| Sequence::Views(Views { count, seed: self.seed.unwrap_or(0), hemisphere: self.hemisphere });
+        let by_default = if self.animate { Sequence::Motion } else { Sequence::Still };
+        Ok(self.turntable.map(Sequence::Turntable).or(self.views.map(views)).unwrap_or(by_default))
+    }
 }
 
 fn count() -> RangedI64ValueParser<u32> {

@@ -1,51 +1,66 @@
-//! `rastile render`: pictures without a screen.
-//!
-//! A run is first planned, so that a mistake is refused before anything is written. Its pictures then flow through
-//! one pipeline, whether there is one of them or a million.
-//!
-//! | step | modules |
-//! | --- | --- |
-//! | what is read | [`inputs`], [`names`], [`camera_files`] |
-//! | what is written | [`outputs`], [`template`], [`guard`] |
-//! | who draws what | [`plan`], [`shard`], [`pipeline`] |
-//! | where the camera goes | [`sequence`], [`orbits`], [`pinhole`] |
-//! | one model | [`subject`], [`normalize`] |
-//! | one frame | [`frame`], [`maps`] |
-//! | frames put together | [`collect`], [`animation`], [`sheet`], [`report`] |
+//! `rastile render`: runs a job, with a progress bar on a terminal and a line of JSON for each model.
 
-mod animation;
 mod arguments;
-mod camera_files;
-mod collect;
-mod frame;
-mod guard;
-mod inputs;
-mod maps;
-mod names;
-mod normalize;
-mod orbits;
-mod outputs;
-mod pinhole;
-mod pipeline;
-mod plan;
-mod report;
-mod sequence;
-mod shard;
-mod sheet;
-mod subject;
-mod template;
 
-use anyhow::Result;
+use std::io::{IsTerminal, stdout};
+
+use anyhow::{Result, ensure};
 pub(crate) use arguments::Arguments;
-use plan::Plan;
-use report::Report;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use rastile::studio::batch::{Event, Report};
+
+use crate::messages::{tell, write_stdout};
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let pool = arguments.threads.pool()?;
-    let mut plan = Plan::new(arguments)?;
-    guard::check_plan(&plan, &pool)?;
-    plan.keep_own_share();
-    let mut report = Report::new(&plan)?;
-    pipeline::run(&plan, &pool, |models| collect::run(&plan, models, &mut report))?;
-    report.finish()
+    let job = arguments.job()?;
+    if job.outputs.is_stream() {
+        ensure!(!arguments.batch.json, "--json and -o - cannot share standard output");
+        ensure!(!stdout().is_terminal(), "-o - writes a picture's bytes, so send it to a file or a pipe");
+    }
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} pictures, {eta} left")?;
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    Ok(job.run(|event| {
+        match event {
+            Event::Progress(done, total) if total > 1 => bar.update(|state| {
+                state.set_len(total as u64);
+                state.set_pos(done as u64);
+            }),
+            Event::Bytes(bytes) => write_stdout(bytes)?,
+            Event::Model(report) => tell_report(report, &bar, arguments.batch.json, job.inputs.len() == 1)?,
+            _ => {}
+        }
+        Ok(())
+    })?)
+}
+
+/// The error of a lone model ends the run as the run's own.
+fn tell_report(report: Report, bar: &ProgressBar, as_json: bool, is_lone: bool) -> Result<()> {
+    report.warnings.iter().for_each(|warning| bar.suspend(|| tell("warning", warning)));
+    if as_json {
+        bar.suspend(|| write_stdout(json_line(&report).as_bytes()))?;
+    }
+    match report.error {
+        Some(error) if is_lone => return Err(error.into()),
+        Some(error) => bar.suspend(|| tell("error", error)),
+        None => {}
+    }
+    Ok(())
+}
+
+fn json_line(report: &Report) -> String {
+    let status = match report {
+        Report { error: Some(_), .. } => "failed",
+        Report { frames: 0, outputs, .. } if outputs.is_empty() => "skipped",
+        _ => "done",
+    };
+    let line = serde_json::json!({
+        "input": report.input.to_string_lossy(),
+        "name": report.name.to_string_lossy(),
+        "status": status,
+        "frames": report.frames,
+        "outputs": report.outputs.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>(),
+        "warnings": report.warnings.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        "error": report.error.as_ref().map(ToString::to_string),
+    });
+    format!("{line}\n")
 }

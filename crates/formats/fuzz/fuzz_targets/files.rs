@@ -7,7 +7,8 @@
 
 use std::{fs, sync::LazyLock};
 
-use rastile_formats::{ModelInfo, SceneFile, load_model, write_glb};
+use rastile_formats::{ModelInfo, load_model, write_glb};
+use rastile_studio::scene_file::SceneFile;
 use tempfile::TempDir;
 
 const MODEL_OF_THE_LIBRARY: &str = "mtllib library.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::Builder;
 use crate::{
     Error, LoadedModel, PictureFormat, encode_picture,
-    model::gltf::{FLIP_V, Finish},
+    model::gltf::{FLIP_V, MetallicRoughness},
 };
 
 /// Each material's index in the file.
@@ -25,18 +25,15 @@ pub(super) fn add(file: &mut Builder, model: &LoadedModel) -> Result<Numbers, Er
     for ((texture, name), picture) in textures.iter().zip(pictures) {
         let mut image =
             json!({ "mimeType": "image/png", "bufferView": file.add_view(None, |bytes| bytes.extend(picture)) });
-        // A file that is passed on should not tell of its author's folders.
-        name.and_then(|name| Path::new(name).file_name()?.to_str())
-            .into_iter()
-            .for_each(|name| image["name"] = json!(name));
+        // Only the file's name is kept, so that a shared model does not reveal its author's folders.
+        if let Some(name) = name.and_then(|name| Path::new(name).file_name()?.to_str()) {
+            image["name"] = json!(name);
+        }
         images.insert(Arc::as_ptr(texture), file.add("images", image));
     }
     let mut writer = Writer { file, images, textures: HashMap::new() };
-    Ok(model
-        .materials()
-        .into_iter()
-        .map(|(material, name)| (Arc::as_ptr(&material), writer.material(&material, name)))
-        .collect())
+    let write = |(material, name): (Arc<Material>, _)| (Arc::as_ptr(&material), writer.material(&material, name));
+    Ok(model.materials().into_iter().map(write).collect())
 }
 
 struct Writer<'a> {
@@ -48,7 +45,8 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn material(&mut self, material: &Material, name: Option<&str>) -> usize {
-        let Finish { metallic, roughness } = Finish::of_highlight(material.specular, material.shininess);
+        let MetallicRoughness { metallic, roughness } =
+            MetallicRoughness::of_highlight(material.specular, material.shininess);
         let [(diffuse, diffuse_strength), (emissive, emissive_strength)] =
             [material.diffuse, material.emissive].map(color_and_strength);
         let base_color = diffuse.extend(material.opacity.clamp(0.0, 1.0));
@@ -65,11 +63,8 @@ impl Writer<'_> {
         self.set_map(&mut entry, "emissiveTexture", &material.emissive_map);
         self.set_map(&mut entry, "normalTexture", &material.normal_map);
         if emissive_strength > 1.0 {
-            self.file.extend(
-                &mut entry,
-                "KHR_materials_emissive_strength",
-                json!({ "emissiveStrength": emissive_strength }),
-            );
+            let strength = json!({ "emissiveStrength": emissive_strength });
+            self.file.extend(&mut entry, "KHR_materials_emissive_strength", strength);
         }
         if material.shading == Some(Shading::Unlit) {
             self.file.extend(&mut entry, "KHR_materials_unlit", json!({}));
@@ -91,7 +86,7 @@ impl Writer<'_> {
     }
 }
 
-/// glTF's colours end at 1, so a brighter one is split.
+/// glTF's colours end at 1, so a brighter one is split into a colour and a factor.
 fn color_and_strength(color: Vec3) -> (Vec3, f32) {
     let strength = color.max_element().max(1.0);
     ((color / strength).saturate(), strength)

@@ -2,23 +2,24 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use glam::{DAffine3, DMat3, DQuat, Vec2, Vec3};
+use glam::{DAffine3, DMat3, DQuat, Vec2, Vec3, Vec4};
 use gltf::json::{accessor, buffer, mesh};
 use rastile_scene::{Material, Mesh, Part, Topology, UvSet};
 use serde_json::{Value, json};
 
 use super::{Builder, materials::Numbers, node};
-use crate::model::inventory::maps;
+use crate::model::loaded::maps;
 
 /// Adds each mesh once, and returns a node for each part.
 pub(super) fn add(file: &mut Builder, parts: &[Part], materials: &Numbers) -> Vec<Value> {
     let (mut primitives, mut meshes) = (HashMap::new(), HashMap::new());
     let add_part = |part: &Part| {
-        let (mesh, material) = (Arc::as_ptr(&part.mesh), materials[&Arc::as_ptr(&part.material)]);
+        let mesh = Arc::as_ptr(&part.mesh);
+        let material = materials[&Arc::as_ptr(&part.material)];
         let mesh = *meshes.entry((mesh, material)).or_insert_with(|| {
-            let needs = Needs::of(&part.material);
+            let used = UsedAttributes::of(&part.material);
             let mut primitive =
-                primitives.entry((mesh, needs)).or_insert_with(|| primitive(file, &part.mesh, needs)).clone();
+                primitives.entry((mesh, used)).or_insert_with(|| primitive(file, &part.mesh, used)).clone();
             primitive["material"] = json!(material);
             file.add("meshes", json!({ "primitives": [primitive] }))
         });
@@ -52,13 +53,13 @@ fn placed(file: &mut Builder, mesh: usize, transform: DAffine3) -> Value {
 
 /// The attributes that are written only if a material reads them.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Needs {
+struct UsedAttributes {
     uvs: bool,
     second_uvs: bool,
     tangents: bool,
 }
 
-impl Needs {
+impl UsedAttributes {
     fn of(material: &Material) -> Self {
         let uv_sets: Vec<UvSet> = maps(material).map(|(_, map)| map.uv_set).collect();
         Self {
@@ -69,7 +70,7 @@ impl Needs {
     }
 }
 
-fn primitive(file: &mut Builder, mesh: &Mesh, needs: Needs) -> Value {
+fn primitive(file: &mut Builder, mesh: &Mesh, used: UsedAttributes) -> Value {
     let flipped = |uv: Vec2| [uv.x, 1.0 - uv.y];
     let zeros = || std::iter::repeat_n(flipped(Vec2::ZERO), mesh.positions().len());
     let bounds = json!({ "min": mesh.bounds().min, "max": mesh.bounds().max });
@@ -78,26 +79,19 @@ fn primitive(file: &mut Builder, mesh: &Mesh, needs: Needs) -> Value {
     let mut add = |name: &str, accessor: Option<usize>| {
         accessor.into_iter().for_each(|accessor| attributes[name] = json!(accessor));
     };
-    add(
-        "NORMAL",
-        mesh.normals().map(|normals| vectors(file, normals.map(|normal| normal.normalize_or(Vec3::Y).to_array()))),
-    );
-    add(
-        "TEXCOORD_0",
-        mesh.uvs().map(|uvs| vectors(file, uvs.map(flipped))).or_else(|| needs.uvs.then(|| vectors(file, zeros()))),
-    );
+    let unit = |normal: Vec3| normal.normalize_or(Vec3::Y).to_array();
+    add("NORMAL", mesh.normals().map(|normals| vectors(file, normals.map(unit))));
+    let uvs = mesh.uvs().map(|uvs| vectors(file, uvs.map(flipped)));
+    add("TEXCOORD_0", uvs.or_else(|| used.uvs.then(|| vectors(file, zeros()))));
     add("COLOR_0", mesh.colors().map(|colors| vectors(file, colors.iter().map(|color| color.saturate().to_array()))));
-    if needs.second_uvs {
+    if used.second_uvs {
         let given =
             mesh.extras().map(|extras| vectors(file, extras.iter().map(|extra| flipped(Vec2::new(extra.x, extra.y)))));
         add("TEXCOORD_1", given.or_else(|| Some(vectors(file, zeros()))));
     }
-    if needs.tangents && mesh.normals().is_some() {
-        let unit = mesh
-            .tangents()
-            .iter()
-            .map(|tangent| tangent.truncate().normalize_or(Vec3::X).extend(tangent.w.signum()).to_array());
-        add("TANGENT", Some(vectors(file, unit)));
+    if used.tangents && mesh.normals().is_some() {
+        let unit = |tangent: &Vec4| tangent.truncate().normalize_or(Vec3::X).extend(tangent.w.signum()).to_array();
+        add("TANGENT", Some(vectors(file, mesh.tangents().iter().map(unit))));
     }
     let mode = match mesh.topology() {
         Topology::Points => mesh::POINTS,

@@ -1,75 +1,27 @@
 //! Model files.
 //!
-//! Each format's reader turns its file into [`Geometry`](geometry::Geometry), which mends what it can and builds the
+//! Each format's reader turns its file into [`Geometry`], which mends what it can and builds the
 //! meshes. A [`Reading`] goes along with it, to find the files that the model names and to gather its problems.
 
 mod geometry;
 pub(crate) mod gltf;
-pub(crate) mod inventory;
+pub(crate) mod loaded;
 mod obj;
 mod ply;
 mod polygon;
 mod reading;
-mod search;
+mod resolver;
 mod statements;
 mod stl;
 
-use std::{
-    path::{Path, PathBuf},
-    sync::{Arc, LazyLock},
-};
+use std::path::Path;
 
-use glam::{DVec3, Vec3};
-pub use inventory::Names;
-use rastile_scene::{Camera, Light, Material, Mesh, Model, Part};
-use reading::Reading;
+use geometry::{Geometry, Vertices};
+pub use loaded::LoadedModel;
+use reading::{FileKind, Reading};
+pub use resolver::Resolver;
 
 use crate::{Cause, Error, Problem, Warning, files};
-
-/// A model, and what else its file holds.
-#[derive(Clone, Debug)]
-pub struct LoadedModel {
-    /// The meshes and materials.
-    pub model: Model,
-    /// The format's upward direction: +Z for STL, and +Y for the others.
-    pub up: Vec3,
-    /// What was subtracted from every position because the model lies far away for its size. Usually zero.
-    pub origin: DVec3,
-    /// The file's own lights, in the model's space.
-    pub lights: Vec<Light>,
-    /// The file's own cameras, in the model's space.
-    pub cameras: Vec<Camera>,
-    /// The model's own file, and then every file that it names, whether that is drawn or not.
-    pub files: Vec<PathBuf>,
-    /// Where the files that it names but lacks would be found, if they were supplied.
-    pub missing_files: Vec<PathBuf>,
-    /// What [`materials`](Self::materials) and [`textures`](Self::textures) call things.
-    pub names: Names,
-    /// One for each kind of problem. A clean file has none.
-    pub warnings: Vec<Warning>,
-}
-
-impl From<Model> for LoadedModel {
-    /// A model with Y up that comes from no file.
-    fn from(model: Model) -> Self {
-        let (lights, cameras, files, missing_files, names, warnings) = Default::default();
-        Self { model, up: Vec3::Y, origin: DVec3::ZERO, lights, cameras, files, missing_files, names, warnings }
-    }
-}
-
-impl LoadedModel {
-    fn new(parts: Vec<Part>, origin: DVec3) -> Self {
-        Self { origin, ..Model { parts }.into() }
-    }
-}
-
-/// A mesh that has no material is light grey, or shows its vertices' colours as they are.
-fn part(mesh: Mesh, material: Option<Arc<Material>>) -> Part {
-    static GREY: LazyLock<Arc<Material>> = LazyLock::new(Arc::default);
-    static WHITE: LazyLock<Arc<Material>> = LazyLock::new(|| Arc::new(Material::matt(Vec3::ONE)));
-    let material = material.unwrap_or_else(|| Arc::clone(if mesh.colors().is_some() { &WHITE } else { &GREY }));
-    Part::new(mesh, material)
-}
 
 type Reader = fn(&Reading) -> Result<LoadedModel, Error>;
 
@@ -92,9 +44,18 @@ pub fn is_model(path: impl AsRef<Path>) -> bool {
 ///
 /// What can be drawn is loaded, and what cannot is listed in [`LoadedModel::warnings`].
 pub fn load_model(path: impl AsRef<Path>) -> Result<LoadedModel, Error> {
-    let path = path.as_ref();
+    read(Reading::new(path.as_ref(), None, &resolver::Disk::default()))
+}
+
+/// [`load_model`] for a model that is in memory. The ending of `name` gives its format, and the files that it names,
+/// such as textures, are asked of `resolver`, starting from the folder of `name`. No file on the disk is read.
+pub fn load_model_from(name: impl AsRef<Path>, bytes: &[u8], resolver: &dyn Resolver) -> Result<LoadedModel, Error> {
+    read(Reading::new(name.as_ref(), Some(bytes), resolver))
+}
+
+fn read(reading: Reading) -> Result<LoadedModel, Error> {
+    let path = reading.path;
     let unknown = || Cause::invalid("a model's name must end in .obj, .stl, .ply, .gltf or .glb").at(path);
-    let reading = Reading::new(path);
     let loaded = reader_for(path).ok_or_else(unknown)?(&reading)?;
     let loaded = reading.finish(loaded);
     if !loaded.model.parts.is_empty() {

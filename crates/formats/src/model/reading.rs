@@ -4,7 +4,9 @@
 //! an image or a material library.
 
 use std::{
+    borrow::Cow,
     collections::BTreeSet,
+    io::{self, Read, Seek},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -13,21 +15,18 @@ use image::RgbaImage;
 use parking_lot::Mutex;
 use rastile_scene::{Material, Texture};
 
-use super::{
-    LoadedModel, Names,
-    search::{Search, likely_places},
-};
+use super::{LoadedModel, Resolver, loaded::AssetNames, resolver};
 use crate::{Cause, Error, Place, Problem, error::quoted, files, texture, warning::Warnings};
 
-/// What a model wants a file for.
+/// The kind of file that a model asks for.
 #[derive(Clone, Copy)]
-pub(super) enum Purpose {
+pub(super) enum FileKind {
     Image,
     MaterialLibrary,
     Buffer,
 }
 
-impl Purpose {
+impl FileKind {
     /// The endings of the files that may lie outside the model's folder.
     fn endings_allowed_outside(self) -> &'static [&'static str] {
         match self {
@@ -42,17 +41,41 @@ impl Purpose {
 pub(super) struct Reading<'a> {
     /// The model's own file.
     pub(super) path: &'a Path,
-    search: Search,
+    /// That file's contents, if the caller has them in memory.
+    bytes: Option<&'a [u8]>,
+    pub(super) resolver: &'a dyn Resolver,
     named_files: Mutex<BTreeSet<PathBuf>>,
     missing_files: Mutex<BTreeSet<PathBuf>>,
-    names: Mutex<Names>,
+    names: Mutex<AssetNames>,
     warnings: Warnings,
 }
 
 impl<'a> Reading<'a> {
-    pub(super) fn new(path: &'a Path) -> Self {
-        let (search, named_files, missing_files, names, warnings) = Default::default();
-        Self { path, search, named_files, missing_files, names, warnings }
+    pub(super) fn new(path: &'a Path, bytes: Option<&'a [u8]>, resolver: &'a dyn Resolver) -> Self {
+        let (named_files, missing_files, names, warnings) = Default::default();
+        Self { path, bytes, resolver, named_files, missing_files, names, warnings }
+    }
+
+    /// The contents of the model's own file.
+    pub(super) fn bytes(&self) -> Result<Cow<'a, [u8]>, Error> {
+        let read = || files::read(self.path).map(Cow::Owned).map_err(|error| self.error(error.into()));
+        self.bytes.map_or_else(read, |bytes| Ok(bytes.into()))
+    }
+
+    /// The length of the model's own file.
+    pub(super) fn length(&self) -> io::Result<usize> {
+        self.bytes.map_or_else(|| Ok(files::open(self.path)?.metadata()?.len() as usize), |bytes| Ok(bytes.len()))
+    }
+
+    /// Part of the model's own file, which must lie within its [length](Self::length). The rest is not read.
+    pub(super) fn excerpt(&self, start: usize, length: usize) -> io::Result<Cow<'a, [u8]>> {
+        if let Some(bytes) = self.bytes {
+            return Ok(bytes[start..][..length].into());
+        }
+        let mut file = files::open(self.path)?;
+        let mut bytes = vec![0; length];
+        file.seek(io::SeekFrom::Start(start as u64))?;
+        file.read_exact(&mut bytes).map(|()| bytes.into())
     }
 
     /// An error in the model's own file.
@@ -71,19 +94,23 @@ impl<'a> Reading<'a> {
     }
 
     /// The file that `name` means in the file `referrer`, or why there is none that may be read.
-    pub(super) fn find(&self, name: &[u8], referrer: &Path, purpose: Purpose) -> Result<PathBuf, String> {
+    pub(super) fn find(&self, name: &[u8], referrer: &Path, kind: FileKind) -> Result<PathBuf, String> {
+        let candidates = resolver::candidates(name);
         let folders = [referrer, self.path].map(folder_of);
-        let Some(found) = folders.into_iter().find_map(|folder| self.search.find(name, folder)) else {
-            let places = folders.map(|folder| likely_places(name, folder));
-            self.missing_files.lock().extend(places.into_iter().flatten());
+        let find_in = |folder| candidates.iter().find_map(|name| self.resolver.find(folder, name));
+        let Some(found) = folders.into_iter().find_map(find_in) else {
+            // A user would supply the file under its whole name, or beside the model: the first and last candidates.
+            let likely = candidates.iter().take(2).chain(candidates.iter().rev().take(2));
+            let places = likely.flat_map(|name| folders.map(|folder| folder.join(name)));
+            self.missing_files.lock().extend(places.filter(|place| self.resolver.real_path(place).is_none()));
             return Err(quoted(name));
         };
         // Links are resolved first, since one may lead anywhere.
-        let [file, home] = [&found, folder_of(self.path)].map(Path::canonicalize);
+        let [file, home] = [&found, folder_of(self.path)].map(|path| self.resolver.real_path(path));
         let is_allowed = |(file, home): (PathBuf, PathBuf)| {
-            file.starts_with(home) || purpose.endings_allowed_outside().contains(&files::ending(&file).as_str())
+            file.starts_with(home) || kind.endings_allowed_outside().contains(&files::ending(&file).as_str())
         };
-        if !file.ok().zip(home.ok()).is_some_and(is_allowed) {
+        if !file.zip(home).is_some_and(is_allowed) {
             return Err(format!("{} lies outside the model's folder", quoted(name)));
         }
         self.named_files.lock().insert(found.clone());
@@ -92,8 +119,8 @@ impl<'a> Reading<'a> {
 
     /// The image in a file that was [found](Self::find), or a warning.
     pub(super) fn image(&self, path: &Path) -> Option<RgbaImage> {
-        let warn = |error: Error| self.warn_at(Problem::BrokenTexture, path, error.cause.to_string());
-        texture::read_image(path).map_err(warn).ok()
+        let image = self.resolver.read(path).map_err(Cause::Io).and_then(|bytes| texture::decode(&bytes, Some(path)));
+        image.map_err(|cause| self.warn_at(Problem::BrokenTexture, path, cause.to_string())).ok()
     }
 
     /// Shares a material, and remembers what its file calls it.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use bstr::ByteSlice;
 
-use crate::{Cause, error::quoted};
+use crate::{Cause, quoted};
 
 /// Bytes of text for one task: enough to outweigh its start, and few enough to stay in cache.
 const PIECE_LENGTH: usize = 1 << 18;
@@ -20,6 +20,11 @@ impl Statement<'_> {
     /// The first word, and the rest.
     pub(super) fn split(&self) -> (&[u8], &[u8]) {
         first_word(&self.text)
+    }
+
+    /// An error that says what is wrong, and quotes the statement.
+    pub(super) fn invalid(&self, fault: &str) -> Cause {
+        Cause::Invalid(format!("{fault}: {}", quoted(&self.text)))
     }
 }
 
@@ -125,6 +130,11 @@ pub(super) fn without_comment(name: &[u8]) -> &[u8] {
     let starts_comment =
         |&hash: &usize| name[..hash].last().is_none_or(is_space) && !name.get(hash + 1).is_some_and(u8::is_ascii_digit);
     trimmed(&name[..memchr::memchr_iter(b'#', name).find(starts_comment).unwrap_or(name.len())])
+}
+
+/// A name without the double quotes around it.
+pub(super) fn unquoted(name: &[u8]) -> &[u8] {
+    if let [b'"', inner @ .., b'"'] = name { inner } else { name }
 }
 
 /// Whether a word is a finite number in the plainest spelling, which takes less time to see than to read it.

@@ -15,9 +15,9 @@ const LONGEST_TICK: Duration = Duration::from_millis(250);
 /// How many times faster held keys act with Shift.
 const HASTE: f32 = 4.0;
 
-/// What a window reports each time that it is asked.
+/// What a window reports each time that it is polled.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Input {
+pub(crate) struct InputState {
     /// Since the viewer started.
     pub(crate) time: Duration,
     /// Zero while the window is minimised, on some systems.
@@ -35,7 +35,7 @@ pub(crate) struct Input {
 
 /// One thing that the user asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Command {
+pub(crate) enum UserCommand {
     Viewer(ViewerAction),
     Scene(SceneAction),
     /// A key was held for so many seconds.
@@ -53,7 +53,7 @@ pub(crate) enum Command {
 /// Remembers enough of earlier input to tell drags, double clicks and held keys.
 #[derive(Default)]
 pub(crate) struct Interpreter {
-    last: Input,
+    last: InputState,
     held: Vec<Key>,
     /// When and where a press began that may be the first of a double click.
     click: Option<(Duration, Vec2)>,
@@ -61,17 +61,17 @@ pub(crate) struct Interpreter {
 
 impl Interpreter {
     /// What `input` asks for, and the seconds since the input before it.
-    pub(crate) fn interpret(&mut self, input: &Input) -> (Vec<Command>, f32) {
+    pub(crate) fn interpret(&mut self, input: &InputState) -> (Vec<UserCommand>, f32) {
         let seconds = input.time.saturating_sub(self.last.time).min(LONGEST_TICK).as_secs_f32();
         let mut commands = self.keyboard(input, seconds);
         commands.extend(self.drag(input));
         commands.extend(self.double_click(input));
-        commands.extend((input.wheel != 0.0).then_some(Command::Zoom(input.wheel)));
+        commands.extend((input.wheel != 0.0).then_some(UserCommand::Zoom(input.wheel)));
         self.last = input.clone();
         (commands, seconds)
     }
 
-    fn keyboard(&mut self, input: &Input, seconds: f32) -> Vec<Command> {
+    fn keyboard(&mut self, input: &InputState, seconds: f32) -> Vec<UserCommand> {
         let mut pressed = Vec::new();
         for &(key, is_down) in &input.keys {
             if !is_down {
@@ -89,21 +89,21 @@ impl Interpreter {
         let still_held = self.held.iter().filter(|key| !pressed.contains(key) && !self.held.contains(&Key::Command));
         let seconds = if self.held.contains(&Key::Shift) { seconds * HASTE } else { seconds };
         let command = |(key, is_new): (&Key, bool)| match key.action()? {
-            Action::Hold(push) => Some(Command::Push(push, seconds)),
-            Action::Scene(action) => is_new.then_some(Command::Scene(action)),
-            Action::Viewer(action) => is_new.then_some(Command::Viewer(action)),
+            Action::Hold(push) => Some(UserCommand::Push(push, seconds)),
+            Action::Scene(action) => is_new.then_some(UserCommand::Scene(action)),
+            Action::Viewer(action) => is_new.then_some(UserCommand::Viewer(action)),
         };
         pressed.iter().map(|key| (key, true)).chain(still_held.map(|key| (key, false))).filter_map(command).collect()
     }
 
     /// Only the way that the pointer went after the press counts: on a touch screen it leaps to the press.
-    fn drag(&self, input: &Input) -> Option<Command> {
+    fn drag(&self, input: &InputState) -> Option<UserCommand> {
         let pixels = Some(input.pointer - self.last.pointer).filter(|&pixels| pixels != Vec2::ZERO)?;
         let pans = self.last.pan_button || (self.last.left_button && self.held.contains(&Key::Shift));
-        if pans { Some(Command::Pan(pixels)) } else { self.last.left_button.then_some(Command::Orbit(pixels)) }
+        if pans { Some(UserCommand::Pan(pixels)) } else { self.last.left_button.then_some(UserCommand::Orbit(pixels)) }
     }
 
-    fn double_click(&mut self, input: &Input) -> Option<Command> {
+    fn double_click(&mut self, input: &InputState) -> Option<UserCommand> {
         self.click.take_if(|&mut (time, place)| {
             input.time > time + DOUBLE_CLICK_TIME || input.pointer.distance(place) > CLICK_SLACK
         });
@@ -112,7 +112,7 @@ impl Interpreter {
         }
         let first_click = self.click.take();
         self.click = first_click.is_none().then_some((input.time, input.pointer));
-        first_click.map(|_| Command::Center(input.pointer))
+        first_click.map(|_| UserCommand::Center(input.pointer))
     }
 }
 
@@ -123,27 +123,27 @@ mod tests {
     use super::*;
 
     /// The commands of inputs that come a tenth of a second apart.
-    fn commands(inputs: impl IntoIterator<Item = Input>) -> Vec<Command> {
+    fn commands(inputs: impl IntoIterator<Item = InputState>) -> Vec<UserCommand> {
         let mut interpreter = Interpreter::default();
         let timed =
-            inputs.into_iter().zip(1..).map(|(input, n)| Input { time: Duration::from_millis(100) * n, ..input });
+            inputs.into_iter().zip(1..).map(|(input, n)| InputState { time: Duration::from_millis(100) * n, ..input });
         timed.flat_map(|input| interpreter.interpret(&input).0).collect()
     }
 
-    fn keys(keys: &[(Key, bool)]) -> Input {
-        Input { keys: keys.to_vec(), has_focus: true, ..Input::default() }
+    fn keys(keys: &[(Key, bool)]) -> InputState {
+        InputState { keys: keys.to_vec(), has_focus: true, ..InputState::default() }
     }
 
-    fn mouse(x: f32, left_button: bool) -> Input {
-        Input { pointer: vec2(x, 0.0), left_button, ..keys(&[]) }
+    fn mouse(x: f32, left_button: bool) -> InputState {
+        InputState { pointer: vec2(x, 0.0), left_button, ..keys(&[]) }
     }
 
-    const RIGHT: Command = Command::Push(Push::Move(Vec3::X), 0.1);
+    const RIGHT: UserCommand = UserCommand::Push(Push::Move(Vec3::X), 0.1);
 
     #[test]
     fn a_repeating_key_acts_once() {
         let help = (Key::Char('H'), true);
-        assert_eq!(commands([keys(&[help, help]), keys(&[help])]), [Command::Viewer(ViewerAction::Help)]);
+        assert_eq!(commands([keys(&[help, help]), keys(&[help])]), [UserCommand::Viewer(ViewerAction::Help)]);
     }
 
     #[test]
@@ -155,7 +155,7 @@ mod tests {
 
     #[test]
     fn losing_the_focus_lets_go_of_every_key() {
-        assert_eq!(commands([keys(&[(Key::Char('D'), true)]), Input::default(), Input::default()]), [RIGHT]);
+        assert_eq!(commands([keys(&[(Key::Char('D'), true)]), InputState::default(), InputState::default()]), [RIGHT]);
     }
 
     #[test]
@@ -166,16 +166,16 @@ mod tests {
     #[test]
     fn drags_orbit_or_pan() {
         let drag = [mouse(50.0, true), mouse(70.0, true), mouse(75.0, false), mouse(90.0, false)];
-        assert_eq!(commands(drag), [20.0, 5.0].map(|x| Command::Orbit(vec2(x, 0.0))));
-        let pan = [Command::Pan(vec2(9.0, 0.0))];
+        assert_eq!(commands(drag), [20.0, 5.0].map(|x| UserCommand::Orbit(vec2(x, 0.0))));
+        let pan = [UserCommand::Pan(vec2(9.0, 0.0))];
         assert_eq!(commands([keys(&[(Key::Shift, true)]), mouse(0.0, true), mouse(9.0, true)]), pan);
-        assert_eq!(commands([Input { pan_button: true, ..mouse(0.0, false) }, mouse(9.0, false)]), pan);
+        assert_eq!(commands([InputState { pan_button: true, ..mouse(0.0, false) }, mouse(9.0, false)]), pan);
     }
 
     #[test]
     fn only_two_quick_clicks_in_one_place_are_a_double_click() {
         let clicks = |presses: &[bool]| commands(presses.iter().map(|&is_down| mouse(8.0, is_down)));
-        assert_eq!(clicks(&[true, false, true, false, true]), [Command::Center(vec2(8.0, 0.0))]);
+        assert_eq!(clicks(&[true, false, true, false, true]), [UserCommand::Center(vec2(8.0, 0.0))]);
         assert_eq!(clicks(&[true, false, false, false, false, false, true]), []);
         assert_eq!(commands([mouse(8.0, true), mouse(8.0, false), mouse(80.0, true)]), []);
     }

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use rastile::glam::Vec3;
 
-use crate::staging::Mode;
+use crate::view_state::Mode;
 
 /// A key that the viewer knows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,21 +56,14 @@ pub(crate) enum Push {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum SceneAction {
-    Look(StandardView),
+    /// From a direction with this name, azimuth and elevation.
+    Look(&'static str, f32, f32),
     Orthographic,
     Walk,
     Reset,
     NextObject,
     Step(Mode),
     Play,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum StandardView {
-    Front,
-    Right,
-    Top,
-    Isometric,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,13 +81,13 @@ pub(crate) enum ViewerAction {
 }
 
 /// One line of the table.
-pub(crate) struct Row {
+pub(crate) struct KeyRow {
     gesture: &'static str,
     keys: &'static [(Key, Action)],
     pub(crate) meaning: &'static str,
 }
 
-impl Row {
+impl KeyRow {
     /// What to press.
     pub(crate) fn label(&self) -> String {
         let keys: Vec<String> = self.keys.iter().map(|(key, _)| key.to_string()).collect();
@@ -102,35 +95,38 @@ impl Row {
     }
 }
 
-const fn mouse(gesture: &'static str, meaning: &'static str) -> Row {
-    Row { gesture, keys: &[], meaning }
+const fn mouse(gesture: &'static str, meaning: &'static str) -> KeyRow {
+    KeyRow { gesture, keys: &[], meaning }
 }
 
-const fn keys(keys: &'static [(Key, Action)], meaning: &'static str) -> Row {
-    Row { gesture: "", keys, meaning }
+const fn keys(keys: &'static [(Key, Action)], meaning: &'static str) -> KeyRow {
+    KeyRow { gesture: "", keys, meaning }
 }
 
 /// Every control, under its heading.
-pub(crate) const TABLE: &[(&str, &[Row])] = {
+pub(crate) const TABLE: &[(&str, &[KeyRow])] = {
     use Action::{Hold, Scene, Viewer};
     use Key::Char;
     use Push::{Move, Turn, TurnLights};
     use SceneAction::{Look, Step};
-    const CAMERA: &[Row] = &[
+    use ViewerAction::{AddThreads, Browse};
+    /// The elevation of a cube's diagonal.
+    const ISOMETRIC: f32 = 35.264_39;
+    const CAMERA: &[KeyRow] = &[
         mouse("Left drag", "orbit, or look around on a walk"),
-        mouse("Middle drag", "pan; so do Shift and right drag"),
+        mouse("Middle drag", "pan (or right drag, or Shift drag)"),
         mouse("Wheel", "zoom"),
         mouse("Double click", "centre the view on that point"),
-        keys(&[(Char('1'), Scene(Look(StandardView::Front)))], "view from the front"),
-        keys(&[(Char('3'), Scene(Look(StandardView::Right)))], "view from the right"),
-        keys(&[(Char('7'), Scene(Look(StandardView::Top)))], "view from the top"),
-        keys(&[(Char('9'), Scene(Look(StandardView::Isometric)))], "view from a corner"),
+        keys(&[(Char('1'), Scene(Look("front", 0.0, 0.0)))], "view from the front"),
+        keys(&[(Char('3'), Scene(Look("right", 90.0, 0.0)))], "view from the right"),
+        keys(&[(Char('7'), Scene(Look("top", 0.0, 90.0)))], "view from the top"),
+        keys(&[(Char('9'), Scene(Look("corner", 45.0, ISOMETRIC)))], "view from a corner"),
         keys(&[(Char('5'), Scene(SceneAction::Orthographic))], "orthographic or perspective"),
-        keys(&[(Char('Z'), Viewer(ViewerAction::SwapUp))], "stand a model up along Z or Y"),
-        keys(&[(Char('G'), Scene(SceneAction::Walk))], "walk: object keys move the camera"),
+        keys(&[(Char('Z'), Viewer(ViewerAction::SwapUp))], "make Z or Y the model's up axis"),
+        keys(&[(Char('G'), Scene(SceneAction::Walk))], "walk: W A S D move the camera"),
         keys(&[(Key::Enter, Scene(SceneAction::Reset))], "reset camera, objects and lights"),
     ];
-    const OBJECTS: &[Row] = &[
+    const OBJECTS: &[KeyRow] = &[
         keys(&[(Char('W'), Hold(Move(Vec3::NEG_Z))), (Char('S'), Hold(Move(Vec3::Z)))], "move away, nearer"),
         keys(&[(Char('A'), Hold(Move(Vec3::NEG_X))), (Char('D'), Hold(Move(Vec3::X)))], "move left, right"),
         keys(&[(Char('Q'), Hold(Move(Vec3::NEG_Y))), (Char('E'), Hold(Move(Vec3::Y)))], "move down, up"),
@@ -139,30 +135,24 @@ pub(crate) const TABLE: &[(&str, &[Row])] = {
         keys(&[(Char('U'), Hold(Turn(Vec3::Z))), (Char('O'), Hold(Turn(Vec3::NEG_Z)))], "roll left, right"),
         keys(&[(Key::Tab, Scene(SceneAction::NextObject))], "select the next object"),
     ];
-    const PICTURE: &[Row] = &[
-        keys(&[(Key::Space, Scene(Step(Mode::Edges)))], "wireframe, edges, shaded"),
-        keys(&[(Char('M'), Scene(Step(Mode::Shading)))], "shading mode"),
-        keys(&[(Char('T'), Scene(Step(Mode::Filter)))], "texture filter"),
-        keys(&[(Char('C'), Scene(Step(Mode::Cull)))], "face culling"),
+    const PICTURE: &[KeyRow] = &[
+        keys(&[(Key::Space, Scene(Step(Mode::Edges)))], "show wireframe, edges or shaded"),
+        keys(&[(Char('M'), Scene(Step(Mode::Shading)))], "next shading mode"),
+        keys(&[(Char('T'), Scene(Step(Mode::Filter)))], "next texture filter"),
+        keys(&[(Char('C'), Scene(Step(Mode::Cull)))], "cull back, front or no faces"),
         keys(&[(Char('X'), Scene(Step(Mode::Shadows)))], "shadows off or on"),
         keys(&[(Char('N'), Scene(Step(Mode::Samples)))], "one or four samples a pixel"),
-        keys(&[(Char('V'), Scene(Step(Mode::Channel)))], "depth, normals, colour"),
+        keys(&[(Char('V'), Scene(Step(Mode::Channel)))], "show depth, normals or colour"),
         keys(&[(Char(','), Hold(TurnLights(-1.0))), (Char('.'), Hold(TurnLights(1.0)))], "turn the lights"),
         keys(&[(Char('R'), Scene(SceneAction::Play))], "run or pause the motion"),
     ];
-    const MACHINE: &[Row] = &[
-        keys(
-            &[(Char('['), Viewer(ViewerAction::AddThreads(-1))), (Char(']'), Viewer(ViewerAction::AddThreads(1)))],
-            "one thread fewer, one more",
-        ),
+    const MACHINE: &[KeyRow] = &[
+        keys(&[(Char('['), Viewer(AddThreads(-1))), (Char(']'), Viewer(AddThreads(1)))], "one thread fewer, one more"),
         keys(&[(Char('F'), Viewer(ViewerAction::Figures))], "hide or show the figures"),
-        keys(&[(Char('B'), Viewer(ViewerAction::Tint))], "colour tiles by cost, by thread"),
+        keys(&[(Char('B'), Viewer(ViewerAction::Tint))], "colour tiles by cost or by thread"),
     ];
-    const FILES: &[Row] = &[
-        keys(
-            &[(Key::Left, Viewer(ViewerAction::Browse(-1))), (Key::Right, Viewer(ViewerAction::Browse(1)))],
-            "previous, next model in folder",
-        ),
+    const FILES: &[KeyRow] = &[
+        keys(&[(Key::Left, Viewer(Browse(-1))), (Key::Right, Viewer(Browse(1)))], "previous, next model in folder"),
         keys(&[(Key::F12, Viewer(ViewerAction::Screenshot))], "save a screenshot"),
         keys(&[(Char('P'), Viewer(ViewerAction::Print))], "print the view as a scene file"),
         keys(&[(Key::F9, Viewer(ViewerAction::SaveView))], "save the view as a scene file"),
@@ -190,7 +180,7 @@ pub(crate) fn label_width() -> usize {
 /// Every key and mouse gesture with its meaning, as indented lines of plain text.
 pub fn key_list() -> String {
     let width = label_width();
-    let line = |row: &Row| format!("    {:width$}  {}\n", row.label(), row.meaning);
+    let line = |row: &KeyRow| format!("    {:width$}  {}\n", row.label(), row.meaning);
     TABLE.iter().map(|(heading, rows)| format!("  {heading}\n{}", rows.iter().map(line).collect::<String>())).collect()
 }
 

@@ -1,38 +1,40 @@
 //! What the keyboard and the mouse do. Nothing here knows of a window, a thread or the real clock.
 //!
-//! [`Input`] becomes commands in `input`, by the table in `keys`. The [`Controller`] carries out those that concern the
-//! viewer, and hands the rest to the `director`, which moves the objects, the lights and the camera's `rig`.
+//! [`InputState`] becomes commands in `input`, by the table in `keys`. The [`Controller`] carries out those that concern the
+//! viewer, and hands the rest to the `scene_control`, which moves the objects, the lights and the `orbit_camera`.
 
-mod director;
 mod input;
 pub(crate) mod keys;
-mod rig;
+mod orbit_camera;
+mod scene_control;
 #[cfg(test)]
 pub(crate) mod tests;
 
 use std::{sync::Arc, time::Duration};
 
-use director::Director;
-pub(crate) use input::Input;
-use input::{Command, Interpreter};
+pub(crate) use input::InputState;
+use input::{Interpreter, UserCommand};
 use keys::{SceneAction, ViewerAction};
 use rastile::{
     Bounds, MAX_THREADS,
+    formats::LoadedScene,
     glam::{UVec2, Vec3},
 };
+use rastile_studio::text::counted;
+use scene_control::SceneControl;
 
 use crate::{
-    drawing::{Job, Request, Tint},
-    loading::{Order, Subject},
+    drawing::{DrawJob, FrameRequest, Tint},
+    loading::{LoadOrder, name_of},
 };
 
 /// How long a notice stays.
 const NOTICE_TIME: Duration = Duration::from_millis(2500);
 
-/// What the controller needs someone else to do.
-pub(crate) enum Errand {
-    Drawing(Job),
-    Loading(Order),
+/// What the controller asks of the main loop or of another thread.
+pub(crate) enum Effect {
+    Drawing(Box<DrawJob>),
+    Loading(LoadOrder),
     Quit,
 }
 
@@ -48,7 +50,7 @@ pub(crate) struct Notice {
 pub(crate) struct Controller {
     interpreter: Interpreter,
     /// `None` until the first file has loaded.
-    director: Option<Director>,
+    scene_control: Option<SceneControl>,
     time: Duration,
     /// The last size that had any pixels.
     size: UVec2,
@@ -63,7 +65,7 @@ impl Controller {
     pub(crate) fn new(size: UVec2, threads: usize) -> Self {
         Self {
             interpreter: Interpreter::default(),
-            director: None,
+            scene_control: None,
             time: Duration::ZERO,
             size,
             tint: None,
@@ -75,25 +77,22 @@ impl Controller {
     }
 
     /// The picture that should be on the screen now.
-    pub(crate) fn request(&self) -> Option<Request> {
-        Some(Request {
-            staging: self.director.as_ref()?.staging(),
+    pub(crate) fn request(&self) -> Option<FrameRequest> {
+        Some(FrameRequest {
+            state: self.scene_control.as_ref()?.state(),
             threads: self.threads,
             tint: self.tint,
             is_draft: false,
         })
     }
 
-    pub(crate) fn subject(&self) -> Option<&Subject> {
-        self.director.as_ref().map(Director::subject)
+    pub(crate) fn loaded(&self) -> Option<&LoadedScene> {
+        self.scene_control.as_ref().map(SceneControl::loaded)
     }
 
     /// The box around an object that has just been selected.
     pub(crate) fn outline(&self) -> Option<Bounds> {
-        self.director
-            .as_ref()
-            .filter(|_| self.notice.as_ref().is_some_and(|notice| notice.outlines_selection))?
-            .selection()
+        self.notice.as_ref().filter(|notice| notice.outlines_selection).and(self.scene_control.as_ref())?.selection()
     }
 
     pub(crate) fn announce(&mut self, text: impl Into<String>) {
@@ -101,84 +100,85 @@ impl Controller {
     }
 
     /// Shows a file that has loaded: from its own camera, unless it is a new version of the one on show.
-    pub(crate) fn show(&mut self, subject: Subject) {
-        let subject = Arc::new(subject);
-        let news = match &mut self.director {
-            Some(director)
-                if director.subject().path == subject.path && !subject.is_turned_from(director.subject()) =>
-            {
-                director.reload(subject.clone());
+    pub(crate) fn show(&mut self, loaded: LoadedScene) {
+        let loaded = Arc::new(loaded);
+        let news = match &mut self.scene_control {
+            Some(scene_control) if scene_control.shows_version_of(&loaded) => {
+                scene_control.reload(loaded.clone());
                 "reloaded".to_owned()
             }
-            Some(director) => {
-                director.open(subject.clone());
-                subject.name()
+            Some(scene_control) => {
+                scene_control.open(loaded.clone());
+                name_of(loaded.file.path())
             }
             None => {
-                self.director = Some(Director::new(subject.clone(), self.size));
+                self.scene_control = Some(SceneControl::new(loaded.clone(), self.size));
                 "H shows the keys".to_owned()
             }
         };
-        self.announce(match subject.loaded.warnings.len() {
+        self.announce(match loaded.warnings.len() {
             0 => news,
-            count => format!("{news} ({} on the terminal)", crate::counted(count, "warning")),
+            count => format!("{news} ({} on the terminal)", counted(count, "warning")),
         });
     }
 
-    /// Takes the answer to [`Job::Pick`].
+    /// Takes the answer to [`DrawJob::Pick`].
     pub(crate) fn center_on(&mut self, point: Option<Vec3>) {
-        match self.director.as_mut().zip(point) {
-            Some((director, point)) => director.center_on(point),
+        match self.scene_control.as_mut().zip(point) {
+            Some((scene_control, point)) => scene_control.center_on(point),
             None => self.announce("nothing there to centre on"),
         }
     }
 
     /// Does what the user asked since the last call, and returns what is left to others.
-    pub(crate) fn handle(&mut self, input: &Input) -> Vec<Errand> {
+    pub(crate) fn handle(&mut self, input: &InputState) -> Vec<Effect> {
         let (commands, seconds) = self.interpreter.interpret(input);
         self.time = input.time;
         self.notice.take_if(|notice| notice.until <= input.time);
         if input.size.min_element() > 0 {
             self.size = input.size;
         }
-        if let Some(director) = &mut self.director {
-            director.resize(self.size);
-            director.advance(seconds);
+        if let Some(scene_control) = &mut self.scene_control {
+            scene_control.resize(self.size);
+            scene_control.advance(seconds);
         }
         commands.into_iter().filter_map(|command| self.carry_out(command)).collect()
     }
 
-    fn carry_out(&mut self, command: Command) -> Option<Errand> {
+    fn carry_out(&mut self, command: UserCommand) -> Option<Effect> {
         match command {
-            Command::Viewer(action) => return self.act(action),
-            Command::Center(pixel) => return Some(Errand::Drawing(Job::Pick(self.request()?.staging, pixel))),
-            Command::Scene(action) => {
-                let text = self.director.as_mut()?.act(action);
+            UserCommand::Viewer(action) => return self.act(action),
+            UserCommand::Center(pixel) => {
+                return Some(Effect::Drawing(DrawJob::Pick(self.request()?.state, pixel).into()));
+            }
+            UserCommand::Scene(action) => {
+                let text = self.scene_control.as_mut()?.act(action);
                 self.announce(text);
                 self.notice.as_mut()?.outlines_selection = action == SceneAction::NextObject;
             }
-            Command::Push(push, seconds) => self.director.as_mut()?.push(push, seconds),
-            Command::Orbit(pixels) => self.director.as_mut()?.drag(pixels),
-            Command::Pan(pixels) => self.director.as_mut()?.pan(pixels),
-            Command::Zoom(notches) => self.director.as_mut()?.zoom(notches),
+            UserCommand::Push(push, seconds) => self.scene_control.as_mut()?.push(push, seconds),
+            UserCommand::Orbit(pixels) => self.scene_control.as_mut()?.drag(pixels),
+            UserCommand::Pan(pixels) => self.scene_control.as_mut()?.pan(pixels),
+            UserCommand::Zoom(notches) => self.scene_control.as_mut()?.zoom(notches),
         }
         None
     }
 
-    fn swap_up(&mut self) -> Option<Errand> {
-        let Subject { file, loaded, .. } = self.subject()?;
-        if !file.camera.frames_scene() {
+    fn swap_up(&mut self) -> Option<Effect> {
+        let loaded = self.loaded()?;
+        if !loaded.file.camera.frames_scene() {
             self.announce("this scene's own camera says which way is up");
             return None;
         }
-        Some(Errand::Loading(Order::Up(if loaded.up == Vec3::Z { Vec3::Y } else { Vec3::Z })))
+        Some(Effect::Loading(LoadOrder::Up(if loaded.up == Vec3::Z { Vec3::Y } else { Vec3::Z })))
     }
 
-    fn act(&mut self, action: ViewerAction) -> Option<Errand> {
+    fn act(&mut self, action: ViewerAction) -> Option<Effect> {
+        let drawing = |job| Some(Effect::Drawing(Box::new(job)));
         match action {
             ViewerAction::AddThreads(more) => {
                 self.threads = self.threads.saturating_add_signed(more).clamp(1, MAX_THREADS);
-                self.announce(crate::counted(self.threads, "thread"));
+                self.announce(counted(self.threads, "thread"));
             }
             ViewerAction::Tint => {
                 self.tint = match self.tint {
@@ -189,12 +189,12 @@ impl Controller {
             }
             ViewerAction::Figures => self.shows_figures = !self.shows_figures,
             ViewerAction::Help => self.shows_help = !self.shows_help,
-            ViewerAction::Browse(places) => return Some(Errand::Loading(Order::Browse(places))),
+            ViewerAction::Browse(places) => return Some(Effect::Loading(LoadOrder::Browse(places))),
             ViewerAction::SwapUp => return self.swap_up(),
-            ViewerAction::Screenshot => return Some(Errand::Drawing(Job::Screenshot(self.request()?))),
-            ViewerAction::Print => return Some(Errand::Drawing(Job::Print(self.request()?.staging))),
-            ViewerAction::SaveView => return Some(Errand::Drawing(Job::SaveView(self.request()?.staging))),
-            ViewerAction::Quit => return Some(Errand::Quit),
+            ViewerAction::Screenshot => return drawing(DrawJob::Screenshot(self.request()?)),
+            ViewerAction::Print => return drawing(DrawJob::Print(self.request()?.state)),
+            ViewerAction::SaveView => return drawing(DrawJob::SaveView(self.request()?.state)),
+            ViewerAction::Quit => return Some(Effect::Quit),
         }
         None
     }

@@ -4,15 +4,14 @@ use std::time::Duration;
 
 use rastile::{
     Image, Renderer, Scene, SimdLevel,
-    formats::{AssetCache, SceneFile},
+    formats::{AssetCache, LoadedScene, SceneFile},
     glam::{UVec2, Vec2, Vec3, uvec2, vec2},
 };
 
-use super::{Controller, Errand, Input, keys::Key};
+use super::{Controller, Effect, InputState, keys::Key};
 use crate::{
-    drawing::{Painter, Picture, Request},
-    loading::Subject,
-    staging::SceneCache,
+    drawing::{ArgbImage, FrameRequest, Painter},
+    view_state::SceneCache,
 };
 
 const SIZE: UVec2 = uvec2(96, 64);
@@ -47,27 +46,27 @@ const BARE: &str =
 /// A controller, and a user at its keys.
 pub(crate) struct Harness {
     controller: Controller,
-    input: Input,
+    input: InputState,
 }
 
-fn subject(text: &str) -> Subject {
-    Subject::load(None, SceneFile::parse(text, "").unwrap(), &AssetCache::default()).unwrap()
+fn loaded(text: &str) -> LoadedScene {
+    SceneFile::parse(text, "").unwrap().load(&AssetCache::default()).unwrap()
 }
 
 impl Harness {
     pub(crate) fn new(scene: &str) -> Self {
         let mut controller = Controller::new(SIZE, 1);
-        controller.show(subject(scene));
-        Self { controller, input: Input { size: SIZE, ..Input::default() } }
+        controller.show(loaded(scene));
+        Self { controller, input: InputState { size: SIZE, ..InputState::default() } }
     }
 
-    pub(crate) fn request(&self) -> Request {
+    pub(crate) fn request(&self) -> FrameRequest {
         self.controller.request().unwrap()
     }
 
-    fn tick(&mut self, milliseconds: u64, keys: &[(Key, bool)]) -> Vec<Errand> {
+    fn tick(&mut self, milliseconds: u64, keys: &[(Key, bool)]) -> Vec<Effect> {
         self.input.time += Duration::from_millis(milliseconds);
-        self.controller.handle(&Input { keys: keys.to_vec(), ..self.input.clone() })
+        self.controller.handle(&InputState { keys: keys.to_vec(), ..self.input.clone() })
     }
 
     /// Presses each key for a fifth of a second.
@@ -89,7 +88,7 @@ impl Harness {
     }
 
     fn scene(&self) -> Scene {
-        SceneCache::default().set(&self.request().staging).clone()
+        SceneCache::default().set(&self.request().state).clone()
     }
 
     fn center_of(&self, object: usize) -> Vec3 {
@@ -97,11 +96,11 @@ impl Harness {
     }
 
     fn picture(&self) -> Image {
-        Renderer::single_threaded().render(&self.scene(), &self.request().staging.shot()).unwrap()
+        Renderer::single_threaded().render(&self.scene(), &self.request().state.shot()).unwrap()
     }
 
     fn printed_picture(&self) -> Image {
-        rendered(&self.request().staging.scene_file().to_toml().unwrap())
+        rendered(&self.request().state.scene_file().to_toml().unwrap())
     }
 }
 
@@ -181,8 +180,8 @@ fn speed_follows_the_clock_and_the_scenes_size() {
 #[test]
 fn a_walk_moves_the_camera_on_the_level_and_nothing_else() {
     let mut harness = Harness::new(LIT_SHAPES);
-    let before = harness.press("G").request().staging;
-    let after = harness.press("WW").drag(vec2(20.0, 5.0)).request().staging;
+    let before = harness.press("G").request().state;
+    let after = harness.press("WW").drag(vec2(20.0, 5.0)).request().state;
     assert!((after.camera.eye - before.camera.eye).normalize().abs_diff_eq(Vec3::NEG_Z, 1e-4));
     assert!(after.camera.target.x > 1.0 && after.poses.is_empty());
 }
@@ -203,24 +202,24 @@ fn the_motion_plays_by_the_clock_and_pauses() {
     let mut harness =
         Harness::new(&format!("motion = {{ frames = 300, camera_orbit = 90, light_orbit = 20 }}\n{LIT_SHAPES}"));
     // Five of its ten seconds pass.
-    let staging = harness.press("R").press(&"H".repeat(24)).press("RH").request().staging;
-    assert!((staging.camera.eye.x - staging.camera.eye.z).abs() < 1e-3 && (staging.light_turn - 10.0).abs() < 1e-3);
+    let state = harness.press("R").press(&"H".repeat(24)).press("RH").request().state;
+    assert!((state.camera.eye.x - state.camera.eye.z).abs() < 1e-3 && (state.light_turn - 10.0).abs() < 1e-3);
 }
 
 #[test]
 fn a_reload_keeps_the_view_and_follows_the_files_settings() {
     let mut harness = Harness::new(LIT_SHAPES);
-    let before = harness.drag(vec2(9.0, 4.0)).press("DC").request().staging;
+    let before = harness.drag(vec2(9.0, 4.0)).press("DC").request().state;
     harness
         .controller
-        .show(subject(&format!("render.shading = 'flat'\n{}", LIT_SHAPES.replace("[0, 3, 9]", "[1, 1, 1]"))));
-    let after = harness.request().staging;
+        .show(loaded(&format!("render.shading = 'flat'\n{}", LIT_SHAPES.replace("[0, 3, 9]", "[1, 1, 1]"))));
+    let after = harness.request().state;
     assert_eq!((after.camera, &after.poses), (before.camera, &before.poses));
     let scene = harness.scene();
     assert_eq!(scene.defaults.shading, rastile::Shading::Flat);
     assert_eq!(scene.objects[0].model.parts[0].material.cull, Some(rastile::Cull::Back));
 
-    harness.press("\t\tD").controller.show(subject(""));
+    harness.press("\t\tD").controller.show(loaded(""));
     assert!(harness.press("\tD17").scene().objects.is_empty());
 }
 
@@ -228,27 +227,24 @@ fn a_reload_keeps_the_view_and_follows_the_files_settings() {
 fn a_framed_model_is_fitted_to_a_resized_window() {
     let mut harness = Harness::new(BARE);
     harness.input.size = uvec2(32, 80);
-    assert_eq!(
-        harness.press("H").request().staging.camera,
-        subject(&BARE.replace("96, 64", "32, 80")).loaded.shot.camera
-    );
+    assert_eq!(harness.press("H").request().state.camera, loaded(&BARE.replace("96, 64", "32, 80")).shot.camera);
 }
 
 #[test]
 fn a_pick_finds_the_surface_under_the_pointer_even_in_a_wireframe() {
     let mut painter = Painter::new(1, SimdLevel::default()).unwrap();
     for keys in ["1", "1 5"] {
-        let staging = Harness::new(BARE).press(keys).request().staging;
-        let point = painter.pick(&staging, vec2(55.0, 25.0)).unwrap().unwrap();
+        let state = Harness::new(BARE).press(keys).request().state;
+        let point = painter.pick(&state, vec2(55.0, 25.0)).unwrap().unwrap();
         assert!((point.z - 1.0).abs() < 1e-3 && point.x > 0.2 && point.y > 0.2, "{point}");
-        assert_eq!(painter.pick(&staging, vec2(-5.0, 900.0)).unwrap(), None);
+        assert_eq!(painter.pick(&state, vec2(-5.0, 900.0)).unwrap(), None);
     }
 }
 
 #[test]
 fn threads_tints_and_channels_reach_the_frame() {
     let (mut harness, mut painter) = (Harness::new(BARE), Painter::new(1, SimdLevel::default()).unwrap());
-    let mut paint = |keys| painter.paint(&harness.press(keys).request(), Picture::default()).unwrap();
+    let mut paint = |keys| painter.paint(&harness.press(keys).request(), ArgbImage::default()).unwrap();
     assert_eq!(["]]", "[[[[", "1"].map(|keys| paint(keys).profile.threads), [3, 1, 1]);
     let middle = (SIZE.y / 2 * SIZE.x + SIZE.x / 2 + 3) as usize;
     let [plain, cost, thread, untinted, _, normals] =

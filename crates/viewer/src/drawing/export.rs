@@ -8,29 +8,26 @@ use std::{
 
 use rastile::formats::{PictureFormat, encode_picture, write_atomically};
 
-use super::Picture;
-use crate::{AnyError, staging::Staging};
+use super::ArgbImage;
+use crate::{error::AnyError, view_state::ViewState};
 
-pub(super) fn save_screenshot(picture: &Picture, input: Option<&Path>, folder: &Path) -> Result<PathBuf, AnyError> {
+pub(super) fn save_screenshot(picture: &ArgbImage, input: Option<&Path>, folder: &Path) -> Result<PathBuf, AnyError> {
     let rgba: Vec<u8> = picture.pixels.iter().flat_map(|argb| argb.rotate_left(u8::BITS).to_be_bytes()).collect();
     save_new(&encode_picture(&rgba, picture.size, PictureFormat::Png)?, input, "png", folder)
 }
 
-pub(super) fn save_view(staging: &Staging, folder: &Path) -> Result<PathBuf, AnyError> {
-    save_new(view_text(staging)?.as_bytes(), staging.subject.path.as_deref(), "toml", folder)
+pub(super) fn save_view(state: &ViewState, folder: &Path) -> Result<PathBuf, AnyError> {
+    save_new(view_text(state)?.as_bytes(), state.loaded.file.path(), "toml", folder)
 }
 
-pub(super) fn print_view(staging: &Staging) -> Result<(), AnyError> {
-    let (text, mut stdout) = (view_text(staging)?, io::stdout().lock());
-    let printed = writeln!(stdout, "{text}").and_then(|()| stdout.flush());
+pub(super) fn print_view(state: &ViewState) -> Result<(), AnyError> {
+    let printed = writeln!(io::stdout(), "{}", view_text(state)?).and_then(|()| io::stdout().flush());
     Ok(printed.map_err(|error| format!("cannot print the view: {error}"))?)
 }
 
-fn view_text(staging: &Staging) -> Result<String, AnyError> {
-    Ok(format!(
-        "# A view from `rastile view`, which `rastile render` draws again.\n{}",
-        staging.scene_file().to_toml()?
-    ))
+fn view_text(state: &ViewState) -> Result<String, AnyError> {
+    const HEADING: &str = "# A view from `rastile view`, which `rastile render` draws again.";
+    Ok(format!("{HEADING}\n{}", state.scene_file().to_toml()?))
 }
 
 /// Saves a file in `folder`, under the input's name and the first number that is free.
@@ -63,7 +60,7 @@ mod tests {
     fn a_screenshot_never_replaces_a_file() {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("cow-001.png"), "precious").unwrap();
-        let picture = Picture { size: UVec2::ONE, pixels: vec![0] };
+        let picture = ArgbImage { size: UVec2::ONE, pixels: vec![0] };
         let saved = save_screenshot(&picture, Some("farm/cow.obj".as_ref()), folder.path()).unwrap();
         assert_eq!(saved, folder.path().join("cow-002.png"));
         assert_eq!(fs::read(folder.path().join("cow-001.png")).unwrap(), b"precious");

@@ -17,66 +17,73 @@ use std::{
 };
 
 use crossbeam::channel::{self, Receiver, Sender};
-pub(crate) use painter::{Frame, Painter, Request};
+pub(crate) use painter::{DrawnFrame, FrameRequest, Painter};
 use parking_lot::Mutex;
-pub(crate) use picture::{Picture, Tint, hottest_cost};
+pub(crate) use picture::{ArgbImage, Tint, hottest_cost};
 use rastile::glam::Vec2;
 
-use crate::{AnyError, Error, app::Event, staging::Staging};
+use crate::{
+    Error,
+    error::AnyError,
+    threads::{Message, spawn},
+    view_state::ViewState,
+};
 
 /// Work for the drawing thread. Unlike frames, none of it is dropped.
-pub(crate) enum Job {
+pub(crate) enum DrawJob {
     /// Draw what the slot holds by then.
     Draw,
     /// Find the point that a pixel shows.
-    Pick(Staging, Vec2),
-    Screenshot(Request),
-    Print(Staging),
-    SaveView(Staging),
+    Pick(ViewState, Vec2),
+    Screenshot(FrameRequest),
+    Print(ViewState),
+    SaveView(ViewState),
 }
 
-/// What both threads reach.
+/// What the main and the drawing thread share.
 #[derive(Default)]
 struct Slots {
-    request: Option<Request>,
-    back_buffer: Option<Picture>,
+    request: Option<FrameRequest>,
+    back_buffer: Option<ArgbImage>,
 }
 
-/// The window's end. None of its calls waits for a frame to be drawn, unless it says so.
+/// The main thread's handle on the drawing thread. None of its calls waits for a frame to be drawn, unless it says so.
 pub(crate) struct Drawing {
     slots: Arc<Mutex<Slots>>,
-    jobs: Sender<Job>,
-    frames: Receiver<Frame>,
+    jobs: Sender<DrawJob>,
+    frames: Receiver<DrawnFrame>,
     thread: JoinHandle<()>,
 }
 
 impl Drawing {
-    pub(crate) fn start(painter: Painter, events: Sender<Event>) -> Result<Self, Error> {
-        let (slots, (jobs, inbox), (outbox, frames)) = (Arc::default(), channel::unbounded(), channel::bounded(1));
+    pub(crate) fn start(painter: Painter, events: Sender<Message>) -> Result<Self, Error> {
+        let slots = Arc::default();
+        let (jobs, inbox) = channel::unbounded();
+        let (outbox, frames) = channel::bounded(1);
         let mut worker = Worker { painter, slots: Arc::clone(&slots), outbox, unshown: frames.clone(), events };
-        let thread = crate::spawn("drawing", move || inbox.iter().for_each(|job| worker.work(job)))?;
+        let thread = spawn("drawing", move || inbox.iter().for_each(|job| worker.work(job)))?;
         Ok(Self { slots, jobs, frames, thread })
     }
 
     /// Asks for a frame, in place of any that has not been begun.
-    pub(crate) fn request(&self, request: Request) {
+    pub(crate) fn request(&self, request: FrameRequest) {
         if self.slots.lock().request.replace(request).is_none() {
-            self.order(Job::Draw);
+            self.order(DrawJob::Draw);
         }
     }
 
-    pub(crate) fn order(&self, job: Job) {
+    pub(crate) fn order(&self, job: DrawJob) {
         // A thread that has died is noticed by `has_stopped`.
         self.jobs.send(job).ok();
     }
 
     /// The newest frame, if one comes within `patience`.
-    pub(crate) fn next_frame(&self, patience: Duration) -> Option<Frame> {
+    pub(crate) fn next_frame(&self, patience: Duration) -> Option<DrawnFrame> {
         self.frames.recv_timeout(patience).ok()
     }
 
     /// Hands back the buffer of a frame that has left the screen.
-    pub(crate) fn recycle(&self, frame: Frame) {
+    pub(crate) fn recycle(&self, frame: DrawnFrame) {
         self.slots.lock().back_buffer = Some(frame.picture);
     }
 
@@ -92,37 +99,37 @@ impl Drawing {
     }
 }
 
-/// The thread's end.
+/// The drawing thread's own state.
 struct Worker {
     painter: Painter,
     slots: Arc<Mutex<Slots>>,
-    outbox: Sender<Frame>,
-    unshown: Receiver<Frame>,
-    events: Sender<Event>,
+    outbox: Sender<DrawnFrame>,
+    unshown: Receiver<DrawnFrame>,
+    events: Sender<Message>,
 }
 
 impl Worker {
-    fn work(&mut self, job: Job) {
+    fn work(&mut self, job: DrawJob) {
         let failure = |error: AnyError| Some(tell(format!("error: {error}")));
         if let Some(event) = self.attempt(job).unwrap_or_else(failure) {
             self.events.send(event).ok();
         }
     }
 
-    fn attempt(&mut self, job: Job) -> Result<Option<Event>, AnyError> {
+    fn attempt(&mut self, job: DrawJob) -> Result<Option<Message>, AnyError> {
         let current_folder = Path::new("");
         let saved = match job {
-            Job::Draw => return self.draw().map(|()| None),
-            Job::Pick(staging, pixel) => return Ok(Some(Event::Picked(self.painter.pick(&staging, pixel)?))),
-            Job::Print(staging) => {
-                export::print_view(&staging)?;
-                return Ok(Some(Event::Notice("printed the view on the terminal".to_owned())));
+            DrawJob::Draw => return self.draw().map(|()| None),
+            DrawJob::Pick(state, pixel) => return Ok(Some(Message::Picked(self.painter.pick(&state, pixel)?))),
+            DrawJob::Print(state) => {
+                export::print_view(&state)?;
+                return Ok(Some(Message::Notice("printed the view on the terminal".to_owned())));
             }
-            Job::SaveView(staging) => export::save_view(&staging, current_folder)?,
-            Job::Screenshot(request) => {
-                // Drawn afresh, it shows every key that was pressed before, is no draft, and keeps its alpha.
-                let frame = self.painter.paint(&request, Picture::default())?;
-                export::save_screenshot(&frame.picture, request.staging.subject.path.as_deref(), current_folder)?
+            DrawJob::SaveView(state) => export::save_view(&state, current_folder)?,
+            DrawJob::Screenshot(request) => {
+                // A screenshot is drawn afresh, so that it is up to date, is no draft, and keeps its alpha.
+                let frame = self.painter.paint(&request, ArgbImage::default())?;
+                export::save_screenshot(&frame.picture, request.state.loaded.file.path(), current_folder)?
             }
         };
         Ok(Some(tell(format!("saved {}", saved.display()))))
@@ -133,7 +140,7 @@ impl Worker {
             return Ok(());
         };
         let mut frame = self.painter.paint(&request, back_buffer.unwrap_or_default())?;
-        if request.staging.subject.loaded.scene.background.w < 1.0 {
+        if request.state.loaded.scene.background.w < 1.0 {
             frame.picture.flatten();
         }
         if let Ok(late) = self.unshown.try_recv() {
@@ -145,9 +152,9 @@ impl Worker {
 }
 
 /// News for the terminal as well as the window.
-fn tell(news: String) -> Event {
+fn tell(news: String) -> Message {
     writeln!(stderr(), "{news}").ok();
-    Event::Notice(news)
+    Message::Notice(news)
 }
 
 #[cfg(test)]
@@ -163,11 +170,11 @@ mod tests {
         let drawing = Drawing::start(Painter::new(1, SimdLevel::default()).unwrap(), events).unwrap();
         let mut request = Harness::new("[[object]]\nshape = 'cube'").request();
         for width in 1..=3 {
-            request.staging.size = uvec2(width, 1);
+            request.state.size = uvec2(width, 1);
             drawing.request(request.clone());
             // Jobs are done in order, so the answer to this one means that the frame is finished.
-            drawing.order(Job::Pick(request.staging.clone(), Vec2::ZERO));
-            assert!(matches!(news.recv(), Ok(Event::Picked(_))));
+            drawing.order(DrawJob::Pick(request.state.clone(), Vec2::ZERO));
+            assert!(matches!(news.recv(), Ok(Message::Picked(_))));
         }
         let widths: Vec<u32> = drawing.frames.try_iter().map(|frame| frame.picture.size.x).collect();
         assert_eq!(widths, [3]);

@@ -6,22 +6,22 @@ use rastile::{
     profile::Profile,
 };
 
-use super::{Picture, Tint};
-use crate::staging::{Channel, SceneCache, Staging};
+use super::{ArgbImage, Tint};
+use crate::view_state::{Channel, SceneCache, ViewState};
 
 /// A picture to draw, and how.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Request {
-    pub(crate) staging: Staging,
+pub(crate) struct FrameRequest {
+    pub(crate) state: ViewState,
     pub(crate) threads: usize,
     pub(crate) tint: Option<Tint>,
-    /// Whether one sample a pixel will do, whatever the staging says.
+    /// Whether one sample a pixel will do, whatever the view's state says.
     pub(crate) is_draft: bool,
 }
 
 /// A finished picture, and what the overlay says about it.
-pub(crate) struct Frame {
-    pub(crate) picture: Picture,
+pub(crate) struct DrawnFrame {
+    pub(crate) picture: ArgbImage,
     pub(crate) profile: Profile,
     pub(crate) tint: Option<Tint>,
     pub(crate) view: View,
@@ -40,16 +40,17 @@ impl Painter {
     }
 
     /// Draws into a picture that is no longer needed.
-    pub(crate) fn paint(&mut self, request: &Request, mut picture: Picture) -> Result<Frame, Error> {
+    pub(crate) fn paint(&mut self, request: &FrameRequest, mut picture: ArgbImage) -> Result<DrawnFrame, Error> {
         if request.threads != self.renderer.threads() {
             self.renderer = new_renderer(request.threads, self.renderer.simd())?;
         }
-        let &Request { ref staging, tint, is_draft, .. } = request;
+        let &FrameRequest { ref state, tint, is_draft, .. } = request;
         let samples =
-            if is_draft || staging.modes.channel != Channel::Color { Samples::One } else { staging.shot().samples };
-        let (scene, shot) = (self.scenes.set(staging), &Shot { samples, ..staging.shot() });
+            if is_draft || state.modes.channel != Channel::Color { Samples::One } else { state.shot().samples };
+        let scene = self.scenes.set(state);
+        let shot = &Shot { samples, ..state.shot() };
         picture.resize(shot.size);
-        match staging.modes.channel {
+        match state.modes.channel {
             Channel::Color => self.renderer.render_argb(scene, shot, &mut picture.pixels)?,
             Channel::Depth => picture.paint_depth(&self.renderer.geometry(scene, shot)?),
             Channel::Normals => picture.paint_normals(&self.renderer.geometry(scene, shot)?),
@@ -58,14 +59,15 @@ impl Painter {
         if let Some(tint) = tint {
             picture.tint(tint, &profile);
         }
-        Ok(Frame { picture, profile, tint, view: view_of(staging)?, samples, is_draft })
+        Ok(DrawnFrame { picture, profile, tint, view: view_of(state)?, samples, is_draft })
     }
 
     /// The point of the scene that a pixel shows.
-    pub(crate) fn pick(&mut self, staging: &Staging, pixel: Vec2) -> Result<Option<Vec3>, Error> {
-        let pixel = pixel.as_uvec2().min(staging.size - 1);
-        let geometry = self.renderer.geometry(self.scenes.set(&staging.solid()), &staging.shot())?;
-        let (index, view) = (pixel.y as usize * staging.size.x as usize + pixel.x as usize, view_of(staging)?);
+    pub(crate) fn pick(&mut self, state: &ViewState, pixel: Vec2) -> Result<Option<Vec3>, Error> {
+        let pixel = pixel.as_uvec2().min(state.size - 1);
+        let geometry = self.renderer.geometry(self.scenes.set(&state.solid()), &state.shot())?;
+        let index = pixel.y as usize * state.size.x as usize + pixel.x as usize;
+        let view = view_of(state)?;
         Ok((geometry.ids[index] != 0).then(|| view.world_point(pixel.as_vec2() + 0.5, geometry.depth[index])))
     }
 }
@@ -78,6 +80,6 @@ fn new_renderer(threads: usize, simd: SimdLevel) -> Result<Renderer, Error> {
 }
 
 /// For going between pixels and points, where the clip planes do not matter.
-fn view_of(staging: &Staging) -> Result<View, Error> {
-    Ok(staging.camera.view(staging.size, rastile::Bounds::EMPTY)?)
+fn view_of(state: &ViewState) -> Result<View, Error> {
+    Ok(state.camera.view(state.size, rastile::Bounds::EMPTY)?)
 }

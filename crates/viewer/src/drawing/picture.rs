@@ -19,12 +19,12 @@ pub(crate) enum Tint {
 
 /// Pixels, row by row from the top.
 #[derive(Default)]
-pub(crate) struct Picture {
+pub(crate) struct ArgbImage {
     pub(crate) size: UVec2,
     pub(crate) pixels: Vec<Color>,
 }
 
-impl Picture {
+impl ArgbImage {
     /// Leaves the pixels in any state.
     pub(crate) fn resize(&mut self, size: UVec2) {
         self.size = size;
@@ -117,9 +117,9 @@ mod tests {
 
     #[test]
     fn a_picture_of_another_size_is_centred() {
-        let mut screen = Picture::default();
+        let mut screen = ArgbImage::default();
         screen.resize(uvec2(1, 3));
-        screen.copy_centered(&Picture { size: uvec2(3, 1), pixels: vec![1, 2, 3] });
+        screen.copy_centered(&ArgbImage { size: uvec2(3, 1), pixels: vec![1, 2, 3] });
         assert_eq!(screen.pixels, [BACKDROP, 2, BACKDROP]);
     }
 }

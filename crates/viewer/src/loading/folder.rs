@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rastile::formats::is_model;
+use rastile_formats::{files::ending, is_model};
 
 /// The files of a folder that can be stepped through. Hidden ones, such as the `._cow.obj` that macOS leaves, are not.
 pub(crate) struct Folder {
@@ -19,7 +19,7 @@ impl Folder {
     /// The folder of an input. The demo's is the current one.
     pub(crate) fn around(input: Option<&Path>) -> Self {
         let path = input.and_then(Path::parent).map(Path::to_owned).unwrap_or_default();
-        Self { path, includes_scenes: input.is_some_and(is_scene) }
+        Self { path, includes_scenes: input.is_some_and(|input| ending(input) == "toml") }
     }
 
     /// The first model in a folder, or else its first scene.
@@ -36,7 +36,7 @@ impl Folder {
             .filter_map(|entry| Some(entry.ok()?.file_name()))
             .filter(|name| !name.as_encoded_bytes().starts_with(b"."))
             .map(|name| self.path.join(name))
-            .filter(|path| (is_model(path) || self.includes_scenes && is_scene(path)) && path.is_file())
+            .filter(|path| (is_model(path) || self.includes_scenes && ending(path) == "toml") && path.is_file())
             .collect();
         files.sort_by_cached_key(|path| order(path));
         let index = match files.binary_search_by_key(&current.map(order).unwrap_or_default(), |path| order(path)) {
@@ -45,10 +45,6 @@ impl Folder {
         };
         Ok(index.checked_rem_euclid(files.len() as isize).map(|index| files.swap_remove(index as usize)))
     }
-}
-
-fn is_scene(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
 }
 
 fn order(path: &Path) -> (OsString, OsString) {

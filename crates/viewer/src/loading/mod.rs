@@ -1,45 +1,67 @@
 //! The loading thread: it reads the input, reads it again whenever it changes, and steps through its folder.
 
 mod folder;
-mod subject;
 mod watch;
 
 use std::{
     io::{Write, stderr},
-    path::PathBuf,
+    path::{Path, PathBuf},
     time::Duration,
 };
 
 use crossbeam::channel::{Receiver, RecvTimeoutError, Sender};
-pub(crate) use folder::Folder;
+use folder::Folder;
 use rastile::{
-    formats::{AssetCache, SceneFile},
+    formats::{AssetCache, LoadedScene, SceneFile},
     glam::Vec3,
+    studio::Overrides,
 };
-pub(crate) use subject::{Subject, name_of};
 use watch::Watch;
 
-use crate::{AnyError, Opener, Viewer, app::Event};
+use crate::{error::AnyError, threads::Message};
 
 /// How often the files are looked at. A change shows after two looks at most.
 const WATCH_INTERVAL: Duration = Duration::from_millis(150);
 
 /// What the user asks of the loading thread.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Order {
+pub(crate) enum LoadOrder {
     /// Open the file that lies so many places further in the folder.
     Browse(isize),
-    /// Frame the same file about this upward direction.
+    /// DrawnFrame the same file about this upward direction.
     Up(Vec3),
 }
 
+/// What a file is called on the screen.
+pub(crate) fn name_of(path: Option<&Path>) -> String {
+    path.map_or("demo".into(), |path| path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()).into_owned()
+}
+
+/// The input itself, or the first thing to view in a folder.
+pub(crate) fn first_file(input: PathBuf) -> Result<PathBuf, AnyError> {
+    let failure = |cause: &dyn std::fmt::Display| format!("{}: {cause}", input.display());
+    if !input.metadata().map_err(|error| failure(&error))?.is_dir() {
+        return Ok(input);
+    }
+    let first = Folder::first_in(&input).map_err(|error| failure(&error))?;
+    Ok(first.ok_or_else(|| failure(&"the folder holds no model or scene"))?)
+}
+
+/// The scene file of a path, or the demo's for `None`.
+pub(crate) fn open(path: Option<&Path>, overrides: &Overrides) -> Result<SceneFile, AnyError> {
+    Ok(path.map_or_else(|| Ok(SceneFile::demo()), SceneFile::open)?.with(overrides))
+}
+
 pub(crate) struct Loader {
-    open: Opener,
-    strict: bool,
-    threads: usize,
-    events: Sender<Event>,
-    folder: Folder,
-    /// The file that was last asked for, whether or not it loaded.
+    pub(crate) overrides: Overrides,
+    pub(crate) strict: bool,
+    pub(crate) threads: usize,
+    pub(crate) events: Sender<Message>,
+}
+
+/// The file that was last asked for, whether or not it loaded.
+#[derive(Default)]
+struct CurrentFile {
     path: Option<PathBuf>,
     /// The upward direction that the user chose for it.
     up: Option<Vec3>,
@@ -49,109 +71,90 @@ pub(crate) struct Loader {
 }
 
 impl Loader {
-    pub(crate) fn new(viewer: Viewer, events: Sender<Event>) -> Self {
-        let Viewer { input: path, open, strict, threads, .. } = viewer;
+    /// Loads `path`, and then works until `orders` is closed.
+    pub(crate) fn run(self, path: Option<PathBuf>, orders: &Receiver<LoadOrder>) {
         let folder = Folder::around(path.as_deref());
-        Self {
-            open,
-            strict,
-            threads,
-            events,
-            folder,
-            path,
-            up: None,
-            cache: AssetCache::default(),
-            watch: Watch::default(),
-        }
-    }
-
-    /// Works until `orders` is closed.
-    pub(crate) fn run(mut self, orders: &Receiver<Order>) {
-        self.load();
+        let current = &mut CurrentFile { path, ..CurrentFile::default() };
+        self.load(current);
         loop {
             match orders.recv_timeout(WATCH_INTERVAL) {
                 // Files that were stepped past during a load are never read.
-                Ok(Order::Browse(places)) => {
+                Ok(LoadOrder::Browse(places)) => {
                     let more =
-                        orders.try_iter().map(|order| if let Order::Browse(places) = order { places } else { 0 });
-                    self.browse(places + more.sum::<isize>());
+                        orders.try_iter().map(|order| if let LoadOrder::Browse(places) = order { places } else { 0 });
+                    self.browse(&folder, current, places + more.sum::<isize>());
                 }
-                Ok(Order::Up(up)) => {
-                    self.up = Some(up);
-                    self.load();
+                Ok(LoadOrder::Up(up)) => {
+                    current.up = Some(up);
+                    self.load(current);
                 }
-                Err(RecvTimeoutError::Timeout) if self.watch.has_settled_change() => self.load(),
+                Err(RecvTimeoutError::Timeout) if current.watch.has_settled_change() => self.load(current),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return,
             }
         }
     }
 
-    fn browse(&mut self, places: isize) {
-        match self.folder.neighbor(self.path.as_deref(), places) {
-            Ok(Some(path)) if Some(&path) != self.path.as_ref() => {
-                (self.path, self.up, self.cache, self.watch) =
-                    (Some(path), None, AssetCache::default(), Watch::default());
-                self.load();
+    fn browse(&self, folder: &Folder, current: &mut CurrentFile, places: isize) {
+        match folder.neighbor(current.path.as_deref(), places) {
+            Ok(path) if path.is_some() && path != current.path => {
+                *current = CurrentFile { path, ..CurrentFile::default() };
+                self.load(current);
             }
-            Ok(_) => self.send(Event::Notice("no other model in this folder".to_owned())),
-            Err(error) => self.send(Event::Notice(format!("cannot read the folder: {error}"))),
+            Ok(_) => self.send(Message::Notice("no other model in this folder".to_owned())),
+            Err(error) => self.send(Message::Notice(format!("cannot read the folder: {error}"))),
         }
     }
 
-    fn load(&mut self) {
-        self.send(Event::Loading(name_of(self.path.as_deref())));
-        self.watch.add(&self.path);
-        let subject = (self.open)(self.path.as_deref()).and_then(|file| self.read(file));
-        self.send(Event::Loaded(subject.map(Box::new)));
+    fn load(&self, current: &mut CurrentFile) {
+        self.send(Message::Loading(name_of(current.path.as_deref())));
+        self.send(Message::Loaded(self.read(current).map(Box::new)));
     }
 
-    fn read(&mut self, mut file: SceneFile) -> Result<Subject, AnyError> {
-        file.camera.up = self.up.filter(|_| file.camera.frames_scene()).or(file.camera.up);
+    fn read(&self, CurrentFile { path, up, cache, watch }: &mut CurrentFile) -> Result<LoadedScene, AnyError> {
         // A file that is missing or broken is watched too, so that mending it is noticed.
-        self.watch.add(file.named_files());
-        let load = || Subject::load(self.path.clone(), file, &self.cache);
-        let subject = rastile::thread_pool(self.threads)?.install(load)?;
-        self.watch.add(subject.loaded.files.iter().chain(&subject.loaded.missing_files));
-        for warning in &subject.loaded.warnings {
+        watch.add(&*path);
+        let mut file = open(path.as_deref(), &self.overrides)?;
+        file.camera.up = up.filter(|_| file.camera.frames_scene()).or(file.camera.up);
+        watch.add(file.named_files());
+        let loaded = rastile::thread_pool(self.threads)?.install(|| file.load(cache))?;
+        watch.add(loaded.files.iter().chain(&loaded.missing_files));
+        for warning in &loaded.warnings {
             if self.strict {
                 return Err(warning.to_string().into());
             }
             writeln!(stderr(), "warning: {warning}").ok();
         }
-        Ok(subject)
+        Ok(loaded)
     }
 
-    fn send(&self, event: Event) {
+    fn send(&self, message: Message) {
         // Nobody listens once the window has closed.
-        self.events.send(event).ok();
+        self.events.send(message).ok();
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use rastile::{Image, SimdLevel, glam::UVec2};
+    use rastile::{Image, glam::UVec2};
 
     use super::*;
 
-    fn loader(input: PathBuf) -> (Loader, Receiver<Event>) {
-        let open: Opener = Box::new(|path| Ok(SceneFile::open(path.unwrap())?));
-        let viewer = Viewer { input: Some(input), open, strict: true, threads: 1, simd: SimdLevel::default() };
+    fn loader() -> (Loader, Receiver<Message>) {
         let (sender, events) = crossbeam::channel::unbounded();
-        (Loader::new(viewer, sender), events)
+        (Loader { overrides: Overrides::default(), strict: true, threads: 1, events: sender }, events)
     }
 
     #[test]
     fn a_model_is_stood_up_as_ordered() {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("a.obj"), "v 0 0 0\nv 1 0 0\nv 0 1 1\nf 1 2 3\n").unwrap();
-        let ((loader, events), (orders, inbox)) =
-            (loader(folder.path().join("a.obj")), crossbeam::channel::unbounded());
-        orders.send(Order::Up(Vec3::Z)).unwrap();
+        let (loader, events) = loader();
+        let (orders, inbox) = crossbeam::channel::unbounded();
+        orders.send(LoadOrder::Up(Vec3::Z)).unwrap();
         drop(orders);
-        loader.run(&inbox);
-        let up_of =
-            |event| if let Event::Loaded(Ok(subject)) = event { Some(subject.loaded.shot.camera.up) } else { None };
+        loader.run(Some(folder.path().join("a.obj")), &inbox);
+        let up_of = |event| if let Message::Loaded(Ok(loaded)) = event { Some(loaded.shot.camera.up) } else { None };
         assert_eq!(events.try_iter().filter_map(up_of).collect::<Vec<_>>(), [Vec3::Y, Vec3::Z]);
     }
 
@@ -162,12 +165,13 @@ mod tests {
         let paint = |name: &str| Image::new(UVec2::ONE).save(folder.path().join(name)).unwrap();
         write("a.toml", "[[object]]\nmodel = 'a.obj'\nmaterial.emissive_map = 'glow.png'\n");
         write("a.obj", "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
-        let (mut loader, events) = loader(folder.path().join("a.toml"));
-        loader.load();
+        let (loader, events) = loader();
+        let current = &mut CurrentFile { path: Some(folder.path().join("a.toml")), ..CurrentFile::default() };
+        loader.load(current);
         let mut is_whole_after_reload = || {
-            assert!((0..2).any(|_| loader.watch.has_settled_change()));
-            loader.load();
-            matches!(events.try_iter().last(), Some(Event::Loaded(Ok(_))))
+            assert!((0..2).any(|_| current.watch.has_settled_change()));
+            loader.load(current);
+            matches!(events.try_iter().last(), Some(Message::Loaded(Ok(_))))
         };
         paint("glow.png");
         assert!(!is_whole_after_reload());

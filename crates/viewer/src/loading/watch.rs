@@ -1,14 +1,9 @@
 //! Notices when files change, by their times and lengths. That holds on network drives, and when an editor saves by
 //! renaming.
 
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-    time::SystemTime,
-};
+use std::{collections::BTreeMap, path::PathBuf};
 
-/// `None` while the file is missing.
-type Stamp = Option<(SystemTime, u64)>;
+use rastile_formats::files::{Stamp, stamp};
 
 #[derive(Default)]
 pub(super) struct Watch {
@@ -33,11 +28,6 @@ impl Watch {
         }
         std::mem::replace(&mut self.is_stale, is_changing) && !is_changing
     }
-}
-
-fn stamp(file: &Path) -> Stamp {
-    let metadata = file.metadata().ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
 }
 
 #[cfg(test)]

@@ -2,16 +2,16 @@
 //!
 //! Positions are in points. A point is one pixel, or several on a very large window.
 
-use font8x8::{BASIC_FONTS, GREEK_FONTS, HIRAGANA_FONTS, LATIN_FONTS, UnicodeFonts};
 use rastile::glam::{IVec2, Vec2, ivec2};
+use rastile_studio::text::{LETTER_SIDE, dots};
 
 use crate::{
     color::{self, Color},
-    drawing::Picture,
+    drawing::ArgbImage,
 };
 
 /// The side of a character.
-pub(super) const GLYPH: i32 = 8;
+pub(super) const GLYPH: i32 = LETTER_SIDE as i32;
 /// From one line of text to the next.
 pub(super) const LINE: i32 = 14;
 /// Between a panel and the window's edge.
@@ -29,14 +29,14 @@ pub(super) fn width_of(text: &str) -> i32 {
     text.chars().count() as i32 * GLYPH
 }
 
-pub(super) struct Canvas<'a> {
-    picture: &'a mut Picture,
+pub(super) struct OverlayCanvas<'a> {
+    picture: &'a mut ArgbImage,
     /// The side of a point in pixels.
     scale: i32,
 }
 
-impl<'a> Canvas<'a> {
-    pub(super) fn new(picture: &'a mut Picture) -> Self {
+impl<'a> OverlayCanvas<'a> {
+    pub(super) fn new(picture: &'a mut ArgbImage) -> Self {
         /// The overlay grows for as long as the window keeps this many points.
         const ROOM: IVec2 = ivec2(960, 660);
         let scale = (picture.size.as_ivec2() / ROOM).min_element().max(1);
@@ -67,7 +67,7 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// A smoked pane with round corners around `content`. Returns where the content begins.
+    /// A dark, translucent panel with round corners around `content`. Returns where the content begins.
     pub(super) fn panel(&mut self, corner: IVec2, content: IVec2, color: Color) -> IVec2 {
         const OPACITY: u8 = 224;
         /// How far the first and the last rows are set in.
@@ -96,18 +96,13 @@ impl<'a> Canvas<'a> {
     }
 
     pub(super) fn large_text(&mut self, corner: IVec2, text: &str, color: Color, zoom: i32) {
-        for (place, character) in (0..).zip(text.chars()) {
-            for (y, bits) in (0..).zip(glyph(character)) {
-                for x in (0..GLYPH).filter(|x| bits >> x & 1 == 1) {
-                    self.fill(corner + ivec2(place * GLYPH + x, y) * zoom, IVec2::splat(zoom), color);
-                }
-            }
-        }
+        dots(text).for_each(|dot| self.fill(corner + dot.as_ivec2() * zoom, IVec2::splat(zoom), color));
     }
 
     /// A line between two positions that are given in pixels, and may lie far outside.
     pub(super) fn line(&mut self, from: Vec2, to: Vec2, color: Color) {
-        let (limit, way) = (self.picture.size.as_vec2(), to - from);
+        let limit = self.picture.size.as_vec2();
+        let way = to - from;
         let crossings = [-from / way, (limit - from) / way];
         let first = crossings[0].min(crossings[1]).max_element().max(0.0);
         let last = crossings[0].max(crossings[1]).min_element().min(1.0);
@@ -117,10 +112,4 @@ impl<'a> Canvas<'a> {
             self.blend_pixels(pixel - self.scale, pixel + self.scale, color, u8::MAX);
         }
     }
-}
-
-fn glyph(character: char) -> [u8; 8] {
-    let known =
-        BASIC_FONTS.get(character).or_else(|| LATIN_FONTS.get(character)).or_else(|| GREEK_FONTS.get(character));
-    known.or_else(|| HIRAGANA_FONTS.get(character)).or_else(|| BASIC_FONTS.get('?')).unwrap_or_default()
 }

@@ -7,12 +7,13 @@ use rastile::{
     glam::{IVec2, Vec2, ivec2},
     profile::Stage,
 };
+use rastile_studio::text::grouped;
 
-use super::canvas::{ACCENT, Canvas, DIM_TEXT, GLYPH, LINE, PANEL, TEXT, TRACK};
+use super::canvas::{ACCENT, DIM_TEXT, GLYPH, LINE, OverlayCanvas, PANEL, TEXT, TRACK};
 use crate::{
     color::Color,
-    drawing::Frame,
-    history::{History, Record},
+    drawing::DrawnFrame,
+    history::{FrameRecord, History},
 };
 
 const WIDTH: i32 = 26 * GLYPH;
@@ -25,15 +26,15 @@ const STAGE_COLORS: [Color; Stage::ALL.len()] = [0xb48ef0, 0x58a6ff, 0x4fd6b0, 0
 const IDLE_COLOR: Color = 0x596173;
 
 /// The parts of a frame's time, from the bottom of the graph: the stages, and then the wait.
-fn parts() -> impl Iterator<Item = (&'static str, Color, impl Fn(&Record) -> Duration)> {
+fn parts() -> impl Iterator<Item = (&'static str, Color, impl Fn(&FrameRecord) -> Duration)> {
     let stages = Stage::ALL.into_iter().map(Some).zip(STAGE_COLORS).chain([(None, IDLE_COLOR)]);
     stages.map(|(stage, color)| {
-        let time = move |record: &Record| stage.map_or_else(|| record.idle(), |stage| record.time_in(stage));
+        let time = move |record: &FrameRecord| stage.map_or_else(|| record.idle(), |stage| record.time_in(stage));
         (stage.map_or("idle", Stage::name), color, time)
     })
 }
 
-pub(super) fn draw(canvas: &mut Canvas, rate: &str, history: &History, frame: &Frame, simd: SimdLevel) {
+pub(super) fn draw(canvas: &mut OverlayCanvas, rate: &str, history: &History, frame: &DrawnFrame, simd: SimdLevel) {
     let triangles = frame.profile.camera_counts.geometry;
     let samples = if frame.samples == Samples::One { "1" } else { "4" };
     let facts = [
@@ -43,7 +44,8 @@ pub(super) fn draw(canvas: &mut Canvas, rate: &str, history: &History, frame: &F
         ("threads", frame.profile.threads.to_string()),
         ("SIMD", simd.to_string()),
     ];
-    let (headline, lines) = (GLYPH * HEADLINE_ZOOM, (parts().count() + facts.len()) as i32);
+    let headline = GLYPH * HEADLINE_ZOOM;
+    let lines = (parts().count() + facts.len()) as i32;
     let height = headline + GRAPH_HEIGHT + lines * LINE + 3 * GAP - (LINE - GLYPH);
     let mut pen = canvas.place_panel(Vec2::ZERO, ivec2(WIDTH, height), PANEL);
 
@@ -69,9 +71,9 @@ pub(super) fn draw(canvas: &mut Canvas, rate: &str, history: &History, frame: &F
 }
 
 /// A stacked bar for each frame, the newest on the right.
-fn draw_graph(canvas: &mut Canvas, corner: IVec2, history: &History) {
+fn draw_graph(canvas: &mut OverlayCanvas, corner: IVec2, history: &History) {
     const BACKGROUND_OPACITY: u8 = 110;
-    let records: Vec<&Record> = history.records().take((WIDTH / BAR_WIDTH) as usize).collect();
+    let records: Vec<&FrameRecord> = history.records().take((WIDTH / BAR_WIDTH) as usize).collect();
     let top = graph_top(&records);
     canvas.blend(corner, ivec2(WIDTH, GRAPH_HEIGHT), TRACK, BACKGROUND_OPACITY);
     for (age, record) in (1..).zip(records) {
@@ -90,7 +92,7 @@ fn draw_graph(canvas: &mut Canvas, corner: IVec2, history: &History) {
 }
 
 /// A power of two of milliseconds, so that the scale seldom changes. The slowest tenth of the frames may go past it.
-fn graph_top(records: &[&Record]) -> Duration {
+fn graph_top(records: &[&FrameRecord]) -> Duration {
     const HEADROOM: f32 = 1.25;
     let mut walls: Vec<Duration> = records.iter().map(|record| record.wall).collect();
     walls.sort_unstable();
@@ -101,20 +103,4 @@ fn graph_top(records: &[&Record]) -> Duration {
 fn milliseconds(time: Duration) -> String {
     let count = time.as_secs_f32() * 1e3;
     format!("{count:.*} ms", if count < 100.0 { 2 } else { 0 })
-}
-
-/// With commas between the thousands.
-fn grouped(number: u64) -> String {
-    match number / 1000 {
-        0 => number.to_string(),
-        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn thousands_are_grouped() {
-        assert_eq!([0, 999, 1_002_030].map(super::grouped), ["0", "999", "1,002,030"]);
-    }
 }

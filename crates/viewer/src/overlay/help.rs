@@ -2,12 +2,12 @@
 
 use rastile::glam::{IVec2, Vec2, ivec2};
 
-use super::canvas::{ACCENT, Canvas, DIM_TEXT, GLYPH, LINE, MARGIN, PADDING, PANEL, TEXT, TRACK, width_of};
-use crate::control::keys::{Row, TABLE, label_width};
+use super::canvas::{ACCENT, DIM_TEXT, GLYPH, LINE, MARGIN, OverlayCanvas, PADDING, PANEL, TEXT, TRACK, width_of};
+use crate::control::keys::{KeyRow, TABLE, label_width};
 
 const COLUMN_GAP: i32 = 3 * GLYPH;
 
-type Section = (&'static str, &'static [Row]);
+type Section = (&'static str, &'static [KeyRow]);
 
 /// Each section has a heading, and an empty line before the next.
 fn line_count(sections: &[Section]) -> i32 {
@@ -15,7 +15,7 @@ fn line_count(sections: &[Section]) -> i32 {
 }
 
 /// Two columns where they fit, and otherwise one. In a low window the lines move closer. Returns whether they all fit.
-pub(super) fn draw(canvas: &mut Canvas) -> bool {
+pub(super) fn draw(canvas: &mut OverlayCanvas) -> bool {
     let room = canvas.size() - 2 * (MARGIN + PADDING);
     let indent = (label_width() as i32 + 2) * GLYPH;
     let meanings = TABLE.iter().flat_map(|&(_, rows)| rows).map(|row| width_of(row.meaning));

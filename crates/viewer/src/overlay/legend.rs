@@ -5,7 +5,7 @@ use rastile::{
     profile::Profile,
 };
 
-use super::canvas::{Canvas, DIM_TEXT, GLYPH, LINE, PANEL, TEXT};
+use super::canvas::{DIM_TEXT, GLYPH, LINE, OverlayCanvas, PANEL, TEXT};
 use crate::{
     color,
     drawing::{Tint, hottest_cost},
@@ -15,7 +15,7 @@ const WIDTH: i32 = 24 * GLYPH;
 /// The threads that are listed, at most.
 const MOST_LINES: usize = 16;
 
-pub(super) fn draw(canvas: &mut Canvas, tint: Tint, profile: &Profile) {
+pub(super) fn draw(canvas: &mut OverlayCanvas, tint: Tint, profile: &Profile) {
     let (heading, lines) = match tint {
         Tint::Cost => ("time for each tile", 2),
         Tint::Thread => ("tiles of each thread", profile.threads.min(MOST_LINES)),

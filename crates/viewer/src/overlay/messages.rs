@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use rastile::glam::{IVec2, Vec2, ivec2};
 
-use super::canvas::{ACCENT, Canvas, DIM_TEXT, GLYPH, LINE, MARGIN, PADDING, PANEL, TEXT, TRACK, width_of};
+use super::canvas::{ACCENT, DIM_TEXT, GLYPH, LINE, MARGIN, OverlayCanvas, PADDING, PANEL, TEXT, TRACK, width_of};
 use crate::color::Color;
 
 const ERROR_PANEL: Color = 0x6b1620;
 
 /// An error at the bottom of the window, and a notice above it or in its place.
-pub(super) fn draw(canvas: &mut Canvas, error: Option<&str>, notice: Option<&str>) {
+pub(super) fn draw(canvas: &mut OverlayCanvas, error: Option<&str>, notice: Option<&str>) {
     /// Longer lines are hard to read.
     const MOST_COLUMNS: i32 = 110;
     let columns = ((canvas.size().x - 2 * (MARGIN + PADDING)) / GLYPH).clamp(1, MOST_COLUMNS);
@@ -46,7 +46,7 @@ fn wrap(text: &str, columns: usize) -> Vec<String> {
 }
 
 /// The file's name and the time so far, over a bar that sweeps to and fro.
-pub(super) fn draw_loading(canvas: &mut Canvas, name: &str, elapsed: Duration) {
+pub(super) fn draw_loading(canvas: &mut OverlayCanvas, name: &str, elapsed: Duration) {
     const LEAST_WIDTH: i32 = 36 * GLYPH;
     const BAR_HEIGHT: i32 = 4;
     /// Radians a second.

@@ -8,11 +8,11 @@ mod messages;
 
 use std::time::Duration;
 
-use canvas::{ACCENT, Canvas};
-use rastile::{Bounds, SimdLevel, View, glam::Vec3};
+use canvas::{ACCENT, OverlayCanvas};
+use rastile::{Bounds, SimdLevel, View};
 
 use crate::{
-    drawing::{Frame, Picture},
+    drawing::{ArgbImage, DrawnFrame},
     history::History,
 };
 
@@ -30,8 +30,8 @@ pub(crate) struct Overlay {
 }
 
 impl Overlay {
-    pub(crate) fn draw(&self, screen: &mut Picture, frame: Option<&Frame>, history: &History, simd: SimdLevel) {
-        let canvas = &mut Canvas::new(screen);
+    pub(crate) fn draw(&self, screen: &mut ArgbImage, frame: Option<&DrawnFrame>, history: &History, simd: SimdLevel) {
+        let canvas = &mut OverlayCanvas::new(screen);
         let mut notice = self.notice.as_deref();
         if self.shows_help {
             if !help::draw(canvas) {
@@ -50,13 +50,10 @@ impl Overlay {
 }
 
 /// Brackets at the corners of a box.
-fn draw_outline(canvas: &mut Canvas, bounds: Bounds, view: &View) {
+fn draw_outline(canvas: &mut OverlayCanvas, bounds: Bounds, view: &View) {
     /// The share of an edge that a bracket's arm covers.
     const ARM: f32 = 0.2;
-    let pixel = |point: Vec3| {
-        let clip = view.clip_from_view() * view.view_point(point).extend(1.0);
-        Some(clip.truncate().truncate() / clip.w).filter(|pixel| clip.w > 0.0 && pixel.is_finite())
-    };
+    let pixel = |point| view.pixel_of(point).filter(|pixel| pixel.is_finite());
     let corners = bounds.corners();
     for (index, &corner) in corners.iter().enumerate() {
         for neighbor in [0, 1, 2].map(|axis| corners[index ^ (1 << axis)]) {
@@ -69,12 +66,12 @@ fn draw_outline(canvas: &mut Canvas, bounds: Bounds, view: &View) {
 
 #[cfg(test)]
 mod tests {
-    use rastile::glam::uvec2;
+    use rastile::glam::{Vec3, uvec2};
 
     use super::*;
     use crate::{
         control::tests::Harness,
-        drawing::{Painter, Request, Tint},
+        drawing::{FrameRequest, Painter, Tint},
     };
 
     #[test]
@@ -96,11 +93,11 @@ mod tests {
         for (size, tint) in
             [(uvec2(1, 1), Some(Tint::Cost)), (uvec2(33, 700), Some(Tint::Thread)), (uvec2(400, 300), None)]
         {
-            request.staging.size = size;
-            let frame = painter.paint(&Request { tint, ..request.clone() }, Picture::default()).unwrap();
+            request.state.size = size;
+            let frame = painter.paint(&FrameRequest { tint, ..request.clone() }, ArgbImage::default()).unwrap();
             history.add(Duration::ZERO, &frame.profile);
             for part in &parts {
-                let mut screen = Picture { size, pixels: frame.picture.pixels.clone() };
+                let mut screen = ArgbImage { size, pixels: frame.picture.pixels.clone() };
                 part.draw(&mut screen, Some(&frame), &history, simd);
                 assert!(tint.is_some() || screen.pixels != frame.picture.pixels, "{part:?}");
             }

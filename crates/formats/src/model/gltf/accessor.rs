@@ -5,21 +5,27 @@ use std::ops::Range;
 use gltf::json::accessor::{ComponentType, sparse::Sparse};
 use rayon::prelude::*;
 
-use super::{Source, buffers::size, document::item, known};
+use super::{
+    GltfFile,
+    buffers::size,
+    document::{item, known},
+};
 use crate::Cause;
 
 /// An accessor whose elements are all known to lie in their buffers.
 pub(super) struct Accessor<'a> {
     pub(super) count: usize,
-    format: Format,
+    format: ElementFormat,
     /// Without them, every element is zero.
     dense: Option<Strided<'a>>,
-    /// The numbers of the elements that are replaced, and their values.
-    sparse: Option<(Vec<usize>, Strided<'a>)>,
+    sparse: Option<Replacements<'a>>,
 }
 
+/// The numbers of the elements that a sparse accessor replaces, and their values.
+type Replacements<'a> = (Vec<usize>, Strided<'a>);
+
 #[derive(Clone, Copy)]
-struct Format {
+struct ElementFormat {
     component: ComponentType,
     width: usize,
     is_normalized: bool,
@@ -31,11 +37,12 @@ struct Strided<'a> {
     stride: usize,
 }
 
-impl Format {
+impl ElementFormat {
     /// `count` elements from `offset` in a view, unless they run past its end.
     fn within(self, (view, stride): (&[u8], Option<usize>), offset: usize, count: usize) -> Option<Strided<'_>> {
         let length = self.component.size() * self.width;
-        let (bytes, stride) = (view.get(offset..)?, stride.unwrap_or(length));
+        let bytes = view.get(offset..)?;
+        let stride = stride.unwrap_or(length);
         let needed = count.checked_sub(1).map_or(Some(0), |last| last.checked_mul(stride)?.checked_add(length))?;
         (needed <= bytes.len()).then_some(Strided { bytes, stride })
     }
@@ -44,9 +51,8 @@ impl Format {
     #[inline]
     fn element<const N: usize>(self, from: Strided, index: usize) -> [f64; N] {
         let bytes = &from.bytes[index * from.stride..];
-        std::array::from_fn(
-            |at| if at < self.width { self.component(&bytes[at * self.component.size()..]) } else { 1.0 },
-        )
+        let component = |at: usize| self.component(&bytes[at * self.component.size()..]);
+        std::array::from_fn(|at| if at < self.width { component(at) } else { 1.0 })
     }
 
     #[inline]
@@ -66,21 +72,16 @@ impl Format {
 
 impl<'a> Accessor<'a> {
     /// Accessor `index`, which must have at least `least_width` components in each element.
-    pub(super) fn open(index: usize, least_width: usize, source: &'a Source) -> Result<Self, Cause> {
-        /// Zeros take no room in a file, but an array of them matches a stored one unless it is small.
+    pub(super) fn open(index: usize, least_width: usize, source: &'a GltfFile) -> Result<Self, Cause> {
+        /// An accessor with no buffer view is all zeros. It may have this many more elements than the file has bytes.
         const SPARE_ZEROS: usize = 1 << 16;
         let accessor = item(&source.document.accessors, index, "accessor")?;
-        let (count, width) = (size(accessor.count), known(&accessor.type_, "type")?.multiplicity());
-        let format = Format {
-            component: known(&accessor.component_type, "componentType")?.0,
-            width,
-            is_normalized: accessor.normalized,
-        };
-        if width < least_width {
-            return Err(Cause::Invalid(format!(
-                "accessor {index} has {width} components where {least_width} are needed"
-            )));
-        }
+        let count = size(accessor.count);
+        let width = known(&accessor.type_, "type")?.multiplicity();
+        let component = known(&accessor.component_type, "componentType")?.0;
+        let format = ElementFormat { component, width, is_normalized: accessor.normalized };
+        let too_narrow = format!("accessor {index} has {width} components where {least_width} are needed");
+        Cause::check(width >= least_width, &too_narrow)?;
         let too_many = || Cause::Invalid(format!("accessor {index} counts {count} elements, more than the file holds"));
         if count > source.buffers.byte_count + SPARE_ZEROS && accessor.buffer_view.is_none() {
             return Err(too_many());
@@ -93,22 +94,19 @@ impl<'a> Accessor<'a> {
             let out_of_range = || Cause::Invalid(format!("the sparse part of accessor {index} is out of range"));
             Self::replacements(sparse, format, source)?.filter(is_in_range).ok_or_else(out_of_range)
         };
-        Ok(Self {
-            count,
-            format,
-            dense: accessor.buffer_view.map(dense).transpose()?,
-            sparse: accessor.sparse.as_ref().map(sparse).transpose()?,
-        })
+        let dense = accessor.buffer_view.map(dense).transpose()?;
+        Ok(Self { count, format, dense, sparse: accessor.sparse.as_ref().map(sparse).transpose()? })
     }
 
     fn replacements(
         sparse: &Sparse,
-        format: Format,
-        source: &'a Source,
-    ) -> Result<Option<(Vec<usize>, Strided<'a>)>, Cause> {
-        let (count, Sparse { indices, values, .. }) = (size(sparse.count), sparse);
+        format: ElementFormat,
+        source: &'a GltfFile,
+    ) -> Result<Option<Replacements<'a>>, Cause> {
+        let Sparse { indices, values, .. } = sparse;
+        let count = size(sparse.count);
         let component = known(&indices.component_type, "componentType")?.0;
-        let index_format = Format { component, width: 1, is_normalized: false };
+        let index_format = ElementFormat { component, width: 1, is_normalized: false };
         let indices = index_format.within(source.view(indices.buffer_view)?, size(indices.byte_offset), count);
         let values = format.within(source.view(values.buffer_view)?, size(values.byte_offset), count);
         let numbers = |indices| (0..count).map(|at| index_format.element::<1>(indices, at)[0] as usize).collect();

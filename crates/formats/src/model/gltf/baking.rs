@@ -1,4 +1,4 @@
-//! From recipes to materials, with the textures that Blinn-Phong needs.
+//! From parsed glTF materials to Blinn-Phong ones, with their textures.
 //!
 //! Blinn-Phong has one exponent for a whole material, which comes from its mean roughness. What varies over a
 //! metallic-roughness map is baked into a map of the highlight's colour.
@@ -15,16 +15,15 @@ use rastile_scene::{Material, Texture, TextureKind};
 use rayon::prelude::*;
 
 use super::{
-    Source,
-    finish::Finish,
-    images::{self, Decoded, Reference},
-    material::{Gloss, Recipe},
+    GltfFile, MetallicRoughness, ParsedMaterial,
+    images::{self, Decoded, TextureReference},
+    material::Workflow,
 };
 use crate::{Cause, Problem, texture};
 
-/// What is made of an image. Numbers are kept as their bits, to be compared.
+/// How an image becomes a texture. Floats are kept as their bits, so that conversions can be ordered and shared.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Treatment {
+enum ImageConversion {
     Colors,
     Normals { scale: u32 },
     Highlights { metallic: u32, roughness: u32, base_color: [u32; 3], base_image: Option<usize> },
@@ -32,85 +31,93 @@ enum Treatment {
 
 type Images = BTreeMap<usize, Decoded>;
 
-/// Each recipe's material. Every image is decoded once, and materials share the textures that come out the same.
-pub(super) fn bake(recipes: &HashMap<usize, Recipe>, source: &Source) -> HashMap<usize, Arc<Material>> {
-    let images = images::decode(recipes.values().flat_map(Recipe::references).map(|map| map.image).collect(), source);
-    let wanted: BTreeSet<_> =
-        recipes.values().flat_map(requests).flatten().map(|(map, treatment)| (map.image, treatment)).collect();
-    let make = |(number, treatment): (usize, Treatment)| {
+/// The Blinn-Phong material of each parsed one. Every image is decoded once, and materials share the textures that come out the same.
+pub(super) fn bake(
+    parsed_materials: &HashMap<usize, ParsedMaterial>,
+    source: &GltfFile,
+) -> HashMap<usize, Arc<Material>> {
+    let images = images::decode(
+        parsed_materials.values().flat_map(ParsedMaterial::references).map(|map| map.image).collect(),
+        source,
+    );
+    let wanted: BTreeSet<_> = parsed_materials
+        .values()
+        .flat_map(requests)
+        .flatten()
+        .map(|(map, conversion)| (map.image, conversion))
+        .collect();
+    let make = |(number, conversion): (usize, ImageConversion)| {
         let image = images.get(&number)?;
         let warn = |cause| source.reading.warn(Problem::BrokenTexture, 1, format!("image {number}: {cause}"));
-        let texture = treatment.apply(&image.texels, &images).map_err(warn).ok()?;
-        Some(((number, treatment), source.reading.named_texture(texture, image.name.clone())))
+        let texture = conversion.apply(&image.texels, &images).map_err(warn).ok()?;
+        Some(((number, conversion), source.reading.named_texture(texture, image.name.clone())))
     };
     let textures: BTreeMap<_, _> = wanted.into_par_iter().filter_map(make).collect();
-    let material = |(&number, recipe): (&usize, &Recipe)| {
-        let [diffuse_map, specular_map, emissive_map, normal_map] = requests(recipe).map(|request| {
-            let (reference, treatment) = request?;
-            Some(reference.map(textures.get(&(reference.image, treatment))?.clone(), &recipe.uv_sets))
+    let material = |(&number, parsed): (&usize, &ParsedMaterial)| {
+        let [diffuse_map, specular_map, emissive_map, normal_map] = requests(parsed).map(|request| {
+            let (reference, conversion) = request?;
+            Some(reference.map(textures.get(&(reference.image, conversion))?.clone(), &parsed.uv_sets))
         });
         // A missing map would otherwise leave the whole surface glowing.
         let emissive =
-            if recipe.emissive_map.is_some() && emissive_map.is_none() { Vec3::ZERO } else { recipe.plain.emissive };
-        let material = Material {
-            emissive,
-            diffuse_map,
-            specular_map,
-            emissive_map,
-            normal_map,
-            ..with_highlights(recipe, &images)
-        };
-        (number, source.reading.named_material(material, recipe.name.clone()))
+            if parsed.emissive_map.is_some() && emissive_map.is_none() { Vec3::ZERO } else { parsed.plain.emissive };
+        let colors = with_highlights(parsed, &images);
+        let material = Material { emissive, diffuse_map, specular_map, emissive_map, normal_map, ..colors };
+        (number, source.reading.named_material(material, parsed.name.clone()))
     };
-    recipes.par_iter().map(material).collect()
+    parsed_materials.par_iter().map(material).collect()
 }
 
 /// The diffuse, specular, emissive and normal maps.
-fn requests(recipe: &Recipe) -> [Option<(Reference, Treatment)>; 4] {
-    let highlights = |gloss: Reference| match recipe.gloss {
-        Gloss::Metallic(Finish { metallic, roughness }) => Treatment::Highlights {
+fn requests(parsed: &ParsedMaterial) -> [Option<(TextureReference, ImageConversion)>; 4] {
+    let highlights = |gloss: TextureReference| match parsed.gloss {
+        Workflow::Metallic(MetallicRoughness { metallic, roughness }) => ImageConversion::Highlights {
             metallic: metallic.to_bits(),
             roughness: roughness.to_bits(),
-            base_color: bytemuck::cast(recipe.plain.diffuse),
-            base_image: recipe
+            base_color: bytemuck::cast(parsed.plain.diffuse),
+            base_image: parsed
                 .base_map
                 .filter(|base| (base.uv_set, base.transform) == (gloss.uv_set, gloss.transform))
                 .map(|base| base.image),
         },
-        Gloss::Specular { .. } | Gloss::BlinnPhong { .. } => Treatment::Colors,
+        Workflow::Specular { .. } | Workflow::BlinnPhong { .. } => ImageConversion::Colors,
     };
     [
-        recipe.base_map.map(|map| (map, Treatment::Colors)),
-        recipe.gloss_map.map(|map| (map, highlights(map))),
-        recipe.emissive_map.map(|map| (map, Treatment::Colors)),
-        recipe.normal_map.map(|map| (map, Treatment::Normals { scale: recipe.normal_scale.to_bits() })),
+        parsed.base_map.map(|map| (map, ImageConversion::Colors)),
+        parsed.gloss_map.map(|map| (map, highlights(map))),
+        parsed.emissive_map.map(|map| (map, ImageConversion::Colors)),
+        parsed.normal_map.map(|map| (map, ImageConversion::Normals { scale: parsed.normal_scale.to_bits() })),
     ]
 }
 
-/// The recipe's colours and exponent.
-fn with_highlights(recipe: &Recipe, images: &Images) -> Material {
-    let mean_of = |map: Option<Reference>| Some(mean(&images.get(&map?.image)?.texels));
-    let (base_color, gloss_mean) = (recipe.plain.diffuse, mean_of(recipe.gloss_map));
-    let (diffuse, specular, shininess) = match recipe.gloss {
-        Gloss::BlinnPhong { specular, shininess } => (base_color, specular, shininess),
-        Gloss::Specular { reflectance, glossiness } => {
-            let finish = Finish { metallic: 0.0, roughness: 1.0 - glossiness * gloss_mean.map_or(1.0, |mean| mean.w) };
-            (base_color, finish.peak(reflectance), finish.shininess())
+/// The material with its highlight's colour and exponent, and still without maps.
+fn with_highlights(parsed: &ParsedMaterial, images: &Images) -> Material {
+    let mean_of = |map: Option<TextureReference>| Some(mean(&images.get(&map?.image)?.texels));
+    let base_color = parsed.plain.diffuse;
+    let gloss_mean = mean_of(parsed.gloss_map);
+    let (diffuse, specular, shininess) = match parsed.gloss {
+        Workflow::BlinnPhong { specular, shininess } => (base_color, specular, shininess),
+        Workflow::Specular { reflectance, glossiness } => {
+            let surface = MetallicRoughness {
+                metallic: 0.0,
+                roughness: 1.0 - glossiness * gloss_mean.map_or(1.0, |mean| mean.w),
+            };
+            (base_color, surface.peak(reflectance), surface.shininess())
         }
-        Gloss::Metallic(_) if recipe.plain.shading.is_some() => (base_color, Vec3::ZERO, recipe.plain.shininess),
-        Gloss::Metallic(factors) => {
-            let finish = finish_at(factors, gloss_mean.unwrap_or(Vec4::ONE));
+        Workflow::Metallic(_) if parsed.plain.shading.is_some() => (base_color, Vec3::ZERO, parsed.plain.shininess),
+        Workflow::Metallic(factors) => {
+            let surface = factors_at(factors, gloss_mean.unwrap_or(Vec4::ONE));
             let tint =
-                base_color * mean_of(recipe.base_map).map_or(Vec3::ONE, |mean| mean.truncate().map(srgb_to_linear));
-            let specular = if gloss_mean.is_some() { Vec3::ONE } else { finish.specular(tint) };
-            (base_color * finish.diffuse_share(), specular, finish.shininess())
+                base_color * mean_of(parsed.base_map).map_or(Vec3::ONE, |mean| mean.truncate().map(srgb_to_linear));
+            let specular = if gloss_mean.is_some() { Vec3::ONE } else { surface.specular(tint) };
+            (base_color * surface.diffuse_share(), specular, surface.shininess())
         }
     };
-    Material { diffuse, specular, shininess, ..recipe.plain.clone() }
+    Material { diffuse, specular, shininess, ..parsed.plain.clone() }
 }
 
-fn finish_at(factors: Finish, texel: Vec4) -> Finish {
-    Finish { metallic: factors.metallic * texel.z, roughness: factors.roughness * texel.y }
+fn factors_at(factors: MetallicRoughness, texel: Vec4) -> MetallicRoughness {
+    MetallicRoughness { metallic: factors.metallic * texel.z, roughness: factors.roughness * texel.y }
 }
 
 /// A texel's values, from 0 to 1.
@@ -125,7 +132,7 @@ fn mean(image: &RgbaImage) -> Vec4 {
     (0..SIDE * SIDE).map(texel).sum::<Vec4>() / (SIDE * SIDE) as f32
 }
 
-impl Treatment {
+impl ImageConversion {
     fn apply(self, image: &RgbaImage, images: &Images) -> Result<Texture, Cause> {
         let (width, height) = image.dimensions();
         match self {
@@ -137,7 +144,8 @@ impl Treatment {
                 Texture::from_fn(width, height, TextureKind::Data, texel).map_err(Cause::invalid)
             }
             Self::Highlights { metallic, roughness, base_color, base_image } => {
-                let factors = Finish { metallic: f32::from_bits(metallic), roughness: f32::from_bits(roughness) };
+                let factors =
+                    MetallicRoughness { metallic: f32::from_bits(metallic), roughness: f32::from_bits(roughness) };
                 let base = base_image.and_then(|number| images.get(&number)).map(|base| &base.texels);
                 highlights(image, factors, bytemuck::cast(base_color), base)
             }
@@ -145,8 +153,14 @@ impl Treatment {
     }
 }
 
-/// The highlight's colour at each texel of a metallic-roughness map. `base` lies on the surface as that map does.
-fn highlights(map: &RgbaImage, factors: Finish, base_color: Vec3, base: Option<&RgbaImage>) -> Result<Texture, Cause> {
+/// The highlight's colour at each texel of a metallic-roughness map. `base` is the base colour's image, if it
+/// has the same texture coordinates.
+fn highlights(
+    map: &RgbaImage,
+    factors: MetallicRoughness,
+    base_color: Vec3,
+    base: Option<&RgbaImage>,
+) -> Result<Texture, Cause> {
     /// A highlight needs no finer steps of linear light than these.
     const STEPS: usize = 1 << 12;
     let (width, height) = map.dimensions();
@@ -157,7 +171,7 @@ fn highlights(map: &RgbaImage, factors: Finish, base_color: Vec3, base: Option<&
             let [red, green, blue, _] = base[(x * base.width() / width, y * base.height() / height)].0;
             [red, green, blue].map(|level| LINEAR_OF_LEVEL[usize::from(level)]).into()
         });
-        let color = finish_at(factors, unit(map, x, y)).specular(base_color * tint);
+        let color = factors_at(factors, unit(map, x, y)).specular(base_color * tint);
         [level_of(color.x), level_of(color.y), level_of(color.z), u8::MAX]
     };
     Texture::from_fn(width, height, TextureKind::Color, texel).map_err(Cause::invalid)

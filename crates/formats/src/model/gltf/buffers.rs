@@ -5,16 +5,19 @@ use std::{borrow::Cow, collections::HashMap, path::PathBuf};
 use data_url::DataUrl;
 use gltf::json::{self, validation::USize64};
 
-use super::{
-    Source,
-    document::{Blob, Document, item},
-};
+use super::document::{Blob, Document, item};
 use crate::{
     Cause,
-    error::quoted,
-    files,
-    model::{Reading, reading::Purpose},
+    model::{FileKind, Reading},
+    quoted,
 };
+
+/// One glTF file, opened.
+pub(super) struct GltfFile<'a> {
+    pub(super) document: &'a Document,
+    pub(super) buffers: Buffers<'a>,
+    pub(super) reading: &'a Reading<'a>,
+}
 
 /// A document's buffers. One that cannot be read is an error only if something that is drawn lies in it.
 pub(super) struct Buffers<'a> {
@@ -28,22 +31,20 @@ pub(super) struct Buffers<'a> {
 
 impl<'a> Buffers<'a> {
     pub(super) fn load(document: &Document, mut blob: Blob<'a>, reading: &Reading) -> Self {
-        let (mut contents, mut files) = (Vec::new(), HashMap::new());
+        let mut contents = Vec::new();
+        let mut files = HashMap::new();
         let mut add = |bytes| {
             contents.push(bytes);
             contents.len() - 1
         };
-        let load = |buffer: &json::Buffer| match buffer
-            .uri
-            .as_ref()
-            .map(|uri| resolve(uri, Purpose::Buffer, reading))
-            .transpose()?
-        {
+        let resource = |buffer: &json::Buffer| buffer.uri.as_ref().map(|uri| resolve(uri, FileKind::Buffer, reading));
+        let load = |buffer| match resource(buffer).transpose()? {
             None => blob.take().map(&mut add).ok_or_else(|| "it has no `uri`".to_owned()),
             Some(Resource::Embedded(bytes)) => Ok(add(bytes.into())),
             Some(Resource::File(path)) => {
-                let read = || files::read(&path).map(|bytes| add(bytes.into())).map_err(|error| error.to_string());
-                files.entry(path.canonicalize().ok()).or_insert_with(read).clone()
+                let failure = |error| format!("{}: {error}", path.display());
+                let read = || reading.resolver.read(&path).map(|bytes| add(bytes.into())).map_err(failure);
+                files.entry(reading.resolver.real_path(&path)).or_insert_with(read).clone()
             }
         };
         let slots = document.buffers.iter().map(load).collect();
@@ -51,7 +52,7 @@ impl<'a> Buffers<'a> {
     }
 }
 
-impl Source<'_> {
+impl GltfFile<'_> {
     /// The bytes of a buffer view, and its stride if it has one.
     pub(super) fn view(&self, index: json::Index<json::buffer::View>) -> Result<(&[u8], Option<usize>), Cause> {
         let view = item(&self.document.buffer_views, index.value(), "buffer view")?;
@@ -77,26 +78,26 @@ pub(super) enum Resource {
 }
 
 /// Follows a URI, but never to a network.
-pub(super) fn resolve(uri: &str, purpose: Purpose, reading: &Reading) -> Result<Resource, String> {
+pub(super) fn resolve(uri: &str, kind: FileKind, reading: &Reading) -> Result<Resource, String> {
     if let Ok(data) = DataUrl::process(uri) {
         let (bytes, _) = data.decode_to_vec().map_err(|_| "its data is not base64".to_owned())?;
         return Ok(Resource::Embedded(bytes));
     }
-    find_file(uri, purpose, reading).map(Resource::File)
+    find_file(uri, kind, reading).map(Resource::File)
 }
 
 /// Counts every image among the model's files, even one that is not drawn.
 pub(super) fn list_images(document: &Document, reading: &Reading) {
     let uris = document.images.iter().filter_map(|image| image.uri.as_ref());
     for uri in uris.filter(|uri| DataUrl::process(uri).is_err()) {
-        find_file(uri, Purpose::Image, reading).ok();
+        find_file(uri, FileKind::Image, reading).ok();
     }
 }
 
-fn find_file(uri: &str, purpose: Purpose, reading: &Reading) -> Result<PathBuf, String> {
+fn find_file(uri: &str, kind: FileKind, reading: &Reading) -> Result<PathBuf, String> {
     // Not every exporter escapes its names.
     let unescaped: Vec<u8> = percent_encoding::percent_decode_str(uri).collect();
-    let find = |name: &[u8]| reading.find(name, reading.path, purpose);
+    let find = |name: &[u8]| reading.find(name, reading.path, kind);
     let found = find(&unescaped).or_else(|why| find(uri.as_bytes()).map_err(|_| why));
     found.map_err(|why| match uri.split_once("://") {
         Some((scheme, _)) if scheme != "file" => format!("{} is on a network, and is never fetched", quoted(uri)),

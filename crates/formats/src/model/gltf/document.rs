@@ -1,12 +1,12 @@
 //! The JSON of a glTF file.
 
-use std::{borrow::Cow, collections::BTreeMap, io::Read, path::Path};
+use std::{borrow::Cow, collections::BTreeMap, path::Path};
 
 use glam::{DAffine3, DMat4, DQuat, DVec3};
-use gltf::json;
+use gltf::json::{self, validation::Checked};
 use serde::{Deserialize, de::DeserializeOwned};
 
-use crate::{Cause, Error, error::quoted, files};
+use crate::{Cause, Error, files, quoted};
 
 /// The extensions that a file may require.
 const SUPPORTED_EXTENSIONS: [&str; 9] = [
@@ -24,7 +24,8 @@ const SUPPORTED_EXTENSIONS: [&str; 9] = [
 /// A binary file's own buffer.
 pub(super) type Blob<'a> = Option<Cow<'a, [u8]>>;
 
-/// What is drawn of a document. It has its own scenes, which may be empty, and its own nodes, which keep 64 bits.
+/// The parts of a document that are drawn. Unlike the gltf crate's types, its scenes may be empty and its nodes keep
+/// 64-bit transforms.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Document {
@@ -39,14 +40,14 @@ pub(super) struct Document {
     pub(super) nodes: Vec<Node>,
     pub(super) samplers: Vec<json::texture::Sampler>,
     pub(super) scene: usize,
-    pub(super) scenes: Vec<Scene>,
+    pub(super) scenes: Vec<SceneRoots>,
     pub(super) skins: Vec<json::Skin>,
     pub(super) textures: Vec<json::Texture>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Scene {
+pub(super) struct SceneRoots {
     pub(super) nodes: Vec<usize>,
 }
 
@@ -92,7 +93,7 @@ pub(super) fn compose(translation: DVec3, rotation: DQuat, scale: DVec3) -> DAff
     DAffine3::from_scale_rotation_translation(scale, rotation, translation)
 }
 
-/// What decides whether the rest can be understood.
+/// The version and the required extensions, which are checked before the rest is parsed.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a glTF document")]
 struct Requirements {
@@ -114,16 +115,14 @@ impl Requirements {
 impl Document {
     /// The content says which form a file has, whatever its name.
     pub(super) fn parse<'a>(bytes: &'a [u8], path: &Path) -> Result<(Self, Blob<'a>), Error> {
-        let (mut text, mut blob) = (Vec::new(), None);
         let is_binary = bytes.starts_with(b"glTF");
-        if is_binary {
+        let (text, blob) = if is_binary {
             let glb = split(bytes).map_err(|cause| cause.at(path))?;
             // The JSON should be padded with spaces, and some tools pad it with zeros.
-            text.extend(glb.json.iter().take_while(|&&byte| byte != 0));
-            blob = glb.bin;
+            (glb.json.iter().copied().take_while(|&byte| byte != 0).collect(), glb.bin)
         } else {
-            files::decoded(bytes).read_to_end(&mut text).map_err(|error| Cause::Io(error).at(path))?;
-        }
+            (files::decoded(bytes), None)
+        };
         if text.trim_ascii().is_empty() {
             return Err(Cause::Empty.at(path));
         }
@@ -156,4 +155,12 @@ fn from_json<T: DeserializeOwned>(text: &str, path: &Path, has_lines: bool) -> R
 /// The entry that an index in the file names.
 pub(super) fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T, Cause> {
     list.get(index).ok_or_else(|| Cause::Invalid(format!("there is no {what} {index}: the file has {}", list.len())))
+}
+
+/// The value of a field that may hold only certain words or numbers.
+pub(super) fn known<T: Clone>(value: &Checked<T>, field: &str) -> Result<T, Cause> {
+    match value {
+        Checked::Valid(value) => Ok(value.clone()),
+        Checked::Invalid => Err(Cause::Invalid(format!("a `{field}` has a value that glTF does not define"))),
+    }
 }

@@ -17,19 +17,18 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::{
-    Source,
-    buffers::{Resource, resolve},
+    buffers::{GltfFile, Resource, resolve},
     document::{Document, item},
 };
-use crate::{Cause, Problem, model::reading::Purpose, texture};
+use crate::{Cause, Problem, model::FileKind, texture};
 
-/// Between our texture coordinates and glTF's, either way.
+/// Converts texture coordinates between rastile's, where v runs up, and glTF's, where it runs down.
 pub(crate) const FLIP_V: Affine2 = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
 
 /// `KHR_texture_transform`.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Transform {
+struct TextureTransform {
     offset: Vec2,
     rotation: f32,
     scale: Option<Vec2>,
@@ -38,7 +37,7 @@ struct Transform {
 
 /// How a material reads an image.
 #[derive(Clone, Copy)]
-pub(super) struct Reference {
+pub(super) struct TextureReference {
     pub(super) image: usize,
     pub(super) uv_set: u32,
     pub(super) transform: Affine2,
@@ -46,47 +45,40 @@ pub(super) struct Reference {
     wrap: Option<[Wrap; 2]>,
 }
 
-impl Reference {
-    pub(super) fn of(info: Option<&json::texture::Info>, source: &Source) -> Result<Option<Self>, Cause> {
+impl TextureReference {
+    pub(super) fn of(info: Option<&json::texture::Info>, source: &GltfFile) -> Result<Option<Self>, Cause> {
         let Some(info) = info else { return Ok(None) };
         Self::new(info.index.value(), info.tex_coord, info.extensions.as_ref().map(|all| &all.others), source)
     }
 
     pub(super) fn new(
-        texture: usize,
+        number: usize,
         uv_set: u32,
         extensions: Option<&serde_json::Map<String, serde_json::Value>>,
-        source: &Source,
+        source: &GltfFile,
     ) -> Result<Option<Self>, Cause> {
-        let (document, number) = (source.document, texture);
+        let document = source.document;
         let texture = item(&document.textures, number, "texture")?;
         let Some(image) = image_of(texture, document) else {
             source.reading.warn(Problem::MissingTexture, 1, format!("texture {number} has no PNG, JPEG or WebP image"));
             return Ok(None);
         };
         let sampler = texture.sampler.map(|index| item(&document.samplers, index.value(), "sampler")).transpose()?;
+        let written = extensions.and_then(|all| all.get("KHR_texture_transform"));
+        let invalid = |error| Cause::Invalid(format!("a texture transform is not valid: {error}"));
         let written =
-            extensions.and_then(|all| all.get("KHR_texture_transform")).map(Transform::deserialize).transpose();
-        let written = written
-            .map_err(|error| Cause::Invalid(format!("a texture transform is not valid: {error}")))?
-            .unwrap_or_default();
+            written.map_or(Ok(TextureTransform::default()), TextureTransform::deserialize).map_err(invalid)?;
+        let scale = written.scale.unwrap_or(Vec2::ONE);
         // The turn is counter-clockwise as the image is seen, where v runs down.
-        let transform = Affine2::from_scale_angle_translation(
-            written.scale.unwrap_or(Vec2::ONE),
-            -written.rotation,
-            written.offset,
-        );
-        if !transform.is_finite() {
-            return Err(Cause::invalid("a texture transform is not finite"));
-        }
+        let transform = Affine2::from_scale_angle_translation(scale, -written.rotation, written.offset);
+        Cause::check(transform.is_finite(), "a texture transform is not finite")?;
+        let wraps = sampler.map(|sampler| [sampler.wrap_s, sampler.wrap_t].map(wrap));
         Ok(Some(Self {
             image,
             uv_set: written.tex_coord.unwrap_or(uv_set),
             transform: FLIP_V * transform * FLIP_V,
             filter: sampler.and_then(filter),
-            wrap: sampler
-                .map(|sampler| [sampler.wrap_s, sampler.wrap_t].map(wrap))
-                .filter(|&pair| pair != [Wrap::Repeat; 2]),
+            wrap: wraps.filter(|&pair| pair != [Wrap::Repeat; 2]),
         }))
     }
 
@@ -103,7 +95,7 @@ fn image_of(texture: &json::Texture, document: &Document) -> Option<usize> {
     [Some(texture.source.value()), webp()].into_iter().flatten().find(|&image| image < document.images.len())
 }
 
-/// `None` leaves the usual sampler to the scene's default.
+/// `None` for the usual trilinear sampler, so that the scene's default applies.
 fn filter(sampler: &json::texture::Sampler) -> Option<Filter> {
     match (sampler.mag_filter, sampler.min_filter) {
         (Some(Valid(MagFilter::Nearest)), _) => Some(Filter::Nearest),
@@ -127,17 +119,18 @@ pub(super) struct Decoded {
 }
 
 /// Decodes images in parallel. Those that cannot be had are left out, with a warning.
-pub(super) fn decode(numbers: BTreeSet<usize>, source: &Source) -> BTreeMap<usize, Decoded> {
+pub(super) fn decode(numbers: BTreeSet<usize>, source: &GltfFile) -> BTreeMap<usize, Decoded> {
     numbers.into_par_iter().filter_map(|number| Some((number, decode_one(number, source)?))).collect()
 }
 
-fn decode_one(number: usize, source: &Source) -> Option<Decoded> {
-    let (image, reading) = (&source.document.images[number], source.reading);
+fn decode_one(number: usize, source: &GltfFile) -> Option<Decoded> {
+    let image = &source.document.images[number];
+    let reading = source.reading;
     let name = image.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("image {number}"));
     let missing = |why: String| reading.warn(Problem::MissingTexture, 1, why);
     let decoded = match (image.buffer_view, &image.uri) {
         (Some(view), _) => texture::decode(source.view(view).map_err(|cause| missing(cause.to_string())).ok()?.0, None),
-        (None, Some(uri)) => match resolve(uri, Purpose::Image, reading).map_err(missing).ok()? {
+        (None, Some(uri)) => match resolve(uri, FileKind::Image, reading).map_err(missing).ok()? {
             Resource::Embedded(bytes) => texture::decode(&bytes, None),
             Resource::File(path) => {
                 return Some(Decoded { texels: reading.image(&path)?, name: path.display().to_string() });

@@ -1,59 +1,55 @@
 //! glTF 2.0, as JSON or as one binary file.
 //!
-//! The gltf crate splits the container and gives the JSON its types. Its checked view of a document is not used: that
-//! refuses files for faults that change no picture, and panics on some that do. Every index is checked where it is
+//! The gltf crate splits the container and gives the JSON its types. Its validated `Document` is not used, because
+//! it refuses files for faults that change no picture, and panics on some others. Every index is checked where it is
 //! followed.
 
 mod accessor;
+mod attributes;
 mod baking;
 mod buffers;
 mod document;
-mod finish;
 mod images;
+mod lights_and_cameras;
 mod material;
+mod metallic_roughness;
 mod pose;
 mod primitive;
-mod staging;
 mod tree;
 
 use std::{collections::HashMap, sync::Arc};
 
-use buffers::Buffers;
+use buffers::{Buffers, GltfFile};
 use document::{Document, item};
-pub(crate) use finish::Finish;
 use glam::{DAffine3, DVec3};
 pub(crate) use images::FLIP_V;
-use material::Recipe;
-use pose::Pose;
+pub(crate) use lights_and_cameras::WHITE_LUX;
+use material::ParsedMaterial;
+pub(crate) use metallic_roughness::MetallicRoughness;
+use pose::MeshPose;
 use rastile_scene::{Material, Mesh, Part};
 use rayon::prelude::*;
-pub(crate) use staging::WHITE_LUX;
-use tree::Tree;
+use tree::NodeTree;
 
-use super::{LoadedModel, Reading};
-use crate::{Cause, Error, Problem, files, origin};
-
-/// One file, opened.
-struct Source<'a> {
-    document: &'a Document,
-    buffers: Buffers<'a>,
-    reading: &'a Reading<'a>,
-}
+use super::{LoadedModel, Reading, loaded::part};
+use crate::{Error, Problem, origin};
 
 pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
-    let bytes = files::read(reading.path)?;
+    let bytes = reading.bytes()?;
     let (document, blob) = Document::parse(&bytes, reading.path)?;
     buffers::list_images(&document, reading);
-    let source = Source { document: &document, buffers: Buffers::load(&document, blob, reading), reading };
+    let source = GltfFile { document: &document, buffers: Buffers::load(&document, blob, reading), reading };
     let in_file = |cause| reading.error(cause);
-    let tree = Tree::of(&document).map_err(in_file)?;
+    let tree = NodeTree::of(&document).map_err(in_file)?;
     let (poses, copies) = tree.copies(&source).map_err(in_file)?;
-    let recipes = material::recipes(&poses, &source).map_err(in_file)?;
-    let (meshes, materials) =
-        rayon::join(|| build_meshes(&poses, &tree, &recipes, &source), || baking::bake(&recipes, &source));
-    let (parts, origin) = place(copies, &dress(meshes?, &materials), reading);
+    let parsed_materials = material::parse(&poses, &source).map_err(in_file)?;
+    let (meshes, materials) = rayon::join(
+        || build_meshes(&poses, &tree, &parsed_materials, &source),
+        || baking::bake(&parsed_materials, &source),
+    );
+    let (parts, origin) = place(copies, &with_materials(meshes?, &materials), reading);
     let mut loaded = LoadedModel::new(parts, origin);
-    staging::add_lights_and_cameras(&mut loaded, &tree, &source);
+    lights_and_cameras::add(&mut loaded, &tree, &source);
     Ok(loaded)
 }
 
@@ -62,23 +58,21 @@ type Built = (Mesh, Option<usize>);
 
 /// For each pose, those of its primitives that draw something.
 fn build_meshes(
-    poses: &[Pose],
-    tree: &Tree,
-    recipes: &HashMap<usize, Recipe>,
-    source: &Source,
+    poses: &[MeshPose],
+    tree: &NodeTree,
+    parsed_materials: &HashMap<usize, ParsedMaterial>,
+    source: &GltfFile,
 ) -> Result<Vec<Vec<Built>>, Error> {
     let in_file = |cause| source.reading.error(cause);
-    let build_pose = |pose: &Pose| {
-        let joints = pose.joints(tree, source).map_err(in_file)?;
+    let build_pose = |pose: &MeshPose| {
+        let joints = pose.joints(&tree.world_from_node, source).map_err(in_file)?;
         let build = |primitive: &gltf::json::mesh::Primitive| {
             let material = primitive.material.map(|index| index.value());
-            let uv_sets = material.and_then(|number| recipes.get(&number)).map_or(&[][..], |recipe| &recipe.uv_sets);
+            let uv_sets =
+                material.and_then(|number| parsed_materials.get(&number)).map_or(&[][..], |parsed| &parsed.uv_sets);
             let geometry = primitive::read(primitive, pose, &joints, uv_sets, source).map_err(in_file)?;
-            Ok(geometry
-                .map(|geometry| geometry.build(source.reading))
-                .transpose()?
-                .flatten()
-                .map(|mesh| (mesh, material)))
+            let mesh = geometry.map_or(Ok(None), |geometry| geometry.build(source.reading))?;
+            Ok(mesh.map(|mesh| (mesh, material)))
         };
         let primitives = &item(&source.document.meshes, pose.mesh, "mesh").map_err(in_file)?.primitives;
         let built: Vec<Result<Option<Built>, Error>> = primitives.par_iter().map(build).collect();
@@ -88,9 +82,9 @@ fn build_meshes(
     poses.par_iter().map(build_pose).collect::<Vec<_>>().into_iter().collect()
 }
 
-fn dress(meshes: Vec<Vec<Built>>, materials: &HashMap<usize, Arc<Material>>) -> Vec<Vec<Part>> {
-    let part = |(mesh, material): Built| super::part(mesh, material.and_then(|number| materials.get(&number).cloned()));
-    meshes.into_iter().map(|built| built.into_iter().map(part).collect()).collect()
+fn with_materials(meshes: Vec<Vec<Built>>, materials: &HashMap<usize, Arc<Material>>) -> Vec<Vec<Part>> {
+    let part_of = |(mesh, material): Built| part(mesh, material.and_then(|number| materials.get(&number).cloned()));
+    meshes.into_iter().map(|built| built.into_iter().map(part_of).collect()).collect()
 }
 
 /// The parts of every copy, and the origin that was taken from their places.
@@ -110,14 +104,4 @@ fn place(mut copies: Vec<(usize, DAffine3)>, parts_of_poses: &[Vec<Part>], readi
         parts_of_poses[pose].iter().map(move |part| Part { transform, ..part.clone() })
     });
     (parts.collect(), origin)
-}
-
-/// The value of a field that may hold only certain words or numbers.
-fn known<T: Clone>(value: &gltf::json::validation::Checked<T>, field: &str) -> Result<T, Cause> {
-    match value {
-        gltf::json::validation::Checked::Valid(value) => Ok(value.clone()),
-        gltf::json::validation::Checked::Invalid => {
-            Err(Cause::Invalid(format!("a `{field}` has a value that glTF does not define")))
-        }
-    }
 }

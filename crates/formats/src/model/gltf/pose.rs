@@ -1,37 +1,33 @@
 //! Morph targets and skins, in the pose that the file gives before any animation.
 
-use glam::{DMat4, DVec3, Mat3, Mat4, Vec3};
+use glam::{DAffine3, DMat4, DVec3, Mat3, Mat4, Vec3};
 use gltf::json::mesh::Semantic;
 
 use super::{
-    Source,
+    GltfFile,
     accessor::Accessor,
+    attributes::Attributes,
     document::{Node, item},
-    primitive::Attributes,
-    tree::Tree,
 };
 use crate::{Cause, model::geometry::Vertices};
 
 /// All that a node's vertices depend on. Nodes with equal poses share their meshes.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Pose {
+pub(super) struct MeshPose {
     pub(super) mesh: usize,
     skin: Option<usize>,
     /// The node's own morph weights, as their bits, to be compared.
     weights: Option<Vec<u32>>,
 }
 
-impl Pose {
+impl MeshPose {
     pub(super) fn new(mesh: usize, node: &Node) -> Self {
-        Self {
-            mesh,
-            skin: node.skin,
-            weights: node.weights.as_ref().map(|weights| bytemuck::cast_slice(weights).to_vec()),
-        }
+        let weights = node.weights.as_ref().map(|weights| bytemuck::cast_slice(weights).to_vec());
+        Self { mesh, skin: node.skin, weights }
     }
 
     /// For each joint, the matrix from the mesh to the world. There are none without a skin.
-    pub(super) fn joints(&self, tree: &Tree, source: &Source) -> Result<Vec<Mat4>, Cause> {
+    pub(super) fn joints(&self, world_from_node: &[DAffine3], source: &GltfFile) -> Result<Vec<Mat4>, Cause> {
         let Some(skin) = self.skin else { return Ok(Vec::new()) };
         let skin = item(&source.document.skins, skin, "skin")?;
         let stored = skin.inverse_bind_matrices.map(|index| Accessor::open(index.value(), 16, source)).transpose()?;
@@ -40,7 +36,7 @@ impl Pose {
         };
         let joint_from_mesh = stored.map(read).into_iter().flatten().chain(std::iter::repeat(DMat4::IDENTITY));
         let joints = skin.joints.iter().zip(joint_from_mesh).map(|(node, joint_from_mesh)| {
-            Ok((*item(&tree.world_from_node, node.value(), "node")? * joint_from_mesh).as_mat4())
+            Ok((*item(world_from_node, node.value(), "node")? * joint_from_mesh).as_mat4())
         });
         joints.collect()
     }
@@ -51,30 +47,17 @@ impl Pose {
         let weights: &[f32] = self.weights.as_deref().map(bytemuck::cast_slice).or(of_mesh).unwrap_or_default();
         let targets = attributes.primitive.targets.iter().flatten().zip(weights);
         for (target, &weight) in targets.filter(|&(_, &weight)| weight != 0.0) {
-            let offsets = |index| {
-                Ok::<_, Cause>(
-                    attributes
-                        .read_accessor(index, 3, |offset| DVec3::from(offset).as_vec3() * weight)?
-                        .unwrap_or_default(),
-                )
-            };
-            vertices
-                .positions
-                .iter_mut()
-                .zip(offsets(target.positions)?)
-                .for_each(|(position, offset)| *position += offset);
-            vertices
-                .normals
-                .iter_mut()
-                .flatten()
-                .zip(offsets(target.normals)?)
-                .for_each(|(normal, offset)| *normal += offset);
-            vertices
-                .tangents
-                .iter_mut()
-                .flatten()
-                .zip(offsets(target.tangents)?)
-                .for_each(|(tangent, offset)| *tangent += offset.extend(0.0));
+            let weighted = |offset| DVec3::from(offset).as_vec3() * weight;
+            let offsets = |index| attributes.read_accessor(index, 3, weighted).map(Option::unwrap_or_default);
+            for (position, offset) in vertices.positions.iter_mut().zip(offsets(target.positions)?) {
+                *position += offset;
+            }
+            for (normal, offset) in vertices.normals.iter_mut().flatten().zip(offsets(target.normals)?) {
+                *normal += offset;
+            }
+            for (tangent, offset) in vertices.tangents.iter_mut().flatten().zip(offsets(target.tangents)?) {
+                *tangent += offset.extend(0.0);
+            }
         }
         Ok(())
     }

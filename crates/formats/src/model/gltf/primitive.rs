@@ -2,32 +2,29 @@
 
 use std::ops::Range;
 
-use glam::{DVec3, DVec4, Mat4, Vec2};
+use glam::Mat4;
 use gltf::json::{
-    self,
     mesh::{Mode, Primitive, Semantic},
     validation::Checked,
 };
 use rastile_scene::Topology;
 
 use super::{
-    Source,
+    GltfFile,
     accessor::Accessor,
-    known,
-    pose::{self, Pose},
+    attributes::Attributes,
+    document::known,
+    pose::{self, MeshPose},
 };
-use crate::{
-    Cause, Problem,
-    model::geometry::{Geometry, Vertices},
-};
+use crate::{Cause, Problem, model::geometry::Geometry};
 
 /// `uv_sets` are the texture coordinates that the material reads. A primitive without positions draws nothing.
 pub(super) fn read(
     primitive: &Primitive,
-    pose: &Pose,
+    pose: &MeshPose,
     joints: &[Mat4],
     uv_sets: &[u32],
-    source: &Source,
+    source: &GltfFile,
 ) -> Result<Option<Geometry>, Cause> {
     let Some(positions) = primitive.attributes.get(&Checked::Valid(Semantic::Positions)) else {
         source.reading.warn(Problem::DroppedElement, 1, "a primitive has no positions");
@@ -47,19 +44,16 @@ pub(super) fn read(
 
 /// The vertices that the corners span, and the corners counted from the first of them. Primitives often share one
 /// long accessor, and each then reads only its own stretch.
-fn corners(primitive: &Primitive, vertex_count: usize, source: &Source) -> Result<(Vec<u32>, Range<usize>), Cause> {
+fn corners(primitive: &Primitive, vertex_count: usize, source: &GltfFile) -> Result<(Vec<u32>, Range<usize>), Cause> {
     let Some(indices) = primitive.indices else { return Ok(((0..vertex_count as u32).collect(), 0..vertex_count)) };
     let mut corners = Accessor::open(indices.value(), 1, source)?.all(|[index]| index as u32);
-    let (first, last) = (corners.iter().copied().min().unwrap_or(0), corners.iter().copied().max());
-    let end = last.map_or(0, |last| last as usize + 1);
-    if end > vertex_count {
-        return Err(Cause::Invalid(format!(
-            "accessor {indices} names vertex {}, but there are {vertex_count}",
-            end - 1
-        )));
+    let first = corners.iter().copied().min().unwrap_or(0);
+    let last = corners.iter().max().map(|&last| last as usize);
+    if let Some(last) = last.filter(|&last| last >= vertex_count) {
+        return Err(Cause::Invalid(format!("accessor {indices} names vertex {last}, but there are {vertex_count}")));
     }
     corners.iter_mut().for_each(|corner| *corner -= first);
-    Ok((corners, first as usize..end))
+    Ok((corners, first as usize..last.map_or(0, |last| last + 1)))
 }
 
 /// Strips, loops and fans as separate primitives, wound as the specification says.
@@ -80,55 +74,5 @@ fn listed(mode: Mode, corners: Vec<u32>) -> (Topology, Vec<u32>) {
         Mode::TriangleFan => {
             (Topology::Triangles, corners.windows(2).skip(1).flat_map(|side| [side[0], side[1], corners[0]]).collect())
         }
-    }
-}
-
-/// Reads a primitive's attributes for the vertices that it uses.
-pub(super) struct Attributes<'a> {
-    pub(super) primitive: &'a Primitive,
-    pub(super) source: &'a Source<'a>,
-    used: Range<usize>,
-}
-
-impl Attributes<'_> {
-    fn vertices(&self, uv_sets: &[u32]) -> Result<Vertices, Cause> {
-        let triple = |values| DVec3::from_array(values).as_vec3();
-        let quad = |values| DVec4::from_array(values).as_vec4();
-        // glTF's v runs down its images.
-        let uv = |[u, v]: [f64; 2]| Vec2::new(u as f32, (1.0 - v) as f32);
-        let second_uvs = |&set: &u32| self.read(Semantic::TexCoords(set), 2, |pair| uv(pair).extend(0.0).extend(0.0));
-        let vertices = Vertices {
-            positions: self.read(Semantic::Positions, 3, triple)?.unwrap_or_default(),
-            normals: self.read(Semantic::Normals, 3, triple)?,
-            uvs: self.read(Semantic::TexCoords(uv_sets.first().copied().unwrap_or(0)), 2, uv)?,
-            colors: self.read(Semantic::Colors(0), 3, quad)?,
-            extras: uv_sets.get(1).map(second_uvs).transpose()?.flatten(),
-            tangents: self.read(Semantic::Tangents, 4, quad)?,
-        };
-        // Tangents mean nothing without the normals that they were made for.
-        Ok(Vertices { tangents: vertices.tangents.filter(|_| vertices.normals.is_some()), ..vertices })
-    }
-
-    pub(super) fn read<T: Send, const N: usize>(
-        &self,
-        semantic: Semantic,
-        least_width: usize,
-        make: impl Fn([f64; N]) -> T + Sync,
-    ) -> Result<Option<Vec<T>>, Cause> {
-        self.read_accessor(self.primitive.attributes.get(&Checked::Valid(semantic)).copied(), least_width, make)
-    }
-
-    pub(super) fn read_accessor<T: Send, const N: usize>(
-        &self,
-        index: Option<json::Index<json::Accessor>>,
-        least_width: usize,
-        make: impl Fn([f64; N]) -> T + Sync,
-    ) -> Result<Option<Vec<T>>, Cause> {
-        let Some(index) = index else { return Ok(None) };
-        let accessor = Accessor::open(index.value(), least_width, self.source)?;
-        if accessor.count < self.used.end {
-            return Err(Cause::Invalid(format!("accessor {index} has fewer elements than its primitive has vertices")));
-        }
-        Ok(Some(accessor.part(self.used.clone(), make)))
     }
 }

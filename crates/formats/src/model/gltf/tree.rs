@@ -5,18 +5,17 @@ use std::collections::HashMap;
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::{
-    Source,
+    GltfFile, MeshPose,
     accessor::Accessor,
     buffers::size,
     document::{Document, Node, compose, item},
-    pose::Pose,
 };
 use crate::{
     Cause,
     limits::{MAX_COPIES, MAX_NODE_DEPTH, MAX_VERTICES},
 };
 
-pub(super) struct Tree {
+pub(super) struct NodeTree {
     /// For every node, since a joint need not be in the scene.
     pub(super) world_from_node: Vec<DAffine3>,
     /// The nodes of the scene that is drawn, in the file's order.
@@ -24,9 +23,9 @@ pub(super) struct Tree {
 }
 
 /// Each distinct pose, and for each copy its pose and its place.
-type Copies = (Vec<Pose>, Vec<(usize, DAffine3)>);
+type Copies = (Vec<MeshPose>, Vec<(usize, DAffine3)>);
 
-impl Tree {
+impl NodeTree {
     /// A file that has no scene is drawn whole.
     pub(super) fn of(document: &Document) -> Result<Self, Cause> {
         let nodes = &document.nodes;
@@ -56,8 +55,9 @@ impl Tree {
     }
 
     /// Everything is counted against the limits before anything is read.
-    pub(super) fn copies(&self, source: &Source) -> Result<Copies, Cause> {
-        let (mut poses, mut numbers, mut placed) = (Vec::new(), HashMap::new(), Vec::new());
+    pub(super) fn copies(&self, source: &GltfFile) -> Result<Copies, Cause> {
+        let (mut poses, mut numbers) = (Vec::new(), HashMap::new());
+        let mut placed = Vec::new();
         let (mut part_count, mut element_count) = (0_usize, 0_usize);
         for &number in &self.drawn {
             let node = &source.document.nodes[number];
@@ -66,18 +66,15 @@ impl Tree {
             let instances = Instances::of(node, source)?;
             part_count = part_count.saturating_add(instances.count.saturating_mul(mesh.primitives.len().max(1)));
             Cause::check_limit(part_count, MAX_COPIES, "copies")?;
-            let pose = *numbers.entry(Pose::new(mesh_number, node)).or_insert_with_key(|pose| {
+            let pose = *numbers.entry(MeshPose::new(mesh_number, node)).or_insert_with_key(|pose| {
                 element_count = element_count.saturating_add(corner_count(mesh, source.document));
                 poses.push(pose.clone());
                 poses.len() - 1
             });
             Cause::check_limit(element_count, MAX_VERTICES, "corners")?;
             // A skin's joints place its vertices, whatever the node says.
-            placed.push((
-                pose,
-                if node.skin.is_some() { DAffine3::IDENTITY } else { self.world_from_node[number] },
-                instances,
-            ));
+            let place = if node.skin.is_some() { DAffine3::IDENTITY } else { self.world_from_node[number] };
+            placed.push((pose, place, instances));
         }
         let copies = placed.into_iter().flat_map(|(pose, world_from_node, instances)| {
             instances.transforms().map(move |node_from_copy| (pose, world_from_node * node_from_copy))
@@ -97,7 +94,7 @@ fn roots(nodes: &[Node]) -> Result<impl Iterator<Item = usize>, Cause> {
     Ok((0..nodes.len()).filter(move |&node| !has_parent[node]))
 }
 
-/// As the file counts them. Many primitives may name one large accessor, so its length is no bound.
+/// The corners that a mesh's accessors claim. The file's length does not bound them, since primitives may share one.
 fn corner_count(mesh: &gltf::json::Mesh, document: &Document) -> usize {
     let of_primitive = |primitive: &gltf::json::mesh::Primitive| {
         let accessor = primitive.indices.or(primitive.attributes.values().next().copied())?;
@@ -114,7 +111,7 @@ struct Instances<'a> {
 }
 
 impl<'a> Instances<'a> {
-    fn of(node: &Node, source: &'a Source) -> Result<Self, Cause> {
+    fn of(node: &Node, source: &'a GltfFile) -> Result<Self, Cause> {
         let open = |name: &str, width| {
             let index = node.extensions.instancing.as_ref().and_then(|instancing| instancing.attributes.get(name));
             index.map(|&index| Accessor::open(index, width, source)).transpose()

@@ -14,54 +14,45 @@ use rastile_scene::Material;
 
 use super::maps::{MapStatement, MaterialMaps, read_maps};
 use crate::{
-    Problem,
-    error::quoted,
-    files,
+    Problem, files,
     model::{
-        Reading,
-        reading::Purpose,
-        statements::{Statement, Statements, number, without_comment, words},
+        FileKind, Reading,
+        statements::{Statement, Statements, number, unquoted, without_comment, words},
     },
+    quoted,
 };
 
-/// The materials of a model's runs.
-pub(super) struct Materials(HashMap<usize, Arc<Material>>);
+/// The line and the rest of some statements of one kind.
+pub(super) type Lines = [(usize, Vec<u8>)];
 
-impl Materials {
-    /// Takes the line and the rest of each `mtllib` and `usemtl`. Only the textures of used materials are read.
-    pub(super) fn read(libraries: &[(usize, Vec<u8>)], runs: &[(usize, Vec<u8>)], reading: &Reading) -> Self {
-        let mut library = Library::default();
-        let mut seen = HashSet::new();
-        for path in libraries.iter().flat_map(|(line, names)| find_libraries(names, *line, reading)) {
-            if seen.insert(path.clone()) {
-                library.add_file(&path, reading);
-            }
+/// The material of each `usemtl` in `runs`, by its line. `libraries` are the `mtllib`s. Only the textures of materials
+/// that are used are read.
+pub(super) fn materials(libraries: &Lines, runs: &Lines, reading: &Reading) -> HashMap<usize, Arc<Material>> {
+    let mut library = Library::default();
+    let mut seen = HashSet::new();
+    for path in libraries.iter().flat_map(|(line, names)| find_libraries(names, *line, reading)) {
+        if seen.insert(path.clone()) {
+            library.add_file(&path, reading);
         }
-        let number_of = |(line, name): &(usize, Vec<u8>)| Some((*line, library.number_of(name, *line, reading)?));
-        let runs: Vec<(usize, usize)> = runs.iter().filter_map(number_of).collect();
-
-        let (parsed, _) = tobj::load_mtl_buf(&mut library.text.as_bytes()).unwrap_or_default();
-        let used: BTreeSet<usize> = runs.iter().map(|&(_, number)| number).filter(|&at| at < parsed.len()).collect();
-        let maps: Vec<MaterialMaps> = used.iter().map(|&number| library.maps_of(&parsed[number])).collect();
-        let finish = |(number, mapped): (usize, Material)| {
-            (number, reading.named_material(material(&parsed[number], mapped), library.names[number].clone()))
-        };
-        let materials: HashMap<_, _> = used.into_iter().zip(read_maps(&maps, reading)).map(finish).collect();
-        let by_line = runs.iter().filter_map(|(line, number)| Some((*line, materials.get(number)?.clone())));
-        Self(by_line.collect())
     }
+    let number_of = |(line, name): &(usize, Vec<u8>)| Some((*line, library.number_of(name, *line, reading)?));
+    let runs: Vec<(usize, usize)> = runs.iter().filter_map(number_of).collect();
 
-    /// The material that the `usemtl` on a line names.
-    pub(super) fn of_run(&self, line: usize) -> Option<Arc<Material>> {
-        self.0.get(&line).cloned()
-    }
+    let (parsed, _) = tobj::load_mtl_buf(&mut library.text.as_bytes()).unwrap_or_default();
+    let used: BTreeSet<usize> = runs.iter().map(|&(_, number)| number).filter(|&at| at < parsed.len()).collect();
+    let maps: Vec<MaterialMaps> = used.iter().map(|&number| library.maps_of(&parsed[number])).collect();
+    let complete = |(number, mapped): (usize, Material)| {
+        (number, reading.named_material(material(&parsed[number], mapped), library.names[number].clone()))
+    };
+    let materials: HashMap<_, _> = used.into_iter().zip(read_maps(&maps, reading)).map(complete).collect();
+    runs.iter().filter_map(|(line, number)| Some((*line, materials.get(number)?.clone()))).collect()
 }
 
 /// The files of one `mtllib`: one name that may hold spaces, or several.
 fn find_libraries(names: &[u8], line: usize, reading: &Reading) -> Vec<PathBuf> {
     /// Stands for a space that a backslash keeps in its name, while the list is split. No path holds it.
     const ESCAPED_SPACE: u8 = 0;
-    let find = |name: &[u8]| reading.find(unquoted(name), reading.path, Purpose::MaterialLibrary);
+    let find = |name: &[u8]| reading.find(unquoted(name), reading.path, FileKind::MaterialLibrary);
     let listed = without_comment(names);
     let found = match find(names).or_else(|_| find(listed)) {
         Err(_) if listed.is_empty() => Vec::new(),
@@ -86,10 +77,6 @@ fn list_image(statement: &Statement, library: &Path, reading: &Reading) {
     }
 }
 
-pub(super) fn unquoted(name: &[u8]) -> &[u8] {
-    if let [b'"', inner @ .., b'"'] = name { inner } else { name }
-}
-
 /// Every library of a model, tidied into one.
 #[derive(Default)]
 struct Library {
@@ -102,9 +89,9 @@ struct Library {
 
 impl Library {
     fn add_file(&mut self, path: &Path, reading: &Reading) {
-        let text = match files::read_text(path) {
-            Ok(text) => text,
-            Err(error) => return reading.warn_at(Problem::MissingLibrary, path, error.cause.to_string()),
+        let text = match reading.resolver.read(path) {
+            Ok(bytes) => files::decoded(bytes),
+            Err(error) => return reading.warn_at(Problem::MissingLibrary, path, error.to_string()),
         };
         for statement in Statements::new(&text, 0) {
             list_image(&statement, path, reading);

@@ -11,13 +11,11 @@ use image::{Rgba, RgbaImage};
 use rastile_scene::{Map, Material, Texture, TextureKind, Wrap};
 use rayon::prelude::*;
 
-use super::library::unquoted;
 use crate::{
     Cause, Problem,
     model::{
-        Reading,
-        reading::Purpose,
-        statements::{first_word, number, without_comment},
+        FileKind, Reading,
+        statements::{first_word, number, unquoted, without_comment},
     },
     texture,
 };
@@ -36,7 +34,9 @@ pub(super) struct MapStatement {
 impl MapStatement {
     /// `None` if no file is named.
     pub(super) fn parse(mut text: &[u8], library: &Path, line: usize) -> Option<Self> {
-        let (mut scale, mut offset, mut is_clamped, mut bump_strength) = (Vec2::ONE, Vec2::ZERO, false, 1.0);
+        let (mut scale, mut offset) = (Vec2::ONE, Vec2::ZERO);
+        let mut is_clamped = false;
+        let mut bump_strength = 1.0;
         loop {
             let (option, rest) = first_word(text);
             text = match option {
@@ -52,20 +52,13 @@ impl MapStatement {
                 _ => break,
             };
         }
-        let (library, name) = (library.to_owned(), text.to_vec());
-        let names_a_file = !matches!(without_comment(text), b"" | b".");
-        names_a_file.then_some(Self { library, line, name, scale, offset, is_clamped, bump_strength })
+        let name = (!matches!(without_comment(text), b"" | b".")).then(|| text.to_vec())?;
+        Some(Self { library: library.to_owned(), line, name, scale, offset, is_clamped, bump_strength })
     }
 
     pub(super) fn find(&self, reading: &Reading) -> Result<PathBuf, String> {
-        let find = |name| reading.find(unquoted(name), &self.library, Purpose::Image);
+        let find = |name| reading.find(unquoted(name), &self.library, FileKind::Image);
         find(&self.name).or_else(|_| find(without_comment(&self.name)))
-    }
-
-    fn find_or_warn(&self, reading: &Reading) -> Option<PathBuf> {
-        self.find(reading)
-            .map_err(|why| reading.warn_at(Problem::MissingTexture, (&*self.library, self.line), why))
-            .ok()
     }
 
     fn map(&self, texture: Arc<Texture>) -> Map {
@@ -96,9 +89,9 @@ pub(super) struct MaterialMaps<'a> {
     pub(super) bump: Option<&'a MapStatement>,
 }
 
-/// What is made of an image.
+/// How an image becomes a texture.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-enum Recipe {
+enum MapConversion {
     Colors,
     /// Its colours, with alpha from this file.
     MaskedBy(PathBuf),
@@ -109,17 +102,16 @@ enum Recipe {
     Bumps(u32),
 }
 
-impl Recipe {
+impl MapConversion {
     fn make(&self, image: &RgbaImage, path: &Path, reading: &Reading) -> Result<Texture, Cause> {
         let colors = |image: &RgbaImage| texture::from_image(image, TextureKind::Color);
         match self {
             Self::Colors => colors(image),
             // A colour map that is its own mask has its alpha already, or has none.
             Self::MaskedBy(mask) if mask == path => colors(image),
-            Self::MaskedBy(mask) => match reading.image(mask) {
-                Some(mask) => colors(&texture::masked(image, &mask)),
-                None => colors(image),
-            },
+            Self::MaskedBy(mask) => {
+                colors(reading.image(mask).map(|mask| texture::masked(image, &mask)).as_ref().unwrap_or(image))
+            }
             Self::Mask => colors(&texture::masked(&RgbaImage::from_pixel(1, 1, Rgba([u8::MAX; 4])), image)),
             Self::Bumps(strength) if texture::is_grey(image) => {
                 texture::normals_of_heights(image, f32::from_bits(*strength))
@@ -130,26 +122,28 @@ impl Recipe {
 }
 
 /// A texture that a statement asks for.
-struct Request<'a> {
+struct TextureRequest<'a> {
     statement: &'a MapStatement,
     file: PathBuf,
-    recipe: Recipe,
+    conversion: MapConversion,
 }
 
 impl<'a> MaterialMaps<'a> {
     /// The diffuse, specular, emissive and normal maps whose files are there.
-    fn requests(&self, reading: &Reading) -> [Option<Request<'a>>; 4] {
-        let request = |statement: Option<&'a MapStatement>, recipe| {
-            Some(Request { statement: statement?, file: statement?.find_or_warn(reading)?, recipe })
+    fn requests(&self, reading: &Reading) -> [Option<TextureRequest<'a>>; 4] {
+        let request = |statement: Option<&'a MapStatement>, conversion| {
+            let statement = statement?;
+            let warn = |why| reading.warn_at(Problem::MissingTexture, (&*statement.library, statement.line), why);
+            Some(TextureRequest { statement, file: statement.find(reading).map_err(warn).ok()?, conversion })
         };
-        let mask = request(self.alpha, Recipe::Mask);
-        let colors = mask.as_ref().map_or(Recipe::Colors, |mask| Recipe::MaskedBy(mask.file.clone()));
-        let bumps = || request(self.bump, Recipe::Bumps(self.bump?.bump_strength.to_bits()));
+        let mask = request(self.alpha, MapConversion::Mask);
+        let colors = mask.as_ref().map_or(MapConversion::Colors, |mask| MapConversion::MaskedBy(mask.file.clone()));
+        let bumps = || request(self.bump, MapConversion::Bumps(self.bump?.bump_strength.to_bits()));
         [
             request(self.diffuse, colors).or(mask),
-            request(self.specular, Recipe::Colors),
-            request(self.emissive, Recipe::Colors),
-            request(self.normal, Recipe::Normals).or_else(bumps),
+            request(self.specular, MapConversion::Colors),
+            request(self.emissive, MapConversion::Colors),
+            request(self.normal, MapConversion::Normals).or_else(bumps),
         ]
     }
 }
@@ -157,26 +151,26 @@ impl<'a> MaterialMaps<'a> {
 /// For each of `materials`, a default material with its maps. Files are decoded in parallel, and shared.
 pub(super) fn read_maps(materials: &[MaterialMaps], reading: &Reading) -> Vec<Material> {
     let requests: Vec<_> = materials.iter().map(|maps| maps.requests(reading)).collect();
-    let mut recipes: BTreeMap<&Path, BTreeSet<&Recipe>> = BTreeMap::new();
+    let mut conversions: BTreeMap<&Path, BTreeSet<&MapConversion>> = BTreeMap::new();
     for request in requests.iter().flatten().flatten() {
-        recipes.entry(&request.file).or_default().insert(&request.recipe);
+        conversions.entry(&request.file).or_default().insert(&request.conversion);
     }
-    let textures: BTreeMap<(&Path, &Recipe), Arc<Texture>> = recipes
+    let textures: BTreeMap<(&Path, &MapConversion), Arc<Texture>> = conversions
         .into_par_iter()
-        .flat_map_iter(|(path, recipes)| {
+        .flat_map_iter(|(path, conversions)| {
             let image = reading.image(path);
-            recipes.into_iter().filter_map(move |recipe| {
+            conversions.into_iter().filter_map(move |conversion| {
                 let warn = |cause: Cause| reading.warn_at(Problem::BrokenTexture, path, cause.to_string());
-                let texture = recipe.make(image.as_ref()?, path, reading).map_err(warn).ok()?;
-                Some(((path, recipe), reading.named_texture(texture, path.display().to_string())))
+                let texture = conversion.make(image.as_ref()?, path, reading).map_err(warn).ok()?;
+                Some(((path, conversion), reading.named_texture(texture, path.display().to_string())))
             })
         })
         .collect();
-    let map = |request: &Option<Request>| {
-        let Request { statement, file, recipe } = request.as_ref()?;
-        Some(statement.map(textures.get(&(file, recipe))?.clone()))
+    let map = |request: &Option<TextureRequest>| {
+        let TextureRequest { statement, file, conversion } = request.as_ref()?;
+        Some(statement.map(textures.get(&(file, conversion))?.clone()))
     };
-    let material = |requests: &[Option<Request>; 4]| {
+    let material = |requests: &[Option<TextureRequest>; 4]| {
         let [diffuse_map, specular_map, emissive_map, normal_map] = requests.each_ref().map(map);
         Material { diffuse_map, specular_map, emissive_map, normal_map, ..Material::default() }
     };

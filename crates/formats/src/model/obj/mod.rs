@@ -14,30 +14,25 @@ mod tidy;
 
 use batches::Run;
 use glam::{DVec3, Vec3, Vec4};
-use library::Materials;
-use rastile_scene::{Mesh, Part, Topology};
+use rastile_scene::{Mesh, Topology};
 use rayon::prelude::*;
 use smoothing::Smoothing;
 use tidy::Tidy;
 
-use super::{
-    LoadedModel, Reading,
-    geometry::{self, Geometry, Vertices},
-    polygon::Triangles,
-};
+use super::{Geometry, LoadedModel, Reading, Vertices, geometry, loaded::part, polygon::Triangles};
 use crate::{Error, files, origin};
 
 pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
     let Tidy { tables, elements, has_colors, libraries, runs, smoothing } =
-        tidy::tidy(&files::read_text(reading.path)?, reading)?;
+        tidy::tidy(&files::decoded(reading.bytes()?), reading)?;
     let shapes = || {
         let runs = batches::parse(tables, elements, has_colors).map_err(|cause| reading.error(cause))?;
         build_meshes(runs, &Smoothing(smoothing), reading)
     };
-    let (shapes, materials) = rayon::join(shapes, || Materials::read(&libraries, &runs, reading));
+    let (shapes, materials) = rayon::join(shapes, || library::materials(&libraries, &runs, reading));
     let (meshes, origin) = shapes?;
-    let parts: Vec<Part> = meshes.into_iter().map(|(line, mesh)| super::part(mesh, materials.of_run(line))).collect();
-    Ok(LoadedModel::new(parts, origin))
+    let parts = meshes.into_iter().map(|(line, mesh)| part(mesh, materials.get(&line).cloned()));
+    Ok(LoadedModel::new(parts.collect(), origin))
 }
 
 /// Each mesh with the line of its `usemtl`, and the origin that was taken from their positions.
@@ -51,7 +46,8 @@ fn build_meshes(runs: Vec<Run>, smoothing: &Smoothing, reading: &Reading) -> Res
     let first_faces = runs.iter().scan(0, |next, run| Some(std::mem::replace(next, *next + run.lengths.len())));
     let first_faces: Vec<usize> = first_faces.collect();
     let build = |(mut run, first_face): (Run, usize)| {
-        let (line, vertices) = (run.line, take_vertices(&mut run, origin, white));
+        let line = run.line;
+        let vertices = take_vertices(&mut run, origin, white);
         Ok(geometry_of(vertices, run, smoothing, first_face).build(reading)?.map(|mesh| (line, mesh)))
     };
     let meshes: Vec<Option<_>> = runs.into_par_iter().zip(first_faces).map(build).collect::<Result<_, Error>>()?;
@@ -82,7 +78,9 @@ fn geometry_of(vertices: Vertices, run: Run, smoothing: &Smoothing, first_face: 
     } else if indices.len() == 3 * faces.len() {
         return smoothing.apply(Geometry::new(topology, vertices, Some(indices)), faces.clone(), faces);
     }
-    let (mut triangles, mut face_of_triangle, mut corners) = (Triangles::default(), Vec::new(), &indices[..]);
+    let mut triangles = Triangles::default();
+    let mut face_of_triangle = Vec::new();
+    let mut corners = &indices[..];
     let polygons = lengths.iter().map_while(|&length| corners.split_off(..length as usize));
     for (face, polygon) in faces.clone().zip(polygons) {
         triangles.add_polygon(polygon, &vertices.positions);

@@ -35,11 +35,8 @@ impl Smoothing {
             geometry.unshare_vertices();
             let found = corner_normals(&geometry.vertices.positions, &groups);
             let normals = geometry.vertices.normals.get_or_insert_with(|| vec![Vec3::ZERO; found.len()]);
-            normals
-                .iter_mut()
-                .zip(found)
-                .filter(|(given, _)| **given == Vec3::ZERO)
-                .for_each(|(given, found)| *given = found);
+            let lacking = normals.iter_mut().zip(found).filter(|(given, _)| **given == Vec3::ZERO);
+            lacking.for_each(|(given, found)| *given = found);
         }
         geometry
     }

@@ -9,10 +9,15 @@ use rastile_scene::Topology;
 use rayon::prelude::*;
 
 use super::lists::{Corner, Elements, Entries, NORMALS, POSITIONS, Table, UVS};
-use crate::model::statements::{
-    self, Statement, Statements, is_plain_number, leading_integer, number, required_number, words,
+use crate::{
+    Cause, Error, Problem,
+    limits::MAX_VERTICES,
+    model::{
+        Reading,
+        statements::{self, Statement, Statements, is_plain_number, leading_integer, number, required_number, words},
+    },
+    quoted,
 };
-use crate::{Cause, Error, Problem, error::quoted, limits::MAX_VERTICES, model::Reading};
 
 /// What messages call the entries of each table.
 const TABLES: [&str; 3] = ["vertex", "texture coordinate", "normal"];
@@ -83,7 +88,9 @@ pub(super) fn tidy(text: &[u8], reading: &Reading) -> Result<Tidy, Error> {
     }
     Cause::check_limit(total.tables.into_iter().fold(0, usize::max), MAX_VERTICES, "vertices")
         .map_err(|cause| reading.error(cause))?;
-    let tidy_piece = |(text, &before): (&&[u8], &Counts)| Tidier::new(reading, before, total).tidy(text);
+    let tidy_piece = |(text, &before): (&&[u8], &Counts)| {
+        Tidier { reading, before, total, corners: Vec::new(), piece: Piece::default() }.tidy(text)
+    };
     // Collecting straight into a `Result` would report whichever fault a thread met first.
     let pieces: Vec<Result<Piece, Error>> = texts.par_iter().zip(&starts).map(tidy_piece).collect();
     Ok(Tidy::join(pieces.into_iter().collect::<Result<_, _>>()?))
@@ -151,11 +158,7 @@ struct Tidier<'a> {
     piece: Piece,
 }
 
-impl<'a> Tidier<'a> {
-    fn new(reading: &'a Reading, before: Counts, total: Counts) -> Self {
-        Self { reading, before, total, corners: Vec::new(), piece: Piece::default() }
-    }
-
+impl Tidier<'_> {
     fn tidy(mut self, text: &[u8]) -> Result<Piece, Error> {
         for statement in Statements::new(text, self.before.lines) {
             self.statement(&statement).map_err(|cause| cause.at((self.reading.path, statement.line)))?;
@@ -197,17 +200,12 @@ impl<'a> Tidier<'a> {
         match (axes, self.copy_numbers(POSITIONS, words.take(3), statement)?) {
             (3, 3) => self.piece.has_colors = true,
             (3, 0 | 1) => self.piece.tables[POSITIONS].text.truncate(after_position),
-            _ => {
-                return Err(Cause::Invalid(format!(
-                    "a vertex needs x y z or x y z r g b: {}",
-                    quoted(&statement.text)
-                )));
-            }
+            _ => return Err(statement.invalid("a vertex needs x y z or x y z r g b")),
         }
         self.end_entry(POSITIONS);
         if self.total.elements == 0 {
-            let (vertex, [positions, _, normals]) = (self.before.tables[POSITIONS] as u32, self.total.tables);
-            let normal = if normals == positions { vertex } else { 0 };
+            let vertex = self.before.tables[POSITIONS] as u32;
+            let normal = if self.total.tables[NORMALS] == self.total.tables[POSITIONS] { vertex } else { 0 };
             self.piece.elements_of(self.before.run, Topology::Points).push(&[[vertex, 0, normal]]);
         }
         Ok(())
@@ -219,9 +217,7 @@ impl<'a> Tidier<'a> {
         match self.copy_numbers(table, words(statement.split().1).take(needed), statement)? {
             1 if table == UVS => self.piece.tables[UVS].text.extend(b" 0"),
             count if count == needed => {}
-            _ => {
-                return Err(Cause::Invalid(format!("a {} lacks a number: {}", TABLES[table], quoted(&statement.text))));
-            }
+            _ => return Err(statement.invalid(&format!("a {} lacks a number", TABLES[table]))),
         }
         self.end_entry(table);
         Ok(())
@@ -297,12 +293,12 @@ impl<'a> Tidier<'a> {
 
     #[inline]
     fn absolute(&self, written: i64, table: usize) -> Result<u32, Cause> {
-        let (name, length) = (TABLES[table], self.total.tables[table]);
+        let length = self.total.tables[table];
         let index = if written < 0 { self.before.tables[table] as i64 + 1 + written } else { written };
         if (1..=length as i64).contains(&index) {
             return Ok(index as u32);
         }
-        Err(Cause::Invalid(format!("there is no {name} {written}: the file has {length}, counting from 1")))
+        Err(Cause::Invalid(format!("there is no {} {written}: the file has {length}, counting from 1", TABLES[table])))
     }
 }
 

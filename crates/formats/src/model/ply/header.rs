@@ -10,7 +10,6 @@ use ply_rs_bw::{
 
 use crate::{
     Cause, Error,
-    error::quoted,
     model::statements::{Statements, first_word},
 };
 
@@ -29,14 +28,14 @@ pub(super) fn split<'a>(bytes: &'a [u8], path: &Path) -> Result<(Header, &'a [u8
         return Err(Cause::invalid("not a PLY file: it does not begin with `ply`").at(path));
     }
     let parser = Parser::<DefaultElement>::new();
-    let (mut plain, mut texture_files) = (String::from("ply\n"), Vec::new());
+    let mut plain = String::from("ply\n");
+    let mut texture_files = Vec::new();
     while !plain.ends_with("\nend_header\n") {
         let statement = statements.next().ok_or_else(|| Cause::invalid("the header has no `end_header`").at(path))?;
         let (keyword, rest) = statement.split();
         if matches!(keyword, b"format" | b"element" | b"property" | b"end_header") {
             let line = statement.text.to_str_lossy();
-            let malformed =
-                |_| Cause::Invalid(format!("not a PLY header's line: {}", quoted(&*line))).at((path, statement.line));
+            let malformed = |_| statement.invalid("not a PLY header's line").at((path, statement.line));
             parser.read_header_line(&line).map_err(malformed)?;
             plain.extend([&line, "\n"]);
         } else if let (tag, name) = first_word(rest)

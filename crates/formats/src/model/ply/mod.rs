@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 use rastile_scene::{Material, TextureKind};
 
-use super::{LoadedModel, Reading, reading::Purpose};
-use crate::{Error, Problem, error::quoted, files, texture};
+use super::{FileKind, LoadedModel, Reading, loaded::part};
+use crate::{Error, Problem, quoted, texture};
 
 pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
-    let bytes = files::read(reading.path)?;
+    let bytes = reading.bytes()?;
     let (header, body) = header::split(&bytes, reading.path)?;
     let tables = tables::read(&header, body, reading)?;
     drop(bytes);
@@ -21,7 +21,7 @@ pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
     let mut parts = Vec::new();
     for geometry in geometries {
         let material = textured.clone().filter(|_| geometry.vertices.uvs.is_some());
-        parts.extend(geometry.build(reading)?.map(|mesh| super::part(mesh, material)));
+        parts.extend(geometry.build(reading)?.map(|mesh| part(mesh, material)));
     }
     Ok(LoadedModel::new(parts, origin))
 }
@@ -31,7 +31,7 @@ fn textured_material(files: &[Vec<u8>], reading: &Reading) -> Option<Arc<Materia
     for other in others {
         reading.warn(Problem::Unsupported, 1, format!("a second texture, {}", quoted(other)));
     }
-    let found = reading.find(name, reading.path, Purpose::Image);
+    let found = reading.find(name, reading.path, FileKind::Image);
     let path = found.map_err(|why| reading.warn(Problem::MissingTexture, 1, why)).ok()?;
     let texture = texture::from_image(&reading.image(&path)?, TextureKind::Color);
     let texture = texture.map_err(|cause| reading.warn_at(Problem::BrokenTexture, &*path, cause.to_string())).ok()?;

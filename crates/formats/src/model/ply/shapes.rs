@@ -1,36 +1,15 @@
-//! What a PLY file's tables mean. The format fixes no names, so these are the ones that its writers use.
+//! What a PLY file's tables mean: faces, strips, edges or a cloud of points.
 
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
 use ply_rs_bw::ply::ScalarType;
 use rastile_scene::Topology;
 
-use super::tables::{Table, Tables};
+use super::tables::*;
 use crate::{
     Cause, Problem,
-    model::{
-        Reading,
-        geometry::{Geometry, Vertices, decode_colors},
-        polygon::Triangles,
-    },
+    model::{Geometry, Reading, Vertices, geometry::decode_colors, polygon::Triangles},
     origin,
 };
-
-/// The names that one column goes by.
-type Names = &'static [&'static str];
-
-const POSITION: [Names; 3] = [&["x"], &["y"], &["z"]];
-const NORMAL: [Names; 3] = [&["nx", "normal_x"], &["ny", "normal_y"], &["nz", "normal_z"]];
-const UV: [Names; 2] = [&["s", "u", "texture_u", "texture_s"], &["t", "v", "texture_v", "texture_t"]];
-const COLOR: [Names; 3] =
-    [&["red", "r", "diffuse_red"], &["green", "g", "diffuse_green"], &["blue", "b", "diffuse_blue"]];
-const ENDS: [Names; 2] = [&["vertex1"], &["vertex2"]];
-const CORNERS: Names = &["vertex_indices", "vertex_index"];
-const CORNER_UVS: Names = &["texcoord"];
-
-/// Whether a property may change the picture. Alpha does not: scanners leave it zero as often as full.
-pub(super) fn is_drawn(name: &str) -> bool {
-    [&POSITION[..], &NORMAL, &UV, &COLOR, &ENDS, &[CORNERS, CORNER_UVS]].concat().concat().contains(&name)
-}
 
 /// The faces and the edges, or the points if there are neither, and the origin that was taken from their positions.
 pub(super) fn of(mut tables: Tables, reading: &Reading) -> Result<(Vec<Geometry>, DVec3), Cause> {
@@ -38,19 +17,15 @@ pub(super) fn of(mut tables: Tables, reading: &Reading) -> Result<(Vec<Geometry>
         ["vertex", "face", "tristrips", "edge"].map(|name| tables.remove(name).unwrap_or_default());
     let lacking = || Cause::invalid("the header has no `vertex` element with `x`, `y` and `z`");
     let positions: Vec<DVec3> = rows(&vertex, POSITION).ok_or_else(lacking)?.map(DVec3::from).collect();
+    let count = positions.len();
     let index = |&index: &f64| match index as u32 {
-        whole if f64::from(whole) == index && (whole as usize) < positions.len() => Ok(whole),
-        _ => Err(Cause::Invalid(format!(
-            "there is no vertex {index}: the file has {}, counting from 0",
-            positions.len()
-        ))),
+        whole if f64::from(whole) == index && (whole as usize) < count => Ok(whole),
+        _ => Err(Cause::Invalid(format!("there is no vertex {index}: the file has {count}, counting from 0"))),
     };
     let mut corners = Vec::new();
-    face.lists(CORNERS)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .try_for_each(|corner| index(corner).map(|corner| corners.push(corner)))?;
+    for corner in face.lists(CORNERS).into_iter().flatten().flatten() {
+        corners.push(index(corner)?);
+    }
     let strips: Vec<u32> = strip_corners(&strip).map(|corner| index(&corner)).collect::<Result<_, _>>()?;
     let ends: Vec<u32> =
         rows(&edge, ENDS).into_iter().flatten().flatten().map(|end| index(&end)).collect::<Result<_, _>>()?;
@@ -75,12 +50,12 @@ pub(super) fn of(mut tables: Tables, reading: &Reading) -> Result<(Vec<Geometry>
 }
 
 /// Each row's values in some columns, if they are all there.
-fn rows<const N: usize>(table: &Table, names: [Names; N]) -> Option<impl Iterator<Item = [f64; N]>> {
+fn rows<const N: usize>(table: &ElementTable, names: [Aliases; N]) -> Option<impl Iterator<Item = [f64; N]>> {
     let columns: Vec<&[f64]> = names.iter().map(|names| Some(table.scalars(names)?.0)).collect::<Option<_>>()?;
     Some((0..columns[0].len()).map(move |row| std::array::from_fn(|column| columns[column][row])))
 }
 
-fn vertices_of(table: &Table, positions: Vec<Vec3>) -> Vertices {
+fn vertices_of(table: &ElementTable, positions: Vec<Vec3>) -> Vertices {
     Vertices {
         positions,
         normals: rows(table, NORMAL).map(|rows| rows.map(|normal| DVec3::from(normal).as_vec3()).collect()),
@@ -91,7 +66,7 @@ fn vertices_of(table: &Table, positions: Vec<Vec3>) -> Vertices {
 }
 
 /// Bytes run to 255. Any other type runs to 1, 255 or 65,535, and only its values say which.
-fn colors(table: &Table) -> Option<Vec<Vec4>> {
+fn colors(table: &ElementTable) -> Option<Vec<Vec4>> {
     let brightest = rows(table, COLOR)?.flatten().filter(|channel| channel.is_finite()).fold(0.0, f64::max);
     let white = match table.scalars(COLOR[0])?.1 {
         ScalarType::Float | ScalarType::Double if brightest < 2.0 => 1.0,
@@ -105,7 +80,7 @@ fn colors(table: &Table) -> Option<Vec<Vec4>> {
 }
 
 /// The corners of the triangles in strips that are ended by −1.
-fn strip_corners(table: &Table) -> impl Iterator<Item = f64> {
+fn strip_corners(table: &ElementTable) -> impl Iterator<Item = f64> {
     let strips = table.lists(CORNERS).into_iter().flatten().flat_map(|list| list.split(|&index| index == -1.0));
     strips.flat_map(|strip| {
         strip.windows(3).enumerate().flat_map(|(at, three)| [three[at % 2], three[1 - at % 2], three[2]])
@@ -113,7 +88,7 @@ fn strip_corners(table: &Table) -> impl Iterator<Item = f64> {
 }
 
 /// `corners` are the checked indices of all the faces in turn.
-fn faces(table: &Table, mut corners: Vec<u32>, mut vertices: Vertices, reading: &Reading) -> Geometry {
+fn faces(table: &ElementTable, mut corners: Vec<u32>, mut vertices: Vertices, reading: &Reading) -> Geometry {
     let lengths = || table.lists(CORNERS).into_iter().flatten().map(<[f64]>::len);
     let colors = colors(table).filter(|_| vertices.colors.is_none());
     let colors = colors.map(|colors| {
@@ -130,15 +105,13 @@ fn faces(table: &Table, mut corners: Vec<u32>, mut vertices: Vertices, reading: 
     if lengths().all(|length| length == 3) {
         return Geometry::new(Topology::Triangles, vertices, Some(corners));
     }
-    let (mut triangles, mut rest) = (Triangles::default(), &corners[..]);
+    let mut triangles = Triangles::default();
+    let mut rest = &corners[..];
     for polygon in lengths().map_while(|length| rest.split_off(..length)).filter(|polygon| polygon.len() >= 3) {
         triangles.add_polygon(polygon, &vertices.positions);
     }
-    reading.warn(
-        Problem::DroppedElement,
-        lengths().filter(|&length| length < 3).count(),
-        "a face has fewer than three corners",
-    );
+    let dropped = lengths().filter(|&length| length < 3).count();
+    reading.warn(Problem::DroppedElement, dropped, "a face has fewer than three corners");
     Geometry::of_polygons(vertices, triangles)
 }
 

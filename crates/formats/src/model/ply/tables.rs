@@ -6,23 +6,40 @@ use std::collections::HashMap;
 
 use ply_rs_bw::ply::{ElementDef, Encoding, PropertyType, ScalarType};
 
-use super::{header::Header, shapes};
+use super::header::Header;
 use crate::{
     Cause, Error, Place,
-    error::quoted,
     limits::MAX_VERTICES,
     model::{
         Reading,
         statements::{Statement, Statements, first_word, required_number},
     },
+    quoted,
 };
 
+/// The names that one column goes by. The format fixes none, so these are the ones that its writers use.
+pub(super) type Aliases = &'static [&'static str];
+
+pub(super) const POSITION: [Aliases; 3] = [&["x"], &["y"], &["z"]];
+pub(super) const NORMAL: [Aliases; 3] = [&["nx", "normal_x"], &["ny", "normal_y"], &["nz", "normal_z"]];
+pub(super) const UV: [Aliases; 2] = [&["s", "u", "texture_u", "texture_s"], &["t", "v", "texture_v", "texture_t"]];
+pub(super) const COLOR: [Aliases; 3] =
+    [&["red", "r", "diffuse_red"], &["green", "g", "diffuse_green"], &["blue", "b", "diffuse_blue"]];
+pub(super) const ENDS: [Aliases; 2] = [&["vertex1"], &["vertex2"]];
+pub(super) const CORNERS: Aliases = &["vertex_indices", "vertex_index"];
+pub(super) const CORNER_UVS: Aliases = &["texcoord"];
+
+/// Whether a property may change the picture. Alpha does not: scanners leave it zero as often as full.
+fn is_drawn(name: &str) -> bool {
+    [&POSITION[..], &NORMAL, &UV, &COLOR, &ENDS, &[CORNERS, CORNER_UVS]].concat().concat().contains(&name)
+}
+
 /// Each element's table, by its name.
-pub(super) type Tables = HashMap<String, Table>;
+pub(super) type Tables = HashMap<String, ElementTable>;
 
 /// Columns by their names.
 #[derive(Default)]
-pub(super) struct Table(HashMap<String, Column>);
+pub(super) struct ElementTable(HashMap<String, Column>);
 
 /// One property of every row.
 pub(super) struct Column {
@@ -32,7 +49,7 @@ pub(super) struct Column {
     lengths: Option<Vec<u32>>,
 }
 
-impl Table {
+impl ElementTable {
     /// The column of single numbers that has the first of `names`.
     pub(super) fn scalars(&self, names: &[&str]) -> Option<(&[f64], &ScalarType)> {
         let column = names.iter().find_map(|&name| self.0.get(name))?;
@@ -51,10 +68,10 @@ pub(super) fn read(header: &Header, body: &[u8], reading: &Reading) -> Result<Ta
     check_counts(header, body.len()).map_err(|cause| reading.error(cause))?;
     match header.encoding {
         Encoding::Ascii => {
-            read_all(header, Text { rows: Statements::new(body, header.line_count), row: None, at: 0 }, reading)
+            read_all(header, TextValues { rows: Statements::new(body, header.line_count), row: None, at: 0 }, reading)
         }
-        Encoding::BinaryLittleEndian => read_all(header, Binary::<false>(body), reading),
-        Encoding::BinaryBigEndian => read_all(header, Binary::<true>(body), reading),
+        Encoding::BinaryLittleEndian => read_all(header, BinaryValues::<false>(body), reading),
+        Encoding::BinaryBigEndian => read_all(header, BinaryValues::<true>(body), reading),
     }
 }
 
@@ -79,14 +96,14 @@ fn read_all(header: &Header, mut values: impl Values, reading: &Reading) -> Resu
     Ok(tables)
 }
 
-fn read_table(element: &ElementDef, values: &mut impl Values) -> Result<Table, Cause> {
+fn read_table(element: &ElementDef, values: &mut impl Values) -> Result<ElementTable, Cause> {
     let plan = |(name, property): (&String, &ply_rs_bw::ply::PropertyDef)| {
         let (length_kind, kind) = match property.data_type.clone() {
             PropertyType::Scalar(kind) => (None, kind),
             PropertyType::List(length_kind, kind) => (Some(length_kind), kind),
         };
         let lengths = length_kind.is_some().then(Vec::new);
-        (length_kind, shapes::is_drawn(name), Column { kind, values: Vec::new(), lengths })
+        (length_kind, is_drawn(name), Column { kind, values: Vec::new(), lengths })
     };
     let mut columns: Vec<_> = element.properties.iter().map(plan).collect();
     for _ in 0..element.count {
@@ -103,7 +120,7 @@ fn read_table(element: &ElementDef, values: &mut impl Values) -> Result<Table, C
         }
     }
     let named = element.properties.keys().zip(columns).filter(|(_, (_, is_kept, _))| *is_kept);
-    Ok(Table(named.map(|(name, (.., column))| (name.clone(), column)).collect()))
+    Ok(ElementTable(named.map(|(name, (.., column))| (name.clone(), column)).collect()))
 }
 
 /// The numbers of a body in turn. 64-bit floats hold every type exactly.
@@ -121,23 +138,19 @@ fn cut_short() -> Cause {
     Cause::invalid("the file is cut short: it holds less than its header counts")
 }
 
-struct Text<'a> {
+struct TextValues<'a> {
     rows: Statements<'a>,
     row: Option<Statement<'a>>,
     /// How much of the row has been read.
     at: usize,
 }
 
-impl Values for Text<'_> {
+impl Values for TextValues<'_> {
     fn next(&mut self, _: &ScalarType) -> Result<f64, Cause> {
-        let row = &self.row.as_ref().ok_or_else(cut_short)?.text;
-        let (word, rest) = first_word(&row[self.at..]);
-        self.at = row.len() - rest.len();
-        if word.is_empty() {
-            Err(Cause::Invalid(format!("a row lacks a number: {}", quoted(row))))
-        } else {
-            required_number(word)
-        }
+        let row = self.row.as_ref().ok_or_else(cut_short)?;
+        let (word, rest) = first_word(&row.text[self.at..]);
+        self.at = row.text.len() - rest.len();
+        if word.is_empty() { Err(row.invalid("a row lacks a number")) } else { required_number(word) }
     }
 
     fn next_row(&mut self) {
@@ -149,9 +162,9 @@ impl Values for Text<'_> {
     }
 }
 
-struct Binary<'a, const IS_BIG_ENDIAN: bool>(&'a [u8]);
+struct BinaryValues<'a, const IS_BIG_ENDIAN: bool>(&'a [u8]);
 
-impl<const IS_BIG_ENDIAN: bool> Binary<'_, IS_BIG_ENDIAN> {
+impl<const IS_BIG_ENDIAN: bool> BinaryValues<'_, IS_BIG_ENDIAN> {
     /// The next bytes, least significant first.
     #[inline]
     fn take<const N: usize>(&mut self) -> Result<[u8; N], Cause> {
@@ -164,7 +177,7 @@ impl<const IS_BIG_ENDIAN: bool> Binary<'_, IS_BIG_ENDIAN> {
     }
 }
 
-impl<const IS_BIG_ENDIAN: bool> Values for Binary<'_, IS_BIG_ENDIAN> {
+impl<const IS_BIG_ENDIAN: bool> Values for BinaryValues<'_, IS_BIG_ENDIAN> {
     #[inline]
     fn next(&mut self, kind: &ScalarType) -> Result<f64, Cause> {
         Ok(match kind {

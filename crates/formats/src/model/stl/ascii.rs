@@ -1,24 +1,20 @@
-//! STL as text.
-//!
-//! stl_io's text reader stops after the first solid, refuses capitals and a solid with no name, and names no line. So
-//! the statements are read here, and only `vertex` and the end of a facet change anything.
+//! STL as text. Only `vertex` and the end of a facet change the geometry, and keywords may be in any case.
 
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::{BLOCK_TRIANGLES, Block, Shapes};
+use super::weld::{BLOCK_TRIANGLES, Block, Blocks};
 use crate::{
     Cause, Error, Problem,
-    error::quoted,
     limits::MAX_VERTICES,
     model::{
         Reading,
         statements::{Statement, Statements, number, required_number, words},
     },
-    origin,
+    origin, quoted,
 };
 
-pub(super) fn read(text: &[u8], reading: &Reading) -> Result<Shapes, Error> {
+pub(super) fn read(text: &[u8], reading: &Reading) -> Result<Blocks, Error> {
     let mut statements = Statements::new(text, 0).peekable();
     let first = statements.peek().ok_or_else(|| reading.error(Cause::Empty))?;
     if !first.text.to_ascii_lowercase().starts_with(b"solid") {
@@ -54,8 +50,7 @@ impl Solids {
         let warn = |problem| reading.warn_at(problem, (reading.path, statement.line), quoted(&statement.text));
         if is("vertex") {
             let mut numbers = words(rest).map(required_number);
-            let short = || Cause::Invalid(format!("a vertex needs x y z: {}", quoted(&statement.text)));
-            let mut next = || numbers.next().ok_or_else(short)?;
+            let mut next = || numbers.next().ok_or_else(|| statement.invalid("a vertex needs x y z"))?;
             self.facet.push(DVec3::new(next()?, next()?, next()?));
         } else if is("endloop") || is("endfacet") {
             if matches!(self.facet.len(), 1 | 2) {

@@ -1,0 +1,164 @@
+//! A scene that is ready to be measured, and the timed loop.
+//!
+//! The clock is read once between frames and never stopped, so the frames' times add up to the loop's wall time.
+
+use std::{
+    ops::Range,
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use rastile::{
+    Image, Renderer, Topology,
+    formats::{AssetCache, LoadedScene, SceneFile},
+    profile::Profile,
+};
+use rastile_studio::guard::OutputGuard;
+use serde::{Deserialize, Serialize};
+
+use super::{FrameTimes, Machine, text, timing::Length};
+use crate::{
+    messages::report_warnings,
+    options::{PictureOptions, SimdOption},
+};
+
+/// Warming up sizes the renderer's memory and wakes the cores. It ends early if a whole pass has been drawn.
+const WARM_UP_TIME: Duration = Duration::from_millis(200);
+
+// The flags that `bench` and `profile` share.
+#[derive(Args)]
+pub(crate) struct MeasureOptions {
+    #[command(flatten)]
+    length: Length,
+    /// Bind each thread to one CPU, in the system's order
+    #[arg(long, help_heading = "Machine")]
+    pin: bool,
+    #[command(flatten)]
+    simd: SimdOption,
+    #[command(flatten)]
+    picture: PictureOptions,
+}
+
+impl MeasureOptions {
+    pub(crate) fn machine(&self) -> Machine {
+        Machine::this(self.simd.simd, self.pin)
+    }
+
+    /// Loads a scene with the flags applied, and checks that none of the run's `outputs` replaces one of its files.
+    pub(crate) fn load(&self, name: &Path, file: SceneFile, outputs: &[&Option<PathBuf>]) -> Result<Workload> {
+        let loaded = file.with(&self.picture.overrides()).load(&AssetCache::default())?;
+        report_warnings(&loaded.warnings, self.picture.strict)?;
+        let mut guard = OutputGuard::new(&loaded.files);
+        outputs.iter().copied().flatten().try_for_each(|output| guard.claim(output).map(drop))?;
+        let pass = self.length.pass(loaded.motion.frames);
+        let image = Image::new(loaded.shot.size);
+        Ok(Workload { name: name.display().to_string(), loaded, image, pass, length: self.length })
+    }
+}
+
+/// What is measured: passes over some frames of a scene, drawn into one picture.
+pub(crate) struct Workload {
+    pub(crate) name: String,
+    pub(crate) loaded: LoadedScene,
+    pub(crate) image: Image,
+    /// The frames of the motion that one pass draws.
+    pub(crate) pass: Range<u32>,
+    length: Length,
+}
+
+impl Workload {
+    /// The wall times of frames drawn with profiling off.
+    pub(crate) fn time(&mut self, renderer: &mut Renderer) -> Result<FrameTimes> {
+        let mut times = Vec::new();
+        renderer.set_profiling(false);
+        self.repeat(renderer, |_, wall| times.push(wall))?;
+        Ok(FrameTimes::of(times, self.pass.len()))
+    }
+
+    /// Draws the same frames with profiling on, and shows `observe` the profile of each.
+    pub(crate) fn profile(&mut self, renderer: &mut Renderer, mut observe: impl FnMut(&Profile)) -> Result<()> {
+        renderer.set_profiling(true);
+        self.repeat(renderer, |renderer, _| renderer.profile().into_iter().for_each(&mut observe))
+    }
+
+    /// Warms up, then draws pass after pass, and shows `observe` the renderer and the wall time after each frame.
+    fn repeat(&mut self, renderer: &mut Renderer, mut observe: impl FnMut(&Renderer, Duration)) -> Result<()> {
+        let cold = Instant::now();
+        let first = self.pass.start;
+        for frame in self.pass.clone().take_while(|&frame| frame == first || cold.elapsed() < WARM_UP_TIME) {
+            self.draw(renderer, frame)?;
+        }
+        let start = Instant::now();
+        let mut last = start;
+        let mut repeats = 0;
+        while !self.length.is_over(repeats, last - start) {
+            for frame in self.pass.clone() {
+                self.draw(renderer, frame)?;
+                let now = Instant::now();
+                observe(renderer, now - last);
+                last = now;
+            }
+            repeats += 1;
+        }
+        Ok(())
+    }
+
+    /// Moves the camera and the lights to a frame of the motion, and draws it.
+    pub(crate) fn draw(&mut self, renderer: &mut Renderer, frame: u32) -> Result<()> {
+        self.loaded.go_to_frame(frame);
+        let drawn = renderer.render_into(&self.loaded.scene, &self.loaded.shot, self.image.pixels_mut());
+        drawn.with_context(|| self.name.clone())
+    }
+
+    pub(crate) fn stats(&self) -> SceneStats {
+        let LoadedScene { scene, shot, .. } = &self.loaded;
+        let meshes = scene.objects.iter().flat_map(|object| &object.model.parts).map(|part| &part.mesh);
+        let surfaces = meshes.filter(|mesh| mesh.topology() == Topology::Triangles);
+        SceneStats {
+            scene: self.name.clone(),
+            width: shot.size.x,
+            height: shot.size.y,
+            samples: shot.samples as u32,
+            triangles: surfaces.map(|mesh| mesh.primitive_count() as u64).sum(),
+            objects: scene.objects.len(),
+            lights: scene.lights.len(),
+        }
+    }
+}
+
+/// A scene's name, size and counts, as reports give them.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct SceneStats {
+    pub(crate) scene: String,
+    pub(crate) width: u32,
+    pub(crate) height: u32,
+    pub(crate) samples: u32,
+    pub(crate) triangles: u64,
+    objects: usize,
+    lights: usize,
+}
+
+impl SceneStats {
+    pub(crate) fn pixels(&self) -> f64 {
+        f64::from(self.width) * f64::from(self.height)
+    }
+
+    /// The name without its folders, for plots.
+    pub(crate) fn short_name(&self) -> String {
+        text::printable(&Path::new(&self.scene).file_name().unwrap_or_default().to_string_lossy())
+    }
+}
+
+impl std::fmt::Display for SceneStats {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let counts = [
+            text::counted(self.samples as usize, "sample"),
+            text::counted(self.triangles as usize, "triangle"),
+            text::counted(self.objects, "object"),
+            text::counted(self.lights, "light"),
+        ];
+        write!(formatter, "{}: {}x{}, {}", text::printable(&self.scene), self.width, self.height, counts.join(", "))
+    }
+}

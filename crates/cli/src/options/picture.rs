@@ -1,0 +1,136 @@
+//! The flags that change a picture, as the library's [`Overrides`].
+
+use clap::{
+    Args,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+use rastile::{
+    Cull, Edges, Filter, Samples, Shading,
+    glam::{UVec2, Vec3, Vec4},
+    studio::{CameraOverrides, Overrides},
+};
+
+use super::values;
+
+/// Flags that change the picture. They override a scene file's own keys.
+#[derive(Args)]
+#[command(next_help_heading = "Picture")]
+pub(crate) struct PictureOptions {
+    /// Width and height in pixels, or one number for a square [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    size: Option<UVec2>,
+    /// Samples in each pixel (MSAA), which smooth edges [default: 4]
+    #[arg(long, value_name = "N")]
+    #[arg(value_parser = PossibleValuesParser::new(["1", "4"]).try_map(|count| count.parse::<u32>()))]
+    samples: Option<u32>,
+    /// Treat every warning as an error
+    #[arg(long)]
+    pub(crate) strict: bool,
+    /// The colour behind everything: a CSS colour such as white or '#3080ff', or linear R,G,B
+    #[arg(long, value_name = "COLOR", value_parser = values::color_and_alpha)]
+    background: Option<Vec4>,
+    /// Leave the background transparent
+    #[arg(long, conflicts_with = "background")]
+    no_background: bool,
+    /// The colour of every object. Textures and vertex colours are multiplied by it
+    #[arg(long, value_name = "COLOR", value_parser = values::color_and_alpha)]
+    color: Option<Vec4>,
+    /// The lighting model [default: blinn-phong]
+    #[arg(long, value_name = "MODEL", value_parser = values::keyword::<Shading>())]
+    shading: Option<Shading>,
+    /// Which faces are left out [default: none]
+    #[arg(long, value_name = "FACES", value_parser = values::keyword::<Cull>())]
+    cull: Option<Cull>,
+    /// How texels are mixed [default: trilinear]
+    #[arg(long, value_name = "FILTER", value_parser = values::keyword::<Filter>())]
+    texture_filter: Option<Filter>,
+    /// Draw shadows. If no light throws one, the first that can is given one
+    #[arg(long, overrides_with = "no_shadows")]
+    shadows: bool,
+    /// Draw no shadows, and so no ground
+    #[arg(long)]
+    no_shadows: bool,
+    /// Add an invisible floor that catches shadows, as a bare model has
+    #[arg(long, overrides_with = "no_ground")]
+    ground: bool,
+    /// Leave the invisible floor out
+    #[arg(long)]
+    no_ground: bool,
+    /// Use the lights that a glTF model brings
+    #[arg(long)]
+    model_lights: bool,
+    /// Draw only the edges of polygons
+    #[arg(long, conflicts_with = "edges")]
+    wireframe: bool,
+    /// Draw the edges of polygons over the surfaces
+    #[arg(long)]
+    edges: bool,
+    /// The colour of the edges of polygons [default: the material's in a wireframe, else black]
+    #[arg(long, value_name = "COLOR", value_parser = values::opaque_color)]
+    edge_color: Option<Vec3>,
+    /// The width of lines and edges [default: 1]
+    #[arg(long, value_name = "PIXELS", value_parser = values::stroke_pixels)]
+    line_width: Option<f32>,
+    /// The width of points [default: 2]
+    #[arg(long, value_name = "PIXELS", value_parser = values::stroke_pixels)]
+    point_size: Option<f32>,
+    #[command(flatten)]
+    camera: CameraOptions,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Camera")]
+struct CameraOptions {
+    /// The scene's upward direction, such as +Z or -Y [default: +Z for STL, else +Y]
+    #[arg(long, value_name = "AXIS", value_parser = values::direction, allow_hyphen_values = true)]
+    up: Option<Vec3>,
+    /// Degrees counter-clockwise from the front, seen from above [default: 35]
+    #[arg(long, value_name = "DEGREES", value_parser = values::azimuth, allow_negative_numbers = true)]
+    azimuth: Option<f32>,
+    /// Degrees above the horizon [default: 22]
+    #[arg(long, value_name = "DEGREES", value_parser = values::elevation, allow_negative_numbers = true)]
+    elevation: Option<f32>,
+    /// The vertical angle of view [default: 30]
+    #[arg(long, value_name = "DEGREES", value_parser = values::fov)]
+    fov: Option<f32>,
+    /// Use parallel rays
+    #[arg(long)]
+    orthographic: bool,
+    /// Frame the scene so that it fills this share of the picture [default: 0.9]
+    #[arg(long, value_name = "SHARE", value_parser = values::positive)]
+    fill: Option<f32>,
+    /// Look through one of a glTF model's own cameras, counting from 1
+    #[arg(long, value_name = "N", conflicts_with_all = ["azimuth", "elevation", "fill"])]
+    model_camera: Option<std::num::NonZeroUsize>,
+}
+
+impl PictureOptions {
+    pub(crate) fn overrides(&self) -> Overrides {
+        let CameraOptions { up, azimuth, elevation, fov, orthographic, fill, model_camera } = self.camera;
+        let model_camera = model_camera.map(usize::from);
+        Overrides {
+            size: self.size,
+            samples: self.samples.map(|count| if count == 1 { Samples::One } else { Samples::Four }),
+            background: self.background,
+            no_background: self.no_background,
+            color: self.color,
+            shading: self.shading,
+            cull: self.cull,
+            texture_filter: self.texture_filter,
+            shadows: switch(self.shadows, self.no_shadows),
+            ground: switch(self.ground, self.no_ground),
+            model_lights: self.model_lights,
+            edges: self.wireframe.then_some(Edges::Alone).or(self.edges.then_some(Edges::Overlaid)),
+            edge_color: self.edge_color,
+            line_width: self.line_width,
+            point_size: self.point_size,
+            normalize: false,
+            camera: CameraOverrides { up, azimuth, elevation, fov, orthographic, fill, model_camera },
+        }
+    }
+}
+
+/// What a pair of flags such as `--ground` and `--no-ground` says, if anything.
+fn switch(on: bool, off: bool) -> Option<bool> {
+    (on || off).then_some(on)
+}

@@ -1,0 +1,62 @@
+//! A model's own lights and cameras as nodes.
+
+use glam::{Affine3A, Vec3};
+use rastile_scene::{Camera, Light, LightKind, Projection};
+use serde_json::{Value, json};
+
+use super::{Builder, node};
+use crate::{LoadedModel, model::gltf::WHITE_LUX};
+
+/// Cameras whose lenses glTF cannot describe are left out.
+pub(super) fn add(file: &mut Builder, model: &LoadedModel) -> Vec<Value> {
+    let mut nodes: Vec<Value> = model.lights.iter().map(|light| light_node(file, light)).collect();
+    nodes.extend(model.cameras.iter().filter_map(|camera| camera_node(file, camera, model)));
+    nodes
+}
+
+/// Lights shine, and cameras look, along their −Z.
+fn aimed(position: Vec3, forward: Vec3, up: Vec3) -> Value {
+    let backward = -forward.normalize_or(Vec3::NEG_Z);
+    let right = up.cross(backward).normalize_or(backward.any_orthonormal_vector());
+    let place = Affine3A::from_cols(right.into(), backward.cross(right).into(), backward.into(), position.into());
+    node(place.as_daffine3())
+}
+
+fn light_node(file: &mut Builder, light: &Light) -> Value {
+    let mut entry = match light.kind {
+        LightKind::Directional { .. } => json!({ "type": "directional" }),
+        LightKind::Point { .. } => json!({ "type": "point" }),
+        LightKind::Spot { cone: [inner, outer], .. } => {
+            json!({ "type": "spot", "spot": { "innerConeAngle": inner.to_radians(), "outerConeAngle": outer.to_radians() } })
+        }
+    };
+    entry["color"] = json!(light.color);
+    entry["intensity"] = json!(light.intensity * WHITE_LUX);
+    let position = light.source().map_or(Vec3::ZERO, |(position, _)| position);
+    let mut node = aimed(position, light.direction().unwrap_or(Vec3::NEG_Z), Vec3::Y);
+    file.extend(&mut node, "KHR_lights_punctual", json!({ "light": file.lights.len() }));
+    file.lights.push(entry);
+    node
+}
+
+fn camera_node(file: &mut Builder, camera: &Camera, model: &LoadedModel) -> Option<Value> {
+    /// Stands in for a near plane that is fitted to the scene, as a share of the far one.
+    const NEAR_OVER_FAR: f32 = 1e-4;
+    let bounds = model.model.bounds();
+    let far = camera.far.unwrap_or(camera.eye.distance(bounds.center()) + 2.0 * bounds.radius());
+    let near = camera.near.unwrap_or(far * NEAR_OVER_FAR);
+    let entry = match camera.projection {
+        Projection::Perspective { fov } => {
+            let mut lens = json!({ "yfov": fov.to_radians(), "znear": near });
+            camera.far.into_iter().for_each(|far| lens["zfar"] = json!(far));
+            json!({ "type": "perspective", "perspective": lens })
+        }
+        Projection::Orthographic { height } => {
+            json!({ "type": "orthographic", "orthographic": { "xmag": height / 2.0, "ymag": height / 2.0, "znear": near, "zfar": far } })
+        }
+        _ => return None,
+    };
+    let mut node = aimed(camera.eye, camera.target - camera.eye, camera.up);
+    node["camera"] = json!(file.add("cameras", entry));
+    Some(node)
+}

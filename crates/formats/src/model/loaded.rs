@@ -1,0 +1,94 @@
+//! A model as it was loaded, and the materials and textures that it draws with.
+
+use std::{
+    collections::{HashMap, HashSet},
+    path::PathBuf,
+    sync::{Arc, LazyLock},
+};
+
+use glam::{DVec3, Vec3};
+use rastile_scene::{Camera, Light, Map, Material, Mesh, Model, Part, Texture};
+
+use crate::Warning;
+
+/// A model, and what else its file holds.
+#[derive(Clone, Debug, Default)]
+pub struct LoadedModel {
+    /// The meshes and materials.
+    pub model: Model,
+    /// The format's upward direction: +Z for STL, and +Y for the others.
+    pub up: Vec3,
+    /// What was subtracted from every position because the model lies far away for its size. Usually zero.
+    pub origin: DVec3,
+    /// The file's own lights, in the model's space.
+    pub lights: Vec<Light>,
+    /// The file's own cameras, in the model's space.
+    pub cameras: Vec<Camera>,
+    /// The model's own file, and then every file that it names, whether that is drawn or not.
+    pub files: Vec<PathBuf>,
+    /// Where the files that it names but lacks would be found, if they were supplied.
+    pub missing_files: Vec<PathBuf>,
+    /// What [`materials`](Self::materials) and [`textures`](Self::textures) call things.
+    pub(super) names: AssetNames,
+    /// One for each kind of problem. A clean file has none.
+    pub warnings: Vec<Warning>,
+}
+
+impl From<Model> for LoadedModel {
+    /// A model with Y up that comes from no file.
+    fn from(model: Model) -> Self {
+        Self { model, up: Vec3::Y, ..Self::default() }
+    }
+}
+
+/// A mesh that has no material is light grey, or shows its vertices' colours as they are.
+pub(super) fn part(mesh: Mesh, material: Option<Arc<Material>>) -> Part {
+    static GREY: LazyLock<Arc<Material>> = LazyLock::new(Arc::default);
+    static WHITE: LazyLock<Arc<Material>> = LazyLock::new(|| Arc::new(Material::matt(Vec3::ONE)));
+    let material = material.unwrap_or_else(|| Arc::clone(if mesh.colors().is_some() { &WHITE } else { &GREY }));
+    Part::new(mesh, material)
+}
+
+/// The names of a model's materials and textures, in no order. What has no name is left out.
+#[derive(Clone, Debug, Default)]
+pub(super) struct AssetNames {
+    pub(super) materials: Vec<(Arc<Material>, String)>,
+    pub(super) textures: Vec<(Arc<Texture>, String)>,
+}
+
+impl LoadedModel {
+    pub(super) fn new(parts: Vec<Part>, origin: DVec3) -> Self {
+        Self { origin, ..Model { parts }.into() }
+    }
+
+    /// Each material once, in the order of first use, with what its file calls it.
+    pub fn materials(&self) -> Vec<(Arc<Material>, Option<&str>)> {
+        with_names(distinct(self.model.parts.iter().map(|part| &part.material)), &self.names.materials)
+    }
+
+    /// Each texture once, in the order of first use, with the file or the embedded image that it was made from.
+    pub fn textures(&self) -> Vec<(Arc<Texture>, Option<&str>)> {
+        let materials = distinct(self.model.parts.iter().map(|part| &part.material));
+        let textures = materials.into_iter().flat_map(|material| maps(material)).map(|(_, map)| &map.texture);
+        with_names(distinct(textures), &self.names.textures)
+    }
+}
+
+/// The maps that a material has, and what each is for.
+pub(crate) fn maps(material: &Material) -> impl Iterator<Item = (&'static str, &Map)> {
+    let Material { diffuse_map, specular_map, emissive_map, normal_map, .. } = material;
+    let maps =
+        [("diffuse", diffuse_map), ("specular", specular_map), ("emissive", emissive_map), ("normal", normal_map)];
+    maps.into_iter().filter_map(|(role, map)| Some((role, map.as_ref()?)))
+}
+
+/// Each shared item once, in the order of first appearance.
+pub(crate) fn distinct<'a, T>(shared: impl Iterator<Item = &'a Arc<T>>) -> Vec<&'a Arc<T>> {
+    let mut seen = HashSet::new();
+    shared.filter(|item| seen.insert(Arc::as_ptr(item))).collect()
+}
+
+fn with_names<'a, T>(items: Vec<&Arc<T>>, names: &'a [(Arc<T>, String)]) -> Vec<(Arc<T>, Option<&'a str>)> {
+    let names: HashMap<_, _> = names.iter().map(|(item, name)| (Arc::as_ptr(item), name.as_str())).collect();
+    items.into_iter().map(|item| (item.clone(), names.get(&Arc::as_ptr(item)).copied())).collect()
+}

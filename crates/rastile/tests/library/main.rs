@@ -1,0 +1,117 @@
+//! Files, sequences and batches, through the public API, as a program would use them.
+
+mod batches;
+mod convert;
+mod damage;
+mod gltf;
+mod gltf_materials;
+mod in_memory;
+mod mtl;
+mod obj;
+mod paths;
+mod pictures;
+mod ply;
+mod scene_files;
+mod sequences;
+mod stl;
+mod stored;
+
+use std::path::PathBuf;
+
+use image::{Rgba, RgbaImage};
+use proptest::test_runner::{Config, RngSeed};
+use rastile::{
+    formats::{LoadedModel, Problem, load_model},
+    glam::Vec3,
+};
+use tempfile::TempDir;
+
+/// An empty folder for a model and its companions.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, contents).unwrap();
+        path
+    }
+
+    #[track_caller]
+    fn load(&self, name: &str, contents: impl AsRef<[u8]>) -> LoadedModel {
+        load_model(self.write(name, contents)).unwrap()
+    }
+}
+
+/// A model that must load with no warning.
+#[track_caller]
+fn clean(name: &str, contents: impl AsRef<[u8]>) -> LoadedModel {
+    let model = Folder::new().load(name, contents);
+    assert_eq!(model.warnings, []);
+    model
+}
+
+/// Checks that a model is refused with a message that holds its name and `expected`.
+#[track_caller]
+fn assert_refused(name: &str, contents: impl AsRef<[u8]>, expected: &str) {
+    let message = load_model(Folder::new().write(name, contents)).unwrap_err().to_string();
+    assert!(message.contains(name) && message.contains(expected) && !message.contains('\n'), "{message}");
+}
+
+fn problems(model: &LoadedModel) -> Vec<Problem> {
+    model.warnings.iter().map(|warning| warning.problem).collect()
+}
+
+/// Every primitive's corners in the file's own coordinates, rounded to thousandths, in an order that ignores the mesh's.
+fn primitives(model: &LoadedModel) -> Vec<Vec<[i64; 3]>> {
+    let mut all = Vec::new();
+    for part in &model.model.parts {
+        let place = |position| (part.transform.transform_point3(position).as_dvec3() + model.origin) * 1000.0;
+        let positions: Vec<_> =
+            part.mesh.positions().map(|position| place(position).round().as_i64vec3().to_array()).collect();
+        for corners in part.mesh.primitives() {
+            let mut corners: Vec<_> = corners.iter().map(|&vertex| positions[vertex as usize]).collect();
+            let least = (0..corners.len()).min_by_key(|&at| [&corners[at..], &corners[..at]].concat()).unwrap();
+            corners.rotate_left(least);
+            all.push(corners);
+        }
+    }
+    all.sort();
+    all
+}
+
+/// What [`primitives`] gives for the triangle from the origin to X and Y.
+fn unit_triangle() -> Vec<Vec<[i64; 3]>> {
+    vec![vec![[0, 0, 0], [1000, 0, 0], [0, 1000, 0]]]
+}
+
+/// The normals of the first part at a position.
+fn normals_at(model: &LoadedModel, position: Vec3) -> Vec<Vec3> {
+    let mesh = &model.model.parts[0].mesh;
+    mesh.positions().zip(mesh.normals().unwrap()).filter(|&(at, _)| at == position).map(|(_, normal)| normal).collect()
+}
+
+/// A PNG file of one row.
+fn png(texels: &[[u8; 4]]) -> Vec<u8> {
+    let mut file = std::io::Cursor::new(Vec::new());
+    let image = RgbaImage::from_fn(texels.len() as u32, 1, |x, _| Rgba(texels[x as usize]));
+    image.write_to(&mut file, image::ImageFormat::Png).unwrap();
+    file.into_inner()
+}
+
+fn utf16(text: &str) -> Vec<u8> {
+    "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect()
+}
+
+/// The same cases on every run.
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,132 @@
+//! The end of the pipeline: frames in their order, joined into streams, animations and sheets.
+
+use std::path::PathBuf;
+
+use rastile_formats::{encode_apng, encode_gif};
+
+use super::{
+    Event, Layout, Outputs, Plan, PlannedModel, Report,
+    events::Observer,
+    frame::{FinishedFrame, encode_still},
+    outputs::write_file,
+    pipeline::{Promise, PromisedModels, StartedModel, wait},
+};
+use crate::{ContactSheet, Error};
+
+struct Collector<'a, 'b> {
+    plan: &'a Plan<'a>,
+    observer: &'a mut Observer<'b>,
+    /// The sheet of all the models, if one is wanted.
+    catalogue: Option<ContactSheet>,
+    /// The frames of the models that are finished, and of all the models.
+    progress: (usize, usize),
+}
+
+pub(super) fn run(plan: &Plan, models: &mut PromisedModels, observer: &mut Observer) -> Result<(), Error> {
+    let is_catalogue = matches!(plan.targets.layout, Some(Layout::Catalogue(_)));
+    let wants_catalogue = is_catalogue && plan.catalogue_path().is_none_or(|path| plan.wants(&path));
+    let catalogue = wants_catalogue.then(|| plan.sheet(plan.models.len())).transpose()?;
+    let mut collector = Collector { plan, observer, catalogue, progress: (0, plan.frame_count()) };
+    let mut failures = 0;
+    for (model, promise) in models {
+        let report = collector.report(model, promise)?;
+        failures += usize::from(report.error.is_some());
+        collector.progress.0 += plan.own_frames(model).count();
+        collector.tell_progress(0)?;
+        collector.tell(Event::Model(report))?;
+    }
+    if let (Some(sheet), Some(Layout::Catalogue(format))) = (collector.catalogue.take(), plan.targets.layout) {
+        collector.deliver(plan.catalogue_path(), &encode_still(&sheet.into_image(), format)?)?;
+    }
+    if failures == 0 { Ok(()) } else { Err(Error::ModelsFailed(failures, plan.models.len())) }
+}
+
+impl Collector<'_, '_> {
+    fn tell(&mut self, event: Event) -> Result<(), Error> {
+        (self.observer)(event).map_err(Error::Stopped)
+    }
+
+    fn tell_progress(&mut self, frames_of_model: usize) -> Result<(), Error> {
+        let (earlier, total) = self.progress;
+        self.tell(Event::Progress(earlier + frames_of_model, total))
+    }
+
+    /// Writes to a file, whose name it returns, or else to the caller.
+    fn deliver(&mut self, path: Option<PathBuf>, bytes: &[u8]) -> Result<Option<PathBuf>, Error> {
+        path.as_ref().map_or_else(|| self.tell(Event::Bytes(bytes)), |path| write_file(path, bytes))?;
+        Ok(path)
+    }
+
+    /// Takes all of a model's results. Its own failure goes into the report, and only one that ends the job is returned.
+    fn report(&mut self, model: &PlannedModel, promise: Promise<StartedModel>) -> Result<Report, Error> {
+        let mut report =
+            Report { input: model.input.label().into(), name: model.input.name.clone(), ..Report::default() };
+        match (wait(promise).and_then(|started| self.take_model(model, started, &mut report)), &mut self.catalogue) {
+            // The sheet of all the models is every model's output, so it must not be written at all.
+            (Err(error @ Error::Stopped(_)), _) | (Err(error @ Error::ReplacesInput(_)), Some(_)) => return Err(error),
+            (Err(error), Some(sheet)) if report.frames == 0 => {
+                sheet.add(None, &format!("{} (failed)", report.name.display()))?;
+                report.error = Some(error);
+            }
+            (outcome, _) => report.error = outcome.err(),
+        }
+        Ok(report)
+    }
+
+    fn take_model(&mut self, model: &PlannedModel, started: StartedModel, report: &mut Report) -> Result<(), Error> {
+        let plan = self.plan;
+        report.warnings = started.warnings;
+        let mut failure = None;
+        let frames = started.frames.iter().map(|promise| self.take_frame(wait(promise)?, report));
+        let joined = join(plan, model, frames.map_while(|frame| frame.map_err(|error| failure = Some(error)).ok()));
+        if let Some(bytes) = failure.map_or(joined, Err)? {
+            report.outputs.extend(self.deliver(plan.joined_path(model), &bytes)?);
+        }
+        for (path, text) in started.camera_files {
+            report.outputs.extend(self.deliver(Some(path), &text)?);
+        }
+        Ok(())
+    }
+
+    fn take_frame(&mut self, mut frame: FinishedFrame, report: &mut Report) -> Result<FinishedFrame, Error> {
+        report.frames += 1;
+        report.outputs.append(&mut frame.written);
+        if let Some(bytes) = &frame.encoded {
+            self.tell(Event::Bytes(bytes))?;
+        }
+        if let Some(catalogue) = &mut self.catalogue {
+            catalogue.add(frame.picture.as_ref(), &report.name.to_string_lossy())?;
+        }
+        self.tell_progress(report.frames).map(|()| frame)
+    }
+}
+
+/// Takes all of a model's frames, and returns the animation or the sheet that they make together, if they make one.
+fn join(
+    plan: &Plan,
+    model: &PlannedModel,
+    frames: impl Iterator<Item = FinishedFrame>,
+) -> Result<Option<Vec<u8>>, Error> {
+    let fps = plan.job.outputs.fps.unwrap_or(Outputs::DEFAULT_FPS);
+    let mut frames = frames.peekable();
+    let has_pictures = frames.peek().is_some_and(|first| first.picture.is_some() || first.gif_frame.is_some());
+    Ok(match plan.targets.layout.filter(|_| has_pictures) {
+        Some(Layout::Gif) => Some(encode_gif(frames.filter_map(|frame| frame.gif_frame), fps)?),
+        Some(Layout::Apng) => {
+            let pictures =
+                frames.filter_map(|frame| frame.picture).map(|picture| (picture.size(), picture.into_pixels()));
+            Some(encode_apng(pictures, model.frames.len() as u32, fps)?)
+        }
+        Some(Layout::Sheet(format)) => {
+            let mut sheet = plan.sheet(model.frames.len())?;
+            for (frame, number) in frames.zip(model.frames.clone()) {
+                sheet.add(frame.picture.as_ref(), &plan.sequence.caption(number))?;
+            }
+            Some(encode_still(&sheet.into_image(), format)?)
+        }
+        _ => {
+            frames.for_each(drop);
+            None
+        }
+    })
+}

@@ -1,0 +1,53 @@
+//! Batches: any number of models and frames, from their files to pictures, animations, sheets and data sets.
+//!
+//! Describe a [`Job`] and [run](Job::run) it. It is first planned, so that a mistake is refused before anything is
+//! written. Its pictures then flow through one pipeline, whether there is one of them or a million.
+
+// | step | modules |
+// | --- | --- |
+// | what the caller says and hears | `job`, `events` |
+// | what is read | `inputs`, `names` |
+// | what is written | `outputs`, `template` |
+// | who draws what | `plan`, `pipeline` |
+// | one model, and one frame | `model`, `frame` |
+// | frames put together | `collect` |
+
+mod collect;
+mod events;
+mod frame;
+mod inputs;
+mod job;
+mod model;
+mod names;
+mod outputs;
+mod pipeline;
+mod plan;
+mod template;
+
+pub use events::{Event, Report};
+pub use inputs::Input;
+pub use job::{Job, Shard};
+use outputs::Layout;
+pub use outputs::{Format, Outputs};
+use plan::{Plan, PlannedModel};
+
+use crate::Error;
+
+impl Job {
+    /// Checks the job, draws it and writes its files. `observer` is called on this thread with each [`Event`], in the
+    /// order of the inputs, and may stop the job by returning an error.
+    ///
+    /// A model that fails does not stop the others. Its [`Report`] has the cause, and the job ends with
+    /// [`Error::ModelsFailed`].
+    pub fn run(&self, mut observer: impl FnMut(Event) -> events::Reply) -> Result<(), Error> {
+        self.run_observed(&mut observer)
+    }
+
+    /// [`run`](Self::run) is generic, so its body is kept here to be compiled only once.
+    fn run_observed(&self, observer: &mut events::Observer) -> Result<(), Error> {
+        let threads = self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        let pool = rastile_renderer::thread_pool(threads)?;
+        let plan = Plan::new(self, &pool)?;
+        pipeline::run(&plan, &pool, |models| collect::run(&plan, models, observer))
+    }
+}

@@ -1,0 +1,45 @@
+//! From what a user asks for to finished frames. The `rastile` crate re-exports the API, and documents its use.
+//!
+//! | module | what it holds |
+//! | --- | --- |
+//! | `look` | the default look: lights, a ground and a sheen for a bare model |
+//! | `scene_file` | a scene as TOML tables, and loading it |
+//! | `overrides` | settings that win over a scene file's own |
+//! | `sequence`, `orbits` | turntables, views and known cameras, and each frame's camera and lights |
+//! | `sheet` | contact sheets |
+//! | `batch` | many models and frames, from their files to pictures, animations and data sets |
+//! | `guard` | the check that no output replaces an input |
+//! | `text` | the font, and numbers in words, which the command and the viewer share |
+//!
+//! All but `look` need the feature `formats`.
+
+#[cfg(feature = "formats")]
+pub mod batch;
+#[cfg(feature = "formats")]
+mod error;
+#[cfg(feature = "formats")]
+pub mod guard;
+mod look;
+#[cfg(feature = "formats")]
+mod orbits;
+#[cfg(feature = "formats")]
+mod overrides;
+#[cfg(feature = "formats")]
+pub mod scene_file;
+#[cfg(feature = "formats")]
+mod sequence;
+#[cfg(feature = "formats")]
+mod sheet;
+#[cfg(feature = "formats")]
+pub mod text;
+
+pub use look::{ground, polished, three_point};
+
+#[cfg(feature = "formats")]
+pub use crate::{
+    error::Error,
+    orbits::Views,
+    overrides::{CameraOverrides, Overrides},
+    sequence::{Frames, LightMotion, Sequence},
+    sheet::ContactSheet,
+};

@@ -1,0 +1,131 @@
+//! Cameras around a scene: on a circle, on a sphere, and at its sides.
+//!
+//! A camera that a file has placed keeps its target, its distance and its lens. One that frames the scene backs away
+//! until the scene fits in every frame, so the model neither pulses nor leaves the picture.
+
+use glam::{Affine3A, Quat, Vec3};
+use rastile_scene::{Camera, Framing, Material, Model, Object, Scene, Shot, shapes};
+
+use crate::scene_file::LoadedScene;
+
+/// The cells of a contact sheet, each with its caption, azimuth and elevation. The first is the scene's own view.
+pub(crate) const SIDES: [(&str, Option<[f32; 2]>); 6] = [
+    ("three-quarter", None),
+    ("front", Some([0.0, 0.0])),
+    ("right", Some([90.0, 0.0])),
+    ("top", Some([0.0, 90.0])),
+    ("back", Some([180.0, 0.0])),
+    ("left", Some([270.0, 0.0])),
+];
+
+const FULL_TURN: f64 = 360.0;
+
+/// Cameras spread evenly over a sphere around the scene, as data sets want them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Views {
+    /// How many there are.
+    pub count: u32,
+    /// Each seed gives other directions, and always the same ones.
+    pub seed: u64,
+    /// Keeps the cameras above the horizon.
+    pub hemisphere: bool,
+}
+
+impl Views {
+    /// So many cameras over the whole sphere.
+    pub fn new(count: u32) -> Self {
+        Self { count, ..Self::default() }
+    }
+
+    /// A Fibonacci lattice: equal steps in height cut equal areas, and each point is the golden angle from the last.
+    /// The seed shifts the lattice along both.
+    fn framing(&self, index: u32, base: Framing) -> Framing {
+        const GOLDEN_SHARE_OF_TURN: f64 = 0.381_966_011_250_105;
+        /// The fractions of √2 and √3, in 64 bits. Their multiples never repeat.
+        const STEPS: [u64; 2] = [0x6a09_e667_f3bc_c909, 0xbb67_ae85_84ca_a73b];
+        let [lift, twist] = STEPS.map(|step| self.seed.wrapping_mul(step) as f64 / u64::MAX as f64);
+        let descent = (f64::from(index) + (lift + 0.5).fract()) / f64::from(self.count);
+        let height = 1.0 - descent * if self.hemisphere { 1.0 } else { 2.0 };
+        let azimuth = FULL_TURN * (twist + f64::from(index) * GOLDEN_SHARE_OF_TURN).fract();
+        Framing { azimuth: azimuth as f32, elevation: libm::asin(height).to_degrees() as f32, ..base }
+    }
+}
+
+/// Places cameras around one scene.
+pub(crate) struct Orbits {
+    /// The objects without the ground, or their box if they are very many.
+    scene: Scene,
+    framing: Framing,
+    /// Whether the scene's own camera frames it, or was placed.
+    is_framed: bool,
+    shot: Shot,
+}
+
+impl Orbits {
+    pub(crate) fn around(loaded: &LoadedScene) -> Self {
+        /// Each object is measured from hundreds of directions.
+        const MOST_OBJECTS: usize = 1024;
+        let LoadedScene { file, shot, bounds, .. } = loaded;
+        let mut scene = Scene::default();
+        if loaded.own_objects().len() <= MOST_OBJECTS {
+            scene.objects = loaded.own_objects().to_vec();
+        } else {
+            scene.add(Model::new(shapes::cube(), Material::default())).transform =
+                Affine3A::from_scale_rotation_translation(bounds.half_size(), Quat::IDENTITY, bounds.center());
+        }
+        let mut framing = file.camera.framing(loaded.up);
+        // A placed camera, or a model's own, has other ways to be orthographic.
+        framing.fov = framing.fov.filter(|_| shot.camera.projection.is_perspective());
+        Self { scene, framing, is_framed: file.camera.frames_scene(), shot: *shot }
+    }
+
+    pub(crate) fn sides(&self) -> Vec<Camera> {
+        let from = |[azimuth, elevation]: [f32; 2]| Framing { azimuth, elevation, ..self.framing };
+        let framed = |angles| from(angles).camera(&self.scene, self.shot.size);
+        SIDES.iter().map(|(_, angles)| angles.map_or(self.shot.camera, framed)).collect()
+    }
+
+    pub(crate) fn turntable(&self, count: u32) -> Vec<Camera> {
+        /// The camera is fitted to the scene at this many angles. Between them it reaches out by under 1% more.
+        const FITTED_ANGLES: u32 = 24;
+        let pivot = self.pivot();
+        let turn = |step: u32, steps: u32| {
+            let angle = (FULL_TURN * f64::from(step) / f64::from(steps)).to_radians() as f32;
+            let about_origin = Affine3A::from_axis_angle(self.framing.up.normalize_or(Vec3::Y), angle);
+            Affine3A::from_translation(pivot) * about_origin * Affine3A::from_translation(-pivot)
+        };
+        let mut first = self.shot.camera;
+        if self.is_framed {
+            let mut swept = Scene::default();
+            for turn in (0..FITTED_ANGLES).map(|step| turn(step, FITTED_ANGLES)) {
+                let turned = |object: &Object| Object { transform: turn * object.transform, ..object.clone() };
+                swept.objects.extend(self.scene.objects.iter().map(turned));
+            }
+            first = Camera { near: first.near, far: first.far, ..self.framing.camera(&swept, self.shot.size) };
+        }
+        (0..count).map(|step| if step == 0 { first } else { first.moved(turn(step, count)) }).collect()
+    }
+
+    pub(crate) fn views(&self, views: &Views) -> Vec<Camera> {
+        let Camera { eye, target, projection, near, far, .. } = self.shot.camera;
+        let ball = self.is_framed.then(|| (self.pivot(), self.radius()));
+        let camera = |framing: Framing| match ball {
+            Some((center, radius)) => framing.camera_around(center, radius, self.shot.size),
+            None => framing.camera_at(target, eye.distance(target), projection),
+        };
+        (0..views.count).map(|index| Camera { near, far, ..camera(views.framing(index, self.framing)) }).collect()
+    }
+
+    fn pivot(&self) -> Vec3 {
+        if self.is_framed { self.scene.bounds().center_or_zero() } else { self.shot.camera.target }
+    }
+
+    /// The radius of the ball around the scene.
+    fn radius(&self) -> f32 {
+        /// One of this many directions is within 10° of any vertex, so the radius is short by under 2%.
+        const PROBES: usize = 256;
+        let probe = |index| Views::new(PROBES as u32).framing(index as u32, self.framing).to_eye();
+        let reach = self.scene.support::<PROBES>(self.pivot(), std::array::from_fn(probe));
+        reach.into_iter().reduce(f32::max).filter(|&radius| radius > 0.0).unwrap_or(1.0)
+    }
+}

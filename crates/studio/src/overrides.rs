@@ -1,0 +1,162 @@
+//! Settings that win over a scene file's own: the command's picture flags, and the viewer's modes.
+
+use glam::{UVec2, Vec3, Vec4};
+use rastile_math::grid::Samples;
+use rastile_scene::{Cull, Edges, Filter, Framing, Scene, Shading};
+
+use crate::scene_file::{CameraTable, SceneFile};
+
+/// Settings that win over a scene file's own, and over its models' materials. What is left at its default changes
+/// nothing. Colours are linear.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Overrides {
+    /// Width and height in pixels.
+    pub size: Option<UVec2>,
+    /// Samples in each pixel.
+    pub samples: Option<Samples>,
+    /// The colour and the alpha behind everything.
+    pub background: Option<Vec4>,
+    /// Makes the background transparent.
+    pub no_background: bool,
+    /// Every object's colour, which multiplies its textures and vertex colours. An alpha under 1 is its opacity.
+    pub color: Option<Vec4>,
+    /// The lighting model of every material.
+    pub shading: Option<Shading>,
+    /// Which faces of every material are left out.
+    pub cull: Option<Cull>,
+    /// How the texels of every map are mixed.
+    pub texture_filter: Option<Filter>,
+    /// `true` gives the first light a shadow if no light has one. `false` removes every shadow, and so the ground.
+    pub shadows: Option<bool>,
+    /// Whether there is an invisible floor that catches shadows.
+    pub ground: Option<bool>,
+    /// Adds the lights in the models' own files.
+    pub model_lights: bool,
+    /// Whether the edges of polygons are drawn.
+    pub edges: Option<Edges>,
+    /// The colour of those edges.
+    pub edge_color: Option<Vec3>,
+    /// The width of lines and edges, in pixels.
+    pub line_width: Option<f32>,
+    /// The side of points, in pixels.
+    pub point_size: Option<f32>,
+    /// Scales and moves the scene into a unit cube around the origin, together with its camera and lights.
+    pub normalize: bool,
+    /// Where the camera is, and its lens.
+    pub camera: CameraOverrides,
+}
+
+/// The part of [`Overrides`] that concerns the camera. Angles are in degrees.
+///
+/// Where a file gives `eye` and `target`, `azimuth` and `elevation` swing the eye about the target. Any other camera,
+/// and any with `fill`, frames the scene.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct CameraOverrides {
+    /// The scene's upward direction.
+    pub up: Option<Vec3>,
+    /// See [`Framing::azimuth`].
+    pub azimuth: Option<f32>,
+    /// See [`Framing::elevation`].
+    pub elevation: Option<f32>,
+    /// The vertical angle of view.
+    pub fov: Option<f32>,
+    /// Uses parallel rays.
+    pub orthographic: bool,
+    /// See [`Framing::fill`].
+    pub fill: Option<f32>,
+    /// Looks through one of the first model's own cameras, counting from 1.
+    pub model_camera: Option<usize>,
+}
+
+impl SceneFile {
+    /// The same file with `overrides` written into its tables. Their values are checked when it is loaded.
+    ///
+    /// Two of them have no key, and so are not [written](Self::to_toml): that `shadows` adds a shadow, and that
+    /// `normalize` takes the camera and the lights along.
+    #[must_use]
+    pub fn with(mut self, overrides: &Overrides) -> Self {
+        let image = &mut self.image;
+        let clear =
+            overrides.no_background.then(|| image.background.unwrap_or(Scene::default().background).with_w(0.0));
+        image.background = overrides.background.or(clear).or(image.background);
+        image.size = overrides.size.or(image.size);
+        image.samples = overrides.samples.map(|samples| samples as u32).or(image.samples);
+        self.has_fixed_size |= overrides.size.is_some();
+        self.needs_shadow |= overrides.shadows == Some(true);
+        self.normalizes_view |= overrides.normalize && self.render.normalize != Some(true);
+
+        let render = &mut self.render;
+        render.shading = overrides.shading.or(render.shading);
+        render.cull = overrides.cull.or(render.cull);
+        render.texture_filter = overrides.texture_filter.or(render.texture_filter);
+        render.edges = overrides.edges.or(render.edges);
+        render.edge_color = overrides.edge_color.or(render.edge_color);
+        render.line_width = overrides.line_width.or(render.line_width);
+        render.point_size = overrides.point_size.or(render.point_size);
+        render.shadows = overrides.shadows.or(render.shadows);
+        render.ground = overrides.ground.or(overrides.shadows.filter(|&shadows| !shadows)).or(render.ground);
+        render.model_lights = overrides.model_lights.then_some(true).or(render.model_lights);
+        render.normalize = overrides.normalize.then_some(true).or(render.normalize);
+
+        // `[render]` only gives defaults, so an override must also go to the materials to win over a model's choices.
+        for material in self.object.iter_mut().map(|object| &mut object.material) {
+            material.diffuse = overrides.color.map(Vec4::truncate).or(material.diffuse);
+            material.opacity = overrides.color.map(|color| color.w).filter(|&alpha| alpha < 1.0).or(material.opacity);
+            material.shading = overrides.shading.or(material.shading);
+            material.cull = overrides.cull.or(material.cull);
+            material.texture_filter = overrides.texture_filter.or(material.texture_filter);
+        }
+        overrides.camera.apply(&mut self.camera);
+        self
+    }
+}
+
+impl CameraOverrides {
+    fn apply(&self, camera: &mut CameraTable) {
+        if self.model_camera.is_some() {
+            *camera = CameraTable { model_camera: self.model_camera, ..CameraTable::default() };
+        }
+        camera.up = self.up.or(camera.up);
+        if self.azimuth.or(self.elevation).or(self.fill).is_some() {
+            self.place(camera);
+        }
+        if self.fov.is_some() {
+            (camera.fov, camera.height, camera.sides, camera.orthographic) = (self.fov, None, None, None);
+        }
+        if self.fov.is_some() || self.orthographic {
+            (camera.frustum, camera.intrinsics) = (None, None);
+        }
+        camera.orthographic = self.orthographic.then_some(true).or(camera.orthographic);
+    }
+
+    fn place(&self, camera: &mut CameraTable) {
+        /// No camera can look along its own `up`, so a swing stops short of the poles, by enough degrees that rounding
+        /// the eye does not roll the picture.
+        const STEEPEST_SWING: f32 = 89.9;
+        let up = camera.up.unwrap_or(Vec3::Y);
+        let sight = camera.eye.zip(camera.target);
+        let own = sight.map(|(eye, target)| Framing::looking_from((eye - target).normalize().as_vec3(), up));
+        let azimuth = self.azimuth.or(own.map(|own| own.azimuth)).or(camera.azimuth);
+        let elevation = self.elevation.or(own.map(|own| own.elevation)).or(camera.elevation);
+        if let (Some((eye, target)), Some((azimuth, elevation)), None) = (sight, azimuth.zip(elevation), self.fill) {
+            let elevation = elevation.clamp(-STEEPEST_SWING, STEEPEST_SWING);
+            let to_eye = Framing { azimuth, elevation, up, ..Framing::default() }.to_eye();
+            camera.eye = Some(target + to_eye.as_dvec3() * eye.distance(target));
+            return;
+        }
+        // The near and far planes of a placed camera would cut the scene when it is seen from anywhere else.
+        let was_framing = camera.frames_scene();
+        let is_parallel = camera.height.is_some() || camera.sides.is_some();
+        *camera = CameraTable {
+            azimuth,
+            elevation,
+            up: camera.up,
+            fill: self.fill.or(camera.fill),
+            fov: camera.fov,
+            orthographic: is_parallel.then_some(true).or(camera.orthographic),
+            near: camera.near.filter(|_| was_framing),
+            far: camera.far.filter(|_| was_framing),
+            ..CameraTable::default()
+        };
+    }
+}

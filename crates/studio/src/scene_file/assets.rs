@@ -1,0 +1,58 @@
+//! The models, shapes and textures that a scene's objects name: each made once, and all in parallel.
+
+use std::{collections::HashMap, hash::Hash, sync::Arc};
+
+use rastile_formats::{AssetCache, LoadedModel};
+use rastile_scene::Texture;
+use rayon::prelude::*;
+
+use super::{Fault, MapSource, ObjectTable, Within};
+
+/// What one `[[object]]` names, as its files hold it.
+#[derive(Clone, Debug)]
+pub(super) struct ObjectAssets {
+    pub(super) content: Arc<LoadedModel>,
+    /// The diffuse, specular, emissive and normal maps of its `material`.
+    pub(super) textures: [Option<Arc<Texture>>; 4],
+}
+
+/// The assets of each object in turn.
+pub(super) fn gather(objects: &[ObjectTable], cache: &AssetCache) -> Result<Vec<ObjectAssets>, Fault> {
+    // Lines and points are never shared, so their key is their position in the file.
+    let content_keys = objects.iter().enumerate().map(|(index, object)| {
+        (
+            &object.model,
+            object.shape,
+            object.slices,
+            (object.model.is_none() && object.shape.is_none()).then_some(index),
+        )
+    });
+    let contents = || make_each_once(content_keys, &|index| objects[index].content(cache).within(index));
+
+    let maps: Vec<_> = objects.iter().flat_map(|object| object.material.maps()).collect();
+    let texture = |index: usize| match maps[index] {
+        (_, None, _) => Ok(None),
+        (key, Some(MapSource::File(path)), kind) => cache.texture(path, kind).map(Some).within(key),
+        (key, Some(MapSource::Checker(checker)), kind) => checker.texture(kind).map(Some).within(key),
+    };
+    // A chessboard's colours cannot be hashed, so a source's key is its printed form.
+    let texture_keys = maps.iter().map(|&(_, source, kind)| (format!("{source:?}"), kind));
+    let textures = || make_each_once(texture_keys, &|index| texture(index).within("material").within(index / 4));
+
+    let (contents, textures) = rayon::join(contents, textures);
+    let assets = |(content, textures): (_, &[_; 4])| ObjectAssets { content, textures: textures.clone() };
+    Ok(contents?.into_iter().zip(textures?.as_chunks().0).map(assets).collect())
+}
+
+/// A value for each key. Only the first of equal keys is made, from its index. A failure is that of the earliest key.
+fn make_each_once<T: Clone + Send>(
+    keys: impl Iterator<Item = impl Eq + Hash>,
+    make: &(dyn Fn(usize) -> Result<T, Fault> + Sync),
+) -> Result<Vec<T>, Fault> {
+    let mut first_index = HashMap::new();
+    let firsts: Vec<usize> = keys.enumerate().map(|(index, key)| *first_index.entry(key).or_insert(index)).collect();
+    let distinct: Vec<usize> = (0..firsts.len()).filter(|&index| firsts[index] == index).collect();
+    let made: Vec<_> = distinct.par_iter().map(|&index| Ok((index, make(index)?))).collect();
+    let made: HashMap<usize, T> = made.into_iter().collect::<Result<_, Fault>>()?;
+    Ok(firsts.iter().map(|first| made[first].clone()).collect())
+}

@@ -1,0 +1,146 @@
+//! A whole scene file: reading, checking and writing it.
+
+use std::path::{Path, PathBuf};
+
+use glam::{Vec3, Vec4};
+use rastile_formats::{Cause, Error, files, is_model, limits::MAX_COPIES};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    CameraTable, Fault, ImageTable, LightTable, MotionTable, ObjectTable, RenderTable, Within,
+    fault::{SourceText, check_numbers},
+    spelling::is_default,
+};
+
+/// A scene file's tables.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SceneFile {
+    /// `[image]`
+    #[serde(skip_serializing_if = "is_default")]
+    pub image: ImageTable,
+    /// `[camera]`
+    #[serde(skip_serializing_if = "is_default")]
+    pub camera: CameraTable,
+    /// `[render]`
+    #[serde(skip_serializing_if = "is_default")]
+    pub render: RenderTable,
+    /// Each `[[light]]`. Without any, three lights are placed around the camera, under a weak sky.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub light: Vec<LightTable>,
+    /// Each `[[object]]`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub object: Vec<ObjectTable>,
+    /// `[motion]`
+    #[serde(skip_serializing_if = "is_default")]
+    pub motion: MotionTable,
+    /// Whether loading gives a light a shadow if none has one.
+    #[serde(skip)]
+    pub(crate) needs_shadow: bool,
+    /// Whether `normalize` moves the camera and the lights as well as the objects.
+    #[serde(skip)]
+    pub(crate) normalizes_view: bool,
+    /// Whether `size` wins over the sizes in a file of cameras.
+    #[serde(skip)]
+    pub(crate) has_fixed_size: bool,
+    #[serde(skip)]
+    pub(super) source: SourceText,
+}
+
+impl SceneFile {
+    /// Reads a `.toml` file, or makes [the scene of a model](Self::of_model).
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        if is_model(path) {
+            return Ok(Self::of_model(path));
+        }
+        // A file that is not there is the likelier mistake, so it is the first to be reported.
+        path.metadata().map_err(|error| Cause::Io(error).at(path))?;
+        if files::ending(path) != "toml" {
+            return Err(Cause::invalid("not a scene (.toml) or a model (.obj, .stl, .ply, .gltf, .glb)").at(path));
+        }
+        let bytes = files::read(path).map_err(|error| Cause::Io(error).at(path))?;
+        // TOML has no bare CR, so one can only be meant as the end of a line.
+        let text = String::from_utf8_lossy(&files::decoded(bytes)).replace("\r\n", "\n").replace('\r', "\n");
+        if text.trim().is_empty() {
+            return Err(Cause::invalid("the scene file is empty").at(path));
+        }
+        Self::from_source(SourceText { file: Some(path.to_owned()), text }, path.parent().unwrap_or(path))
+    }
+
+    /// Reads and checks a scene file's text. Its paths are relative to `folder`.
+    pub fn parse(text: &str, folder: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::from_source(SourceText { file: None, text: text.to_owned() }, folder.as_ref())
+    }
+
+    fn from_source(source: SourceText, folder: &Path) -> Result<Self, Error> {
+        let mut file: Self = toml::from_str(&source.text).map_err(|error| source.syntax_error(&error))?;
+        let written = toml::from_str(&source.text).map_err(|error| source.syntax_error(&error))?;
+        file.check(Some(&written)).map_err(|fault| source.error(fault))?;
+        file.paths_mut().for_each(|path| *path = folder.join(&*path));
+        Ok(Self { source, ..file })
+    }
+
+    /// A model alone, framed and lit, which throws its shadow on a grey backdrop.
+    pub fn of_model(path: impl Into<PathBuf>) -> Self {
+        const BACKDROP: Vec4 = Vec4::new(0.17, 0.178, 0.2, 1.0);
+        const AMBIENT: Vec3 = Vec3::splat(0.11);
+        let mut file = Self::default();
+        file.image.background = Some(BACKDROP);
+        file.render = RenderTable { ground: Some(true), polish: Some(true), ambient: Some(AMBIENT), ..file.render };
+        let model = file.source.file.insert(path.into()).clone();
+        Self { object: vec![ObjectTable { model: Some(model), ..ObjectTable::default() }], ..file }
+    }
+
+    /// The built-in scene that `rastile` shows when it is given no input.
+    pub fn demo() -> Self {
+        Self::parse(include_str!("../../scenes/demo.toml"), "").expect("the demo is a valid scene")
+    }
+
+    /// The scene file or the model that was opened, if this came from one.
+    pub fn path(&self) -> Option<&Path> {
+        self.source.file.as_deref()
+    }
+
+    /// The text of a file that gives the same scene wherever it is saved. It fails if a path is not Unicode.
+    pub fn to_toml(&self) -> Result<String, Error> {
+        let mut portable = self.clone();
+        for path in portable.paths_mut() {
+            *path = path.canonicalize().or_else(|_| std::path::absolute(&*path)).map_err(Cause::Io)?;
+        }
+        Ok(toml::to_string(&portable).map_err(Cause::invalid)?)
+    }
+
+    /// The models and the textures that the tables name, whether or not they exist.
+    pub fn named_files(&self) -> impl Iterator<Item = &PathBuf> {
+        let textures =
+            self.object.iter().flat_map(|object| object.material.maps()).filter_map(|(_, map, _)| map?.file());
+        self.object.iter().filter_map(|object| object.model.as_ref()).chain(textures)
+    }
+
+    fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        self.object.iter_mut().flat_map(|object| object.model.iter_mut().chain(object.material.paths_mut()))
+    }
+
+    /// Everything that can be checked without reading another file. `written` is the text's own tree, if it is known.
+    pub(super) fn check(&self, written: Option<&toml::Value>) -> Result<(), Fault> {
+        // Only a path that is not Unicode has no TOML form.
+        let mut understood = self.clone();
+        understood.paths_mut().for_each(|path| *path = PathBuf::new());
+        check_numbers("", &toml::Value::try_from(understood).map_err(Cause::invalid)?, written)?;
+        self.image.check().within("image")?;
+        self.camera.check().within("camera")?;
+        self.render.check().within("render")?;
+        self.motion.check().within("motion")?;
+        for (index, light) in self.light.iter().enumerate() {
+            light.check().within(index).within("light")?;
+        }
+        let mut copies: usize = 0;
+        for (index, object) in self.object.iter().enumerate() {
+            copies = copies.saturating_add(object.copy_count());
+            let is_within_limit = Cause::check_limit(copies, MAX_COPIES, "copies").within("grid");
+            object.check().and(is_within_limit).within(index).within("object")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,225 @@
+//! From a scene file to a scene and a shot.
+//!
+//! The files that the tables name are read first, as plain data. The objects are then placed, and only after that is
+//! the presentation added: the camera, the built-in lights and the ground.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+    path::PathBuf,
+};
+
+use glam::{DVec3, UVec2, Vec3};
+use rastile_formats::{
+    AssetCache, Cause, Error, Warning,
+    limits::MAX_LIGHTS,
+    origin::{self, Rescaling},
+};
+use rastile_math::Bounds;
+use rastile_scene::{Camera, Light, Object, Scene, Shadow, Shot};
+
+use super::{
+    Fault, Motion, ObjectTable, SceneFile, Within,
+    assets::{self, ObjectAssets},
+    placement::PlacedObject,
+    require,
+};
+use crate::{ground, three_point};
+
+/// What a scene file describes, ready to draw.
+#[derive(Clone, Debug)]
+pub struct LoadedScene {
+    /// The objects, lights and settings.
+    pub scene: Scene,
+    /// The camera and the picture's size.
+    pub shot: Shot,
+    /// How the camera and the lights move.
+    pub motion: Motion,
+    /// The tables that it was loaded from.
+    pub file: SceneFile,
+    /// The scene's upward direction.
+    pub up: Vec3,
+    /// The box around the objects as they were loaded, without the ground.
+    pub bounds: Bounds,
+    /// What was subtracted from every position because the scene lies far away for its size. Usually zero.
+    pub origin: DVec3,
+    /// With `normalize`, what took the file's objects into the unit cube.
+    pub normalization: Option<Rescaling>,
+    /// For each `[[object]]`, the scene's objects that it made.
+    pub entries: Vec<Range<usize>>,
+    /// Whether it has no lights of its own, so that [`three_point`] gave it some.
+    pub has_studio_lights: bool,
+    /// The scene file, and every file that it or its models name.
+    pub files: Vec<PathBuf>,
+    /// The [`missing_files`](rastile_formats::LoadedModel::missing_files) of its models.
+    pub missing_files: Vec<PathBuf>,
+    /// The problems of its models.
+    pub warnings: Vec<Warning>,
+    assets: Vec<ObjectAssets>,
+    /// The lights, before `shadows` took their shadows away or added one.
+    own_lights: Vec<Light>,
+    /// The frame that `shot` and `scene` show.
+    frame: u32,
+    /// The camera and the lights at frame 0. Every frame is turned from these, so that no rounding adds up.
+    start: (Camera, Vec<Light>),
+}
+
+impl LoadedScene {
+    /// The scene's objects without the ground.
+    pub fn own_objects(&self) -> &[Object] {
+        &self.scene.objects[..self.entries.last().map_or(0, |entry| entry.end)]
+    }
+
+    /// Puts the camera and the lights where they are in a frame. After its last frame the sequence begins again.
+    ///
+    /// If you have changed the camera or the lights, the motion carries on from where you put them.
+    pub fn go_to_frame(&mut self, frame: u32) {
+        let Self { motion, shot: Shot { camera, .. }, scene: Scene { lights, .. }, .. } = self;
+        let (first_camera, first_lights) = &mut self.start;
+        let backwards = Motion { camera_orbit: -motion.camera_orbit, light_orbit: -motion.light_orbit, ..*motion };
+        if *camera != motion.camera_at(self.frame, first_camera) {
+            *first_camera = backwards.camera_at(self.frame, camera);
+        }
+        if *lights != motion.lights_at(self.frame, camera, first_lights) {
+            *first_lights = backwards.lights_at(self.frame, camera, lights);
+        }
+        *camera = motion.camera_at(frame, first_camera);
+        *lights = motion.lights_at(frame, camera, first_lights);
+        self.frame = frame;
+    }
+
+    /// The camera for a picture of another size. One that frames the scene is fitted again, and any other stays.
+    pub fn camera_for(&self, size: UVec2) -> Camera {
+        if !self.file.camera.frames_scene() || size == self.shot.size {
+            return self.shot.camera;
+        }
+        let objects = Scene { objects: self.own_objects().to_vec(), ..Scene::default() };
+        let Camera { near, far, .. } = self.shot.camera;
+        Camera { near, far, ..self.file.camera.framing(self.up).camera(&objects, size) }
+    }
+
+    /// The lights as they were loaded, but as if [`Overrides::shadows`](crate::Overrides::shadows) had been `shadows`.
+    pub fn lights_with_shadows(&self, shadows: bool) -> Vec<Light> {
+        switch_shadows(&self.own_lights, Some(shadows))
+    }
+
+    /// The objects and settings of `edited`, a copy of [`file`](Self::file) whose objects have other places or
+    /// materials. No file is read: each object keeps its model and textures. There are no lights and no ground.
+    pub fn rearranged(&self, edited: &SceneFile) -> Scene {
+        let normalization = self.normalization.filter(|_| edited.render.normalize == Some(true));
+        let objects: Vec<_> = edited.object.iter().zip(&self.assets).map(PlacedObject::new).collect();
+        edited.arrange(&objects, normalization.unwrap_or(Rescaling::from_origin(self.origin))).0
+    }
+}
+
+impl SceneFile {
+    /// Checks the tables, reads the files that they name, and builds the scene at its first frame.
+    pub fn load(&self, cache: &AssetCache) -> Result<LoadedScene, Error> {
+        self.check(None).map_err(|fault| self.source.error_without_line(fault))?;
+        let assets = assets::gather(&self.object, cache).within("object");
+        assets.and_then(|assets| self.build(assets)).map_err(|fault| self.source.error(fault))
+    }
+
+    fn build(&self, assets: Vec<ObjectAssets>) -> Result<LoadedScene, Fault> {
+        let objects: Vec<_> = self.object.iter().zip(&assets).map(PlacedObject::new).collect();
+        let (origin, normalization) = self.origin_and_normalization(&objects)?;
+        let rescaling = normalization.unwrap_or(Rescaling::from_origin(origin));
+        let (mut scene, entries) = self.arrange(&objects, rescaling);
+        let bounds = scene.bounds();
+
+        // The key `normalize` moves only the objects. The override moves `[camera]` and `[[light]]` with them.
+        let view_rescaling = if self.normalizes_view { rescaling } else { Rescaling::from_origin(origin) };
+        let size = self.image.size_or_default();
+        let up = self.camera.up.unwrap_or(match &assets[..] {
+            [lone] if self.camera.frames_scene() => lone.content.up,
+            _ => Vec3::Y,
+        });
+        let first_model = objects.iter().find(|object| object.table.model.is_some());
+        let model_cameras = first_model.map_or(Vec::new(), |object| object.cameras(rescaling));
+        let camera = self.camera.camera(&scene, view_rescaling, up, size, &model_cameras).within("camera")?;
+        self.camera.check_camera(&camera, size, bounds).within("camera")?;
+
+        let mut own_lights: Vec<Light> = self.light.iter().map(|table| table.light(view_rescaling)).collect();
+        if self.render.model_lights == Some(true) {
+            own_lights.extend(objects.iter().flat_map(|object| object.lights(rescaling)).take(MAX_LIGHTS + 1));
+            Cause::check_limit(own_lights.len(), MAX_LIGHTS, "lights").within("model_lights").within("render")?;
+        }
+        let has_studio_lights = own_lights.is_empty();
+        if has_studio_lights {
+            own_lights = three_point(&Camera { up, ..camera }, Some(shadow_for(size)));
+        }
+        scene.lights = switch_shadows(&own_lights, self.render.shadows.filter(|&on| !on || self.needs_shadow));
+        if self.render.ground == Some(true) {
+            scene.objects.push(ground(&scene, up));
+        }
+
+        let by_path: BTreeMap<_, _> = self.object.iter().map(|table| &table.model).zip(&assets).collect();
+        let models = || by_path.values().map(|assets| &assets.content);
+        let files = models().flat_map(|model| &model.files).chain(self.named_files()).chain(&self.source.file);
+        Ok(LoadedScene {
+            shot: Shot { camera, size, samples: self.image.samples_or_default() },
+            motion: self.motion.motion(),
+            file: self.clone(),
+            up,
+            bounds,
+            origin,
+            normalization,
+            entries,
+            has_studio_lights,
+            files: sorted_once(files),
+            missing_files: sorted_once(models().flat_map(|model| &model.missing_files)),
+            warnings: models().flat_map(|model| model.warnings.clone()).collect(),
+            assets,
+            own_lights,
+            frame: 0,
+            start: (camera, scene.lights.clone()),
+            scene,
+        })
+    }
+
+    /// [`LoadedScene::origin`] and [`LoadedScene::normalization`].
+    fn origin_and_normalization(&self, objects: &[PlacedObject]) -> Result<(DVec3, Option<Rescaling>), Fault> {
+        for (index, object) in objects.iter().enumerate() {
+            let is_in_range = object.corners().all(|corner| corner.as_vec3().is_finite());
+            let rule = "or `position` puts the object past the largest number";
+            require(is_in_range, "scale", rule).within(index).within("object")?;
+        }
+        let corners = || objects.iter().flat_map(PlacedObject::corners);
+        let span = (self.render.normalize == Some(true)).then(|| origin::span(corners()));
+        let Some((center, side)) = span.flatten() else { return Ok((origin::of(corners()), None)) };
+        let scale = if side > 0.0 { side.recip() } else { 1.0 };
+        Ok((DVec3::ZERO, Some(Rescaling { scale, offset: -center * scale })))
+    }
+
+    /// A scene of the objects and the settings, and [`LoadedScene::entries`].
+    fn arrange(&self, objects: &[PlacedObject], rescaling: Rescaling) -> (Scene, Vec<Range<usize>>) {
+        let mut scene = self.render.empty_scene(self.image.background);
+        scene.objects.reserve_exact(self.object.iter().map(ObjectTable::copy_count).sum::<usize>() + 1);
+        let polish = self.render.polish == Some(true);
+        let entries = objects.iter().map(|object| object.add_to(&mut scene, rescaling, polish)).collect();
+        (scene, entries)
+    }
+}
+
+/// `Some(false)` removes every shadow. `Some(true)` gives one to the first light that can throw it, if none has any.
+fn switch_shadows(lights: &[Light], shadows: Option<bool>) -> Vec<Light> {
+    let mut lights = lights.to_vec();
+    if shadows == Some(false) {
+        lights.iter_mut().for_each(|light| light.shadow = None);
+    } else if shadows == Some(true) && lights.iter().all(|light| light.shadow.is_none()) {
+        let able = lights.iter_mut().filter(|light| light.with_shadow().validate().is_ok());
+        able.take(1).for_each(|light| *light = light.with_shadow());
+    }
+    lights
+}
+
+/// A map with about one texel for each pixel of the picture: finer ones would cost time and harden the shadow.
+fn shadow_for(picture: UVec2) -> Shadow {
+    const LEAST_SIZE: u32 = 256;
+    let default = Shadow::default();
+    Shadow { size: picture.max_element().clamp(LEAST_SIZE, default.size), ..default }
+}
+
+fn sorted_once<'a>(files: impl Iterator<Item = &'a PathBuf>) -> Vec<PathBuf> {
+    BTreeSet::from_iter(files).into_iter().cloned().collect()
+}

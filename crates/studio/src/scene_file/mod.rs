@@ -1,0 +1,29 @@
+//! Scene files: one TOML document for a picture, its camera, its lights and its objects.
+//!
+//! A [`SceneFile`] is that document as plain data, whose [tables](ImageTable) may be changed before it is
+//! [loaded](SceneFile::load) or [written](SceneFile::to_toml). A key that is `None` takes its default.
+
+mod assets;
+mod camera;
+mod document;
+mod fault;
+mod light;
+mod loaded;
+mod material;
+mod motion;
+mod object;
+mod placement;
+mod rescale;
+mod settings;
+mod spelling;
+
+pub use camera::CameraTable;
+pub use document::SceneFile;
+use fault::{Fault, Within, at_most_one, forbid, require};
+pub use light::{LightTable, LightType, ShadowTable};
+pub use loaded::LoadedScene;
+pub use material::{Alpha, Checker, MapSource, MaterialTable};
+pub use motion::{Motion, MotionTable};
+pub use object::{Grid, ObjectTable, Rotation, Scale, Shape};
+pub use settings::{ImageTable, RenderTable};
+pub use spelling::Keyword;

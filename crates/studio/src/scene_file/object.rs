@@ -1,0 +1,199 @@
+//! `[[object]]`: what is drawn, and where.
+
+use std::{path::PathBuf, sync::Arc};
+
+use glam::{DAffine3, DMat3, DVec3, UVec3, Vec3};
+use rastile_formats::{AssetCache, Cause, LoadedModel, limits::MAX_SLICES, origin};
+use rastile_scene::{Material, Mesh, MeshBuilder, Model, shapes};
+use serde::{Deserialize, Serialize};
+
+use super::{Fault, MaterialTable, Within, at_most_one, material::check_colors, require, spelling::is_default};
+
+/// `[[object]]`: one of `model`, `shape`, `lines` and `points`, in a place or in a grid of places.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct ObjectTable {
+    /// A model file.
+    pub model: Option<PathBuf>,
+    /// A built-in shape.
+    pub shape: Option<Shape>,
+    /// A sphere's cells around its equator (64).
+    pub slices: Option<u32>,
+    /// The two ends of each line segment in turn.
+    pub lines: Option<Vec<DVec3>>,
+    /// A cloud of points.
+    pub points: Option<Vec<DVec3>>,
+    /// A linear colour for each position in `lines` or `points`.
+    pub colors: Option<Vec<Vec3>>,
+    /// Where its origin goes.
+    pub position: Option<DVec3>,
+    /// How it is turned about its origin.
+    pub rotation: Option<Rotation>,
+    /// How it is stretched before it is turned.
+    pub scale: Option<Scale>,
+    /// Copies of it.
+    pub grid: Option<Grid>,
+    /// What is replaced in each of its materials.
+    #[serde(skip_serializing_if = "is_default")]
+    pub material: MaterialTable,
+}
+
+/// One of the [`shapes`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Shape {
+    /// [`shapes::plane`]
+    Plane,
+    /// [`shapes::cube`]
+    Cube,
+    /// [`shapes::sphere`]
+    Sphere,
+}
+
+/// A turn, counter-clockwise and in degrees.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, deny_unknown_fields, expecting = "`rotation` takes [x, y, z], or { axis = [x, y, z], angle = N }")]
+pub enum Rotation {
+    /// About X, then Y, then Z.
+    Euler(DVec3),
+    /// About any axis.
+    About {
+        /// The axis, of any length.
+        axis: DVec3,
+        /// The angle.
+        angle: f64,
+    },
+}
+
+/// A stretch. A negative factor mirrors.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "`scale` takes a number, or [x, y, z]")]
+pub enum Scale {
+    /// The same along every axis.
+    Uniform(f64),
+    /// Along each axis.
+    Axes(DVec3),
+}
+
+/// Copies that are moved by whole steps in world space: x fastest, then y.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table such as { count = [x, y, z], step = [x, y, z] }")]
+pub struct Grid {
+    /// How many there are along each axis.
+    pub count: UVec3,
+    /// The distance between them along each axis.
+    pub step: DVec3,
+}
+
+impl Grid {
+    const SINGLE: Self = Self { count: UVec3::ONE, step: DVec3::ZERO };
+
+    /// How far one copy is from the first.
+    pub(super) fn offset(&self, copy: usize) -> DVec3 {
+        let copy = copy as u32;
+        let count = self.count;
+        UVec3::new(copy % count.x, copy / count.x % count.y, copy / count.x / count.y).as_dvec3() * self.step
+    }
+}
+
+impl ObjectTable {
+    pub(super) fn check(&self) -> Result<(), Fault> {
+        const LEAST_SLICES: u32 = 4;
+        let contents = [
+            ("model", self.model.is_some()),
+            ("shape", self.shape.is_some()),
+            ("lines", self.lines.is_some()),
+            ("points", self.points.is_some()),
+        ];
+        at_most_one(&contents)?;
+        require(contents.iter().any(|&(_, is_given)| is_given), "model", "or `shape`, `lines` or `points` is missing")?;
+        if let Some(slices) = self.slices {
+            require(self.shape == Some(Shape::Sphere), "slices", "applies only to a sphere")?;
+            let fits = (LEAST_SLICES..=MAX_SLICES).contains(&slices);
+            require(fits, "slices", &format!("must be from {LEAST_SLICES} to {MAX_SLICES}"))?;
+        }
+        self.check_strokes()?;
+        let lacks_axis = matches!(self.rotation, Some(Rotation::About { axis, .. }) if axis.try_normalize().is_none());
+        require(!lacks_axis, "rotation", "needs an axis that is not zero")?;
+        require(self.stretch().as_vec3().abs().min_element() > 0.0, "scale", "must not be zero")?;
+        require(self.copy_count() > 0, "grid", "needs a count of at least 1 along each axis")?;
+        self.material.check().within("material")
+    }
+
+    fn check_strokes(&self) -> Result<(), Fault> {
+        let is_pairs = |ends: &Vec<DVec3>| !ends.is_empty() && ends.len().is_multiple_of(2);
+        require(self.lines.as_ref().is_none_or(is_pairs), "lines", "needs two positions for each line")?;
+        require(self.points.as_ref().is_none_or(|points| !points.is_empty()), "points", "needs a position")?;
+        let Some(colors) = &self.colors else { return Ok(()) };
+        let positions = self.lines.as_ref().or(self.points.as_ref()).map(Vec::len);
+        let is_one_each = positions == Some(colors.len());
+        require(is_one_each, "colors", "needs one colour for each position in `lines` or `points`")?;
+        check_colors(&[("colors", colors.iter().copied().reduce(Vec3::min))])
+    }
+
+    pub(super) fn grid_or_single(&self) -> Grid {
+        self.grid.unwrap_or(Grid::SINGLE)
+    }
+
+    pub(super) fn copy_count(&self) -> usize {
+        let counts = self.grid_or_single().count.to_array();
+        counts.into_iter().fold(1, |copies, count| copies.saturating_mul(count as usize))
+    }
+
+    /// The factors of `scale` along each axis.
+    pub fn stretch(&self) -> DVec3 {
+        match self.scale {
+            None => DVec3::ONE,
+            Some(Scale::Uniform(factor)) => DVec3::splat(factor),
+            Some(Scale::Axes(factors)) => factors,
+        }
+    }
+
+    /// The matrix of `rotation`.
+    pub fn turn(&self) -> DMat3 {
+        match self.rotation {
+            None => DMat3::IDENTITY,
+            Some(Rotation::About { axis, angle }) => DMat3::from_axis_angle(axis.normalize(), angle.to_radians()),
+            Some(Rotation::Euler(degrees)) => {
+                let [x, y, z] = degrees.to_array().map(f64::to_radians);
+                DMat3::from_rotation_z(z) * DMat3::from_rotation_y(y) * DMat3::from_rotation_x(x)
+            }
+        }
+    }
+
+    /// Takes the first copy to the world.
+    pub(super) fn transform(&self) -> DAffine3 {
+        let linear = self.turn() * DMat3::from_diagonal(self.stretch());
+        DAffine3::from_mat3_translation(linear, self.position.unwrap_or_default())
+    }
+
+    /// What the object draws, before its `material` is applied.
+    pub(super) fn content(&self, cache: &AssetCache) -> Result<Arc<LoadedModel>, Fault> {
+        const DEFAULT_SLICES: u32 = 64;
+        let mesh = match (&self.model, self.shape, &self.lines) {
+            (Some(path), ..) => return cache.model(path).within("model"),
+            (_, Some(Shape::Plane), _) => shapes::plane(),
+            (_, Some(Shape::Cube), _) => shapes::cube(),
+            (_, Some(Shape::Sphere), _) => shapes::sphere(self.slices.unwrap_or(DEFAULT_SLICES)),
+            (.., Some(ends)) => return self.strokes(ends, Mesh::lines),
+            _ => return self.strokes(self.points.as_deref().unwrap_or_default(), Mesh::points),
+        };
+        Ok(Arc::new(Model::new(mesh, Material::default()).into()))
+    }
+
+    fn strokes(&self, positions: &[DVec3], start: fn(Vec<Vec3>) -> MeshBuilder) -> Result<Arc<LoadedModel>, Fault> {
+        let origin = origin::of(positions.iter().copied());
+        let mesh = start(positions.iter().map(|&position| (position - origin).as_vec3()).collect());
+        let (mesh, material) = match &self.colors {
+            None => (mesh, Material::default()),
+            Some(colors) => {
+                let opaque: Vec<_> = colors.iter().map(|color| color.extend(1.0)).collect();
+                (mesh.colors(opaque), Material::matt(Vec3::ONE))
+            }
+        };
+        let mut content = LoadedModel::from(Model::new(mesh.build().map_err(Cause::invalid)?, material));
+        content.origin = origin;
+        Ok(Arc::new(content))
+    }
+}

@@ -1,0 +1,74 @@
+//! Putting each `[[object]]` and its copies in the scene.
+//!
+//! Objects are placed in 64 bits. One last [`Rescaling`], the same for all, then brings them near the origin or into
+//! the unit cube, and only its result is rounded to 32.
+
+use std::{ops::Range, sync::Arc};
+
+use glam::{Affine3A, DAffine3, DVec3};
+use rastile_formats::origin::Rescaling;
+use rastile_scene::{Camera, Light, Object, Scene};
+use rayon::prelude::*;
+
+use super::{ObjectTable, assets::ObjectAssets, rescale, spelling::is_default};
+use crate::polished;
+
+/// One `[[object]]`, with the model that it names.
+pub(super) struct PlacedObject<'a> {
+    pub(super) table: &'a ObjectTable,
+    pub(super) assets: &'a ObjectAssets,
+    /// Takes the first copy to the file's world, and so puts a recentred model back where its file had it.
+    world_from_model: DAffine3,
+}
+
+impl<'a> PlacedObject<'a> {
+    pub(super) fn new((table, assets): (&'a ObjectTable, &'a ObjectAssets)) -> Self {
+        Self { table, assets, world_from_model: table.transform() * DAffine3::from_translation(assets.content.origin) }
+    }
+
+    /// Points in the file's world whose box is that of all the copies.
+    pub(super) fn corners(&self) -> impl Iterator<Item = DVec3> {
+        let farthest = self.table.grid_or_single().offset(self.table.copy_count() - 1);
+        let corners = self.assets.content.model.parts.iter().flat_map(|part| {
+            let world_from_mesh = self.world_from_model * part.transform.as_daffine3();
+            part.mesh.bounds().corners().map(|corner| world_from_mesh.transform_point3(corner.as_dvec3()))
+        });
+        corners.flat_map(move |corner| [corner, corner + farthest])
+    }
+
+    fn scene_from_copy(&self, copy: usize, Rescaling { scale, offset }: Rescaling) -> Affine3A {
+        let scene_from_world = DAffine3::from_translation(offset) * DAffine3::from_scale(DVec3::splat(scale));
+        let step = DAffine3::from_translation(self.table.grid_or_single().offset(copy));
+        (scene_from_world * step * self.world_from_model).as_affine3a()
+    }
+
+    /// Adds the copies, with the table's `material` applied, and returns which of the scene's objects they are.
+    pub(super) fn add_to(&self, scene: &mut Scene, rescaling: Rescaling, polish: bool) -> Range<usize> {
+        const COPIES_PER_TASK: usize = 1 << 14;
+        let ObjectAssets { content, textures } = self.assets;
+        let mut model = if polish { polished(&content.model) } else { content.model.clone() };
+        if !is_default(&self.table.material) {
+            model = model.map_materials(|material| self.table.material.applied_to(material, textures));
+        }
+        let model = Arc::new(model);
+        let object = |copy| Object { model: model.clone(), transform: self.scene_from_copy(copy, rescaling) };
+        let first = scene.objects.len();
+        scene
+            .objects
+            .par_extend((0..self.table.copy_count()).into_par_iter().with_min_len(COPIES_PER_TASK).map(object));
+        first..scene.objects.len()
+    }
+
+    /// The model's own cameras, at its first copy.
+    pub(super) fn cameras(&self, rescaling: Rescaling) -> Vec<Camera> {
+        let transform = self.scene_from_copy(0, rescaling);
+        self.assets.content.cameras.iter().map(|&camera| rescale::camera(camera, transform)).collect()
+    }
+
+    /// The model's own lights, at every copy.
+    pub(super) fn lights(&self, rescaling: Rescaling) -> impl Iterator<Item = Light> {
+        self.assets.content.lights.iter().flat_map(move |&light| {
+            (0..self.table.copy_count()).map(move |copy| rescale::light(light, self.scene_from_copy(copy, rescaling)))
+        })
+    }
+}

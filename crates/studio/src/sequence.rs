@@ -1,0 +1,146 @@
+//! Which frames a scene gets, and where the camera and the lights are in each.
+
+use std::borrow::Cow;
+
+use rastile_formats::{CalibratedCamera, LoadedCameras, limits::MAX_FRAMES};
+use rastile_scene::{Camera, Scene, Shot};
+
+use crate::{
+    Error,
+    orbits::{Orbits, SIDES, Views},
+    scene_file::{Keyword, LoadedScene, Motion, MotionTable, SceneFile},
+    three_point,
+};
+
+/// The cameras that a scene is drawn from, one for each frame.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub enum Sequence {
+    /// One frame, from the scene's own camera.
+    #[default]
+    Still,
+    /// The scene's own `[motion]`, or a turntable of 60 frames if it has none.
+    Motion,
+    /// Once around the scene in so many frames. A scene that is framed stays in view throughout.
+    Turntable(u32),
+    /// Cameras spread evenly over a sphere.
+    Views(Views),
+    /// Known cameras. Their pictures have the file's size, unless the scene's size was overridden.
+    Cameras(LoadedCameras),
+    /// The scene's own view, and then its front, right, top, back and left.
+    Sides,
+}
+
+/// What the built-in lights do while the camera moves. A scene's own lights move only by its `[motion]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LightMotion {
+    /// They stay, so that all the views agree. This is the default for views, known cameras and a scene's own motion.
+    Fixed,
+    /// They go round with the camera, so that the model seems to turn. This is the default for turntables and sides.
+    Follow,
+}
+
+impl Keyword for LightMotion {
+    const WORDS: &[(&str, Self)] = &[("fixed", Self::Fixed), ("follow", Self::Follow)];
+}
+
+impl Sequence {
+    /// How many frames it has of a scene.
+    pub fn frame_count(&self, file: &SceneFile) -> Result<u32, Error> {
+        let count = match self {
+            Self::Still => 1,
+            Self::Motion => file.motion.motion().frames as usize,
+            Self::Turntable(count) | Self::Views(Views { count, .. }) => *count as usize,
+            Self::Cameras(known) => known.cameras.len(),
+            Self::Sides => SIDES.len(),
+        };
+        if (1..=MAX_FRAMES as usize).contains(&count) { Ok(count as u32) } else { Err(Error::FrameCount(count)) }
+    }
+
+    /// Every frame's shot, or `None` where the scene's own motion moves the camera.
+    fn shots(&self, loaded: &LoadedScene) -> Option<Vec<Shot>> {
+        let cameras = match self {
+            Self::Motion if loaded.file.motion == MotionTable::default() => {
+                Orbits::around(loaded).turntable(Motion::DEFAULT_FRAMES)
+            }
+            Self::Still | Self::Motion => return None,
+            Self::Turntable(count) => Orbits::around(loaded).turntable(*count),
+            Self::Views(views) => Orbits::around(loaded).views(views),
+            Self::Sides => Orbits::around(loaded).sides(),
+            Self::Cameras(known) => {
+                let bounds = loaded.scene.bounds();
+                let radius = if bounds.is_empty() { 0.0 } else { bounds.radius() };
+                return Some(known.cameras.iter().map(|camera| known_shot(camera, loaded, radius)).collect());
+            }
+        };
+        Some(cameras.into_iter().map(|camera| Shot { camera, ..loaded.shot }).collect())
+    }
+
+    /// What a contact sheet writes under a frame.
+    pub(crate) fn caption(&self, frame: u32) -> String {
+        if matches!(self, Self::Sides) { SIDES[frame as usize].0.to_owned() } else { frame.to_string() }
+    }
+}
+
+/// The shot of a known camera, in a scene of that radius.
+fn known_shot(known: &CalibratedCamera, loaded: &LoadedScene, radius: f32) -> Shot {
+    let size = known.size.filter(|_| !loaded.file.has_fixed_size).unwrap_or(loaded.shot.size);
+    let pose = &known.world_from_camera;
+    let eye = (pose.w_axis.truncate() - loaded.origin).as_vec3();
+    // The target is put about as far away as the scene's coordinates are large, so that rounding it keeps the direction.
+    let distance = Some(radius + eye.length()).filter(|&distance| distance > 0.0).unwrap_or(1.0);
+    let target = eye + pose.z_axis.truncate().normalize().as_vec3() * distance;
+    let up = -pose.y_axis.truncate().normalize().as_vec3();
+    let camera = Camera { eye, target, up, projection: known.intrinsics(size).projection(size), ..loaded.shot.camera };
+    Shot { camera, size, ..loaded.shot }
+}
+
+/// The frames of one scene in a [`Sequence`]. Any thread may ask for any frame, and after the last they begin again.
+#[derive(Clone, Debug)]
+pub struct Frames {
+    loaded: LoadedScene,
+    count: u32,
+    /// `None` leaves the camera to the scene's own motion.
+    shots: Option<Vec<Shot>>,
+    lights_follow: bool,
+}
+
+impl Frames {
+    /// Places the sequence's cameras. Without `lights`, the sequence chooses what the built-in lights do.
+    pub fn new(loaded: LoadedScene, sequence: &Sequence, lights: Option<LightMotion>) -> Result<Self, Error> {
+        let count = sequence.frame_count(&loaded.file)?;
+        let shots = sequence.shots(&loaded);
+        let by_default = shots.is_some() && !matches!(sequence, Sequence::Views(_) | Sequence::Cameras(_));
+        let lights_follow = loaded.has_studio_lights && lights.map_or(by_default, |how| how == LightMotion::Follow);
+        Ok(Self { loaded, count, shots, lights_follow })
+    }
+
+    /// The scene that the frames show.
+    pub fn loaded(&self) -> &LoadedScene {
+        &self.loaded
+    }
+
+    /// Each frame's scene and shot, in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (Cow<'_, Scene>, Shot)> {
+        (0..self.count).map(|frame| (self.scene(frame), self.shot(frame)))
+    }
+
+    /// The camera and the picture's size in one frame.
+    pub fn shot(&self, frame: u32) -> Shot {
+        let LoadedScene { shot, motion, .. } = &self.loaded;
+        let moved = || Shot { camera: motion.camera_at(frame, &shot.camera), ..*shot };
+        self.shots.as_ref().map_or_else(moved, |shots| shots[frame as usize % shots.len()])
+    }
+
+    /// The scene with its lights where they are in one frame.
+    pub fn scene(&self, frame: u32) -> Cow<'_, Scene> {
+        let LoadedScene { scene, shot, motion, up, .. } = &self.loaded;
+        let lights = if self.lights_follow {
+            let shadow = scene.lights.first().and_then(|key| key.shadow);
+            three_point(&Camera { up: *up, ..self.shot(frame).camera }, shadow)
+        } else {
+            motion.lights_at(if self.shots.is_some() { 0 } else { frame }, &shot.camera, &scene.lights)
+        };
+        if lights == scene.lights { Cow::Borrowed(scene) } else { Cow::Owned(Scene { lights, ..scene.clone() }) }
+    }
+}

@@ -1,0 +1,139 @@
+//! A loaded file plus all that the user has changed.
+//!
+//! The changes are written into a copy of the file's tables, and the objects on the screen are built from that copy. So
+//! the scene file that is printed draws the same picture.
+
+mod modes;
+mod pose;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+pub(crate) use modes::{Channel, Mode, Modes};
+pub(crate) use pose::ObjectPose;
+use rastile::{
+    Camera, Edges, Light, Scene, Shot,
+    formats::{
+        LoadedScene, SceneFile,
+        scene_file::{CameraTable, LightTable},
+    },
+    glam::{UVec2, Vec3},
+    studio::{self, Overrides},
+};
+
+/// Everything that decides a picture. It is cheap to copy and to compare.
+#[derive(Clone, Debug)]
+pub(crate) struct ViewState {
+    pub(crate) loaded: Arc<LoadedScene>,
+    pub(crate) camera: Camera,
+    pub(crate) size: UVec2,
+    pub(crate) modes: Modes,
+    /// The pose of each `[[object]]` that was moved, by its position in the file.
+    pub(crate) poses: BTreeMap<usize, ObjectPose>,
+    /// The degrees by which the lights have turned about the scene's own camera target.
+    pub(crate) light_turn: f32,
+}
+
+impl PartialEq for ViewState {
+    fn eq(&self, other: &Self) -> bool {
+        let view = |state: &Self| (state.camera, state.size, state.modes.channel, state.light_turn);
+        self.has_objects_of(other) && view(self) == view(other)
+    }
+}
+
+impl ViewState {
+    /// The file as it was loaded, in a window of `size`.
+    pub(crate) fn new(loaded: Arc<LoadedScene>, size: UVec2) -> Self {
+        Self {
+            camera: loaded.shot.camera,
+            loaded,
+            size,
+            modes: Modes::default(),
+            poses: BTreeMap::new(),
+            light_turn: 0.0,
+        }
+    }
+
+    pub(crate) fn shot(&self) -> Shot {
+        let samples = self.modes.overrides.samples.unwrap_or(self.loaded.shot.samples);
+        Shot { camera: self.camera, size: self.size, samples }
+    }
+
+    /// Whether the count of samples is only the default, which no key, flag or file asked for.
+    pub(crate) fn allows_drafts(&self) -> bool {
+        let is_chosen = self.modes.overrides.samples.is_some() || self.loaded.file.image.samples.is_some();
+        self.modes.channel == Channel::Color && !is_chosen
+    }
+
+    /// The same state without a wireframe, for finding the surface under the pointer.
+    pub(crate) fn solid(&self) -> Self {
+        let mut solid = self.clone();
+        solid.modes.overrides.edges = Some(Edges::Hidden);
+        solid
+    }
+
+    /// The file's objects in their poses and modes, with no lights and no ground.
+    pub(crate) fn objects(&self) -> Scene {
+        self.loaded.rearranged(&self.scene_file())
+    }
+
+    fn has_objects_of(&self, other: &Self) -> bool {
+        let changes = |state: &Self| (state.modes.overrides, state.ground_normal());
+        Arc::ptr_eq(&self.loaded, &other.loaded) && self.poses == other.poses && changes(self) == changes(other)
+    }
+
+    /// Which way the ground faces, if there is one. A scene file takes it from the camera's `up`.
+    fn ground_normal(&self) -> Option<Vec3> {
+        /// Under this cosine the camera counts as rolled, and the ground does not roll with it.
+        const UPRIGHT: f32 = 0.9999;
+        let is_upright = self.loaded.up.normalize_or_zero().dot(self.camera.up.normalize_or_zero()) > UPRIGHT;
+        (self.loaded.file.render.ground == Some(true)).then_some(if is_upright {
+            self.camera.up
+        } else {
+            self.loaded.up
+        })
+    }
+
+    fn lights(&self) -> Vec<Light> {
+        let LoadedScene { scene, shot, up, .. } = &*self.loaded;
+        let switched = self.modes.overrides.shadows.map(|shadows| self.loaded.lights_with_shadows(shadows));
+        let turned = |light: &Light| light.orbited(shot.camera.target, *up, self.light_turn);
+        switched.as_ref().unwrap_or(&scene.lights).iter().map(turned).collect()
+    }
+
+    /// A scene file whose first frame is this picture.
+    pub(crate) fn scene_file(&self) -> SceneFile {
+        let loaded = &self.loaded;
+        let Shot { size, samples, .. } = self.shot();
+        // The lights are written out one by one, each with its shadow or without.
+        let overrides = Overrides { size: Some(size), samples: Some(samples), shadows: None, ..self.modes.overrides };
+        let mut file = loaded.file.clone().with(&overrides);
+        file.camera = CameraTable::of(&self.camera, loaded.origin);
+        file.light = self.lights().iter().map(|light| LightTable::of(light, loaded.origin)).collect();
+        (file.render.model_lights, file.render.shadows) = (None, None);
+        // Normalising again would undo the moves, so its effect is written into every table.
+        let rewrites_all = file.render.normalize.take_if(|_| !self.poses.is_empty()) == Some(true);
+        for (entry, table) in file.object.iter_mut().enumerate() {
+            if let Some(pose) = self.poses.get(&entry).copied().or(rewrites_all.then(ObjectPose::default)) {
+                pose.write_to(table, loaded, entry);
+            }
+        }
+        file
+    }
+}
+
+/// Keeps the scene of the last state, since most frames move nothing but the camera.
+#[derive(Default)]
+pub(crate) struct SceneCache(Option<(ViewState, Scene)>);
+
+impl SceneCache {
+    pub(crate) fn set(&mut self, state: &ViewState) -> &Scene {
+        self.0.take_if(|(last, _)| !state.has_objects_of(last));
+        let (_, scene) = self.0.get_or_insert_with(|| {
+            let mut scene = state.objects();
+            scene.objects.extend(state.ground_normal().map(|up| studio::ground(&scene, up)));
+            (state.clone(), scene)
+        });
+        scene.lights = state.lights();
+        scene
+    }
+}
