@@ -10,7 +10,7 @@ use rastile_studio::guard::OutputGuard;
 use crate::{messages::report_warnings, options::ThreadsOption};
 
 #[derive(Args)]
-pub(crate) struct Arguments {
+pub(crate) struct ConvertArguments {
     /// An OBJ, STL, PLY, glTF or GLB model
     input: PathBuf,
     /// The file to write, which will hold the textures too
@@ -23,7 +23,7 @@ pub(crate) struct Arguments {
     threads: ThreadsOption,
 }
 
-pub(crate) fn run(Arguments { input, output, strict, threads }: &Arguments) -> Result<()> {
+pub(crate) fn run(ConvertArguments { input, output, strict, threads }: &ConvertArguments) -> Result<()> {
     let is_glb = output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("glb"));
     ensure!(is_glb, "{}: the output's name must end in .glb", output.display());
     threads.pool()?.install(|| {

@@ -12,7 +12,7 @@ use crate::{
 };
 
 #[derive(Args)]
-pub(crate) struct Arguments {
+pub(crate) struct InfoArguments {
     /// An OBJ, STL, PLY, glTF or GLB model
     model: PathBuf,
     /// Print JSON
@@ -25,7 +25,7 @@ pub(crate) struct Arguments {
     threads: ThreadsOption,
 }
 
-pub(crate) fn run(arguments: &Arguments) -> Result<()> {
+pub(crate) fn run(arguments: &InfoArguments) -> Result<()> {
     let model = arguments.threads.pool()?.install(|| load_model(&arguments.model))?;
     let info = ModelInfo::of(&model);
     if arguments.json { print_json(&info) } else { print_line(info) }?;

@@ -35,17 +35,17 @@ struct Arguments {
 enum Command {
     /// Show a model or a scene in a window (the default)
     #[cfg(feature = "viewer")]
-    View(Box<view::Arguments>),
+    View(Box<view::ViewArguments>),
     /// Draw models or scenes to pictures, animations and data sets
-    Render(Box<render::Arguments>),
+    Render(Box<render::RenderArguments>),
     /// Time frames on different numbers of threads
-    Bench(bench::Arguments),
+    Bench(bench::BenchArguments),
     /// Write a model and its textures as one binary glTF file
-    Convert(convert::Arguments),
+    Convert(convert::ConvertArguments),
     /// List a model's counts, bounds, materials, textures and problems
-    Info(info::Arguments),
+    Info(info::InfoArguments),
     /// Show where a frame's time goes
-    Profile(profile::Arguments),
+    Profile(profile::ProfileArguments),
     /// Print a shell's completions
     Completions(manual::CompletionsArguments),
     /// Print a man page, or write them all

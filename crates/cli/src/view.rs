@@ -21,7 +21,7 @@ Examples:
 
 #[derive(Args)]
 #[command(after_help = format!("Keys:\n{}\n{EXAMPLES}", key_list()))]
-pub(crate) struct Arguments {
+pub(crate) struct ViewArguments {
     /// A model, a scene file, or a folder of them [default: the demo]
     input: Option<PathBuf>,
     #[command(flatten)]
@@ -32,7 +32,7 @@ pub(crate) struct Arguments {
     simd: SimdOption,
 }
 
-pub(crate) fn run(arguments: &Arguments) -> Result<()> {
+pub(crate) fn run(arguments: &ViewArguments) -> Result<()> {
     let viewer = Viewer {
         input: arguments.input.clone(),
         overrides: arguments.picture.overrides(),

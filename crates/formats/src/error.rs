@@ -60,6 +60,11 @@ impl Cause {
         if holds { Ok(()) } else { Err(Self::invalid(rule)) }
     }
 
+    /// The error of this cause at a line of the file that is being read, whose name is added later.
+    pub(crate) fn at_line(self, line: usize) -> Error {
+        self.at(Place { file: None, line: Some(line) })
+    }
+
     /// The error of this cause in a file, or at a line of one.
     pub fn at(self, place: impl Into<Place>) -> Error {
         Error { place: place.into(), cause: self }

@@ -25,6 +25,7 @@ pub mod limits;
 mod maps;
 mod model;
 pub mod origin;
+pub mod parallel;
 mod picture;
 mod texture;
 mod warning;

@@ -87,7 +87,7 @@ impl Framing {
     /// The camera in whose picture the scene's vertices are centred and fill the share asked for.
     pub fn camera(&self, scene: &Scene, size: UVec2) -> Camera {
         const NARROWINGS: usize = 2;
-        /// A scene that is seen end on counts as this wide, in its radii.
+        /// The least half-width, in radii, so that a line which is seen end on still gets a valid camera.
         const LEAST_HALF_SIZE: f32 = 1e-3;
         let [right, top, backward] = self.axes();
         let bounds = scene.bounds();
@@ -113,7 +113,8 @@ impl Framing {
                 ORTHOGRAPHIC_DISTANCE * radius,
             ),
         };
-        // One pair of planes has room to spare. It is narrowed until it meets at the eye too, which centres that axis.
+        // Only one axis, across or down, fills the picture. The planes of the other are narrowed until they meet at the
+        // eye too, which centres the scene along that axis.
         for _ in 0..if self.fov.is_some() { NARROWINGS } else { 0 } {
             (shift, half_size) = fit(half_size / distance);
         }

@@ -6,13 +6,13 @@ use rastile_math::grid::MAX_SIDE;
 /// A light. Its colours are linear.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Light {
-    /// Where it is and where it shines.
+    /// Its type, position and direction.
     pub kind: LightKind,
-    /// The colour that surfaces scatter.
+    /// Its diffuse colour, which surfaces scatter.
     pub color: Vec3,
     /// The colour of its highlights. `None` is the same as `color`.
     pub specular: Option<Vec3>,
-    /// The colour that it adds wherever it reaches, in shadow too.
+    /// Its ambient colour, which it adds in shadow too, and whichever way a surface faces.
     pub ambient: Vec3,
     /// Multiplies all three colours.
     pub intensity: f32,
@@ -82,9 +82,9 @@ impl Default for Shadow {
 /// How a shadow map is read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ShadowFilter {
-    /// One texel is compared.
+    /// One texel of the map is compared with the surface's depth.
     Hard,
-    /// 4×4 texels are compared and weighed.
+    /// Percentage-closer filtering (PCF): 4×4 texels are compared, and the results are averaged with weights.
     #[default]
     Soft,
 }

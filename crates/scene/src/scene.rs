@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::{Light, Material, MaterialDefaults, Mesh};
 
-/// Objects that are worth a thread of their own when each takes a few nanoseconds.
+/// Objects in one parallel task. Each takes only a few nanoseconds, so fewer would not pay for starting it.
 const OBJECTS_PER_TASK: usize = 2048;
 
 /// Everything that is drawn. Any of it may change between frames, at no cost beyond the frame's own.
@@ -22,7 +22,7 @@ pub struct Scene {
     pub ambient: Vec3,
     /// The linear colour and the alpha behind everything.
     pub background: Vec4,
-    /// What materials use where they do not say.
+    /// The settings that a material gets where its own are `None`.
     pub defaults: MaterialDefaults,
     /// Whether the edges of the models' polygons are drawn.
     pub edges: Edges,
@@ -68,8 +68,8 @@ impl Scene {
         self.objects.par_chunks(OBJECTS_PER_TASK).map(of_task).reduce(|| Bounds::EMPTY, Bounds::union)
     }
 
-    /// For each direction, the greatest dot product with a vertex's offset from `origin`: how far the scene reaches.
-    /// It is 0 for an empty scene.
+    /// The scene's support function: how far it reaches from `origin` in each direction, as the greatest dot product
+    /// with a vertex's offset. It is 0 for an empty scene.
     pub fn support<const N: usize>(&self, origin: Vec3, directions: [Vec3; N]) -> [f32; N] {
         let mut reach = [f32::NEG_INFINITY; N];
         for object in &self.objects {
@@ -174,7 +174,7 @@ impl Model {
 pub struct Part {
     /// The geometry.
     pub mesh: Arc<Mesh>,
-    /// Its look.
+    /// Its material.
     pub material: Arc<Material>,
     /// Takes the mesh to the model.
     pub transform: Affine3A,

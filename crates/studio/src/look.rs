@@ -28,8 +28,8 @@ pub fn three_point(camera: &Camera, shadow: Option<Shadow>) -> Vec<Light> {
     ]
 }
 
-/// The model with a faint sheen and with pure black lifted to very dark grey, so that dark surfaces show their shape. Parts that
-/// shared a material still do.
+/// The model with a faint sheen and with pure black lifted to very dark grey, so that dark surfaces show their shape.
+/// Parts that shared a material still do.
 pub fn polished(model: &Model) -> Model {
     model.map_materials(polish)
 }

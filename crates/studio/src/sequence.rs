@@ -87,7 +87,8 @@ fn known_shot(known: &CalibratedCamera, loaded: &LoadedScene, radius: f32) -> Sh
     let size = known.size.filter(|_| !loaded.file.has_fixed_size).unwrap_or(loaded.shot.size);
     let pose = &known.world_from_camera;
     let eye = (pose.w_axis.truncate() - loaded.origin).as_vec3();
-    // The target is put about as far away as the scene's coordinates are large, so that rounding it keeps the direction.
+    // The target is put about as far away as the scene's coordinates are large, so that rounding it keeps the
+    // direction.
     let distance = Some(radius + eye.length()).filter(|&distance| distance > 0.0).unwrap_or(1.0);
     let target = eye + pose.z_axis.truncate().normalize().as_vec3() * distance;
     let up = -pose.y_axis.truncate().normalize().as_vec3();

@@ -29,12 +29,12 @@ use crate::{
 
 /// The longest wait between looks at the input while the picture moves.
 const BUSY_TICK: Duration = Duration::from_millis(3);
-/// The same while it stands still. The mouse's buttons are polled, so a longer one would miss clicks.
+/// The longest wait while the picture stands still. The mouse's buttons are polled, so a longer one would miss clicks.
 const IDLE_TICK: Duration = Duration::from_millis(12);
-/// The same once the pointer has also rested for [`DOZE_AFTER`], when a click is unlikely.
+/// The longest wait once the pointer has also rested for [`DOZE_AFTER`], when a click is unlikely.
 const DOZING_TICK: Duration = Duration::from_millis(30);
 const DOZE_AFTER: Duration = Duration::from_secs(1);
-/// How often the loading sign moves. A quicker load shows none, unless there is nothing else to see.
+/// How often the loading indicator moves. A load that is quicker than this shows none, unless the window is empty.
 const LOADING_STEP: Duration = Duration::from_millis(50);
 /// How often the title may change.
 const TITLE_INTERVAL: Duration = Duration::from_millis(250);
@@ -127,6 +127,7 @@ impl App {
 
     fn run(mut self) -> Result<(), Error> {
         let mut tick = Duration::ZERO;
+        // Where the pointer was, and when it or the picture last moved.
         let (mut pointer, mut active_at) = (Vec2::ZERO, Duration::ZERO);
         loop {
             let frame = self.drawing.next_frame(tick);
@@ -205,7 +206,7 @@ impl App {
         let in_steps = |elapsed: Duration| LOADING_STEP * elapsed.div_duration_f32(LOADING_STEP) as u32;
         let loading = self.loading.as_ref().map(|(name, since)| (name.clone(), in_steps(now - *since)));
         Overlay {
-            rate: self.controller.shows_figures.then(|| self.rate(now)),
+            rate: (!self.controller.hides_figures).then(|| self.rate(now)),
             shows_help: self.controller.shows_help,
             outline: self.controller.outline(),
             loading: loading.filter(|(_, elapsed)| self.frame.is_none() || !elapsed.is_zero()),

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::drawing::FrameRequest;
 
-/// What is left of a sixtieth of a second when a frame has been sent to the screen.
+/// The time that drawing may take at 60 frames a second. The rest goes to sending the frame to the screen.
 const FRAME_BUDGET: Duration = Duration::from_millis(13);
 /// Changes that come closer together than this are one movement.
 const REST: Duration = Duration::from_millis(150);

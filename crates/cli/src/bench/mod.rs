@@ -38,7 +38,7 @@ const CHILD_SCENE: &str = "RASTILE_BENCH_CHILD_SCENE";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Arguments {
+pub(crate) struct BenchArguments {
     /// Scene files, models, or the names of built-in scenes [default: all the built-in scenes]
     #[arg(value_name = "SCENE")]
     inputs: Vec<PathBuf>,
@@ -67,7 +67,7 @@ pub(crate) struct Arguments {
     measure: MeasureOptions,
 }
 
-pub(crate) fn run(arguments: &Arguments) -> Result<()> {
+pub(crate) fn run(arguments: &BenchArguments) -> Result<()> {
     let machine = arguments.measure.machine();
     match arguments.sweep {
         Some(variable) => run_sweep(variable, arguments, &machine),
@@ -75,7 +75,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     }
 }
 
-fn run_sweep(variable: Variable, arguments: &Arguments, machine: &Machine) -> Result<()> {
+fn run_sweep(variable: Variable, arguments: &BenchArguments, machine: &Machine) -> Result<()> {
     ensure!(arguments.threads.len() <= 1, "--sweep takes one thread count");
     let threads = arguments.threads.first().copied().unwrap_or(1);
     let (name, file) = variable.scene(&arguments.inputs)?;
@@ -91,7 +91,7 @@ fn run_sweep(variable: Variable, arguments: &Arguments, machine: &Machine) -> Re
     arguments.plot.as_ref().map_or(Ok(()), |path| plot::sweep(path, &sweep))
 }
 
-fn run_scaling(arguments: &Arguments, machine: &Machine) -> Result<()> {
+fn run_scaling(arguments: &BenchArguments, machine: &Machine) -> Result<()> {
     let inputs = if arguments.inputs.is_empty() { &suite::names() } else { &arguments.inputs };
     let threads = if arguments.threads.is_empty() { &machine.thread_steps() } else { &arguments.threads };
     ensure!(arguments.save.is_none() || inputs.len() == 1, "--save needs exactly one scene");
@@ -118,7 +118,7 @@ fn run_scaling(arguments: &Arguments, machine: &Machine) -> Result<()> {
     if arguments.json {
         report::print_json(machine, &scenes)?;
     } else if arguments.csv {
-        report::print_csv(machine, &scenes)?;
+        report::print_rows(machine, scenes.iter().flat_map(|scene| scene.all_runs().map(|run| (&scene.stats, run))))?;
     } else {
         report::notes(&scenes).try_for_each(|note| print_line(format!("\n{note}")))?;
     }

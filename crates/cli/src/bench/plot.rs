@@ -5,10 +5,10 @@ use std::{collections::BTreeSet, path::Path};
 use anyhow::Result;
 use rastile::profile::Stage;
 
-use super::{Scaling, Sweep, Variable, scaling::Run};
+use super::{Scaling, Sweep, Variable, scaling::ThreadRun};
 use crate::measure::{
     Machine,
-    chart::{self, Curve, GREY, LogChart, Stroke},
+    chart::{self, GREY, LogChart, Series, Stroke},
     text,
 };
 
@@ -36,7 +36,7 @@ pub(super) fn scaling(path: &Path, machine: &Machine, scenes: &[Scaling]) -> Res
         let panels = area.split_evenly((1, 1 + usize::from(has_speedups)));
         if has_speedups {
             let points = counts.iter().map(|&threads| (threads as f64, threads as f64)).collect();
-            let mut all = vec![Curve { color: GREY, stroke: Stroke::Guide, points }];
+            let mut all = vec![Series { color: GREY, stroke: Stroke::Guide, points }];
             all.extend(curves(scenes, |run| run.speedup));
             against_threads("speed-up", all).draw(&panels[0])?;
         }
@@ -45,7 +45,7 @@ pub(super) fn scaling(path: &Path, machine: &Machine, scenes: &[Scaling]) -> Res
 }
 
 /// Each scene's measured curve, and its predicted one, which starts from the run on one thread.
-fn curves(scenes: &[Scaling], figure: impl Fn(&Run) -> Option<f64>) -> Vec<Curve> {
+fn curves(scenes: &[Scaling], figure: impl Fn(&ThreadRun) -> Option<f64>) -> Vec<Series> {
     let mut curves = Vec::new();
     for (index, scene) in scenes.iter().enumerate() {
         let alone = scene.runs.iter().find(|run| run.threads == 1 && !scene.predictions.is_empty());
@@ -55,7 +55,7 @@ fn curves(scenes: &[Scaling], figure: impl Fn(&Run) -> Option<f64>) -> Vec<Curve
             let points = start.into_iter().chain(runs).filter_map(|run| Some((run.threads as f64, figure(run)?)));
             let mut points: Vec<(f64, f64)> = points.collect();
             points.sort_by(|one, other| one.0.total_cmp(&other.0));
-            curves.push(Curve { color: chart::color(index), stroke, points });
+            curves.push(Series { color: chart::color(index), stroke, points });
         }
     }
     curves
@@ -64,14 +64,14 @@ fn curves(scenes: &[Scaling], figure: impl Fn(&Run) -> Option<f64>) -> Vec<Curve
 /// Each stage's time against the variable, with a line at the crossover.
 pub(super) fn sweep(path: &Path, sweep: &Sweep) -> Result<()> {
     let figures = || sweep.points.iter().map(|point| &point.figures);
-    let mut curves = Vec::from(Stage::ALL.map(|stage| Curve {
+    let mut curves = Vec::from(Stage::ALL.map(|stage| Series {
         color: chart::color(stage as usize),
         stroke: Stroke::Measured,
         points: figures().map(|figures| (figures.value, figures.cpu_ms[stage])).collect(),
     }));
     if let Some(value) = sweep.crossover {
         let points = curves.iter().flat_map(|curve| &curve.points).map(|&(_, time)| (value, time)).collect();
-        curves.push(Curve { color: GREY, stroke: Stroke::Guide, points });
+        curves.push(Series { color: GREY, stroke: Stroke::Guide, points });
     }
     let stages = Stage::ALL.into_iter().map(|stage| (stage.name().into(), chart::color(stage as usize)));
     let legend: Vec<_> = stages.chain(sweep.crossover.map(|_| ("crossover".into(), GREY))).collect();

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::scaling::{Run, Scaling};
+use super::scaling::{Scaling, ThreadRun};
 use crate::measure::{
     Machine, SceneStats,
     text::{self, figure, or_dash, percent, with_prefix},
@@ -45,7 +45,7 @@ pub(super) fn table(scaling: &Scaling) -> String {
 }
 
 /// The word after a run's thread count, and what it means.
-fn mark(run: &Run) -> Option<(&'static str, &'static str)> {
+fn mark(run: &ThreadRun) -> Option<(&'static str, &'static str)> {
     let marks = [
         (run.predicted, "predicted", PREDICTION_NOTE),
         (run.oversubscribed, "over", "More threads than this process has hardware threads, so they take turns."),
@@ -75,11 +75,6 @@ pub(super) fn print_json(machine: &Machine, scenes: &[Scaling]) -> Result<()> {
     let lone = scenes.first().filter(|_| scenes.len() == 1);
     let prediction_note = scenes.iter().any(|scene| !scene.predictions.is_empty()).then_some(PREDICTION_NOTE);
     crate::messages::print_json(&JsonReport { machine, lone, scenes, prediction_note })
-}
-
-/// A row for each run.
-pub(super) fn print_csv(machine: &Machine, scenes: &[Scaling]) -> Result<()> {
-    print_rows(machine, scenes.iter().flat_map(|scene| scene.all_runs().map(move |run| (&scene.stats, run))))
 }
 
 /// Prints CSV whose columns are the JSON's keys: the leading ones, the scene's, the figures', then the machine's.

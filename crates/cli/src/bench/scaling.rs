@@ -9,12 +9,12 @@ use crate::measure::{FrameTimes, Machine, SceneStats, Workload, resident_bytes};
 pub(super) struct Scaling {
     #[serde(flatten)]
     pub(super) stats: SceneStats,
-    pub(super) runs: Vec<Run>,
-    pub(super) predictions: Vec<Run>,
+    pub(super) runs: Vec<ThreadRun>,
+    pub(super) predictions: Vec<ThreadRun>,
 }
 
-#[derive(Serialize, Deserialize)]
-pub(super) struct Run {
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct ThreadRun {
     pub(super) threads: usize,
     pub(super) predicted: bool,
     #[serde(flatten)]
@@ -37,12 +37,12 @@ impl Scaling {
         measured: &[usize],
         predicted: &[usize],
     ) -> Result<Self> {
-        let runs = measured.iter().map(|&threads| Run::measure(workload, machine, threads));
-        let mut runs: Vec<Run> = runs.collect::<Result<_>>()?;
+        let runs = measured.iter().map(|&threads| ThreadRun::measure(workload, machine, threads));
+        let mut runs: Vec<ThreadRun> = runs.collect::<Result<_>>()?;
         // Predictions go last, so that their memory is in no peak. The picture stays the last timed frame.
         let last_timed = workload.image.clone();
-        let predictions = predicted.iter().map(|&threads| Run::predict(workload, machine, threads));
-        let mut predictions: Vec<Run> = predictions.collect::<Result<_>>()?;
+        let predictions = predicted.iter().map(|&threads| ThreadRun::predict(workload, machine, threads));
+        let mut predictions: Vec<ThreadRun> = predictions.collect::<Result<_>>()?;
         workload.image = last_timed;
         let alone_ms = runs.iter().find(|run| run.threads == 1).map(|run| run.times.mean_ms);
         for run in runs.iter_mut().chain(&mut predictions) {
@@ -52,12 +52,12 @@ impl Scaling {
         Ok(Self { stats: workload.stats(), runs, predictions })
     }
 
-    pub(super) fn all_runs(&self) -> impl Iterator<Item = &Run> {
+    pub(super) fn all_runs(&self) -> impl Iterator<Item = &ThreadRun> {
         self.runs.iter().chain(&self.predictions)
     }
 }
 
-impl Run {
+impl ThreadRun {
     fn measure(workload: &mut Workload, machine: &Machine, threads: usize) -> Result<Self> {
         let (times, peak_memory_bytes) =
             machine.on_threads(threads, |renderer| Ok((workload.time(renderer)?, resident_bytes())))?;
@@ -86,15 +86,10 @@ impl Run {
         let frames_per_second = 1e3 / times.mean_ms;
         Self {
             threads,
-            predicted: false,
             times,
             triangles_per_second: stats.triangles as f64 * frames_per_second,
             pixels_per_second: stats.pixels() * frames_per_second,
-            speedup: None,
-            efficiency: None,
-            peak_memory_bytes: None,
-            uses_smt: false,
-            oversubscribed: false,
+            ..Self::default()
         }
     }
 }

@@ -124,7 +124,7 @@ impl<'a> Sweep<'a> {
         machine: &'a Machine,
         threads: usize,
     ) -> Result<Self> {
-        let mut points = Vec::new();
+        let mut points: Vec<Point> = Vec::new();
         let measure = |workload: &mut Workload, value| {
             let (times, split) = machine
                 .on_threads(threads, |renderer| Ok((workload.time(renderer)?, Split::measure(workload, renderer)?)))?;
@@ -136,10 +136,6 @@ impl<'a> Sweep<'a> {
             Variable::TriangleSize => each_triangle_size(workload, measure)?,
             Variable::Resolution => each_resolution(workload, measure)?,
         }
-        Ok(Self::new(machine, sweep, points))
-    }
-
-    fn new(machine: &'a Machine, sweep: Variable, mut points: Vec<Point>) -> Self {
         points.sort_by(|one, other| other.figures.value.total_cmp(&one.figures.value));
         let ratio =
             |PointFigures { value, cpu_ms, .. }: &PointFigures| (*value, cpu_ms[Stage::Setup] / cpu_ms[Stage::Shading]);
@@ -154,7 +150,7 @@ impl<'a> Sweep<'a> {
             }
             None => "Set-up does not overtake shading in this range.".into(),
         };
-        Self { machine, sweep, points, crossover, verdict }
+        Ok(Self { machine, sweep, points, crossover, verdict })
     }
 
     pub(super) fn title(&self) -> String {

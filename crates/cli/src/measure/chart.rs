@@ -77,7 +77,7 @@ pub(crate) enum Stroke {
     Guide,
 }
 
-pub(crate) struct Curve {
+pub(crate) struct Series {
     pub(crate) color: RGBColor,
     pub(crate) stroke: Stroke,
     pub(crate) points: Vec<(f64, f64)>,
@@ -89,7 +89,7 @@ pub(crate) struct LogChart<'a> {
     pub(crate) y_name: &'a str,
     pub(crate) x_ticks: Vec<f64>,
     pub(crate) x_label: &'a dyn Fn(&f64) -> String,
-    pub(crate) curves: Vec<Curve>,
+    pub(crate) curves: Vec<Series>,
 }
 
 impl LogChart<'_> {
@@ -111,7 +111,7 @@ impl LogChart<'_> {
             .x_label_formatter(self.x_label)
             .y_label_formatter(&f64::to_string)
             .draw()?;
-        for Curve { color, stroke, points } in self.curves {
+        for Series { color, stroke, points } in self.curves {
             let line = color.stroke_width(2);
             let dot = ShapeStyle { filled: stroke == Stroke::Measured, ..color.into() };
             match stroke {

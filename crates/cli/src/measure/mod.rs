@@ -18,6 +18,6 @@ mod timing;
 mod workload;
 
 pub(crate) use machine::{Machine, resident_bytes};
-pub(crate) use split::{ByStage, IDLE, Split};
+pub(crate) use split::{ByStage, IDLE, Keyed, Split};
 pub(crate) use timing::FrameTimes;
 pub(crate) use workload::{MeasureOptions, SceneStats, Workload};

@@ -73,8 +73,10 @@ impl Split {
 }
 
 /// A figure for each stage by name, in the pipeline's order, which a [`Stage`] indexes.
-#[derive(Clone)]
-pub(crate) struct ByStage(pub(crate) Vec<(&'static str, f64)>);
+pub(crate) type ByStage = Keyed<f64>;
+
+/// Values by name, which JSON gets as an object with its keys in this order.
+pub(crate) struct Keyed<T>(pub(crate) Vec<(&'static str, T)>);
 
 impl ByStage {
     pub(crate) fn of(times: StageTimes, figure: impl Fn(Duration) -> f64) -> Self {
@@ -90,7 +92,7 @@ impl std::ops::Index<Stage> for ByStage {
     }
 }
 
-impl Serialize for ByStage {
+impl<T: Copy + Serialize> Serialize for Keyed<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.0.iter().copied())
     }

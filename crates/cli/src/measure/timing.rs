@@ -41,7 +41,7 @@ impl Length {
 }
 
 /// What many frames took.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct FrameTimes {
     /// In each repeat.
     pub(crate) frames: usize,

@@ -8,7 +8,7 @@ use rastile::{
 };
 use serde::Serialize;
 
-use crate::measure::{ByStage, Machine, SceneStats, Split};
+use crate::measure::{ByStage, Keyed, Machine, SceneStats, Split};
 
 /// The lanes of a SIMD vector, which are also the pixels of a block.
 const LANES: u64 = 16;
@@ -42,8 +42,7 @@ pub(super) struct ProfileFigures {
 pub(super) struct ViewpointFigures {
     pub(super) cpu_ms: ByStage,
     /// Means for each of [`TRIANGLE_COUNTS`], and then the visible triangles, which shadow maps do not count.
-    #[serde(serialize_with = "in_order")]
-    pub(super) triangles: Vec<(&'static str, u64)>,
+    pub(super) triangles: Keyed<u64>,
     pub(super) bin_entries: u64,
 }
 
@@ -62,10 +61,6 @@ pub(super) const TRIANGLE_COUNTS: [CountRow; 10] = [
     ("small", "  small: binned as blocks", |counts| counts.small),
     ("large", "  large: binned to tiles", |counts| counts.large),
 ];
-
-fn in_order<S: serde::Serializer>(counts: &[(&str, u64)], to: S) -> Result<S::Ok, S::Error> {
-    to.collect_map(counts.iter().copied())
-}
 
 /// Layers of work over the picture's pixels.
 #[derive(Serialize)]
@@ -131,7 +126,7 @@ impl ViewpointFigures {
     fn new(split: &Split, times: StageTimes, Counts { geometry, .. }: Counts, visible: Option<u64>) -> Self {
         let mean = |sum: u64| (sum as f64 / f64::from(split.frames)).round() as u64;
         let triangles = TRIANGLE_COUNTS.iter().map(|&(key, _, count)| (key, mean(count(&geometry))));
-        let triangles = triangles.chain(visible.map(|visible| ("visible", mean(visible)))).collect();
+        let triangles = Keyed(triangles.chain(visible.map(|visible| ("visible", mean(visible)))).collect());
         Self {
             cpu_ms: ByStage::of(times, |sum| split.mean_ms(sum)),
             triangles,

@@ -39,7 +39,7 @@ const DRAWINGS: usize = 5;
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Arguments {
+pub(crate) struct ProfileArguments {
     /// A scene file, a model, or the name of a built-in scene [default: the demo]
     #[arg(value_name = "SCENE")]
     input: Option<PathBuf>,
@@ -64,7 +64,7 @@ pub(crate) struct Arguments {
     measure: MeasureOptions,
 }
 
-pub(crate) fn run(arguments: &Arguments) -> Result<()> {
+pub(crate) fn run(arguments: &ProfileArguments) -> Result<()> {
     let file = arguments.input.as_deref().map_or_else(|| Ok(SceneFile::demo()), suite::open)?;
     let name = arguments.input.as_deref().unwrap_or(Path::new("demo"));
     let outputs = [&arguments.plot, &arguments.heatmap, &arguments.trace];

@@ -33,7 +33,7 @@ fn triangles(figures: &ProfileFigures) -> String {
     let row = |name: &str, count: &dyn Fn(&ViewpointFigures) -> Option<u64>| {
         [name.into(), or_dash(count(&figures.camera), grouped), or_dash(count(&figures.shadows), grouped)]
     };
-    let counted_row = |name, index: usize| row(name, &|view| Some(view.triangles.get(index)?.1));
+    let counted_row = |name, index: usize| row(name, &|view| Some(view.triangles.0.get(index)?.1));
     let rows = TRIANGLE_COUNTS.iter().enumerate().map(|(index, (_, name, _))| counted_row(name, index)).chain([
         row("bin entries", &|view| Some(view.bin_entries)),
         counted_row("visible, once in each tile", TRIANGLE_COUNTS.len()),

@@ -34,7 +34,7 @@ Examples:
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Arguments {
+pub(crate) struct RenderArguments {
     /// Scene files, models, or folders of models [default: a built-in demo]
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
@@ -101,7 +101,7 @@ struct SequenceOptions {
     /// Take the cameras from a file like those of --save-cameras or --save-transforms
     #[arg(long, value_name = "FILE.json")]
     cameras: Option<PathBuf>,
-    /// Whether the built-in lights stay fixed or follow the camera [default: follow in turntables and sheets, else fixed]
+    /// How the built-in lights move with the camera [default: follow in turntables and sheets, else fixed]
     #[arg(long, value_name = "HOW", value_parser = values::keyword::<LightMotion>())]
     lights: Option<LightMotion>,
     /// Frames a second in an animated GIF or PNG
@@ -150,7 +150,7 @@ pub(super) struct BatchOptions {
     pub(super) json: bool,
 }
 
-impl Arguments {
+impl RenderArguments {
     pub(super) fn job(&self) -> Result<Job> {
         let Self { output, sequence, data, batch, picture, .. } = self;
         let outputs = Outputs {

@@ -5,13 +5,13 @@ mod arguments;
 use std::io::{IsTerminal, stdout};
 
 use anyhow::{Result, ensure};
-pub(crate) use arguments::Arguments;
+pub(crate) use arguments::RenderArguments;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rastile::studio::batch::{Event, Report};
 
 use crate::messages::{tell, write_stdout};
 
-pub(crate) fn run(arguments: &Arguments) -> Result<()> {
+pub(crate) fn run(arguments: &RenderArguments) -> Result<()> {
     let job = arguments.job()?;
     if job.outputs.is_stream() {
         ensure!(!arguments.batch.json, "--json and -o - cannot share standard output");

@@ -7,6 +7,9 @@ use serde_json::{Value, json};
 
 use crate::Cause;
 
+/// Chunks and buffer views begin at multiples of this.
+const ALIGNMENT: usize = 4;
+
 /// A node with a transform and nothing else.
 pub(super) fn node(transform: DAffine3) -> Value {
     if transform == DAffine3::IDENTITY { json!({}) } else { json!({ "matrix": DMat4::from(transform) }) }
@@ -15,7 +18,7 @@ pub(super) fn node(transform: DAffine3) -> Value {
 /// A document and its one buffer.
 #[derive(Default)]
 pub(super) struct Builder {
-    lists: BTreeMap<&'static str, Vec<Value>>,
+    pub(super) lists: BTreeMap<&'static str, Vec<Value>>,
     extensions_used: Vec<&'static str>,
     pub(super) lights: Vec<Value>,
     buffer: Vec<u8>,
@@ -31,7 +34,6 @@ impl Builder {
 
     /// Adds the buffer view of whatever `write` appends.
     pub(super) fn add_view(&mut self, target: Option<u32>, write: impl FnOnce(&mut Vec<u8>)) -> usize {
-        const ALIGNMENT: usize = 4;
         let start = self.buffer.len();
         write(&mut self.buffer);
         let mut view = json!({ "buffer": 0, "byteOffset": start, "byteLength": self.buffer.len() - start });
@@ -49,8 +51,6 @@ impl Builder {
     }
 
     pub(super) fn finish(mut self) -> Result<Vec<u8>, Cause> {
-        /// The file's header, and the headers and padding of its two chunks.
-        const MOST_OVERHEAD: usize = 12 + 2 * (8 + 3);
         if !self.buffer.is_empty() {
             self.add("buffers", json!({ "byteLength": self.buffer.len() }));
         }
@@ -63,11 +63,17 @@ impl Builder {
         if !self.lights.is_empty() {
             document["extensions"] = json!({ "KHR_lights_punctual": { "lights": self.lights } });
         }
-        let json = document.to_string().into_bytes();
-        Cause::check_limit(json.len() + self.buffer.len() + MOST_OVERHEAD, u32::MAX as usize, "bytes in a GLB file")?;
-        // The writer works out the header for itself.
-        let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
-        let bin = (!self.buffer.is_empty()).then_some(self.buffer.into());
-        gltf::Glb { header, json: json.into(), bin }.to_vec().map_err(Cause::invalid)
+        let mut json = document.to_string().into_bytes();
+        json.resize(json.len().next_multiple_of(ALIGNMENT), b' ');
+        // After a header of three words come the chunks, each with two words of its own: its length and its type.
+        let chunks = [(b"JSON", &json), (b"BIN\0", &self.buffer)].into_iter().filter(|(_, bytes)| !bytes.is_empty());
+        let length = 12 + chunks.clone().map(|(_, bytes)| 8 + bytes.len()).sum::<usize>();
+        Cause::check_limit(length, u32::MAX as usize, "bytes in a GLB file")?;
+        let word = |number: usize| (number as u32).to_le_bytes();
+        let mut file = [*b"glTF", word(2), word(length)].concat();
+        for (kind, bytes) in chunks {
+            [&word(bytes.len()), kind, &bytes[..]].iter().for_each(|part| file.extend_from_slice(part));
+        }
+        Ok(file)
     }
 }

@@ -3,15 +3,15 @@
 use std::{collections::HashMap, path::Path, sync::Arc};
 
 use glam::{Affine2, Vec3};
-use gltf::json::texture as sampler;
+use gltf_json::texture as sampler;
 use rastile_scene::{AlphaMode, Cull, Filter, Map, Material, Shading, Texture, UvSet, Wrap};
-use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::Builder;
 use crate::{
     Error, LoadedModel, PictureFormat, encode_picture,
     model::gltf::{FLIP_V, MetallicRoughness},
+    parallel,
 };
 
 /// Each material's index in the file.
@@ -20,7 +20,7 @@ pub(super) type Numbers = HashMap<*const Material, usize>;
 pub(super) fn add(file: &mut Builder, model: &LoadedModel) -> Result<Numbers, Error> {
     let textures = model.textures();
     let encode = |texture: &Arc<Texture>| encode_picture(&texture.to_rgba(), texture.size(), PictureFormat::Png);
-    let pictures: Vec<Vec<u8>> = textures.par_iter().map(|(texture, _)| encode(texture)).collect::<Result<_, _>>()?;
+    let pictures: Vec<Vec<u8>> = parallel::map(&textures, |(texture, _)| encode(texture)).collect::<Result<_, _>>()?;
     let mut images = HashMap::new();
     for ((texture, name), picture) in textures.iter().zip(pictures) {
         let mut image =

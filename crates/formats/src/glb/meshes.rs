@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use glam::{DAffine3, DMat3, DQuat, Vec2, Vec3, Vec4};
-use gltf::json::{accessor, buffer, mesh};
+use gltf_json::{accessor, buffer, mesh};
 use rastile_scene::{Material, Mesh, Part, Topology, UvSet};
 use serde_json::{Value, json};
 
@@ -73,9 +73,10 @@ impl UsedAttributes {
 fn primitive(file: &mut Builder, mesh: &Mesh, used: UsedAttributes) -> Value {
     let flipped = |uv: Vec2| [uv.x, 1.0 - uv.y];
     let zeros = || std::iter::repeat_n(flipped(Vec2::ZERO), mesh.positions().len());
-    let bounds = json!({ "min": mesh.bounds().min, "max": mesh.bounds().max });
-    let mut attributes =
-        json!({ "POSITION": floats(file, mesh.positions().map(|position| position.to_array()), bounds) });
+    let positions = vectors(file, mesh.positions().map(|position| position.to_array()));
+    let accessor = &mut file.lists.entry("accessors").or_default()[positions];
+    (accessor["min"], accessor["max"]) = (json!(mesh.bounds().min), json!(mesh.bounds().max));
+    let mut attributes = json!({ "POSITION": positions });
     let mut add = |name: &str, accessor: Option<usize>| {
         accessor.into_iter().for_each(|accessor| attributes[name] = json!(accessor));
     };
@@ -101,19 +102,9 @@ fn primitive(file: &mut Builder, mesh: &Mesh, used: UsedAttributes) -> Value {
     json!({ "attributes": attributes, "indices": indices(file, mesh), "mode": mode })
 }
 
+/// Adds an accessor of floats, and returns its index.
 fn vectors<const N: usize>(file: &mut Builder, values: impl ExactSizeIterator<Item = [f32; N]>) -> usize {
-    floats(file, values, json!({}))
-}
-
-/// Adds an accessor, which has the fields of `accessor` as well.
-fn floats<const N: usize>(
-    file: &mut Builder,
-    values: impl ExactSizeIterator<Item = [f32; N]>,
-    mut accessor: Value,
-) -> usize {
-    accessor["count"] = json!(values.len());
-    accessor["type"] = json!(format!("VEC{N}"));
-    accessor["componentType"] = json!(accessor::FLOAT);
+    let mut accessor = json!({ "count": values.len(), "type": format!("VEC{N}"), "componentType": accessor::FLOAT });
     let write = |bytes: &mut Vec<u8>| {
         values.for_each(|vector| bytes.extend_from_slice(vector.map(f32::to_le_bytes).as_flattened()));
     };

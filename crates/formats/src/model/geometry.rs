@@ -3,15 +3,14 @@
 use glam::{Vec2, Vec3, Vec4};
 use rastile_math::color::srgb_to_linear;
 use rastile_scene::{Mesh, MeshBuilder, Topology};
-use rayon::prelude::*;
 
-use super::{Reading, polygon::Triangles};
-use crate::{Cause, Error, Problem};
+use super::{Reading, polygon::Triangulation};
+use crate::{Cause, Problem, parallel};
 
 /// What [`MeshBuilder`] takes, except that any number may be a NaN or an infinity.
-pub(super) struct Geometry {
+pub(super) struct RawMesh {
     pub(super) topology: Topology,
-    pub(super) vertices: Vertices,
+    pub(super) vertices: RawVertices,
     /// They must be in range. Without them, the vertices are taken in order.
     pub(super) indices: Option<Vec<u32>>,
     pub(super) polygon_edges: Option<Vec<u8>>,
@@ -20,7 +19,7 @@ pub(super) struct Geometry {
 
 /// Attributes, with one value for each position.
 #[derive(Clone, Default)]
-pub(super) struct Vertices {
+pub(super) struct RawVertices {
     pub(super) positions: Vec<Vec3>,
     pub(super) normals: Option<Vec<Vec3>>,
     pub(super) uvs: Option<Vec<Vec2>>,
@@ -29,7 +28,7 @@ pub(super) struct Vertices {
     pub(super) tangents: Option<Vec<Vec4>>,
 }
 
-impl Vertices {
+impl RawVertices {
     /// A copy of each of `vertices` in turn.
     pub(super) fn picked(&self, vertices: &[u32]) -> Self {
         fn pick<T: Copy>(values: &[T], vertices: &[u32]) -> Vec<T> {
@@ -48,12 +47,12 @@ impl Vertices {
     }
 }
 
-impl Geometry {
-    pub(super) fn new(topology: Topology, vertices: Vertices, indices: Option<Vec<u32>>) -> Self {
+impl RawMesh {
+    pub(super) fn new(topology: Topology, vertices: RawVertices, indices: Option<Vec<u32>>) -> Self {
         Self { topology, vertices, indices, polygon_edges: None, crease_angle: None }
     }
 
-    pub(super) fn of_polygons(vertices: Vertices, triangles: Triangles) -> Self {
+    pub(super) fn of_polygons(vertices: RawVertices, triangles: Triangulation) -> Self {
         let polygon_edges = Some(triangles.polygon_edges);
         Self { polygon_edges, ..Self::new(Topology::Triangles, vertices, Some(triangles.indices)) }
     }
@@ -66,14 +65,14 @@ impl Geometry {
     }
 
     /// The mesh, unless nothing is left to draw.
-    pub(super) fn build(mut self, reading: &Reading) -> Result<Option<Mesh>, Error> {
+    pub(super) fn build(mut self, reading: &Reading) -> Result<Option<Mesh>, Cause> {
         self.mend(reading);
-        let mesh = self.into_builder().build().map_err(|error| reading.error(Cause::invalid(error)))?;
+        let mesh = self.into_builder().build().map_err(Cause::invalid)?;
         Ok(Some(mesh).filter(|mesh| mesh.primitive_count() > 0))
     }
 
     fn mend(&mut self, reading: &Reading) {
-        let Vertices { positions, normals, uvs, colors, extras, tangents } = &mut self.vertices;
+        let RawVertices { positions, normals, uvs, colors, extras, tangents } = &mut self.vertices;
         let replaced = [
             ("a normal", replace_not_finite(normals, Vec3::is_finite, Vec3::ZERO)),
             ("a texture coordinate", replace_not_finite(uvs, Vec2::is_finite, Vec2::ZERO)),
@@ -83,7 +82,7 @@ impl Geometry {
         ];
         replaced.into_iter().for_each(|(attribute, count)| reading.warn(Problem::NotFinite, count, attribute));
 
-        // Nothing can give a line or a point the normal that it lacks, so they go unlit.
+        // A normal cannot be generated for a line or a point, so if one lacks its normal they are all drawn unlit.
         if self.topology != Topology::Triangles {
             normals.take_if(|normals| normals.contains(&Vec3::ZERO));
         }
@@ -98,7 +97,8 @@ impl Geometry {
 
     /// Drops the primitives that have a corner which is not finite, and says how many they were.
     fn drop_lost_primitives(&mut self) -> usize {
-        let (positions, corners) = (&mut self.vertices.positions, self.topology.corners());
+        let positions = &mut self.vertices.positions;
+        let corners = self.topology.corners();
         let indices = self.indices.get_or_insert_with(|| (0..positions.len() as u32).collect());
         let is_whole = |primitive: &[u32]| primitive.iter().all(|&vertex| positions[vertex as usize].is_finite());
         let kept: Vec<bool> = indices.chunks(corners).map(is_whole).collect();
@@ -112,7 +112,7 @@ impl Geometry {
         fn with<T>(mesh: MeshBuilder, values: Option<T>, set: fn(MeshBuilder, T) -> MeshBuilder) -> MeshBuilder {
             values.into_iter().fold(mesh, set)
         }
-        let Vertices { positions, normals, uvs, colors, extras, tangents } = self.vertices;
+        let RawVertices { positions, normals, uvs, colors, extras, tangents } = self.vertices;
         let mut mesh = match self.topology {
             Topology::Points => Mesh::points(positions),
             Topology::Lines => Mesh::lines(positions),
@@ -141,6 +141,8 @@ fn retain_runs<T: Copy>(values: &mut Vec<T>, kept: &[bool], length: usize) {
 
 /// Turns sRGB colours, whose white is 1, into linear ones. Alpha is linear already.
 pub(super) fn decode_colors(colors: &mut [Vec4]) {
-    let finite = colors.par_iter_mut().filter(|color| color.is_finite());
-    finite.for_each(|color| *color = color.truncate().saturate().map(srgb_to_linear).extend(color.w));
+    const COLORS_PER_TASK: usize = 1 << 12;
+    let decode = |color: &mut Vec4| *color = color.truncate().saturate().map(srgb_to_linear).extend(color.w);
+    let decode_all = |colors: &mut [Vec4]| colors.iter_mut().filter(|color| color.is_finite()).for_each(decode);
+    parallel::map(colors.chunks_mut(COLORS_PER_TASK), decode_all).for_each(drop);
 }

@@ -1,6 +1,6 @@
 //! Model files.
 //!
-//! Each format's reader turns its file into [`Geometry`], which mends what it can and builds the
+//! Each format's reader turns its file into [`RawMesh`], which mends what it can and builds the
 //! meshes. A [`Reading`] goes along with it, to find the files that the model names and to gather its problems.
 
 mod geometry;
@@ -16,12 +16,12 @@ mod stl;
 
 use std::path::Path;
 
-use geometry::{Geometry, Vertices};
+use geometry::{RawMesh, RawVertices};
 pub use loaded::LoadedModel;
 use reading::{FileKind, Reading};
 pub use resolver::Resolver;
 
-use crate::{Cause, Error, Problem, Warning, files};
+use crate::{Cause, Error, Place, Problem, Warning, files};
 
 type Reader = fn(&Reading) -> Result<LoadedModel, Error>;
 
@@ -56,7 +56,9 @@ pub fn load_model_from(name: impl AsRef<Path>, bytes: &[u8], resolver: &dyn Reso
 fn read(reading: Reading) -> Result<LoadedModel, Error> {
     let path = reading.path;
     let unknown = || Cause::invalid("a model's name must end in .obj, .stl, .ply, .gltf or .glb").at(path);
-    let loaded = reader_for(path).ok_or_else(unknown)?(&reading)?;
+    // A reader's errors are all in the model's own file, so they are given its name here.
+    let in_file = |error: Error| error.cause.at(Place { line: error.place.line, ..path.into() });
+    let loaded = reader_for(path).ok_or_else(unknown)?(&reading).map_err(in_file)?;
     let loaded = reading.finish(loaded);
     if !loaded.model.parts.is_empty() {
         return Ok(loaded);

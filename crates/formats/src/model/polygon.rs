@@ -7,12 +7,12 @@ use glam::{DVec3, Vec3};
 
 /// Triangles, as [`MeshBuilder`](rastile_scene::MeshBuilder) takes them.
 #[derive(Default)]
-pub(super) struct Triangles {
+pub(super) struct Triangulation {
     pub(super) indices: Vec<u32>,
     pub(super) polygon_edges: Vec<u8>,
 }
 
-impl Triangles {
+impl Triangulation {
     /// Adds a polygon of at least three corners, each of which is an index into `positions`.
     pub(super) fn add_polygon(&mut self, corners: &[u32], positions: &[Vec3]) {
         let count = corners.len();

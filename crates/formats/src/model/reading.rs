@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 use rastile_scene::{Material, Texture};
 
 use super::{LoadedModel, Resolver, loaded::AssetNames, resolver};
-use crate::{Cause, Error, Place, Problem, error::quoted, files, texture, warning::Warnings};
+use crate::{Cause, Place, Problem, error::quoted, files, texture, warning::Warnings};
 
 /// The kind of file that a model asks for.
 #[derive(Clone, Copy)]
@@ -57,9 +57,8 @@ impl<'a> Reading<'a> {
     }
 
     /// The contents of the model's own file.
-    pub(super) fn bytes(&self) -> Result<Cow<'a, [u8]>, Error> {
-        let read = || files::read(self.path).map(Cow::Owned).map_err(|error| self.error(error.into()));
-        self.bytes.map_or_else(read, |bytes| Ok(bytes.into()))
+    pub(super) fn bytes(&self) -> Result<Cow<'a, [u8]>, Cause> {
+        self.bytes.map_or_else(|| Ok(files::read(self.path)?.into()), |bytes| Ok(bytes.into()))
     }
 
     /// The length of the model's own file.
@@ -76,11 +75,6 @@ impl<'a> Reading<'a> {
         let mut bytes = vec![0; length];
         file.seek(io::SeekFrom::Start(start as u64))?;
         file.read_exact(&mut bytes).map(|()| bytes.into())
-    }
-
-    /// An error in the model's own file.
-    pub(super) fn error(&self, cause: Cause) -> Error {
-        cause.at(self.path)
     }
 
     /// Notes a problem in the model's own file.
@@ -135,6 +129,12 @@ impl<'a> Reading<'a> {
         let texture = Arc::new(texture);
         self.names.lock().textures.push((texture.clone(), name));
         texture
+    }
+
+    /// Shares a texture that was made from the image in a file, or warns that it could not be made.
+    pub(super) fn texture(&self, made: Result<Texture, Cause>, path: &Path) -> Option<Arc<Texture>> {
+        let texture = made.map_err(|cause| self.warn_at(Problem::BrokenTexture, path, cause.to_string())).ok()?;
+        Some(self.named_texture(texture, path.display().to_string()))
     }
 
     /// Adds all that was gathered to the model.

@@ -1,4 +1,5 @@
-//! Finding the files that a model names, on the disk or in memory, by the names that they had on the exporter's machine.
+//! Finding the files that a model names, on the disk or in memory, by the names that they had on the exporter's
+//! machine.
 //!
 //! `C:\Art\Maps\Wall.PNG` is tried as it stands, then as `Art/Maps/Wall.PNG`, `Maps/Wall.PNG` and `Wall.PNG` beside
 //! the model, and last in a folder of textures. Case never matters.

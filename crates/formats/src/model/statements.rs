@@ -1,4 +1,5 @@
-//! The syntax that OBJ, MTL, STL and PLY files share: statements, words and numbers, in every way that exporters write them.
+//! The syntax that OBJ, MTL, STL and PLY files share: statements, words and numbers, in every way that exporters write
+//! them.
 
 use std::borrow::Cow;
 

@@ -2,16 +2,32 @@
 
 use std::path::PathBuf;
 
-use rastile_formats::{encode_apng, encode_gif};
+use crossbeam::channel::Receiver;
+use rastile_formats::{Warning, encode_apng, encode_gif};
 
 use super::{
-    Event, Layout, Outputs, Plan, PlannedModel, Report,
-    events::Observer,
+    Event, Layout, Observer, Outputs, Plan, PlannedModel, Report,
     frame::{FinishedFrame, encode_still},
-    outputs::write_file,
-    pipeline::{Promise, PromisedModels, StartedModel, wait},
+    model::CameraFiles,
+    write_file,
 };
 use crate::{ContactSheet, Error};
+
+/// The receiving end of a channel that will carry one result.
+pub(super) type Promise<T> = Receiver<Result<T, Error>>;
+
+/// A model that has been loaded, or had no need to be.
+pub(super) struct StartedModel {
+    pub(super) warnings: Vec<Warning>,
+    /// To be written once the frames are.
+    pub(super) camera_files: CameraFiles,
+    pub(super) frames: Receiver<Promise<FinishedFrame>>,
+}
+
+/// Waits for a promised result.
+fn wait<T>(promise: Promise<T>) -> Result<T, Error> {
+    promise.recv().map_err(|_| Error::Stopped("a thread of the pipeline has stopped".into()))?
+}
 
 struct Collector<'a, 'b> {
     plan: &'a Plan<'a>,
@@ -22,7 +38,12 @@ struct Collector<'a, 'b> {
     progress: (usize, usize),
 }
 
-pub(super) fn run(plan: &Plan, models: &mut PromisedModels, observer: &mut Observer) -> Result<(), Error> {
+/// Takes each model in the plan's order, with the promise of its loading.
+pub(super) fn run<'a>(
+    plan: &Plan,
+    models: impl Iterator<Item = (&'a PlannedModel<'a>, Promise<StartedModel>)>,
+    observer: &mut Observer,
+) -> Result<(), Error> {
     let is_catalogue = matches!(plan.targets.layout, Some(Layout::Catalogue(_)));
     let wants_catalogue = is_catalogue && plan.catalogue_path().is_none_or(|path| plan.wants(&path));
     let catalogue = wants_catalogue.then(|| plan.sheet(plan.models.len())).transpose()?;
@@ -57,7 +78,8 @@ impl Collector<'_, '_> {
         Ok(path)
     }
 
-    /// Takes all of a model's results. Its own failure goes into the report, and only one that ends the job is returned.
+    /// Takes all of a model's results. Its own failure goes into the report, and only one that ends the job is
+    /// returned.
     fn report(&mut self, model: &PlannedModel, promise: Promise<StartedModel>) -> Result<Report, Error> {
         let mut report =
             Report { input: model.input.label().into(), name: model.input.name.clone(), ..Report::default() };

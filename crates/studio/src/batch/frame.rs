@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rastile_formats::{self as formats, FrameOutput, GifFrame, MapFormat, PictureFormat};
 use rastile_renderer::{Geometry, Image, Renderer};
 
-use super::{Layout, Outputs, Plan, PlannedModel, outputs::write_file};
+use super::{Layout, Outputs, Plan, PlannedModel, write_file};
 use crate::{Error, Frames};
 
 /// A frame to draw, and what is wanted of it.

@@ -1,9 +1,12 @@
 //! The description of a job.
 
+use std::path::{Path, PathBuf};
+
+use rastile_formats::PictureFormat;
 use rastile_math::SimdLevel;
 
-use super::{Input, Outputs};
-use crate::{Error, LightMotion, Overrides, Sequence};
+use super::Input;
+use crate::{Error, LightMotion, Overrides, Sequence, scene_file::Keyword};
 
 /// What to draw and where to write it. Set what you need, and take the rest from `Job::default()`.
 #[derive(Clone, Debug, Default)]
@@ -35,9 +38,85 @@ pub struct Job {
     pub simd: SimdLevel,
 }
 
+impl Job {
+    pub(super) fn is_many(&self) -> bool {
+        self.inputs.len() > 1
+    }
+
+    pub(super) fn is_still(&self) -> bool {
+        matches!(self.sequence, Sequence::Still)
+    }
+}
+
+/// The files that a job writes. In any name, `{model}` becomes each input's name, and `{frame}` or `{frame:4}` the
+/// frame's number. Missing folders are made, and a file is replaced whole or left as it was.
+#[derive(Clone, Debug, Default)]
+pub struct Outputs {
+    /// The pictures, or an animation or a sheet of them. With `-`, they go to the caller as
+    /// [`Event::Bytes`](super::Event::Bytes). A PNG with no `{frame}` in its name is animated if there is a sequence.
+    pub picture: Option<PathBuf>,
+    /// The picture's format, if not the one that its ending names.
+    pub format: Option<Format>,
+    /// Makes the picture a contact sheet: of each model's frames, or of all the models if its name has no `{model}`.
+    /// Cells are 256×256 unless the size is overridden.
+    pub sheet: bool,
+    /// The cells in each row of a sheet (about as many as there are rows).
+    pub columns: Option<u32>,
+    /// Frames a second in an animation (25).
+    pub fps: Option<u16>,
+    /// Each pixel's distance along the view's axis: `.npy`, or 16-bit `.png`.
+    pub depth: Option<PathBuf>,
+    /// The levels of a depth PNG in one unit of length (1000).
+    pub depth_scale: Option<f32>,
+    /// Each pixel's object number: `.npy`, or 16-bit `.png`.
+    pub ids: Option<PathBuf>,
+    /// Each pixel's normal in the world: `.npy` or `.png`.
+    pub normals: Option<PathBuf>,
+    /// Every frame's intrinsics and pose, as JSON in OpenCV's convention.
+    pub cameras: Option<PathBuf>,
+    /// The same as the `transforms.json` that NeRF tools read.
+    pub transforms: Option<PathBuf>,
+}
+
+impl Outputs {
+    /// The default of [`fps`](Self::fps).
+    pub const DEFAULT_FPS: u16 = 25;
+    /// The default of [`depth_scale`](Self::depth_scale), which turns metres into millimetres.
+    pub const DEFAULT_DEPTH_SCALE: f32 = 1000.0;
+
+    /// Whether the pictures go to the caller instead of to files.
+    pub fn is_stream(&self) -> bool {
+        self.picture.as_deref() == Some(Path::new("-"))
+    }
+}
+
+/// A kind of file for a job's pictures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// A picture for each frame, or a sheet.
+    Still(PictureFormat),
+    /// An animated GIF for each model.
+    Gif,
+    /// An animated PNG for each model.
+    Apng,
+}
+
+impl Keyword for Format {
+    const WORDS: &[(&str, Self)] = &[
+        ("png", Self::Still(PictureFormat::Png)),
+        ("jpeg", Self::Still(PictureFormat::Jpeg)),
+        ("jpg", Self::Still(PictureFormat::Jpeg)),
+        ("bmp", Self::Still(PictureFormat::Bmp)),
+        ("gif", Self::Gif),
+        ("apng", Self::Apng),
+    ];
+}
+
 /// One of several shares of a job, which together write exactly what the whole job does.
 ///
-/// Models, or the frames of a lone model, are dealt out in turn, so that neighbours of like cost go to different shards.
+/// Models, or the frames of a lone model, are dealt out in turn, so that neighbours of like cost go to different
+/// shards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
     /// From 0.

@@ -7,7 +7,7 @@
 // | --- | --- |
 // | what the caller says and hears | `job`, `events` |
 // | what is read | `inputs`, `names` |
-// | what is written | `outputs`, `template` |
+// | what is written | `targets`, `template` |
 // | who draws what | `plan`, `pipeline` |
 // | one model, and one frame | `model`, `frame` |
 // | frames put together | `collect` |
@@ -19,17 +19,17 @@ mod inputs;
 mod job;
 mod model;
 mod names;
-mod outputs;
 mod pipeline;
 mod plan;
+mod targets;
 mod template;
 
+use events::Observer;
 pub use events::{Event, Report};
 pub use inputs::Input;
-pub use job::{Job, Shard};
-use outputs::Layout;
-pub use outputs::{Format, Outputs};
+pub use job::{Format, Job, Outputs, Shard};
 use plan::{Plan, PlannedModel};
+use targets::{Layout, write_file};
 
 use crate::Error;
 
@@ -40,14 +40,8 @@ impl Job {
     /// A model that fails does not stop the others. Its [`Report`] has the cause, and the job ends with
     /// [`Error::ModelsFailed`].
     pub fn run(&self, mut observer: impl FnMut(Event) -> events::Reply) -> Result<(), Error> {
-        self.run_observed(&mut observer)
-    }
-
-    /// [`run`](Self::run) is generic, so its body is kept here to be compiled only once.
-    fn run_observed(&self, observer: &mut events::Observer) -> Result<(), Error> {
         let threads = self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         let pool = rastile_renderer::thread_pool(threads)?;
-        let plan = Plan::new(self, &pool)?;
-        pipeline::run(&plan, &pool, |models| collect::run(&plan, models, observer))
+        pipeline::run(&Plan::new(self, &pool)?, &pool, &mut observer)
     }
 }

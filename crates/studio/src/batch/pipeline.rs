@@ -8,19 +8,19 @@
 //! Loaders and workers are threads that only wait on channels. They hand the work itself to the job's one rayon pool,
 //! so the job's count of threads holds for all the stages together, and the slowest stage gets the most of them.
 //!
-//! Work finishes in any order, but is collected in the plan's: the collector is given a [`Promise`] of each model and
+//! Work finishes in any order, but is collected in the plan's: the collector is given a promise of each model and
 //! of each frame when its work begins, and waits on those in turn.
 
 use std::{collections::VecDeque, sync::Arc, thread};
 
 use crossbeam::channel::{Receiver, Sender, bounded, unbounded};
 use parking_lot::Mutex;
-use rastile_formats::Warning;
 use rastile_renderer::Renderer;
 use rayon::ThreadPool;
 
 use super::{
-    Plan, PlannedModel,
+    Observer, Plan, PlannedModel,
+    collect::{self, StartedModel},
     frame::{FinishedFrame, FrameTask},
     model,
 };
@@ -30,20 +30,6 @@ use crate::{Error, Frames};
 const SMALL_PICTURE_PIXELS: f32 = 1024.0 * 1024.0;
 /// How far the stages may run ahead of the collector. More would ride out a slower model, and hold more pictures.
 const FRAMES_AHEAD_PER_THREAD: usize = 8;
-
-/// The receiving end of a channel that will carry one result.
-pub(super) type Promise<T> = Receiver<Result<T, Error>>;
-
-/// Each model in the plan's order, with the promise of its loading.
-pub(super) type PromisedModels<'a> = dyn Iterator<Item = (&'a PlannedModel<'a>, Promise<StartedModel>)> + 'a;
-
-/// A model that has been loaded, or had no need to be.
-pub(super) struct StartedModel {
-    pub(super) warnings: Vec<Warning>,
-    /// To be written once the frames are.
-    pub(super) camera_files: model::CameraFiles,
-    pub(super) frames: Receiver<Promise<FinishedFrame>>,
-}
 
 /// A frame for a worker, and where its result goes.
 type Work<'a> = (FrameTask<'a>, Arc<Frames>, Sender<Result<FinishedFrame, Error>>);
@@ -59,12 +45,8 @@ struct Pipeline<'a> {
     shared_renderer: Mutex<Renderer>,
 }
 
-/// Runs the stages while `collect` takes their results. They stop early if it does.
-pub(super) fn run<'a>(
-    plan: &'a Plan,
-    pool: &'a ThreadPool,
-    collect: impl FnOnce(&mut PromisedModels<'a>) -> Result<(), Error>,
-) -> Result<(), Error> {
+/// Runs the stages while the collector takes their results on this thread. They stop early if it does.
+pub(super) fn run(plan: &Plan, pool: &ThreadPool, observer: &mut Observer) -> Result<(), Error> {
     let threads = pool.current_num_threads();
     let pictures = plan.frame_count();
     let frames_ahead = FRAMES_AHEAD_PER_THREAD * threads;
@@ -90,19 +72,15 @@ pub(super) fn run<'a>(
         });
         let models_ahead = (frames_ahead / plan.most_frames().max(1)).max(1);
         let mut under_way: VecDeque<_> = promises.by_ref().take(models_ahead).collect();
-        let outcome = collect(&mut std::iter::from_fn(move || {
+        let in_order = std::iter::from_fn(move || {
             under_way.extend(promises.next());
             under_way.pop_front()
-        }));
+        });
+        let outcome = collect::run(plan, in_order, observer);
         // If the job has stopped early, the models that are still queued are not loaded.
         loads.try_iter().for_each(drop);
         outcome
     })
-}
-
-/// Waits for a promised result.
-pub(super) fn wait<T>(promise: Promise<T>) -> Result<T, Error> {
-    promise.recv().map_err(|_| Error::Stopped("a thread of the pipeline has stopped".into()))?
 }
 
 // A result that cannot be sent is one that the collector has given up on, so such failures are passed over.

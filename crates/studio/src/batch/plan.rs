@@ -6,19 +6,19 @@ use std::{
 };
 
 use glam::UVec2;
-use rastile_formats::{AssetCache, FrameOutput};
+use rastile_formats::{AssetCache, FrameOutput, parallel};
 use rastile_math::grid::is_valid_size;
 use rastile_renderer::MAX_SUPERSAMPLING;
-use rayon::{ThreadPool, prelude::*};
+use rayon::ThreadPool;
 
-use super::{Input, Job, Layout, Shard, outputs::Targets};
+use super::{Input, Job, Layout, Shard, targets::OutputTargets};
 use crate::{ContactSheet, Error, Overrides, Sequence, guard::OutputGuard};
 
 const DEFAULT_CELL: UVec2 = UVec2::splat(256);
 
 pub(super) struct Plan<'a> {
     pub(super) job: &'a Job,
-    pub(super) targets: Targets,
+    pub(super) targets: OutputTargets,
     /// The job's sequence, or the one that its outputs imply.
     pub(super) sequence: &'a Sequence,
     /// The job's overrides, with the size of a sheet's cells.
@@ -37,21 +37,17 @@ pub(super) struct PlannedModel<'a> {
 
 impl<'a> Plan<'a> {
     pub(super) fn new(job: &'a Job, pool: &ThreadPool) -> Result<Self, Error> {
-        let is_many = job.inputs.len() > 1;
-        let is_still = matches!(job.sequence, Sequence::Still);
-        let targets = Targets::new(&job.outputs, !is_still && job.frame.is_none(), is_many)?;
+        let targets = OutputTargets::new(job)?;
         let sequence = match targets.layout {
-            _ if !is_still => &job.sequence,
+            _ if !job.is_still() => &job.sequence,
             Some(Layout::Sheet(_)) => &Sequence::Sides,
             Some(Layout::Gif | Layout::Apng) => &Sequence::Motion,
             _ if targets.per_frame.iter().any(|(_, name)| name.has_frame()) => &Sequence::Motion,
             _ => &Sequence::Still,
         };
         let plan_model = |input: &'a Input| {
-            Ok(PlannedModel {
-                input,
-                frames: frames_of(input, sequence, job.frame).map_err(|error| input.error(error))?,
-            })
+            let frames = frames_of(input, sequence, job.frame).map_err(|error| input.error(error))?;
+            Ok(PlannedModel { input, frames })
         };
         let models = job.inputs.iter().map(plan_model).collect::<Result<_, Error>>()?;
         let size = job.overrides.size.or(job.outputs.sheet.then_some(DEFAULT_CELL));
@@ -59,12 +55,12 @@ impl<'a> Plan<'a> {
         let mut plan = Self { job, targets, sequence, overrides, models, frame_shard: Shard::WHOLE };
         // Every shard checks every shard's files, so that all come to the same verdict.
         plan.check_settings()?;
-        plan.check_names(is_many)?;
-        plan.check_layout(is_many)?;
-        plan.check_files(is_many, pool)?;
+        plan.check_names()?;
+        plan.check_layout()?;
+        plan.check_files(pool)?;
         // A lone model's frames are shared out, unless they go into one file.
         let shard = job.shard.unwrap_or(Shard::WHOLE);
-        if is_many || plan.targets.joined.is_some() {
+        if job.is_many() || plan.targets.joined.is_some() {
             let mut position = 0..;
             plan.models.retain(|_| position.next().is_some_and(|position| shard.owns(position)));
         } else {
@@ -84,13 +80,13 @@ impl<'a> Plan<'a> {
         Error::check(is_positive, "the frames a second and the depth scale must be positive")
     }
 
-    fn check_names(&self, is_many: bool) -> Result<(), Error> {
+    fn check_names(&self) -> Result<(), Error> {
         let needs = |field: &str| {
             format!("there are several {field}s, so the name needs {{{field}}} in it, as in 'out/{{{field}}}.png'")
         };
         let per_frame = || self.targets.per_frame.iter().map(|(_, name)| name);
         for name in per_frame().chain(self.targets.per_model()) {
-            Error::check_name(name.has_model() || !is_many, &name.text, &needs("model"))?;
+            Error::check_name(name.has_model() || !self.job.is_many(), &name.text, &needs("model"))?;
         }
         for name in per_frame() {
             Error::check_name(name.has_frame() || self.most_frames() <= 1, &name.text, &needs("frame"))?;
@@ -102,36 +98,36 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    fn check_layout(&self, is_many: bool) -> Result<(), Error> {
+    fn check_layout(&self) -> Result<(), Error> {
         let Self { job, targets, .. } = self;
         let is_one_file = job.outputs.is_stream() || targets.catalogue.is_some();
         let is_divided = job.shard.is_some_and(|shard| shard != Shard::WHOLE);
         Error::check(!(is_one_file && is_divided), "shards cannot divide a stream or one contact sheet")?;
+        let is_animated = matches!(targets.layout, Some(Layout::Gif | Layout::Apng));
+        let rule = "a stream cannot take an animation for each of several models";
+        Error::check(!(is_animated && is_one_file && job.is_many()), rule)?;
         match targets.layout {
             Some(Layout::Sheet(_)) => self.sheet(self.most_frames()).map(drop),
             Some(Layout::Catalogue(_)) => {
                 let rule = "a sheet of many models shows one frame of each: put {model} in its name";
                 Error::check(self.most_frames() <= 1, rule).and(self.sheet(self.models.len()).map(drop))
             }
-            Some(Layout::Gif | Layout::Apng) => {
-                Error::check(!(is_one_file && is_many), "a stream cannot take an animation for each of several models")
-            }
-            Some(Layout::Frames(_)) | None => Ok(()),
+            _ => Ok(()),
         }
     }
 
     /// Checks that no output replaces an input, or another output.
-    fn check_files(&self, is_many: bool, pool: &ThreadPool) -> Result<(), Error> {
+    fn check_files(&self, pool: &ThreadPool) -> Result<(), Error> {
         let outputs = || self.models.iter().flat_map(|model| self.files_of(model)).chain(self.catalogue_path());
         let cameras = if let Sequence::Cameras(known) = self.sequence { known.file.as_ref() } else { None };
         let mut guard = OutputGuard::new(self.job.inputs.iter().flat_map(|input| &input.path).chain(cameras));
         let any_exists = outputs().try_fold(false, |any, file| guard.claim(&file).map(|exists| any || exists))?;
         // One model's picture may be named like the texture of another, which only reading them all can tell.
-        if is_many && !self.job.skip_existing && any_exists {
+        if self.job.is_many() && !self.job.skip_existing && any_exists {
             // A model that cannot be loaded is reported when its turn comes.
             let files_read =
                 |input: &Input| Some(input.open().ok()?.with(&self.overrides).load(&AssetCache::default()).ok()?.files);
-            let read: Vec<_> = pool.install(|| self.job.inputs.par_iter().map(files_read).collect());
+            let read: Vec<_> = pool.install(|| parallel::map(&self.job.inputs, files_read).collect());
             let guard = OutputGuard::new(read.iter().flatten().flatten());
             outputs().try_for_each(|file| guard.check(&file))?;
         }
@@ -146,11 +142,8 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn own_frames(&self, model: &PlannedModel) -> impl Iterator<Item = u32> {
-        model
-            .frames
-            .clone()
-            .enumerate()
-            .filter_map(|(position, frame)| self.frame_shard.owns(position).then_some(frame))
+        let first = model.frames.start;
+        model.frames.clone().filter(move |frame| self.frame_shard.owns((frame - first) as usize))
     }
 
     pub(super) fn most_frames(&self) -> usize {

@@ -2,9 +2,8 @@
 
 use std::{collections::HashMap, hash::Hash, sync::Arc};
 
-use rastile_formats::{AssetCache, LoadedModel};
+use rastile_formats::{AssetCache, LoadedModel, parallel};
 use rastile_scene::Texture;
-use rayon::prelude::*;
 
 use super::{Fault, MapSource, ObjectTable, Within};
 
@@ -20,12 +19,8 @@ pub(super) struct ObjectAssets {
 pub(super) fn gather(objects: &[ObjectTable], cache: &AssetCache) -> Result<Vec<ObjectAssets>, Fault> {
     // Lines and points are never shared, so their key is their position in the file.
     let content_keys = objects.iter().enumerate().map(|(index, object)| {
-        (
-            &object.model,
-            object.shape,
-            object.slices,
-            (object.model.is_none() && object.shape.is_none()).then_some(index),
-        )
+        let is_inline = object.model.is_none() && object.shape.is_none();
+        (&object.model, object.shape, object.slices, is_inline.then_some(index))
     });
     let contents = || make_each_once(content_keys, &|index| objects[index].content(cache).within(index));
 
@@ -51,8 +46,7 @@ fn make_each_once<T: Clone + Send>(
 ) -> Result<Vec<T>, Fault> {
     let mut first_index = HashMap::new();
     let firsts: Vec<usize> = keys.enumerate().map(|(index, key)| *first_index.entry(key).or_insert(index)).collect();
-    let distinct: Vec<usize> = (0..firsts.len()).filter(|&index| firsts[index] == index).collect();
-    let made: Vec<_> = distinct.par_iter().map(|&index| Ok((index, make(index)?))).collect();
-    let made: HashMap<usize, T> = made.into_iter().collect::<Result<_, Fault>>()?;
+    let distinct = (0..firsts.len()).filter(|&index| firsts[index] == index);
+    let made = parallel::map(distinct, |index| Ok((index, make(index)?))).collect::<Result<HashMap<_, _>, Fault>>()?;
     Ok(firsts.iter().map(|first| made[first].clone()).collect())
 }

@@ -83,10 +83,9 @@ impl CameraTable {
 
     pub(super) fn check(&self) -> Result<(), Fault> {
         let [_, height, sides, frustum, intrinsics] = self.lenses();
-        let (eye, model_camera) = (("eye", self.eye.is_some()), ("use", self.model_camera.is_some()));
         at_most_one(&self.lenses())?;
         at_most_one(&[("orthographic", self.is_orthographic()), frustum, intrinsics])?;
-        at_most_one(&[eye, model_camera])?;
+        at_most_one(&[("eye", self.eye.is_some()), ("use", self.model_camera.is_some())])?;
         if self.eye.is_none() {
             forbid(&[("target", self.target.is_some())], "needs `eye`")?;
         }

@@ -53,9 +53,8 @@ impl<'a> PlacedObject<'a> {
         let model = Arc::new(model);
         let object = |copy| Object { model: model.clone(), transform: self.scene_from_copy(copy, rescaling) };
         let first = scene.objects.len();
-        scene
-            .objects
-            .par_extend((0..self.table.copy_count()).into_par_iter().with_min_len(COPIES_PER_TASK).map(object));
+        let copies = (0..self.table.copy_count()).into_par_iter().with_min_len(COPIES_PER_TASK);
+        scene.objects.par_extend(copies.map(object));
         first..scene.objects.len()
     }
 

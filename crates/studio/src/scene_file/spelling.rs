@@ -83,7 +83,7 @@ pub(super) mod wrap_pair {
 
     #[derive(Deserialize)]
     #[serde(untagged, expecting = "`wrap` takes a word, or a pair of words")]
-    enum Written {
+    enum WrapWords {
         Both(String),
         Each([String; 2]),
     }
@@ -94,9 +94,9 @@ pub(super) mod wrap_pair {
 
     pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Option<[Wrap; 2]>, D::Error> {
         let wrap = |word: &String| Wrap::from_word(word).map_err(Error::custom);
-        Ok(Some(match Written::deserialize(from)? {
-            Written::Both(word) => [wrap(&word)?; 2],
-            Written::Each([along_u, along_v]) => [wrap(&along_u)?, wrap(&along_v)?],
+        Ok(Some(match WrapWords::deserialize(from)? {
+            WrapWords::Both(word) => [wrap(&word)?; 2],
+            WrapWords::Each([along_u, along_v]) => [wrap(&along_u)?, wrap(&along_v)?],
         }))
     }
 }

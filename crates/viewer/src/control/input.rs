@@ -26,7 +26,7 @@ pub(crate) struct InputState {
     pub(crate) keys: Vec<(Key, bool)>,
     pub(crate) pointer: Vec2,
     pub(crate) left_button: bool,
-    /// The middle or the right one.
+    /// Whether the middle or the right button is down.
     pub(crate) pan_button: bool,
     /// Notches of the wheel, away from the user.
     pub(crate) wheel: f32,
@@ -40,13 +40,13 @@ pub(crate) enum UserCommand {
     Scene(SceneAction),
     /// A key was held for so many seconds.
     Push(Push, f32),
-    /// By so many pixels.
+    /// A drag of so many pixels orbits the camera.
     Orbit(Vec2),
-    /// By so many pixels.
+    /// A drag of so many pixels pans the camera.
     Pan(Vec2),
-    /// By so many notches.
+    /// The wheel turned by so many notches.
     Zoom(f32),
-    /// On what this pixel shows.
+    /// A double click centres the view on what this pixel shows.
     Center(Vec2),
 }
 
@@ -96,7 +96,7 @@ impl Interpreter {
         pressed.iter().map(|key| (key, true)).chain(still_held.map(|key| (key, false))).filter_map(command).collect()
     }
 
-    /// Only the way that the pointer went after the press counts: on a touch screen it leaps to the press.
+    /// Only movement after the press counts as a drag, because on a touch screen the pointer jumps to each press.
     fn drag(&self, input: &InputState) -> Option<UserCommand> {
         let pixels = Some(input.pointer - self.last.pointer).filter(|&pixels| pixels != Vec2::ZERO)?;
         let pans = self.last.pan_button || (self.last.left_button && self.held.contains(&Key::Shift));

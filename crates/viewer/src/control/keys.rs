@@ -36,15 +36,16 @@ impl fmt::Display for Key {
 /// What a key does.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Action {
-    /// For as long as it is held.
+    /// It acts for as long as it is held.
     Hold(Push),
-    /// Once, to the scene or the camera.
+    /// It acts once on the scene or the camera.
     Scene(SceneAction),
-    /// Once, to the viewer.
+    /// It acts once on the viewer.
     Viewer(ViewerAction),
 }
 
-/// Directions are the viewer's: x to the right, y up, and z towards the eye along the ground.
+/// What a held key does. Directions are relative to the view: x to the right, y up, and z towards the eye along the
+/// ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Push {
     Move(Vec3),
@@ -56,7 +57,7 @@ pub(crate) enum Push {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum SceneAction {
-    /// From a direction with this name, azimuth and elevation.
+    /// Frames the scene from a direction with this name, azimuth and elevation.
     Look(&'static str, f32, f32),
     Orthographic,
     Walk,

@@ -1,7 +1,8 @@
 //! What the keyboard and the mouse do. Nothing here knows of a window, a thread or the real clock.
 //!
-//! [`InputState`] becomes commands in `input`, by the table in `keys`. The [`Controller`] carries out those that concern the
-//! viewer, and hands the rest to the `scene_control`, which moves the objects, the lights and the `orbit_camera`.
+//! `input` turns the window's [`InputState`] into commands, by the table in `keys`. The [`Controller`] carries out
+//! those that concern the viewer, and hands the rest to `scene_control`, which moves the objects, the lights and the
+//! camera.
 
 mod input;
 pub(crate) mod keys;
@@ -47,6 +48,7 @@ pub(crate) struct Notice {
 }
 
 /// The state of the viewer, as far as the user decides it.
+#[derive(Default)]
 pub(crate) struct Controller {
     interpreter: Interpreter,
     /// `None` until the first file has loaded.
@@ -56,24 +58,14 @@ pub(crate) struct Controller {
     size: UVec2,
     tint: Option<Tint>,
     pub(crate) threads: usize,
-    pub(crate) shows_figures: bool,
+    pub(crate) hides_figures: bool,
     pub(crate) shows_help: bool,
     pub(crate) notice: Option<Notice>,
 }
 
 impl Controller {
     pub(crate) fn new(size: UVec2, threads: usize) -> Self {
-        Self {
-            interpreter: Interpreter::default(),
-            scene_control: None,
-            time: Duration::ZERO,
-            size,
-            tint: None,
-            threads,
-            shows_figures: true,
-            shows_help: false,
-            notice: None,
-        }
+        Self { size, threads, ..Self::default() }
     }
 
     /// The picture that should be on the screen now.
@@ -187,7 +179,7 @@ impl Controller {
                     Some(Tint::Thread) => None,
                 }
             }
-            ViewerAction::Figures => self.shows_figures = !self.shows_figures,
+            ViewerAction::Figures => self.hides_figures = !self.hides_figures,
             ViewerAction::Help => self.shows_help = !self.shows_help,
             ViewerAction::Browse(places) => return Some(Effect::Loading(LoadOrder::Browse(places))),
             ViewerAction::SwapUp => return self.swap_up(),

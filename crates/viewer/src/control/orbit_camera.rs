@@ -77,8 +77,8 @@ impl OrbitCamera {
         })
     }
 
-    /// No camera can look along its own `up`, so at the poles `up` leans. It leans only slightly, because a printed scene
-    /// file takes the ground's direction from it.
+    /// No camera can look along its own `up`, so at the poles `up` leans. It leans only slightly, because a printed
+    /// scene file takes the ground's direction from it.
     fn camera_up(&self) -> Vec3 {
         const LEAN: f32 = 1e-3;
         /// In degrees from a pole.
@@ -126,7 +126,7 @@ impl OrbitCamera {
         self.given = None;
     }
 
-    /// The same turn about the eye.
+    /// Turns as [`turn`](Self::turn) does, but about the eye.
     pub(crate) fn look_around(&mut self, degrees: Vec2) {
         let before = self.backward();
         self.turn(degrees);
@@ -145,7 +145,7 @@ impl OrbitCamera {
         self.shift((self.backward().cross(right) * pixels.y - right * pixels.x) * (self.height() / size.y as f32));
     }
 
-    /// Nears the target, and never passes it.
+    /// Moves towards the target, and never passes it.
     pub(crate) fn zoom(&mut self, notches: f32) {
         let [least, greatest] =
             DISTANCE_RANGE.map(|radii| radii * self.scene_radius.max(self.target.abs().max_element()));
@@ -169,7 +169,7 @@ impl OrbitCamera {
         self.given = None;
     }
 
-    /// Takes a perspective lens that is wide enough for a room, and steps up so that the target looks as large.
+    /// Takes a perspective lens that is wide enough for a room, and moves closer so that the target looks as large.
     pub(crate) fn widen(&mut self) {
         let fov = self.fov.max(WALK_FOV);
         let distance = self.height() / height_per_distance(fov);

@@ -1,8 +1,8 @@
 //! The drawing thread, and the window's handle on it.
 //!
-//! Nothing queues in either direction. The window leaves its latest request in a shared slot, over any that was not
-//! begun. The thread draws into a back buffer and offers it on a channel of one place, from which it first takes back
-//! any frame that the window was too slow to show. With no request, it sleeps.
+//! Neither requests nor frames queue up. The main thread puts its latest request in a shared slot, replacing any that
+//! was not begun. The drawing thread draws into a back buffer and sends it on a channel that holds one frame, after
+//! taking back any frame that the window was too slow to show. With no request, it sleeps.
 
 mod export;
 mod painter;
@@ -31,7 +31,7 @@ use crate::{
 
 /// Work for the drawing thread. Unlike frames, none of it is dropped.
 pub(crate) enum DrawJob {
-    /// Draw what the slot holds by then.
+    /// Draw the request that is in the slot when this job comes up.
     Draw,
     /// Find the point that a pixel shows.
     Pick(ViewState, Vec2),
@@ -60,7 +60,7 @@ impl Drawing {
         let slots = Arc::default();
         let (jobs, inbox) = channel::unbounded();
         let (outbox, frames) = channel::bounded(1);
-        let mut worker = Worker { painter, slots: Arc::clone(&slots), outbox, unshown: frames.clone(), events };
+        let mut worker = DrawingThread { painter, slots: Arc::clone(&slots), outbox, unshown: frames.clone(), events };
         let thread = spawn("drawing", move || inbox.iter().for_each(|job| worker.work(job)))?;
         Ok(Self { slots, jobs, frames, thread })
     }
@@ -100,7 +100,7 @@ impl Drawing {
 }
 
 /// The drawing thread's own state.
-struct Worker {
+struct DrawingThread {
     painter: Painter,
     slots: Arc<Mutex<Slots>>,
     outbox: Sender<DrawnFrame>,
@@ -108,7 +108,7 @@ struct Worker {
     events: Sender<Message>,
 }
 
-impl Worker {
+impl DrawingThread {
     fn work(&mut self, job: DrawJob) {
         let failure = |error: AnyError| Some(tell(format!("error: {error}")));
         if let Some(event) = self.attempt(job).unwrap_or_else(failure) {

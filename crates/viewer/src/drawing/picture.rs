@@ -25,7 +25,7 @@ pub(crate) struct ArgbImage {
 }
 
 impl ArgbImage {
-    /// Leaves the pixels in any state.
+    /// Changes the size. The pixels must be painted again afterwards.
     pub(crate) fn resize(&mut self, size: UVec2) {
         self.size = size;
         self.pixels.resize(size.x as usize * size.y as usize, BACKDROP);
@@ -41,12 +41,13 @@ impl ArgbImage {
             self.pixels.fill(BACKDROP);
         }
         let shared = self.size.min(source.size);
+        let width = shared.x as usize;
         let start = |picture: &Self, row: u32| {
             let corner = ((picture.size - shared) / 2).as_ivec2() + IVec2::Y * row as i32;
             corner.y as usize * picture.size.x as usize + corner.x as usize
         };
         for row in 0..shared.y {
-            let (to, from, width) = (start(self, row), start(source, row), shared.x as usize);
+            let [to, from] = [start(self, row), start(source, row)];
             self.pixels[to..][..width].copy_from_slice(&source.pixels[from..][..width]);
         }
     }

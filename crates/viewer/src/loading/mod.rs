@@ -28,7 +28,7 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(150);
 pub(crate) enum LoadOrder {
     /// Open the file that lies so many places further in the folder.
     Browse(isize),
-    /// DrawnFrame the same file about this upward direction.
+    /// Frame the same file about this upward direction.
     Up(Vec3),
 }
 

@@ -1,5 +1,5 @@
-//! Notices when files change, by their times and lengths. That holds on network drives, and when an editor saves by
-//! renaming.
+//! Notices when files change, by their times and lengths. Unlike notifications, that works on network drives, and
+//! when an editor saves by renaming.
 
 use std::{collections::BTreeMap, path::PathBuf};
 

@@ -77,7 +77,8 @@ fn draw_graph(canvas: &mut OverlayCanvas, corner: IVec2, history: &History) {
     let top = graph_top(&records);
     canvas.blend(corner, ivec2(WIDTH, GRAPH_HEIGHT), TRACK, BACKGROUND_OPACITY);
     for (age, record) in (1..).zip(records) {
-        let (mut total, mut floor) = (Duration::ZERO, GRAPH_HEIGHT);
+        let mut total = Duration::ZERO;
+        let mut floor = GRAPH_HEIGHT;
         for (_, color, time) in parts() {
             total += time(record);
             let ceiling = ((1.0 - total.div_duration_f32(top)).max(0.0) * GRAPH_HEIGHT as f32).round() as i32;
@@ -91,7 +92,8 @@ fn draw_graph(canvas: &mut OverlayCanvas, corner: IVec2, history: &History) {
     }
 }
 
-/// A power of two of milliseconds, so that the scale seldom changes. The slowest tenth of the frames may go past it.
+/// The time at the graph's top. It is a power of two of milliseconds, so that it seldom changes, and the slowest tenth
+/// of the frames may go past it.
 fn graph_top(records: &[&FrameRecord]) -> Duration {
     const HEADROOM: f32 = 1.25;
     let mut walls: Vec<Duration> = records.iter().map(|record| record.wall).collect();

@@ -51,12 +51,14 @@ pub(super) fn draw_loading(canvas: &mut OverlayCanvas, name: &str, elapsed: Dura
     const BAR_HEIGHT: i32 = 4;
     /// Radians a second.
     const SWEEP_SPEED: f32 = 3.0;
-    let (label, clock) = (format!("loading {name}"), format!("{:6.1} s", elapsed.as_secs_f32()));
+    let label = format!("loading {name}");
+    let clock = format!("{:6.1} s", elapsed.as_secs_f32());
     let width = (width_of(&label) + width_of(&clock)).max(LEAST_WIDTH);
     let corner = canvas.place_panel(Vec2::splat(0.5), ivec2(width, 2 * GLYPH + BAR_HEIGHT), PANEL);
     canvas.text(corner, &label, TEXT);
     canvas.text_before(corner + IVec2::X * width, &clock, DIM_TEXT);
-    let (track, length) = (corner + IVec2::Y * 2 * GLYPH, width / 4);
+    let track = corner + IVec2::Y * 2 * GLYPH;
+    let length = width / 4;
     let sweep = (1.0 - (elapsed.as_secs_f32() * SWEEP_SPEED).cos()) / 2.0;
     canvas.fill(track, ivec2(width, BAR_HEIGHT), TRACK);
     canvas.fill(track + IVec2::X * (sweep * (width - length) as f32) as i32, ivec2(length, BAR_HEIGHT), ACCENT);

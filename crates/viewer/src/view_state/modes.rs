@@ -30,7 +30,7 @@ pub(crate) enum Channel {
 /// What the user chose.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Modes {
-    /// They win over the file's settings as the flags of the same names do, through reloads too.
+    /// These win over the file's settings as the flags of the same names do, through reloads too.
     pub(super) overrides: Overrides,
     pub(crate) channel: Channel,
 }

@@ -2,14 +2,10 @@
 
 use std::ops::Range;
 
-use gltf::json::accessor::{ComponentType, sparse::Sparse};
+use gltf_json::accessor::{ComponentType, sparse::Sparse};
 use rayon::prelude::*;
 
-use super::{
-    GltfFile,
-    buffers::size,
-    document::{item, known},
-};
+use super::{GltfFile, buffers::size, item, known};
 use crate::Cause;
 
 /// An accessor whose elements are all known to lie in their buffers.
@@ -83,7 +79,7 @@ impl<'a> Accessor<'a> {
         let too_narrow = format!("accessor {index} has {width} components where {least_width} are needed");
         Cause::check(width >= least_width, &too_narrow)?;
         let too_many = || Cause::Invalid(format!("accessor {index} counts {count} elements, more than the file holds"));
-        if count > source.buffers.byte_count + SPARE_ZEROS && accessor.buffer_view.is_none() {
+        if count > source.byte_count + SPARE_ZEROS && accessor.buffer_view.is_none() {
             return Err(too_many());
         }
         let dense =

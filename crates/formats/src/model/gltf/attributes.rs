@@ -1,30 +1,30 @@
 //! A primitive's vertex attributes.
 
 use glam::{DVec3, DVec4, Vec2};
-use gltf::json::{
-    self,
+use gltf_json::{
+    self as json,
     mesh::{Primitive, Semantic},
     validation::Checked,
 };
 
 use super::{GltfFile, accessor::Accessor};
-use crate::{Cause, model::geometry::Vertices};
+use crate::{Cause, model::geometry::RawVertices};
 
 /// Reads a primitive's attributes for the vertices that it uses.
-pub(super) struct Attributes<'a> {
+pub(super) struct AttributeReader<'a> {
     pub(super) primitive: &'a Primitive,
     pub(super) source: &'a GltfFile<'a>,
     pub(super) used: std::ops::Range<usize>,
 }
 
-impl Attributes<'_> {
-    pub(super) fn vertices(&self, uv_sets: &[u32]) -> Result<Vertices, Cause> {
+impl AttributeReader<'_> {
+    pub(super) fn vertices(&self, uv_sets: &[u32]) -> Result<RawVertices, Cause> {
         let triple = |values| DVec3::from_array(values).as_vec3();
         let quad = |values| DVec4::from_array(values).as_vec4();
         // glTF's v runs down its images.
         let uv = |[u, v]: [f64; 2]| Vec2::new(u as f32, (1.0 - v) as f32);
         let second_uvs = |&set: &u32| self.read(Semantic::TexCoords(set), 2, |pair| uv(pair).extend(0.0).extend(0.0));
-        let vertices = Vertices {
+        let vertices = RawVertices {
             positions: self.read(Semantic::Positions, 3, triple)?.unwrap_or_default(),
             normals: self.read(Semantic::Normals, 3, triple)?,
             uvs: self.read(Semantic::TexCoords(uv_sets.first().copied().unwrap_or(0)), 2, uv)?,
@@ -33,7 +33,7 @@ impl Attributes<'_> {
             tangents: self.read(Semantic::Tangents, 4, quad)?,
         };
         // Tangents mean nothing without the normals that they were made for.
-        Ok(Vertices { tangents: vertices.tangents.filter(|_| vertices.normals.is_some()), ..vertices })
+        Ok(RawVertices { tangents: vertices.tangents.filter(|_| vertices.normals.is_some()), ..vertices })
     }
 
     pub(super) fn read<T: Send, const N: usize>(

@@ -12,14 +12,13 @@ use glam::{U8Vec4, Vec3, Vec4};
 use image::RgbaImage;
 use rastile_math::color::{LEVEL_OF_LINEAR, LINEAR_OF_LEVEL, LINEAR_STEPS, srgb_to_linear};
 use rastile_scene::{Material, Texture, TextureKind};
-use rayon::prelude::*;
 
 use super::{
     GltfFile, MetallicRoughness, ParsedMaterial,
     images::{self, Decoded, TextureReference},
     material::Workflow,
 };
-use crate::{Cause, Problem, texture};
+use crate::{Cause, Problem, parallel, texture};
 
 /// How an image becomes a texture. Floats are kept as their bits, so that conversions can be ordered and shared.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,7 +30,8 @@ enum ImageConversion {
 
 type Images = BTreeMap<usize, Decoded>;
 
-/// The Blinn-Phong material of each parsed one. Every image is decoded once, and materials share the textures that come out the same.
+/// The Blinn-Phong material of each parsed one. Every image is decoded once, and materials share the textures that come
+/// out the same.
 pub(super) fn bake(
     parsed_materials: &HashMap<usize, ParsedMaterial>,
     source: &GltfFile,
@@ -52,7 +52,7 @@ pub(super) fn bake(
         let texture = conversion.apply(&image.texels, &images).map_err(warn).ok()?;
         Some(((number, conversion), source.reading.named_texture(texture, image.name.clone())))
     };
-    let textures: BTreeMap<_, _> = wanted.into_par_iter().filter_map(make).collect();
+    let textures: BTreeMap<_, _> = parallel::map(wanted, make).flatten().collect();
     let material = |(&number, parsed): (&usize, &ParsedMaterial)| {
         let [diffuse_map, specular_map, emissive_map, normal_map] = requests(parsed).map(|request| {
             let (reference, conversion) = request?;
@@ -65,7 +65,7 @@ pub(super) fn bake(
         let material = Material { emissive, diffuse_map, specular_map, emissive_map, normal_map, ..colors };
         (number, source.reading.named_material(material, parsed.name.clone()))
     };
-    parsed_materials.par_iter().map(material).collect()
+    parallel::map(parsed_materials, material).collect()
 }
 
 /// The diffuse, specular, emissive and normal maps.

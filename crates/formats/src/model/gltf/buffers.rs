@@ -3,25 +3,16 @@
 use std::{borrow::Cow, collections::HashMap, path::PathBuf};
 
 use data_url::DataUrl;
-use gltf::json::{self, validation::USize64};
+use gltf_json::{self as json, validation::USize64};
 
-use super::document::{Blob, Document, item};
-use crate::{
-    Cause,
-    model::{FileKind, Reading},
-    quoted,
-};
+use super::{Document, FileKind, Reading, document::Blob, item};
+use crate::{Cause, quoted};
 
 /// One glTF file, opened.
 pub(super) struct GltfFile<'a> {
     pub(super) document: &'a Document,
-    pub(super) buffers: Buffers<'a>,
     pub(super) reading: &'a Reading<'a>,
-}
-
-/// A document's buffers. One that cannot be read is an error only if something that is drawn lies in it.
-pub(super) struct Buffers<'a> {
-    /// Each file is here once, however many buffers name it.
+    /// The bytes of its buffers. Each file is here once, however many buffers name it.
     contents: Vec<Cow<'a, [u8]>>,
     /// For each buffer, which of `contents` it is, or why it is missing.
     slots: Vec<Result<usize, String>>,
@@ -29,17 +20,18 @@ pub(super) struct Buffers<'a> {
     pub(super) byte_count: usize,
 }
 
-impl<'a> Buffers<'a> {
-    pub(super) fn load(document: &Document, mut blob: Blob<'a>, reading: &Reading) -> Self {
+impl<'a> GltfFile<'a> {
+    /// Reads the buffers. One that cannot be read is an error only if something that is drawn lies in it.
+    pub(super) fn open(document: &'a Document, mut blob: Blob<'a>, reading: &'a Reading) -> Self {
         let mut contents = Vec::new();
         let mut files = HashMap::new();
-        let mut add = |bytes| {
+        let mut add = |bytes: Cow<'a, [u8]>| {
             contents.push(bytes);
             contents.len() - 1
         };
         let resource = |buffer: &json::Buffer| buffer.uri.as_ref().map(|uri| resolve(uri, FileKind::Buffer, reading));
         let load = |buffer| match resource(buffer).transpose()? {
-            None => blob.take().map(&mut add).ok_or_else(|| "it has no `uri`".to_owned()),
+            None => blob.take().map(|bytes| add(bytes.into())).ok_or_else(|| "it has no `uri`".to_owned()),
             Some(Resource::Embedded(bytes)) => Ok(add(bytes.into())),
             Some(Resource::File(path)) => {
                 let failure = |error| format!("{}: {error}", path.display());
@@ -48,17 +40,15 @@ impl<'a> Buffers<'a> {
             }
         };
         let slots = document.buffers.iter().map(load).collect();
-        Self { byte_count: contents.iter().map(|bytes| bytes.len()).sum(), contents, slots }
+        Self { document, reading, byte_count: contents.iter().map(|bytes| bytes.len()).sum(), contents, slots }
     }
-}
 
-impl GltfFile<'_> {
     /// The bytes of a buffer view, and its stride if it has one.
     pub(super) fn view(&self, index: json::Index<json::buffer::View>) -> Result<(&[u8], Option<usize>), Cause> {
         let view = item(&self.document.buffer_views, index.value(), "buffer view")?;
-        let slot = item(&self.buffers.slots, view.buffer.value(), "buffer")?.as_ref();
+        let slot = item(&self.slots, view.buffer.value(), "buffer")?.as_ref();
         let slot = *slot.map_err(|why| Cause::Invalid(format!("buffer {} is missing: {why}", view.buffer)))?;
-        let buffer = &self.buffers.contents[slot];
+        let buffer = &self.contents[slot];
         let bytes = buffer.get(view.byte_offset.map_or(0, size)..).and_then(|rest| rest.get(..size(view.byte_length)));
         let past_end =
             || Cause::Invalid(format!("buffer view {index} runs past the {} bytes of its buffer", buffer.len()));

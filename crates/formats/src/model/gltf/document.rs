@@ -1,9 +1,9 @@
 //! The JSON of a glTF file.
 
-use std::{borrow::Cow, collections::BTreeMap, path::Path};
+use std::collections::BTreeMap;
 
 use glam::{DAffine3, DMat4, DQuat, DVec3};
-use gltf::json::{self, validation::Checked};
+use gltf_json::{self as json, validation::Checked};
 use serde::{Deserialize, de::DeserializeOwned};
 
 use crate::{Cause, Error, files, quoted};
@@ -22,9 +22,9 @@ const SUPPORTED_EXTENSIONS: [&str; 9] = [
 ];
 
 /// A binary file's own buffer.
-pub(super) type Blob<'a> = Option<Cow<'a, [u8]>>;
+pub(super) type Blob<'a> = Option<&'a [u8]>;
 
-/// The parts of a document that are drawn. Unlike the gltf crate's types, its scenes may be empty and its nodes keep
+/// The parts of a document that are drawn. Unlike gltf-json's types, its scenes may be empty and its nodes keep
 /// 64-bit transforms.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -113,42 +113,43 @@ impl Requirements {
 }
 
 impl Document {
-    /// The content says which form a file has, whatever its name.
-    pub(super) fn parse<'a>(bytes: &'a [u8], path: &Path) -> Result<(Self, Blob<'a>), Error> {
+    /// The content says whether a file is JSON or binary, whatever its name.
+    pub(super) fn parse(bytes: &[u8]) -> Result<(Self, Blob<'_>), Error> {
         let is_binary = bytes.starts_with(b"glTF");
-        let (text, blob) = if is_binary {
-            let glb = split(bytes).map_err(|cause| cause.at(path))?;
-            // The JSON should be padded with spaces, and some tools pad it with zeros.
-            (glb.json.iter().copied().take_while(|&byte| byte != 0).collect(), glb.bin)
-        } else {
-            (files::decoded(bytes), None)
-        };
-        if text.trim_ascii().is_empty() {
-            return Err(Cause::Empty.at(path));
+        let (json, blob) = if is_binary { split(bytes)? } else { (bytes, None) };
+        let json = files::decoded(json);
+        if json.trim_ascii().is_empty() {
+            return Err(Cause::Empty.into());
         }
-        let text = String::from_utf8_lossy(&text);
-        from_json::<Requirements>(&text, path, !is_binary)?.check().map_err(|cause| cause.at(path))?;
-        Ok((from_json(&text, path, !is_binary)?, blob))
+        let text = String::from_utf8_lossy(&json);
+        from_json::<Requirements>(&text, !is_binary)?.check()?;
+        Ok((from_json(&text, !is_binary)?, blob))
     }
 }
 
-fn split(bytes: &[u8]) -> Result<gltf::Glb<'_>, Cause> {
+/// A binary file's JSON and buffer. After a header of three words, each is a chunk: a length, a type and the bytes.
+fn split(bytes: &[u8]) -> Result<(&[u8], Blob<'_>), Cause> {
     const HEADER_LENGTH: usize = 12;
-    let field = |offset: usize| Some(u32::from_le_bytes(*bytes.get(offset..)?.first_chunk()?) as usize);
-    let (version, length) =
-        field(4).zip(field(8)).ok_or_else(|| Cause::invalid("the file is cut short in its header"))?;
+    let word = |offset: usize| Some(u32::from_le_bytes(*bytes.get(offset..)?.first_chunk()?) as usize);
+    let (version, length) = word(4).zip(word(8)).ok_or(Cause::invalid("the file is cut short in its header"))?;
     if version != 2 {
         return Err(Cause::Unsupported(format!("binary glTF version {version}")));
     }
     let mismatch = || Cause::Invalid(format!("the header counts {length} bytes, but the file holds {}", bytes.len()));
     let whole = bytes.get(..length).filter(|_| length >= HEADER_LENGTH).ok_or_else(mismatch)?;
-    gltf::Glb::from_slice(whole).map_err(|error| Cause::Invalid(format!("not a valid GLB file: {error}")))
+    let chunk = |start: usize, kind: &[u8]| whole.get(start + 4..)?.strip_prefix(kind)?.get(..word(start)?);
+    let broken = |name: &str| Cause::Invalid(format!("not a valid GLB file: its {name} chunk is missing or cut short"));
+    let json = chunk(HEADER_LENGTH, b"JSON").ok_or_else(|| broken("JSON"))?;
+    let json_end = HEADER_LENGTH + 8 + json.len();
+    let blob = (json_end < length).then(|| chunk(json_end, b"BIN\0").ok_or_else(|| broken("BIN"))).transpose()?;
+    // The JSON should be padded with spaces, and some tools pad it with zeros.
+    Ok((&json[..memchr::memchr(0, json).unwrap_or(json.len())], blob))
 }
 
-fn from_json<T: DeserializeOwned>(text: &str, path: &Path, has_lines: bool) -> Result<T, Error> {
+fn from_json<T: DeserializeOwned>(text: &str, has_lines: bool) -> Result<T, Error> {
     serde_json::from_str(text).map_err(|error| {
         let cause = Cause::Invalid(format!("not valid glTF: {}", quoted(error.to_string().replace('`', "'"))));
-        if has_lines { cause.at((path, error.line())) } else { cause.at(path) }
+        if has_lines { cause.at_line(error.line()) } else { cause.into() }
     })
 }
 

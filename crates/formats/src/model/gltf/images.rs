@@ -6,21 +6,20 @@ use std::{
 };
 
 use glam::{Affine2, Vec2};
-use gltf::json::{
-    self,
+use gltf_json::{
+    self as json,
     texture::{MagFilter, MinFilter, WrappingMode},
     validation::Checked::{self, Valid},
 };
 use image::RgbaImage;
 use rastile_scene::{Filter, Map, Texture, UvSet, Wrap};
-use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::{
     buffers::{GltfFile, Resource, resolve},
     document::{Document, item},
 };
-use crate::{Cause, Problem, model::FileKind, texture};
+use crate::{Cause, Problem, model::FileKind, parallel, texture};
 
 /// Converts texture coordinates between rastile's, where v runs up, and glTF's, where it runs down.
 pub(crate) const FLIP_V: Affine2 = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
@@ -120,7 +119,7 @@ pub(super) struct Decoded {
 
 /// Decodes images in parallel. Those that cannot be had are left out, with a warning.
 pub(super) fn decode(numbers: BTreeSet<usize>, source: &GltfFile) -> BTreeMap<usize, Decoded> {
-    numbers.into_par_iter().filter_map(|number| Some((number, decode_one(number, source)?))).collect()
+    parallel::map(numbers, |number| Some((number, decode_one(number, source)?))).flatten().collect()
 }
 
 fn decode_one(number: usize, source: &GltfFile) -> Option<Decoded> {

@@ -1,8 +1,8 @@
 //! A file's own lights and cameras.
 
 use glam::{Affine3A, DAffine3, Vec3};
-use gltf::json::{
-    self,
+use gltf_json::{
+    self as json,
     extensions::scene::khr_lights_punctual::{Light as WrittenLight, Type},
 };
 use rastile_math::Bounds;

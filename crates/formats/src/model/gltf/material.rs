@@ -3,16 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 
 use glam::{Vec3, Vec4};
-use gltf::json::{self, material::AlphaMode as WrittenAlpha};
+use gltf_json::{self as json, material::AlphaMode as WrittenAlpha};
 use rastile_scene::{AlphaMode, Cull, Material, Shading};
 use serde::Deserialize;
 
-use super::{
-    GltfFile, MetallicRoughness,
-    document::{item, known},
-    images::TextureReference,
-    pose::MeshPose,
-};
+use super::{GltfFile, MeshPose, MetallicRoughness, images::TextureReference, item, known};
 use crate::{Cause, Problem};
 
 /// A material before its images are read.

@@ -1,15 +1,10 @@
 //! Morph targets and skins, in the pose that the file gives before any animation.
 
 use glam::{DAffine3, DMat4, DVec3, Mat3, Mat4, Vec3};
-use gltf::json::mesh::Semantic;
+use gltf_json::mesh::Semantic;
 
-use super::{
-    GltfFile,
-    accessor::Accessor,
-    attributes::Attributes,
-    document::{Node, item},
-};
-use crate::{Cause, model::geometry::Vertices};
+use super::{Accessor, AttributeReader, GltfFile, document::Node, item};
+use crate::{Cause, model::geometry::RawVertices};
 
 /// All that a node's vertices depend on. Nodes with equal poses share their meshes.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -42,7 +37,7 @@ impl MeshPose {
     }
 
     /// Adds each morph target's offsets, times its weight.
-    pub(super) fn morph(&self, vertices: &mut Vertices, attributes: &Attributes) -> Result<(), Cause> {
+    pub(super) fn morph(&self, vertices: &mut RawVertices, attributes: &AttributeReader) -> Result<(), Cause> {
         let of_mesh = item(&attributes.source.document.meshes, self.mesh, "mesh")?.weights.as_deref();
         let weights: &[f32] = self.weights.as_deref().map(bytemuck::cast_slice).or(of_mesh).unwrap_or_default();
         let targets = attributes.primitive.targets.iter().flatten().zip(weights);
@@ -64,7 +59,7 @@ impl MeshPose {
 }
 
 /// Moves each vertex by the weighted mean of its joints' matrices.
-pub(super) fn skin(vertices: &mut Vertices, joints: &[Mat4], attributes: &Attributes) -> Result<(), Cause> {
+pub(super) fn skin(vertices: &mut RawVertices, joints: &[Mat4], attributes: &AttributeReader) -> Result<(), Cause> {
     if joints.is_empty() {
         return Ok(());
     }

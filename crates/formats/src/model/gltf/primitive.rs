@@ -3,20 +3,14 @@
 use std::ops::Range;
 
 use glam::Mat4;
-use gltf::json::{
+use gltf_json::{
     mesh::{Mode, Primitive, Semantic},
     validation::Checked,
 };
 use rastile_scene::Topology;
 
-use super::{
-    GltfFile,
-    accessor::Accessor,
-    attributes::Attributes,
-    document::known,
-    pose::{self, MeshPose},
-};
-use crate::{Cause, Problem, model::geometry::Geometry};
+use super::{Accessor, AttributeReader, GltfFile, MeshPose, known, pose};
+use crate::{Cause, Problem, model::geometry::RawMesh};
 
 /// `uv_sets` are the texture coordinates that the material reads. A primitive without positions draws nothing.
 pub(super) fn read(
@@ -25,13 +19,13 @@ pub(super) fn read(
     joints: &[Mat4],
     uv_sets: &[u32],
     source: &GltfFile,
-) -> Result<Option<Geometry>, Cause> {
+) -> Result<Option<RawMesh>, Cause> {
     let Some(positions) = primitive.attributes.get(&Checked::Valid(Semantic::Positions)) else {
         source.reading.warn(Problem::DroppedElement, 1, "a primitive has no positions");
         return Ok(None);
     };
     let (corners, used) = corners(primitive, Accessor::open(positions.value(), 3, source)?.count, source)?;
-    let attributes = Attributes { primitive, used, source };
+    let attributes = AttributeReader { primitive, used, source };
     let mut vertices = attributes.vertices(uv_sets)?;
     pose.morph(&mut vertices, &attributes)?;
     pose::skin(&mut vertices, joints, &attributes)?;
@@ -39,7 +33,7 @@ pub(super) fn read(
     let spare = indices.len() % topology.corners();
     source.reading.warn(Problem::DroppedElement, spare.min(1), "a primitive ends before its last corner");
     indices.truncate(indices.len() - spare);
-    Ok(Some(Geometry::new(topology, vertices, Some(indices))))
+    Ok(Some(RawMesh::new(topology, vertices, Some(indices))))
 }
 
 /// The vertices that the corners span, and the corners counted from the first of them. Primitives often share one

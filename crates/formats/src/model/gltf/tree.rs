@@ -5,8 +5,7 @@ use std::collections::HashMap;
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::{
-    GltfFile, MeshPose,
-    accessor::Accessor,
+    Accessor, GltfFile, MeshPose,
     buffers::size,
     document::{Document, Node, compose, item},
 };
@@ -95,8 +94,8 @@ fn roots(nodes: &[Node]) -> Result<impl Iterator<Item = usize>, Cause> {
 }
 
 /// The corners that a mesh's accessors claim. The file's length does not bound them, since primitives may share one.
-fn corner_count(mesh: &gltf::json::Mesh, document: &Document) -> usize {
-    let of_primitive = |primitive: &gltf::json::mesh::Primitive| {
+fn corner_count(mesh: &gltf_json::Mesh, document: &Document) -> usize {
+    let of_primitive = |primitive: &gltf_json::mesh::Primitive| {
         let accessor = primitive.indices.or(primitive.attributes.values().next().copied())?;
         Some(size(document.accessors.get(accessor.value())?.count))
     };

@@ -1,4 +1,4 @@
-//! Tidy elements through tobj, on every thread.
+//! Parsing the tidied elements with tobj, in parallel.
 //!
 //! Each batch of elements is parsed as a little file of its own. Afterwards the batches of a run are joined, and a
 //! corner that several of them met becomes one vertex again.
@@ -7,18 +7,17 @@ use std::collections::HashMap;
 
 use glam::{DVec2, DVec3, Vec2, Vec3};
 use rastile_scene::Topology;
-use rayon::prelude::*;
 
 use super::{
-    lists::{Corner, Elements, POSITIONS, Table},
+    lists::{CornerIndices, Elements, POSITIONS, Table},
     plain,
 };
-use crate::Cause;
+use crate::{Cause, parallel};
 
 /// The faces, the lines or the points that follow one `usemtl`. An attribute that the file lacks is empty.
 ///
 /// Numbers that are not finite have had their warning. Only positions and colours still hold them.
-pub(super) struct Run {
+pub(super) struct MaterialRun {
     /// The line of the `usemtl`, or 0 before the first.
     pub(super) line: usize,
     pub(super) topology: Topology,
@@ -33,18 +32,18 @@ pub(super) struct Run {
 
 /// What tobj made of some elements.
 struct Batch {
-    run: Run,
+    run: MaterialRun,
     /// What each of its vertices was in the file.
-    corners: Vec<Corner>,
+    corners: Vec<CornerIndices>,
 }
 
-pub(super) fn parse(tables: [Table; 3], elements: Vec<Elements>, has_colors: bool) -> Result<Vec<Run>, Cause> {
+pub(super) fn parse(tables: [Table; 3], elements: Vec<Elements>, has_colors: bool) -> Result<Vec<MaterialRun>, Cause> {
     let parse_one = |elements: Elements| Batch::parse(&plain::file_of(&elements, &tables, has_colors), elements);
-    let batches: Vec<Batch> = elements.into_par_iter().map(parse_one).collect::<Result<_, _>>()?;
+    let batches: Vec<Batch> = parallel::map(elements, parse_one).collect::<Result<_, _>>()?;
     let mut joiner =
         Joiner { first_uses: vec![0; tables[POSITIONS].length + 1], corners: Vec::new(), others: HashMap::new() };
     drop(tables);
-    let mut runs: Vec<Run> = Vec::new();
+    let mut runs: Vec<MaterialRun> = Vec::new();
     for batch in batches {
         match runs.last_mut().filter(|run| (run.line, run.topology) == (batch.run.line, batch.run.topology)) {
             Some(run) => joiner.append(batch, run),
@@ -61,7 +60,7 @@ impl Batch {
             tobj::load_obj_buf(&mut file, &options, |_| Ok(Default::default())).map_err(Cause::invalid)?;
         let mesh = groups.pop().ok_or(Cause::Empty)?.mesh;
         let uv = |pair: &[f64; 2]| DVec2::from(pair.map(|value| if value.is_nan() { 0.0 } else { value })).as_vec2();
-        let run = Run {
+        let run = MaterialRun {
             line: elements.run,
             topology: elements.topology,
             positions: triples(&mesh.positions).collect(),
@@ -83,26 +82,27 @@ fn triples(values: &[f64]) -> impl Iterator<Item = DVec3> {
 
 /// Numbers the vertices of one run at a time.
 struct Joiner {
-    /// For each of the file's positions, the first vertex that uses it. One that an earlier run left fails its check.
+    /// For each of the file's positions, the first vertex that uses it. It is not cleared between runs: a stale entry
+    /// is recognised because it does not match `corners`.
     first_uses: Vec<u32>,
     /// What each vertex was in the file.
-    corners: Vec<Corner>,
+    corners: Vec<CornerIndices>,
     /// The vertices on seams, which are not the first at their positions.
-    others: HashMap<Corner, u32>,
+    others: HashMap<CornerIndices, u32>,
 }
 
 impl Joiner {
-    fn begin(&mut self, batch: Batch) -> Run {
+    fn begin(&mut self, batch: Batch) -> MaterialRun {
         self.corners.clear();
         self.others = HashMap::new();
         let (positions, normals, uvs, colors, indices, lengths) = Default::default();
-        let mut run = Run { positions, normals, uvs, colors, indices, lengths, ..batch.run };
+        let mut run = MaterialRun { positions, normals, uvs, colors, indices, lengths, ..batch.run };
         self.append(batch, &mut run);
         run
     }
 
-    fn append(&mut self, Batch { run: batch, corners }: Batch, run: &mut Run) {
-        let renumber = |(within, corner): (usize, Corner)| {
+    fn append(&mut self, Batch { run: batch, corners }: Batch, run: &mut MaterialRun) {
+        let renumber = |(within, corner): (usize, CornerIndices)| {
             let vertex = self.vertex(corner);
             if vertex as usize == run.positions.len() {
                 self.corners.push(corner);
@@ -119,8 +119,9 @@ impl Joiner {
     }
 
     /// The number of a corner's vertex, which is the next one if the corner is new.
-    fn vertex(&mut self, corner: Corner) -> u32 {
-        let (next, first) = (self.corners.len() as u32, &mut self.first_uses[corner[POSITIONS] as usize]);
+    fn vertex(&mut self, corner: CornerIndices) -> u32 {
+        let next = self.corners.len() as u32;
+        let first = &mut self.first_uses[corner[POSITIONS] as usize];
         match self.corners.get(*first as usize).filter(|known| known[POSITIONS] == corner[POSITIONS]) {
             Some(&known) if known != corner => return *self.others.entry(corner).or_insert(next),
             Some(_) => {}

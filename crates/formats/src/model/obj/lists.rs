@@ -8,23 +8,23 @@ pub(super) const UVS: usize = 1;
 pub(super) const NORMALS: usize = 2;
 
 /// An index into each table, counting from 1, or 0 where there is none.
-pub(super) type Corner = [u32; 3];
+pub(super) type CornerIndices = [u32; 3];
 
 /// Faces, line segments or points that follow each other in one run.
 pub(super) struct Elements {
     /// The line of their `usemtl`, or 0 before the first.
     pub(super) run: usize,
     pub(super) topology: Topology,
-    pub(super) corners: Vec<Corner>,
+    pub(super) corners: Vec<CornerIndices>,
     /// How many corners each has.
     pub(super) lengths: Vec<u32>,
 }
 
 impl Elements {
     #[inline]
-    pub(super) fn push(&mut self, corners: &[Corner]) {
+    pub(super) fn push(&mut self, corners: &[CornerIndices]) {
         match corners {
-            // A length that is known takes no call to copy.
+            // Copying a fixed length is inlined, where any other calls `memcpy`.
             &[a, b, c] => self.corners.extend([a, b, c]),
             _ => self.corners.extend_from_slice(corners),
         }
@@ -68,7 +68,8 @@ impl Table {
     pub(super) fn entry(&self, index: u32) -> Option<&[u8]> {
         let number = (index as usize).checked_sub(1)?;
         let piece = self.starts.partition_point(|&start| start <= number) - 1;
-        let (Entries { text, ends }, within) = (&self.pieces[piece], number - self.starts[piece]);
+        let Entries { text, ends } = &self.pieces[piece];
+        let within = number - self.starts[piece];
         Some(&text[ends[..within].last().copied().unwrap_or(0)..ends[within]])
     }
 }

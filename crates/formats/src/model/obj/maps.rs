@@ -9,7 +9,6 @@ use std::{
 use glam::{Affine2, Vec2};
 use image::{Rgba, RgbaImage};
 use rastile_scene::{Map, Material, Texture, TextureKind, Wrap};
-use rayon::prelude::*;
 
 use crate::{
     Cause, Problem,
@@ -17,7 +16,7 @@ use crate::{
         FileKind, Reading,
         statements::{first_word, number, unquoted, without_comment},
     },
-    texture,
+    parallel, texture,
 };
 
 /// What follows `map_Kd` or one of its kin: options, then a file's name.
@@ -155,20 +154,17 @@ pub(super) fn read_maps(materials: &[MaterialMaps], reading: &Reading) -> Vec<Ma
     for request in requests.iter().flatten().flatten() {
         conversions.entry(&request.file).or_default().insert(&request.conversion);
     }
-    let textures: BTreeMap<(&Path, &MapConversion), Arc<Texture>> = conversions
-        .into_par_iter()
-        .flat_map_iter(|(path, conversions)| {
-            let image = reading.image(path);
-            conversions.into_iter().filter_map(move |conversion| {
-                let warn = |cause: Cause| reading.warn_at(Problem::BrokenTexture, path, cause.to_string());
-                let texture = conversion.make(image.as_ref()?, path, reading).map_err(warn).ok()?;
-                Some(((path, conversion), reading.named_texture(texture, path.display().to_string())))
-            })
-        })
-        .collect();
+    let textures_of_file = parallel::map(conversions, |(path, conversions)| {
+        let image = reading.image(path)?;
+        let convert = |conversion| {
+            Some(((path, conversion), reading.texture(MapConversion::make(conversion, &image, path, reading), path)?))
+        };
+        Some(Vec::from_iter(conversions.into_iter().filter_map(convert)))
+    });
+    let textures: BTreeMap<_, _> = textures_of_file.flatten().flatten().collect();
     let map = |request: &Option<TextureRequest>| {
         let TextureRequest { statement, file, conversion } = request.as_ref()?;
-        Some(statement.map(textures.get(&(file, conversion))?.clone()))
+        Some(statement.map(textures.get(&(file.as_path(), conversion))?.clone()))
     };
     let material = |requests: &[Option<TextureRequest>; 4]| {
         let [diffuse_map, specular_map, emissive_map, normal_map] = requests.each_ref().map(map);

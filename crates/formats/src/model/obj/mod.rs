@@ -12,21 +12,20 @@ mod plain;
 mod smoothing;
 mod tidy;
 
-use batches::Run;
+use batches::MaterialRun;
 use glam::{DVec3, Vec3, Vec4};
 use rastile_scene::{Mesh, Topology};
-use rayon::prelude::*;
 use smoothing::Smoothing;
 use tidy::Tidy;
 
-use super::{Geometry, LoadedModel, Reading, Vertices, geometry, loaded::part, polygon::Triangles};
-use crate::{Error, files, origin};
+use super::{LoadedModel, RawMesh, RawVertices, Reading, geometry, loaded::part, polygon::Triangulation};
+use crate::{Error, files, origin, parallel};
 
 pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
     let Tidy { tables, elements, has_colors, libraries, runs, smoothing } =
         tidy::tidy(&files::decoded(reading.bytes()?), reading)?;
     let shapes = || {
-        let runs = batches::parse(tables, elements, has_colors).map_err(|cause| reading.error(cause))?;
+        let runs = batches::parse(tables, elements, has_colors)?;
         build_meshes(runs, &Smoothing(smoothing), reading)
     };
     let (shapes, materials) = rayon::join(shapes, || library::materials(&libraries, &runs, reading));
@@ -38,47 +37,48 @@ pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
 /// Each mesh with the line of its `usemtl`, and the origin that was taken from their positions.
 type Meshes = (Vec<(usize, Mesh)>, DVec3);
 
-fn build_meshes(runs: Vec<Run>, smoothing: &Smoothing, reading: &Reading) -> Result<Meshes, Error> {
+fn build_meshes(runs: Vec<MaterialRun>, smoothing: &Smoothing, reading: &Reading) -> Result<Meshes, Error> {
     let origin = origin::of(runs.iter().flat_map(|run| &run.positions).copied());
     // Nothing says whether colours run to 1 or to 255, except their values.
     let is_in_bytes = runs.iter().flat_map(|run| &run.colors).any(|color| color.max_element() >= 2.0);
     let white = if is_in_bytes { f32::from(u8::MAX) } else { 1.0 };
     let first_faces = runs.iter().scan(0, |next, run| Some(std::mem::replace(next, *next + run.lengths.len())));
     let first_faces: Vec<usize> = first_faces.collect();
-    let build = |(mut run, first_face): (Run, usize)| {
+    let build = |(mut run, first_face): (MaterialRun, usize)| {
         let line = run.line;
         let vertices = take_vertices(&mut run, origin, white);
         Ok(geometry_of(vertices, run, smoothing, first_face).build(reading)?.map(|mesh| (line, mesh)))
     };
-    let meshes: Vec<Option<_>> = runs.into_par_iter().zip(first_faces).map(build).collect::<Result<_, Error>>()?;
+    let meshes: Vec<Option<_>> =
+        parallel::map(runs.into_iter().zip(first_faces), build).collect::<Result<_, Error>>()?;
     Ok((meshes.into_iter().flatten().collect(), origin))
 }
 
-fn take_vertices(run: &mut Run, origin: DVec3, white: f32) -> Vertices {
+fn take_vertices(run: &mut MaterialRun, origin: DVec3, white: f32) -> RawVertices {
     fn unless_empty<T>(values: &mut Vec<T>) -> Option<Vec<T>> {
         Some(std::mem::take(values)).filter(|values| !values.is_empty())
     }
     let color = |color: &Vec3| if color.is_nan() { Vec4::ONE } else { (color / white).extend(1.0) };
     let mut colors: Vec<Vec4> = std::mem::take(&mut run.colors).iter().map(color).collect();
     geometry::decode_colors(&mut colors);
-    Vertices {
+    RawVertices {
         positions: std::mem::take(&mut run.positions).iter().map(|position| (position - origin).as_vec3()).collect(),
         normals: unless_empty(&mut run.normals),
         uvs: unless_empty(&mut run.uvs),
         colors: unless_empty(&mut colors),
-        ..Vertices::default()
+        ..RawVertices::default()
     }
 }
 
-fn geometry_of(vertices: Vertices, run: Run, smoothing: &Smoothing, first_face: usize) -> Geometry {
-    let Run { topology, indices, lengths, .. } = run;
+fn geometry_of(vertices: RawVertices, run: MaterialRun, smoothing: &Smoothing, first_face: usize) -> RawMesh {
+    let MaterialRun { topology, indices, lengths, .. } = run;
     let faces = first_face..first_face + lengths.len();
     if topology != Topology::Triangles {
-        return Geometry::new(topology, vertices, Some(indices));
+        return RawMesh::new(topology, vertices, Some(indices));
     } else if indices.len() == 3 * faces.len() {
-        return smoothing.apply(Geometry::new(topology, vertices, Some(indices)), faces.clone(), faces);
+        return smoothing.apply(RawMesh::new(topology, vertices, Some(indices)), faces.clone(), faces);
     }
-    let mut triangles = Triangles::default();
+    let mut triangles = Triangulation::default();
     let mut face_of_triangle = Vec::new();
     let mut corners = &indices[..];
     let polygons = lengths.iter().map_while(|&length| corners.split_off(..length as usize));
@@ -86,5 +86,5 @@ fn geometry_of(vertices: Vertices, run: Run, smoothing: &Smoothing, first_face: 
         triangles.add_polygon(polygon, &vertices.positions);
         face_of_triangle.resize(triangles.polygon_edges.len(), face);
     }
-    smoothing.apply(Geometry::of_polygons(vertices, triangles), faces, face_of_triangle)
+    smoothing.apply(RawMesh::of_polygons(vertices, triangles), faces, face_of_triangle)
 }

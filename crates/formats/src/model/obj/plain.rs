@@ -7,7 +7,7 @@ pub(super) fn file_of(elements: &Elements, tables: &[Table; 3], has_colors: bool
     /// A guess that spares most of the growing.
     const BYTES_PER_INDEX: usize = 8;
     let slot_count = (elements.corners.len() / 2).next_power_of_two();
-    let mut written = [0, 1, 2].map(|table| Written::new(table, &tables[table], slot_count, has_colors));
+    let mut written = [0, 1, 2].map(|table| EmittedTable::new(table, &tables[table], slot_count, has_colors));
     let form = 1 + tables.iter().rposition(|table| table.length > 0).unwrap_or(POSITIONS);
     let [mut file, mut faces] =
         [2, 1].map(|share| Vec::with_capacity(share * BYTES_PER_INDEX * form * elements.corners.len()));
@@ -37,15 +37,15 @@ struct Digits {
 
 impl Digits {
     fn of(number: u32) -> Self {
-        let (mut digits, mut buffer) = (Self::default(), itoa::Buffer::new());
-        for (slot, digit) in digits.padded.iter_mut().zip(buffer.format(number).bytes()) {
+        let mut digits = Self::default();
+        for (slot, digit) in digits.padded.iter_mut().zip(itoa::Buffer::new().format(number).bytes()) {
             *slot = digit;
             digits.length += 1;
         }
         digits
     }
 
-    /// Copying a fixed length and cutting it back takes no call.
+    /// It copies a fixed length and then truncates, because that is inlined where a varying length calls `memcpy`.
     #[inline]
     fn append_to(&self, text: &mut Vec<u8>) {
         let end = text.len() + usize::from(self.length);
@@ -55,20 +55,21 @@ impl Digits {
 }
 
 /// The entries of one table that a little file holds so far.
-struct Written<'a> {
+struct EmittedTable<'a> {
     table: &'a Table,
     keyword: &'static [u8],
     needs_colors: bool,
-    /// The last index that fell on each slot, and its number in the little file. A miss only repeats an entry.
+    /// A hash table from the indices in the whole file to their numbers in the little one. A collision only repeats an
+    /// entry.
     slots: Vec<(u32, Digits)>,
     count: u32,
 }
 
-impl<'a> Written<'a> {
+impl<'a> EmittedTable<'a> {
     fn new(kind: usize, table: &'a Table, slot_count: usize, has_colors: bool) -> Self {
-        let (keyword, needs_colors) = (["v", "vt", "vn"][kind].as_bytes(), has_colors && kind == POSITIONS);
+        let keyword = ["v", "vt", "vn"][kind].as_bytes();
         let slots = vec![(u32::MAX, Digits::default()); if table.length > 0 { slot_count } else { 0 }];
-        Self { table, keyword, needs_colors, slots, count: 0 }
+        Self { table, keyword, needs_colors: has_colors && kind == POSITIONS, slots, count: 0 }
     }
 
     /// An index's number in the little file, to which its entry is added if need be.

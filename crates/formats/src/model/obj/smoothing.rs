@@ -7,7 +7,7 @@ use std::{collections::HashMap, ops::Range};
 
 use glam::Vec3;
 
-use crate::model::geometry::Geometry;
+use crate::model::geometry::RawMesh;
 
 const NO_GROUP: u32 = 0;
 
@@ -18,10 +18,10 @@ impl Smoothing {
     /// `geometry` holds the file's `faces`, and `face_of_triangle` says which each of its triangles came from.
     pub(super) fn apply(
         &self,
-        mut geometry: Geometry,
+        mut geometry: RawMesh,
         faces: Range<usize>,
         face_of_triangle: impl IntoIterator<Item = usize>,
-    ) -> Geometry {
+    ) -> RawMesh {
         let has_normals = geometry.vertices.normals.as_ref().is_some_and(|normals| !normals.contains(&Vec3::ZERO));
         if self.0.is_empty() || has_normals {
             return geometry;

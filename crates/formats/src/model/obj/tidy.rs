@@ -6,9 +6,8 @@
 use std::{io::Write, ops::Add};
 
 use rastile_scene::Topology;
-use rayon::prelude::*;
 
-use super::lists::{Corner, Elements, Entries, NORMALS, POSITIONS, Table, UVS};
+use super::lists::{CornerIndices, Elements, Entries, NORMALS, POSITIONS, Table, UVS};
 use crate::{
     Cause, Error, Problem,
     limits::MAX_VERTICES,
@@ -16,7 +15,7 @@ use crate::{
         Reading,
         statements::{self, Statement, Statements, is_plain_number, leading_integer, number, required_number, words},
     },
-    quoted,
+    parallel, quoted,
 };
 
 /// What messages call the entries of each table.
@@ -39,7 +38,7 @@ pub(super) struct Tidy {
 
 /// How much a stretch of text holds.
 #[derive(Clone, Copy, Default)]
-struct Counts {
+struct StatementCounts {
     lines: usize,
     tables: [usize; 3],
     elements: usize,
@@ -47,9 +46,10 @@ struct Counts {
     run: usize,
 }
 
-impl Counts {
+impl StatementCounts {
     fn of(text: &[u8]) -> Self {
-        let (mut counts, mut statements) = (Self::default(), Statements::new(text, 0));
+        let mut counts = Self::default();
+        let mut statements = Statements::new(text, 0);
         for statement in &mut statements {
             match statement.split().0 {
                 b"v" => counts.tables[POSITIONS] += 1,
@@ -64,7 +64,7 @@ impl Counts {
     }
 }
 
-impl Add for Counts {
+impl Add for StatementCounts {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -76,24 +76,21 @@ impl Add for Counts {
 
 pub(super) fn tidy(text: &[u8], reading: &Reading) -> Result<Tidy, Error> {
     let texts = statements::pieces(text);
-    let counts: Vec<Counts> = texts.par_iter().map(|text| Counts::of(text)).collect();
-    let mut total = Counts::default();
+    let counts: Vec<StatementCounts> = parallel::map(&texts, |text| StatementCounts::of(text)).collect();
+    let mut total = StatementCounts::default();
     let mut starts = Vec::new();
     for counts in counts {
         starts.push(total);
         total = total + counts;
     }
     if total.tables[POSITIONS] == 0 {
-        return Err(reading.error(why_no_vertices(text)));
+        return Err(why_no_vertices(text).into());
     }
-    Cause::check_limit(total.tables.into_iter().fold(0, usize::max), MAX_VERTICES, "vertices")
-        .map_err(|cause| reading.error(cause))?;
-    let tidy_piece = |(text, &before): (&&[u8], &Counts)| {
+    Cause::check_limit(total.tables.into_iter().fold(0, usize::max), MAX_VERTICES, "vertices")?;
+    let tidy_piece = |(text, &before): (&&[u8], &StatementCounts)| {
         Tidier { reading, before, total, corners: Vec::new(), piece: Piece::default() }.tidy(text)
     };
-    // Collecting straight into a `Result` would report whichever fault a thread met first.
-    let pieces: Vec<Result<Piece, Error>> = texts.par_iter().zip(&starts).map(tidy_piece).collect();
-    Ok(Tidy::join(pieces.into_iter().collect::<Result<_, _>>()?))
+    Ok(Tidy::join(parallel::map(texts.iter().zip(&starts), tidy_piece).collect::<Result<_, _>>()?))
 }
 
 fn why_no_vertices(text: &[u8]) -> Cause {
@@ -109,7 +106,8 @@ fn why_no_vertices(text: &[u8]) -> Cause {
 
 impl Tidy {
     fn join(pieces: Vec<Piece>) -> Self {
-        let (mut tidy, mut faces_before) = (Self::default(), 0);
+        let mut tidy = Self::default();
+        let mut faces_before = 0;
         for mut piece in pieces {
             tidy.tables.iter_mut().zip(piece.tables).for_each(|(table, entries)| table.append(entries));
             tidy.elements.extend(piece.elements.into_iter().flatten());
@@ -151,17 +149,17 @@ impl Piece {
 struct Tidier<'a> {
     reading: &'a Reading<'a>,
     /// What comes before the statement at hand, and what the whole file holds.
-    before: Counts,
-    total: Counts,
+    before: StatementCounts,
+    total: StatementCounts,
     /// The corners of the element at hand.
-    corners: Vec<Corner>,
+    corners: Vec<CornerIndices>,
     piece: Piece,
 }
 
 impl Tidier<'_> {
     fn tidy(mut self, text: &[u8]) -> Result<Piece, Error> {
         for statement in Statements::new(text, self.before.lines) {
-            self.statement(&statement).map_err(|cause| cause.at((self.reading.path, statement.line)))?;
+            self.statement(&statement).map_err(|cause| cause.at_line(statement.line))?;
         }
         Ok(self.piece)
     }
@@ -271,10 +269,11 @@ impl Tidier<'_> {
         Ok(())
     }
 
-    /// The absolute indices of `v`, `v/t`, `v//n` or `v/t/n`. An index into a table that the file lacks means nothing.
+    /// The absolute indices of `v`, `v/t`, `v//n` or `v/t/n`. An index into a table that the file lacks is ignored.
     #[inline]
-    fn corner(&self, word: &[u8]) -> Result<Corner, Cause> {
-        let (mut corner, mut rest) = ([0; 3], word);
+    fn corner(&self, word: &[u8]) -> Result<CornerIndices, Cause> {
+        let mut corner = [0; 3];
+        let mut rest = word;
         for table in [POSITIONS, UVS, NORMALS] {
             let (written, after) = leading_integer(rest);
             rest = match after {

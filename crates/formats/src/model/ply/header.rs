@@ -1,7 +1,5 @@
 //! A PLY file's header. ply-rs parses each line that describes the tables; comments may be in any encoding.
 
-use std::path::Path;
-
 use bstr::ByteSlice;
 use ply_rs_bw::{
     parser::Parser,
@@ -22,20 +20,19 @@ pub(super) struct Header {
 }
 
 /// The header, and the bytes after it.
-pub(super) fn split<'a>(bytes: &'a [u8], path: &Path) -> Result<(Header, &'a [u8]), Error> {
+pub(super) fn split(bytes: &[u8]) -> Result<(Header, &[u8]), Error> {
     let mut statements = Statements::new(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes), 0);
-    if !statements.next().ok_or_else(|| Cause::Empty.at(path))?.text.eq_ignore_ascii_case(b"ply") {
-        return Err(Cause::invalid("not a PLY file: it does not begin with `ply`").at(path));
-    }
+    let is_ply = statements.next().ok_or(Cause::Empty)?.text.eq_ignore_ascii_case(b"ply");
+    Cause::check(is_ply, "not a PLY file: it does not begin with `ply`")?;
     let parser = Parser::<DefaultElement>::new();
     let mut plain = String::from("ply\n");
     let mut texture_files = Vec::new();
     while !plain.ends_with("\nend_header\n") {
-        let statement = statements.next().ok_or_else(|| Cause::invalid("the header has no `end_header`").at(path))?;
+        let statement = statements.next().ok_or_else(|| Cause::invalid("the header has no `end_header`"))?;
         let (keyword, rest) = statement.split();
         if matches!(keyword, b"format" | b"element" | b"property" | b"end_header") {
             let line = statement.text.to_str_lossy();
-            let malformed = |_| statement.invalid("not a PLY header's line").at((path, statement.line));
+            let malformed = |_| statement.invalid("not a PLY header's line").at_line(statement.line);
             parser.read_header_line(&line).map_err(malformed)?;
             plain.extend([&line, "\n"]);
         } else if let (tag, name) = first_word(rest)
@@ -44,8 +41,7 @@ pub(super) fn split<'a>(bytes: &'a [u8], path: &Path) -> Result<(Header, &'a [u8
             texture_files.push(name.to_vec());
         }
     }
-    let disordered =
-        |_| Cause::invalid("the header needs one `format`, and an `element` before any `property`").at(path);
+    let disordered = |_| Cause::invalid("the header needs one `format`, and an `element` before any `property`");
     let parsed = parser.read_ply_header(&mut plain.as_bytes()).map_err(disordered)?;
     let elements = parsed.elements.into_values().collect();
     Ok((Header { encoding: parsed.encoding, elements, texture_files, line_count: statements.lines }, statements.rest))

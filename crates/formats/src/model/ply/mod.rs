@@ -13,10 +13,10 @@ use crate::{Error, Problem, quoted, texture};
 
 pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
     let bytes = reading.bytes()?;
-    let (header, body) = header::split(&bytes, reading.path)?;
-    let tables = tables::read(&header, body, reading)?;
+    let (header, body) = header::split(&bytes)?;
+    let tables = tables::read(&header, body)?;
     drop(bytes);
-    let (geometries, origin) = shapes::of(tables, reading).map_err(|cause| reading.error(cause))?;
+    let (geometries, origin) = shapes::of(tables, reading)?;
     let textured = textured_material(&header.texture_files, reading);
     let mut parts = Vec::new();
     for geometry in geometries {
@@ -34,6 +34,5 @@ fn textured_material(files: &[Vec<u8>], reading: &Reading) -> Option<Arc<Materia
     let found = reading.find(name, reading.path, FileKind::Image);
     let path = found.map_err(|why| reading.warn(Problem::MissingTexture, 1, why)).ok()?;
     let texture = texture::from_image(&reading.image(&path)?, TextureKind::Color);
-    let texture = texture.map_err(|cause| reading.warn_at(Problem::BrokenTexture, &*path, cause.to_string())).ok()?;
-    Some(Arc::new(Material::textured(reading.named_texture(texture, path.display().to_string()))))
+    Some(Arc::new(Material::textured(reading.texture(texture, &path)?)))
 }

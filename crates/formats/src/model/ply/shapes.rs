@@ -7,12 +7,12 @@ use rastile_scene::Topology;
 use super::tables::*;
 use crate::{
     Cause, Problem,
-    model::{Geometry, Reading, Vertices, geometry::decode_colors, polygon::Triangles},
+    model::{RawMesh, RawVertices, Reading, geometry::decode_colors, polygon::Triangulation},
     origin,
 };
 
 /// The faces and the edges, or the points if there are neither, and the origin that was taken from their positions.
-pub(super) fn of(mut tables: Tables, reading: &Reading) -> Result<(Vec<Geometry>, DVec3), Cause> {
+pub(super) fn of(mut tables: Tables, reading: &Reading) -> Result<(Vec<RawMesh>, DVec3), Cause> {
     let [vertex, face, strip, edge] =
         ["vertex", "face", "tristrips", "edge"].map(|name| tables.remove(name).unwrap_or_default());
     let lacking = || Cause::invalid("the header has no `vertex` element with `x`, `y` and `z`");
@@ -40,9 +40,9 @@ pub(super) fn of(mut tables: Tables, reading: &Reading) -> Result<(Vec<Geometry>
     let others =
         [(Topology::Triangles, strips), (Topology::Lines, ends)].into_iter().filter(|(_, indices)| !indices.is_empty());
     let mut geometries: Vec<_> =
-        others.map(|(topology, indices)| Geometry::new(topology, vertices.clone(), Some(indices))).collect();
+        others.map(|(topology, indices)| RawMesh::new(topology, vertices.clone(), Some(indices))).collect();
     if is_cloud {
-        geometries.push(Geometry::new(Topology::Points, vertices, None));
+        geometries.push(RawMesh::new(Topology::Points, vertices, None));
     } else if !corners.is_empty() {
         geometries.push(faces(&face, corners, vertices, reading));
     }
@@ -55,13 +55,13 @@ fn rows<const N: usize>(table: &ElementTable, names: [Aliases; N]) -> Option<imp
     Some((0..columns[0].len()).map(move |row| std::array::from_fn(|column| columns[column][row])))
 }
 
-fn vertices_of(table: &ElementTable, positions: Vec<Vec3>) -> Vertices {
-    Vertices {
+fn vertices_of(table: &ElementTable, positions: Vec<Vec3>) -> RawVertices {
+    RawVertices {
         positions,
         normals: rows(table, NORMAL).map(|rows| rows.map(|normal| DVec3::from(normal).as_vec3()).collect()),
         uvs: rows(table, UV).map(|rows| rows.map(|uv| DVec2::from(uv).as_vec2()).collect()),
         colors: colors(table),
-        ..Vertices::default()
+        ..RawVertices::default()
     }
 }
 
@@ -88,7 +88,7 @@ fn strip_corners(table: &ElementTable) -> impl Iterator<Item = f64> {
 }
 
 /// `corners` are the checked indices of all the faces in turn.
-fn faces(table: &ElementTable, mut corners: Vec<u32>, mut vertices: Vertices, reading: &Reading) -> Geometry {
+fn faces(table: &ElementTable, mut corners: Vec<u32>, mut vertices: RawVertices, reading: &Reading) -> RawMesh {
     let lengths = || table.lists(CORNERS).into_iter().flatten().map(<[f64]>::len);
     let colors = colors(table).filter(|_| vertices.colors.is_none());
     let colors = colors.map(|colors| {
@@ -99,20 +99,20 @@ fn faces(table: &ElementTable, mut corners: Vec<u32>, mut vertices: Vertices, re
         .map(|lists| lists.zip(lengths()).flat_map(|(list, length)| corner_uvs(list, length)).collect());
     if colors.is_some() || uvs.is_some() {
         let unshared = vertices.picked(&corners);
-        vertices = Vertices { colors: colors.or(unshared.colors), uvs: uvs.or(unshared.uvs), ..unshared };
+        vertices = RawVertices { colors: colors.or(unshared.colors), uvs: uvs.or(unshared.uvs), ..unshared };
         corners = (0..corners.len() as u32).collect();
     }
     if lengths().all(|length| length == 3) {
-        return Geometry::new(Topology::Triangles, vertices, Some(corners));
+        return RawMesh::new(Topology::Triangles, vertices, Some(corners));
     }
-    let mut triangles = Triangles::default();
+    let mut triangles = Triangulation::default();
     let mut rest = &corners[..];
     for polygon in lengths().map_while(|length| rest.split_off(..length)).filter(|polygon| polygon.len() >= 3) {
         triangles.add_polygon(polygon, &vertices.positions);
     }
     let dropped = lengths().filter(|&length| length < 3).count();
     reading.warn(Problem::DroppedElement, dropped, "a face has fewer than three corners");
-    Geometry::of_polygons(vertices, triangles)
+    RawMesh::of_polygons(vertices, triangles)
 }
 
 /// A face without a texture has an empty list.

@@ -10,10 +10,7 @@ use super::header::Header;
 use crate::{
     Cause, Error, Place,
     limits::MAX_VERTICES,
-    model::{
-        Reading,
-        statements::{Statement, Statements, first_word, required_number},
-    },
+    model::statements::{Statement, Statements, first_word, required_number},
     quoted,
 };
 
@@ -64,18 +61,18 @@ impl ElementTable {
     }
 }
 
-pub(super) fn read(header: &Header, body: &[u8], reading: &Reading) -> Result<Tables, Error> {
-    check_counts(header, body.len()).map_err(|cause| reading.error(cause))?;
+pub(super) fn read(header: &Header, body: &[u8]) -> Result<Tables, Error> {
+    check_counts(header, body.len())?;
     match header.encoding {
         Encoding::Ascii => {
-            read_all(header, TextValues { rows: Statements::new(body, header.line_count), row: None, at: 0 }, reading)
+            read_all(header, TextValues { rows: Statements::new(body, header.line_count), row: None, at: 0 })
         }
-        Encoding::BinaryLittleEndian => read_all(header, BinaryValues::<false>(body), reading),
-        Encoding::BinaryBigEndian => read_all(header, BinaryValues::<true>(body), reading),
+        Encoding::BinaryLittleEndian => read_all(header, BinaryValues::<false>(body)),
+        Encoding::BinaryBigEndian => read_all(header, BinaryValues::<true>(body)),
     }
 }
 
-/// Every value takes a byte at the least.
+/// Refuses counts that the file is too short for, given that every value takes at least a byte.
 fn check_counts(header: &Header, mut room: usize) -> Result<(), Cause> {
     for ElementDef { name, count, properties } in &header.elements {
         let too_many =
@@ -86,11 +83,11 @@ fn check_counts(header: &Header, mut room: usize) -> Result<(), Cause> {
     Ok(())
 }
 
-fn read_all(header: &Header, mut values: impl Values, reading: &Reading) -> Result<Tables, Error> {
+fn read_all(header: &Header, mut values: impl Values) -> Result<Tables, Error> {
     let mut tables = Tables::new();
     for element in header.elements.iter().filter(|element| !element.properties.is_empty()) {
         let table = read_table(element, &mut values);
-        let table = table.map_err(|cause| cause.at(Place { line: values.line(), ..reading.path.into() }))?;
+        let table = table.map_err(|cause| cause.at(Place { file: None, line: values.line() }))?;
         tables.insert(element.name.clone(), table);
     }
     Ok(tables)

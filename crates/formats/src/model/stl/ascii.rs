@@ -1,7 +1,6 @@
 //! STL as text. Only `vertex` and the end of a facet change the geometry, and keywords may be in any case.
 
 use glam::DVec3;
-use rayon::prelude::*;
 
 use super::weld::{BLOCK_TRIANGLES, Block, Blocks};
 use crate::{
@@ -11,27 +10,26 @@ use crate::{
         Reading,
         statements::{Statement, Statements, number, required_number, words},
     },
-    origin, quoted,
+    origin, parallel, quoted,
 };
 
 pub(super) fn read(text: &[u8], reading: &Reading) -> Result<Blocks, Error> {
     let mut statements = Statements::new(text, 0).peekable();
-    let first = statements.peek().ok_or_else(|| reading.error(Cause::Empty))?;
-    if !first.text.to_ascii_lowercase().starts_with(b"solid") {
-        return Err(reading.error(Cause::Invalid(format!("not an STL file: it begins with {}", quoted(&first.text)))));
-    }
+    let first = statements.peek().ok_or(Cause::Empty)?;
+    let is_stl = first.text.to_ascii_lowercase().starts_with(b"solid");
+    Cause::check(is_stl, &format!("not an STL file: it begins with {}", quoted(&first.text)))?;
     let mut solids = Solids::default();
     for statement in statements {
-        solids.add(&statement, reading).map_err(|cause| cause.at((reading.path, statement.line)))?;
+        solids.add(&statement, reading).map_err(|cause| cause.at_line(statement.line))?;
     }
     let Solids { corners, is_open, .. } = solids;
     reading.warn(Problem::DroppedElement, usize::from(is_open), "the file is cut short: it has no `endsolid`");
-    Cause::check_limit(corners.len() / 3, MAX_VERTICES / 3, "triangles").map_err(|cause| reading.error(cause))?;
+    Cause::check_limit(corners.len() / 3, MAX_VERTICES / 3, "triangles")?;
     let origin = origin::of(corners.iter().copied());
     let block = |corners: &[DVec3]| {
         Block::of_corners(&Vec::from_iter(corners.iter().map(|&corner| (corner - origin).as_vec3())))
     };
-    Ok((corners.par_chunks(3 * BLOCK_TRIANGLES).map(block).collect(), origin))
+    Ok((parallel::map(corners.chunks(3 * BLOCK_TRIANGLES), block).collect(), origin))
 }
 
 /// What has been read so far.

@@ -4,10 +4,9 @@
 
 use glam::{DVec3, Vec3};
 use rastile_math::Bounds;
-use rayon::prelude::*;
 
 use super::weld::{BLOCK_TRIANGLES, Block, Blocks};
-use crate::{Cause, Problem, files, limits::MAX_VERTICES, model::Reading, origin};
+use crate::{Cause, Problem, files, limits::MAX_VERTICES, model::Reading, origin, parallel};
 
 const COMMENT_LENGTH: usize = 80;
 const HEADER_LENGTH: usize = 84;
@@ -35,7 +34,7 @@ pub(super) fn triangle_count(reading: &Reading) -> Result<Option<usize>, Cause> 
     Cause::check_limit(count, MAX_VERTICES / 3, "triangles").map(|()| Some(count))
 }
 
-pub(super) fn read(reading: &Reading, count: usize) -> std::io::Result<Blocks> {
+pub(super) fn read(reading: &Reading, count: usize) -> Result<Blocks, Cause> {
     let block = |first: usize| {
         let length = BLOCK_TRIANGLES.min(count - first) * RECORD_LENGTH;
         let records = reading.excerpt(HEADER_LENGTH + first * RECORD_LENGTH, length)?;
@@ -43,10 +42,10 @@ pub(super) fn read(reading: &Reading, count: usize) -> std::io::Result<Blocks> {
         Ok(Block::of_corners(triangles.as_flattened()))
     };
     let mut blocks: Vec<Block> =
-        (0..count).into_par_iter().step_by(BLOCK_TRIANGLES).map(block).collect::<std::io::Result<_>>()?;
-    let origin = origin::of(blocks.par_iter().map(extremes).collect::<Vec<_>>().concat());
+        parallel::map((0..count).step_by(BLOCK_TRIANGLES), block).collect::<Result<_, Cause>>()?;
+    let origin = origin::of(parallel::map(&blocks, extremes).flatten());
     let recenter = |position: &mut Vec3| *position = (position.as_dvec3() - origin).as_vec3();
-    blocks.par_iter_mut().for_each(|block| block.positions.iter_mut().for_each(recenter));
+    parallel::map(&mut blocks, |block| block.positions.iter_mut().for_each(recenter)).for_each(drop);
     Ok((blocks, origin))
 }
 

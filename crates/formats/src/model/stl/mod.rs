@@ -10,8 +10,8 @@ use super::{LoadedModel, Reading, loaded::part};
 use crate::{Error, files};
 
 pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
-    let (blocks, origin) = match binary::triangle_count(reading).map_err(|cause| reading.error(cause))? {
-        Some(count) => binary::read(reading, count).map_err(|error| reading.error(error.into()))?,
+    let (blocks, origin) = match binary::triangle_count(reading)? {
+        Some(count) => binary::read(reading, count)?,
         None => ascii::read(&files::decoded(reading.bytes()?), reading)?,
     };
     let parts = weld::joined(blocks).build(reading)?.map(|mesh| part(mesh, None));

@@ -2,9 +2,11 @@
 
 use glam::{DVec3, Vec3};
 use rastile_scene::Topology;
-use rayon::prelude::*;
 
-use crate::model::{Geometry, Vertices};
+use crate::{
+    model::{RawMesh, RawVertices},
+    parallel,
+};
 
 /// Triangles for one task. Corners are welded only within one block, so it should span several rows of a scan.
 pub(super) const BLOCK_TRIANGLES: usize = 1 << 16;
@@ -43,15 +45,17 @@ impl Block {
     }
 }
 
-pub(super) fn joined(blocks: Vec<Block>) -> Geometry {
+pub(super) fn joined(blocks: Vec<Block>) -> RawMesh {
     let mut indices = vec![0; blocks.iter().map(|block| block.indices.len()).sum()];
-    let (mut positions, mut first_vertices) = (Vec::new(), Vec::new());
+    let mut positions = Vec::new();
+    let mut first_vertices = Vec::new();
     for block in &blocks {
         first_vertices.push(positions.len() as u32);
         positions.extend_from_slice(&block.positions);
     }
-    indices.par_chunks_mut(3 * BLOCK_TRIANGLES).zip(blocks).zip(first_vertices).for_each(|((joined, block), first)| {
+    let renumber = |((joined, block), first): ((&mut [u32], Block), u32)| {
         joined.iter_mut().zip(block.indices).for_each(|(joined, index)| *joined = first + index);
-    });
-    Geometry::new(Topology::Triangles, Vertices { positions, ..Vertices::default() }, Some(indices))
+    };
+    parallel::map(indices.chunks_mut(3 * BLOCK_TRIANGLES).zip(blocks).zip(first_vertices), renumber).for_each(drop);
+    RawMesh::new(Topology::Triangles, RawVertices { positions, ..RawVertices::default() }, Some(indices))
 }
