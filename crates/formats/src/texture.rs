@@ -3,7 +3,7 @@
 use std::{io::Cursor, path::Path};
 
 use glam::{Vec2, Vec3};
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgba, RgbaImage, imageops};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgba, RgbaImage, buffer::ConvertBuffer, imageops};
 use rastile_scene::{Texture, TextureKind};
 
 use crate::{Cause, Error, files, limits::MAX_SIDE};
@@ -26,7 +26,11 @@ pub(crate) fn decode(bytes: &[u8], name: Option<&Path>) -> Result<RgbaImage, Cau
     let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(Cause::invalid)?;
     let (width, height) = decoder.dimensions();
     Cause::check_limit(width.max(height) as usize, MAX_SIDE as usize, "texels a side")?;
-    Ok(DynamicImage::from_decoder(decoder).map_err(Cause::invalid)?.into_rgba8())
+    // `convert` is generic, so unlike `into_rgba8` it is optimised with this crate.
+    Ok(match DynamicImage::from_decoder(decoder).map_err(Cause::invalid)? {
+        DynamicImage::ImageRgb8(image) => image.convert(),
+        other => other.into_rgba8(),
+    })
 }
 
 pub(crate) fn from_image(image: &RgbaImage, kind: TextureKind) -> Result<Texture, Cause> {

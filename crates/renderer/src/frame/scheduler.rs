@@ -77,20 +77,26 @@ impl Scheduler {
             queue.force_push(task);
         }
         let frame_start = self.recorder.as_mut().map(Recorder::begin_phase);
-        let drain = |worker: &mut CachePadded<Option<Box<Worker>>>| {
-            let worker = worker.get_or_insert_default();
+        self.on_threads(kind, busy_workers, &|worker| {
             let (before, from_own) = queues.split_at(rayon::current_thread_index().unwrap_or(0) % busy_workers);
             for task in from_own.iter().chain(before).flat_map(|queue| std::iter::from_fn(|| queue.pop())) {
                 worker.stopwatch.begin_task(frame_start);
                 work(worker, task);
                 worker.stopwatch.end_task();
             }
-        };
-        match &mut self.workers[..busy_workers] {
-            [alone] => drain(alone),
+        });
+    }
+
+    /// Runs `drain` with each of the first `count` workers. It is not generic, so rayon's code is compiled only once.
+    fn on_threads(&mut self, kind: PhaseKind, count: usize, drain: &(dyn Fn(&mut Worker) + Sync)) {
+        match &mut self.workers[..count] {
+            [alone] => drain(alone.get_or_insert_default()),
             workers => {
                 let spin_wait = SpinWait::default();
-                workers.par_iter_mut().with_max_len(1).for_each(|worker| spin_wait.work_then_wait(|| drain(worker)));
+                workers
+                    .par_iter_mut()
+                    .with_max_len(1)
+                    .for_each(|worker| spin_wait.work_then_wait(|| drain(worker.get_or_insert_default())));
                 SpinWait::await_next_phase(workers.len() - 1);
             }
         }
