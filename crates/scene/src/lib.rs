@@ -42,7 +42,10 @@ pub mod prepared {
         Boxes, Meshlet, Meshlets, PackedVertex,
         packed_triangle::{self, MESHLET_SIZE},
     };
-    pub use crate::shader::fragment::{FragmentLanes, IncidentLanes};
+    pub use crate::shader::{
+        fragment::{FragmentLanes, IncidentLanes},
+        shadow_catcher::shadow_catcher,
+    };
     pub use crate::snapshot::{AlphaClass, Draw, PartId, PrimitiveId, Snapshot};
     pub use crate::texture::MipLevel;
 }

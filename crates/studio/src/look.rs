@@ -1,10 +1,8 @@
 //! The default look: the lights, the ground and the sheen that a bare model is given.
 
-use glam::{Affine3A, Vec2, Vec3, Vec4};
+use glam::{Affine3A, Vec2, Vec3};
 use rastile_scene::{
-    Camera, Cull, Framing, Light, Material, Model, Object, Scene, Shading, Shadow,
-    shader::{Fragment, Incident, Needs, Shader},
-    shapes,
+    Camera, Cull, Framing, Light, Material, Model, Object, Scene, Shading, Shadow, prepared::shadow_catcher, shapes,
 };
 
 /// A photographer's three lights, placed around a camera, under a weak sky. The key, from above and to the left, comes
@@ -76,39 +74,9 @@ pub fn ground(scene: &Scene, up: Vec3) -> Object {
     let margin = MARGIN * (below + above).max(LEAST_HEIGHT * footprint.max_element());
     let reach = footprint + margin;
     let gap = GAP * reach.max_element();
-    let catcher = ShadowCatcher { bands_in_reach: (reach / (FADE * margin).max(f32::MIN_POSITIVE)).max(Vec2::ONE) };
-    let material = Material { shader: Some(catcher.into()), cull: Some(Cull::Back), ..Material::default() };
+    let catcher = shadow_catcher((reach / (FADE * margin).max(f32::MIN_POSITIVE)).max(Vec2::ONE));
+    let material = Material { shader: Some(catcher), cull: Some(Cull::Back), ..Material::default() };
     let scale = Vec3::new(reach.x, margin, reach.y);
     let transform = Affine3A::from_scale_rotation_translation(scale, turn, center - up * (below + gap));
     Object { transform, ..Object::new(Model::new(shapes::plane(), material)) }
-}
-
-/// The ground's shader. It is black, and its alpha is the share of the light that shadows block.
-struct ShadowCatcher {
-    /// How many widths of the fading band lie between the middle and the edge, along u and along v.
-    bands_in_reach: Vec2,
-}
-
-impl Shader for ShadowCatcher {
-    fn needs(&self) -> Needs {
-        Needs { lights: true, blend: true, only_in_shadow: true, ..Needs::NOTHING }
-    }
-
-    fn fragment(&self, fragment: &Fragment) -> Option<Vec4> {
-        /// The opacity of the shadow from straight above. Long shadows are fainter.
-        const DARKEST: f32 = 0.5;
-        /// A light that is dimmer than this throws a fainter shadow.
-        const FULL_STRENGTH: f32 = 0.2;
-        let normal = fragment.normal();
-        let let_through = |light: Incident| {
-            let rise = light.direction.dot(normal).max(0.0);
-            let strength = light.color.max_element() / FULL_STRENGTH;
-            1.0 - DARKEST * rise * rise * strength.min(1.0) * (1.0 - light.lit)
-        };
-        let darkness = 1.0 - fragment.lights().filter(|light| light.lit < 1.0).map(let_through).product::<f32>();
-        let to_edge = 1.0 - (2.0 * fragment.uv() - 1.0).abs();
-        let into_band = (1.0 - to_edge * self.bands_in_reach).max(Vec2::ZERO).length().min(1.0);
-        let fade = 1.0 - into_band * into_band * (3.0 - 2.0 * into_band);
-        Some(Vec4::W * darkness * fade)
-    }
 }

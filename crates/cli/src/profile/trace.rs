@@ -1,6 +1,6 @@
 //! One frame in Chrome's Trace Event Format, which Perfetto reads too.
 //!
-//! A task goes back and forth between stages in every wave or tile, so its slice is named for its phase, and has each
+//! A task goes back and forth between stages in every batch of meshlets or tile, so its slice is named for its phase, and has each
 //! stage's time among its arguments.
 
 use std::time::Duration;

@@ -27,6 +27,7 @@
 //! ```
 
 pub(crate) mod fragment;
+pub(crate) mod shadow_catcher;
 mod stages;
 
 pub use fragment::{Fragment, Incident};

@@ -115,6 +115,7 @@ impl<'a> Pipeline<'a> {
             let size = frames.shot(task.frame).size.as_vec2() * self.plan.job.supersample.unwrap_or(1) as f32;
             let draw = |renderer: &mut Renderer| {
                 renderer.set_simd(self.plan.job.simd);
+                renderer.set_keeping_shadows(true);
                 self.pool.install(|| task.draw(self.plan, &frames, renderer))
             };
             let is_small = self.has_many_pictures && size.x * size.y <= SMALL_PICTURE_PIXELS;

@@ -75,6 +75,7 @@ impl Painter {
 fn new_renderer(threads: usize, simd: SimdLevel) -> Result<Renderer, Error> {
     let mut renderer = Renderer::with_threads(threads)?;
     renderer.set_simd(simd);
+    renderer.set_keeping_shadows(true);
     renderer.set_profiling(true);
     Ok(renderer)
 }
