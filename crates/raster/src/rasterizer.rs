@@ -227,6 +227,7 @@ impl Rasterizer {
     #[simd]
     #[inline(never)]
     fn flush_alpha_queue<S: Simd, const N: usize>(&mut self, simd: S, batch: &Batch, alpha_test: &mut dyn AlphaTest) {
+        align_stack();
         alpha_test.discard(batch.pass, &mut self.alpha_queue.queries);
         match batch.bins.alpha_class {
             AlphaClass::Transparent => self.alpha_queue.release::<S, N>(simd, &mut self.transparent),
@@ -244,6 +245,7 @@ impl Rasterizer {
         table: &PrimitiveTable,
         visible: &mut VisibleTile,
     ) {
+        align_stack();
         let samples = self.tiles.samples.of_tile::<N>(tile);
         let mut depths = Extremes::empty(simd);
         match &self.tiles.states[tile] {

@@ -16,6 +16,7 @@ impl Context<'_> {
     #[simd]
     #[inline(never)]
     pub(crate) fn combine<S: Simd>(&self, simd: S, workspace: &Workspace, packets: &mut [Packet]) {
+        align_stack();
         let (state, material) = (self.state, self.state.material);
         if !state.colors_vertices {
             for (index, packet) in packets.iter_mut().enumerate() {

@@ -85,6 +85,7 @@ impl Context<'_> {
     #[simd]
     #[inline(never)]
     fn interpolate_surface<S: Simd>(&self, simd: S, packets: &mut [Packet]) {
+        align_stack();
         let &Self { state, distances: [least, greatest], .. } = self;
         let planes = self.planes.of(Attributes::Normal);
         let perspective = self.lights.view.lens.perspective;
@@ -185,6 +186,7 @@ impl Context<'_> {
     #[simd]
     #[inline(never)]
     fn apply_normal_map<S: Simd>(&self, simd: S, uv_matrix: Mat2, texels: &[Texels], packets: &mut [Packet]) {
+        align_stack();
         /// Where there is no tangent, the normal stays as it is.
         const LEAST_SQUARED_TANGENT: f32 = 1e-30;
         let red_axis = uv_matrix.inverse().x_axis.normalize_or(glam::Vec2::X);

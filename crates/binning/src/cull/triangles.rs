@@ -73,6 +73,7 @@ impl TriangleCuller<'_> {
         extent: &Extent,
         queues: &mut SizeQueues,
     ) -> u64 {
+        align_stack();
         let points = self.cache.as_pairs::<S, N>(simd, extent.first_sample, &self.region);
         let has_first_pass = extent.span <= BYTE_SPAN && triangles.len() > 2;
         let mut count = triangles.len() * LANES;

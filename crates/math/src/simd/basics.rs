@@ -91,6 +91,15 @@ pub const fn is_one_register<S: Simd>() -> bool {
     S::i32s::LEN == LANES
 }
 
+/// Call this first in a kernel that has more live vectors than the CPU has registers.
+///
+/// The compiler aligns a function's stack only if a variable needs it. Without that, spilled vectors straddle cache lines,
+/// and one that straddles a page can slow the whole kernel by half.
+#[cfg_attr(optimized, inline(always))]
+pub fn align_stack() {
+    std::hint::black_box(&mut std::mem::MaybeUninit::<Lanes<u8>>::uninit());
+}
+
 /// The first `count` lanes.
 #[cfg_attr(optimized, inline(always))]
 pub fn first_lanes<S: Simd>(simd: S, count: usize) -> Mask<S> {

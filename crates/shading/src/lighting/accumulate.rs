@@ -55,6 +55,7 @@ impl LightSum<'_> {
     #[simd]
     #[inline(never)]
     pub(crate) fn accumulate<S: Simd>(&self, simd: S, packets: &mut [Packet]) {
+        align_stack();
         match self.specular_model {
             SpecularModel::None => self.accumulate_for::<S, MATT>(simd, Highlight::default(), packets),
             SpecularModel::Blinn(highlight) => self.accumulate_for::<S, BLINN>(simd, highlight, packets),

@@ -145,6 +145,7 @@ impl TileColorBuffer {
     #[simd]
     #[inline(never)]
     pub(crate) fn put_blocks<S: Simd>(&mut self, simd: S, blocks: &[FullBlock], packets: &[Packet], opaque: bool) {
+        align_stack();
         let shifts = self.shifts;
         for (full, packet) in blocks.iter().zip(packets) {
             let block = usize::from(full.block) % TILE_BLOCKS;

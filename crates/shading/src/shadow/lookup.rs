@@ -67,6 +67,7 @@ impl LightShadow {
         memory: &mut Lookups,
         lit: &mut [Lanes<f32>; BATCH],
     ) {
+        align_stack();
         let source = Vec3s::splat(simd, self.source);
         let positional = self.faces[0].view.lens.perspective;
         let mut facing: PacketSet = 0;
@@ -131,6 +132,7 @@ impl ShadowFace {
         memory: &mut Lookups,
         lit: &mut [Lanes<f32>; BATCH],
     ) {
+        align_stack();
         let lookups = &mut memory.lookups[..packets.count_ones() as usize];
         let indices = set_bits(packets).map(|index| index % BATCH);
         for (lookup, index) in lookups.iter_mut().zip(indices.clone()) {
