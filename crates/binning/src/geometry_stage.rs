@@ -191,14 +191,24 @@ impl GeometryStage {
         let &Current { meshlets, meshlet, instance, slot, .. } = current;
         let radius = batch.pass.stroke_radius(meshlets.topology);
         let is_opaque = self.bins.alpha_class == AlphaClass::Opaque;
-        let is_small_point = meshlets.topology == Topology::Points && radius <= micro::GREATEST_RADIUS && is_opaque;
-        let side_drawn = batch.pass.side_drawn(&batch.pass.snapshot.draw(instance.part));
+        let is_small_point = meshlets.topology == Topology::Points
+            && radius <= micro::GREATEST_RADIUS
+            && is_opaque
+            && meshlets.radii.is_empty();
+        let draw = batch.pass.snapshot.draw(instance.part);
+        let side_drawn = batch.pass.side_drawn(&draw);
+        let pixels_per_unit = if meshlets.radii.is_empty() { 0.0 } else { batch.pass.pixels_per_unit(&draw) };
         let faces = Faces { view: batch.pass.view, mesh_from_clip: instance.mesh_from_clip, side_drawn, radius };
         for (vector, ends) in meshlets.positions_of(meshlet).chunks(meshlets.topology.corners()).enumerate() {
             let start = Vec3s::load(simd, &ends[0]);
             let mut quads = match ends.get(1) {
                 Some(end) => strokes::along_lines([start, Vec3s::load(simd, end)], &current.rows, radius),
-                None => strokes::around_points(start, &current.rows, radius),
+                None => match meshlets.radii.get(meshlet.positions.start as usize + vector) {
+                    Some(own) => {
+                        strokes::around_points(start, &current.rows, radius, Some(own.load(simd) * pixels_per_unit))
+                    }
+                    None => strokes::around_points(start, &current.rows, radius, None),
+                },
             };
             if let Some(normals) = meshlets.edge_faces.get(meshlet.primitives.start as usize / LANES + vector) {
                 quads.lie_on_faces(start, normals, &faces);

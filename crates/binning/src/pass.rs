@@ -15,9 +15,9 @@ pub const MAX_STROKE_WIDTH: f32 = 1024.0;
 pub enum Purpose {
     /// A picture: everything that the camera sees.
     Color,
-    /// Depth, ids and normals: the nearest opaque surface.
+    /// Depth, ids and normals: the nearest surface whose alpha is over one half.
     Geometry,
-    /// A shadow map: the depth of both faces of every opaque triangle.
+    /// A shadow map: the depth of both faces of every triangle whose alpha is 0.9 or more.
     Shadow,
 }
 
@@ -32,6 +32,8 @@ pub struct Pass<'a> {
     pub samples: Samples,
     /// What the samples are for.
     pub purpose: Purpose,
+    /// The slope-scaled depth bias: each triangle is pushed away by as much as its depth changes over this many pixels.
+    pub slope_bias: f32,
     /// Whether boxes that cannot be seen are skipped. No sample depends on it.
     pub culling: bool,
     /// The instruction set.
@@ -39,15 +41,38 @@ pub struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    /// Whether a part is drawn in this pass.
+    /// The least alpha with which a transparent surface counts as opaque. A picture has none, since it blends them.
     #[inline]
-    pub(crate) fn includes(&self, draw: &Draw, alpha_class: AlphaClass) -> bool {
-        let wanted = match self.purpose {
-            Purpose::Color => true,
-            Purpose::Geometry => alpha_class != AlphaClass::Transparent,
-            Purpose::Shadow => alpha_class != AlphaClass::Transparent && draw.mesh.topology() == Topology::Triangles,
-        };
-        wanted && draw.mesh.primitive_count() > 0
+    pub fn opaque_alpha(&self) -> Option<f32> {
+        match self.purpose {
+            Purpose::Color => None,
+            Purpose::Geometry => Some(0.5f32.next_up()),
+            Purpose::Shadow => Some(0.9),
+        }
+    }
+
+    /// How a part hides what lies behind it in this pass, or `None` if it is not drawn.
+    #[inline]
+    pub fn alpha_class(&self, draw: &Draw) -> Option<AlphaClass> {
+        if draw.mesh.primitive_count() == 0
+            || (self.purpose == Purpose::Shadow && draw.mesh.topology() != Topology::Triangles)
+        {
+            return None;
+        }
+        match (self.snapshot.alpha_class(draw), self.opaque_alpha()) {
+            (AlphaClass::Transparent, Some(opaque_alpha)) => {
+                let [least, greatest] = self.snapshot.alpha_range(draw);
+                let has_holes = least < opaque_alpha || self.snapshot.is_alpha_tested(draw);
+                (greatest >= opaque_alpha).then_some(if has_holes { AlphaClass::Masked } else { AlphaClass::Opaque })
+            }
+            (class, _) => Some(class),
+        }
+    }
+
+    /// Whether a part takes the alpha test in this pass.
+    #[inline]
+    pub fn is_alpha_tested(&self, draw: &Draw) -> bool {
+        self.alpha_class(draw) == Some(AlphaClass::Masked) || self.snapshot.is_alpha_tested(draw)
     }
 
     /// 1 if only front faces are drawn, −1 if only back faces, and 0 if both.
@@ -60,6 +85,12 @@ impl Pass<'_> {
     #[inline(always)]
     pub(crate) fn clip_from_mesh(&self, draw: &Draw) -> Mat4 {
         self.view.clip_from_view() * Mat4::from(self.view.view_from_model(&draw.world_from_mesh))
+    }
+
+    /// How many pixels one of a mesh's units spans where w is 1. A stretched mesh counts by its shortest axis.
+    pub(crate) fn pixels_per_unit(&self, draw: &Draw) -> f32 {
+        let axes = self.view.view_from_model(&draw.world_from_mesh).matrix3;
+        axes.x_axis.length().min(axes.y_axis.length()).min(axes.z_axis.length()) * self.view.lens.focal.min_element()
     }
 
     /// How many pixels a primitive reaches beyond its vertices.

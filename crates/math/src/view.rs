@@ -50,8 +50,10 @@ impl View {
     /// A view through `lens`, which is given in world units.
     pub fn new(eye: Vec3, rotation: Mat3A, lens: Lens, size: UVec2) -> Self {
         const EXPONENT_BITS: u32 = 0xff << 23;
+        // A near plane that is fitted just off the eye says nothing about the scene's size.
+        let near = lens.near.max(lens.far * 1e-7);
         let typical_length =
-            if lens.perspective { lens.near.sqrt() * lens.far.sqrt() } else { size.y as f32 / lens.focal.y.abs() };
+            if lens.perspective { near.sqrt() * lens.far.sqrt() } else { size.y as f32 / lens.focal.y.abs() };
         let unit = f32::from_bits(typical_length.to_bits() & EXPONENT_BITS);
         let focal = if lens.perspective { lens.focal } else { lens.focal * unit };
         Self { eye, rotation, unit, lens: Lens { focal, near: lens.near / unit, far: lens.far / unit, ..lens }, size }
@@ -125,6 +127,19 @@ impl View {
     pub fn pixel_of(&self, world: Vec3) -> Option<Vec2> {
         let clip = self.clip_from_view() * self.view_point(world).extend(1.0);
         (clip.w > 0.0).then(|| Vec2::new(clip.x, clip.y) / clip.w)
+    }
+
+    /// The depth at a distance along the view's axis, in view units.
+    #[inline]
+    pub fn depth_at(&self, distance: f32) -> f32 {
+        let Lens { perspective, near, far, .. } = self.lens;
+        if perspective { near / distance } else { (far - distance) / (far - near) }
+    }
+
+    /// The side of a pixel at a distance along the view's axis, both in view units. It is the longer side if they differ.
+    #[inline]
+    pub fn pixel_size_at(&self, distance: f32) -> f32 {
+        (if self.lens.perspective { distance } else { 1.0 }) / self.lens.focal.min_element()
     }
 
     /// The world point that lies at `pixel`, at `distance` world units along the view's axis.

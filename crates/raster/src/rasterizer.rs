@@ -129,8 +129,23 @@ impl Rasterizer {
         });
     }
 
+    /// Writes the depth of each pixel's first opaque sample in one of a camera's finished tiles to the region's `rows`.
+    pub fn store_depth(&mut self, pass: &Pass, tile: TileIndex, rows: &mut [&mut [f32]]) {
+        dispatch!(pass.simd, simd => match pass.samples {
+            Samples::One => self.tiles.copy_depth::<_, 1>(simd, tile, rows),
+            Samples::Four => self.tiles.copy_depth::<_, 4>(simd, tile, rows),
+        });
+    }
+
     /// Writes one of a light's finished tiles to the shadow map's `rows` for the region, and updates its `range`.
-    pub fn store_shadow(&mut self, pass: &Pass, tile: TileIndex, rows: &mut [&mut [u16]], range: &mut ShadowTile) {
+    pub fn store_shadow(
+        &mut self,
+        pass: &Pass,
+        tile: TileIndex,
+        encoding: ShadowDepth,
+        rows: &mut [&mut [u16]],
+        range: &mut ShadowTile,
+    ) {
         let corner = tile.corner().as_usizevec2();
         let rows = &mut rows[corner.y..][..TILE_SIZE];
         if matches!(self.tiles.states[tile], TileState::Empty) {
@@ -143,7 +158,7 @@ impl Rasterizer {
         dispatch!(pass.simd, simd => {
             self.tiles.decompress::<_, 1, false>(simd, tile);
             let depth = self.tiles.samples.of_tile::<1>(tile).depth.as_flattened().try_into().expect("one sample a pixel");
-            *range = map::store(simd, ShadowDepth::of(pass.view), depth, self.tiles.clear_depths[tile], rows, corner.x);
+            *range = map::store(simd, encoding, depth, self.tiles.clear_depths[tile], rows, corner.x);
         });
     }
 
@@ -263,11 +278,10 @@ impl Rasterizer {
             }
             TileState::Samples => self.compactor.compact(simd, samples, table, &mut visible.opaque, &mut depths),
         }
-        let layers = self.transparent.of_tile::<N>(tile);
-        visible.transparent_count = layers.len();
-        visible.transparent.resize_with(visible.transparent.len().max(layers.len()), Default::default);
-        for (samples, layer) in layers.zip(&mut visible.transparent) {
-            self.compactor.compact(simd, samples, table, layer, &mut depths);
+        visible.transparent_count = self.transparent.finish_tile(tile);
+        visible.transparent.resize_with(visible.transparent.len().max(visible.transparent_count), Default::default);
+        for (index, layer) in visible.transparent[..visible.transparent_count].iter_mut().enumerate() {
+            self.compactor.compact(simd, self.transparent.layer::<N>(tile, index), table, layer, &mut depths);
         }
         let all = DepthRange { depths: depths.depths(), only_part: visible.only_part() };
         let may_be_silhouette =

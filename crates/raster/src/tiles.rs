@@ -4,7 +4,7 @@ use fearless_simd_macros::simd;
 use glam::UVec2;
 use rastile_binning::{HiZ, LargeTriangle, REGION_TILES, Region, TileIndex, VisibilityId};
 use rastile_math::{
-    grid::{LANE_X, LANE_Y, TILE_BLOCKS, TILE_SIZE, block_corner},
+    grid::{LANE_X, LANE_Y, TILE_BLOCKS, TILE_SIZE, block_corner, tile_row},
     simd::*,
 };
 
@@ -71,6 +71,25 @@ impl Tiles {
         if let TileState::Plane(triangle) = std::mem::replace(&mut self.states[tile], TileState::Samples) {
             TilePlane::<S, N>::new(simd, &triangle, tile)
                 .draw_covered_blocks(u64::MAX, &mut self.samples.depth_test::<IDS>());
+        }
+    }
+
+    /// Writes the depth of each pixel's first sample to the tile's part of `rows`. It is 0 where nothing is drawn.
+    #[inline(always)]
+    pub(crate) fn copy_depth<S: Simd, const N: usize>(&mut self, simd: S, tile: TileIndex, rows: &mut [&mut [f32]]) {
+        let corner = tile.corner().as_usizevec2();
+        let mut blocks = [Lanes::<i32>::default(); TILE_BLOCKS];
+        if !matches!(self.states[tile], TileState::Empty) {
+            self.decompress::<S, N, true>(simd, tile);
+            let samples = self.samples.of_tile::<N>(tile);
+            for ((block, depth), ids) in blocks.iter_mut().zip(samples.depth).zip(samples.ids) {
+                block.store(depth[0].load(simd) & !(ids[0].load(simd) >> 31));
+            }
+        }
+        for (y, row) in rows[corner.y..][..TILE_SIZE].iter_mut().enumerate() {
+            let [left, right] = tile_row(simd, &blocks, y);
+            left.float_bits().store_slice(&mut row[corner.x..][..LANES]);
+            right.float_bits().store_slice(&mut row[corner.x + LANES..][..LANES]);
         }
     }
 

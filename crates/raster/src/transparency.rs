@@ -3,6 +3,11 @@
 //! Each tile has a stack of *layers*, like those of depth peeling (Everitt 2001) but filled in one pass. The first holds
 //! every sample's nearest transparent surface, the second the next, and so on with no limit. A layer looks just like an
 //! opaque tile, so it is compacted and shaded like one.
+//!
+//! Only the first few layers are kept sorted as they are drawn. What falls off their end goes to a plain list, which is
+//! sorted once, so the time and memory of thousands of layers stay in proportion to their samples.
+
+use std::cmp::Reverse;
 
 use fearless_simd_macros::simd;
 use rastile_binning::{BlockAddress, REGION_TILES, TileIndex, TileSet, VisibilityId};
@@ -13,17 +18,32 @@ use crate::{
     depth_test::{TileSamples, wins},
 };
 
+/// Inserting a surface takes a step for each layer behind it, so only this many are kept in order.
+const SORTED_LAYERS: usize = 32;
+
+/// One sample of a surface behind the sorted layers.
+#[derive(Clone, Copy)]
+struct DeepSample {
+    /// Its layer, once the list is sorted.
+    layer: u32,
+    /// Sixteen times its vector in the tile, plus its lane.
+    address: u16,
+    depth: i32,
+    id: i32,
+}
+
 /// One tile's layers, one after another.
 struct Stack {
     depth: Vec<Lanes<i32>>,
     ids: Vec<Lanes<i32>>,
     /// How many layers each block uses.
     heights: [usize; TILE_BLOCKS],
+    deep: Vec<DeepSample>,
 }
 
 impl Default for Stack {
     fn default() -> Self {
-        Self { depth: Vec::new(), ids: Vec::new(), heights: [0; _] }
+        Self { depth: Vec::new(), ids: Vec::new(), heights: [0; _], deep: Vec::new() }
     }
 }
 
@@ -34,6 +54,21 @@ impl Stack {
         let length = self.ids.len() + TILE_BLOCKS * N;
         self.depth.resize(length, ints(simd, -1).into());
         self.ids.resize(length, ints(simd, VisibilityId::NONE.0).into());
+    }
+
+    /// Moves a block's samples from the layer after the sorted ones to the deep list, which empties that layer again.
+    #[cold]
+    fn spill<const N: usize>(&mut self, block: usize) {
+        for vector in block * N..(block + 1) * N {
+            let here = SORTED_LAYERS * TILE_BLOCKS * N + vector;
+            for (lane, (&depth, &id)) in
+                self.depth[here].iter().zip(self.ids[here].iter()).enumerate().filter(|(_, (_, id))| **id >= 0)
+            {
+                self.deep.push(DeepSample { layer: 0, address: (vector * LANES + lane) as u16, depth, id });
+            }
+            (self.depth[here], self.ids[here]) = (Lanes([-1; LANES]), Lanes([VisibilityId::NONE.0; LANES]));
+        }
+        self.heights[block] = SORTED_LAYERS;
     }
 }
 
@@ -51,15 +86,40 @@ impl TransparencyLayers {
             stack.depth.clear();
             stack.ids.clear();
             stack.heights.fill(0);
+            stack.deep.clear();
         }
     }
 
-    /// A tile's layers, from near to far.
-    #[inline(always)]
-    pub(crate) fn of_tile<const N: usize>(&self, tile: TileIndex) -> impl ExactSizeIterator<Item = TileSamples<'_, N>> {
-        let Stack { depth, ids, heights } = &self.stacks[tile];
-        let height = if self.tiles.contains(tile) { heights.iter().copied().fold(0, usize::max) } else { 0 };
-        (0..height).map(|layer| TileSamples::nth_in(depth, ids, layer))
+    /// Sorts what is not yet sorted in a tile, and returns how many layers it has.
+    #[inline]
+    pub(crate) fn finish_tile(&mut self, tile: TileIndex) -> usize {
+        let Stack { heights, deep, .. } = &mut self.stacks[tile];
+        if deep.is_empty() {
+            return if self.tiles.contains(tile) { heights.iter().copied().fold(0, usize::max) } else { 0 };
+        }
+        deep.sort_unstable_by_key(|sample| (sample.address, Reverse((sample.depth, sample.id))));
+        for of_address in deep.chunk_by_mut(|one, other| one.address == other.address) {
+            of_address.iter_mut().zip(SORTED_LAYERS as u32..).for_each(|(sample, layer)| sample.layer = layer);
+        }
+        deep.sort_unstable_by_key(|sample| sample.layer);
+        deep[deep.len() - 1].layer as usize + 1
+    }
+
+    /// One of a finished tile's layers, counted from the nearest.
+    #[inline]
+    pub(crate) fn layer<const N: usize>(&mut self, tile: TileIndex, layer: usize) -> TileSamples<'_, N> {
+        let Stack { depth, ids, deep, .. } = &mut self.stacks[tile];
+        if layer >= SORTED_LAYERS {
+            // Each deep layer is written out in turn, in the room after the sorted ones.
+            let first = SORTED_LAYERS * TILE_BLOCKS * N;
+            ids[first..].fill(Lanes([VisibilityId::NONE.0; LANES]));
+            let start = deep.partition_point(|sample| (sample.layer as usize) < layer);
+            for sample in deep[start..].iter().take_while(|sample| sample.layer as usize == layer) {
+                let (vector, lane) = (first + usize::from(sample.address) / LANES, usize::from(sample.address) % LANES);
+                (depth[vector][lane], ids[vector][lane]) = (sample.depth, sample.id);
+            }
+        }
+        TileSamples::nth_in(depth, ids, layer.min(SORTED_LAYERS))
     }
 }
 
@@ -108,6 +168,9 @@ impl<S: Simd, const N: usize> BlockSink<S, N> for TransparencyLayers {
             if !any_moved.any_true() {
                 break;
             }
+        }
+        if stack.heights[block] > SORTED_LAYERS {
+            stack.spill::<N>(block);
         }
     }
 }

@@ -61,7 +61,7 @@ impl std::fmt::Debug for Image {
     }
 }
 
-/// The nearest opaque surface at each pixel's centre, row by row from the top. All is zero where there is none.
+/// The nearest surface whose alpha is over one half at each pixel's centre, row by row from the top. All is zero where there is none.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Geometry {
     /// Width and height in pixels.

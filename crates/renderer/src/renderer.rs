@@ -169,8 +169,10 @@ impl Renderer {
             check_scene(scene)?;
             let snapshot = &Snapshot::new(scene);
             let view = &shot.camera.view(shot.size, snapshot.bounds)?;
-            let result =
-                passes(frame, &Pass { snapshot, view, samples: shot.samples, purpose, culling: !draws_hidden, simd });
+            let result = passes(
+                frame,
+                &Pass { snapshot, view, samples: shot.samples, purpose, slope_bias: 0.0, culling: !draws_hidden, simd },
+            );
             if snapshot.has_shader_missed_lights() { Err(Error::UndeclaredLights) } else { result }
         };
         let result = match &self.threads {

@@ -200,7 +200,7 @@ impl Camera {
 
     fn clip_distances(&self, forward: Vec3, scene: Bounds) -> (f32, f32) {
         /// Reversed-Z depth stays precise however close the near plane is, so this only keeps the plane off zero.
-        const LEAST_NEAR_OVER_FAR: f32 = 1e-7;
+        const LEAST_NEAR_OVER_FAR: f32 = 1e-15;
         const MARGIN: f32 = 0.01;
         let scene = if scene.is_empty() { Bounds::around([self.target]) } else { scene };
         let middle = (scene.center() - self.eye).dot(forward);

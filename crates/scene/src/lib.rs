@@ -31,8 +31,8 @@ mod texture;
 pub use camera::{Camera, CameraError, Intrinsics, Projection, Shot};
 pub use framing::Framing;
 pub use light::{Attenuation, Light, LightError, LightKind, Shadow, ShadowFilter};
-pub use material::{AlphaMode, Cull, Filter, Map, Material, MaterialDefaults, Shading, UvSet, Wrap};
-pub use mesh::{Mesh, MeshBuilder, MeshError, Topology};
+pub use material::{AlphaMode, Cull, Filter, Map, Material, MaterialDefaults, Shading, Wrap};
+pub use mesh::{Mesh, MeshBuilder, MeshError, Topology, UvSet};
 pub use scene::{Edges, Model, Object, Part, Scene};
 pub use texture::{Texture, TextureError, TextureKind};
 

@@ -16,6 +16,8 @@ pub struct Light {
     pub ambient: Vec3,
     /// Multiplies all three colours.
     pub intensity: f32,
+    /// A point or spot light fades out at this distance, as glTF's do: it is multiplied by 1 − (d / range)⁴.
+    pub range: f32,
     /// Its shadow map, if it throws shadows.
     pub shadow: Option<Shadow>,
 }
@@ -67,15 +69,21 @@ impl Attenuation {
 /// A light's shadow map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shadow {
-    /// Texels a side, up to 16,384. A point light has six such maps.
+    /// Texels a side, up to 16,384, of a map that covers the whole scene. A point light has six such maps. With
+    /// [`AUTOMATIC`](Self::AUTOMATIC), the default, maps are fitted to what the camera sees, and are sharp at any scale.
     pub size: u32,
     /// How the edges of shadows look.
     pub filter: ShadowFilter,
 }
 
+impl Shadow {
+    /// The `size` that leaves the choice of maps to the renderer.
+    pub const AUTOMATIC: u32 = 0;
+}
+
 impl Default for Shadow {
     fn default() -> Self {
-        Self { size: 2048, filter: ShadowFilter::Soft }
+        Self { size: Self::AUTOMATIC, filter: ShadowFilter::Soft }
     }
 }
 
@@ -102,19 +110,30 @@ pub enum LightError {
     /// The light would be infinite or negative somewhere.
     #[error("a light's attenuation needs a positive term and no negative one")]
     Attenuation,
+    /// The range is not positive.
+    #[error("a light's range must be over 0")]
+    Range,
     /// The angles are out of order or range.
     #[error(
         "a spot light's cone needs 0 <= inner <= outer <= 180 degrees and outer > 0, and outer < 90 to throw a shadow"
     )]
     Cone,
-    /// The map is empty or too large.
+    /// The map is too large.
     #[error("a shadow map's size must be from 1 to {MAX_SIDE}")]
     ShadowSize,
 }
 
 impl Light {
     fn white(kind: LightKind) -> Self {
-        Self { kind, color: Vec3::ONE, specular: None, ambient: Vec3::ZERO, intensity: 1.0, shadow: None }
+        Self {
+            kind,
+            color: Vec3::ONE,
+            specular: None,
+            ambient: Vec3::ZERO,
+            intensity: 1.0,
+            range: f32::INFINITY,
+            shadow: None,
+        }
     }
 
     /// White parallel rays that travel in `direction`.
@@ -132,7 +151,7 @@ impl Light {
         Self::white(LightKind::Spot { position, direction, attenuation: Attenuation::NONE, cone })
     }
 
-    /// The same light with a soft shadow of the default size.
+    /// The same light with a soft shadow.
     #[must_use]
     pub fn with_shadow(self) -> Self {
         Self { shadow: Some(Shadow::default()), ..self }
@@ -188,9 +207,11 @@ impl Light {
             Err(LightError::Direction)
         } else if !(terms.is_finite() && terms.min_element() >= 0.0 && terms.max_element() > 0.0) {
             Err(LightError::Attenuation)
+        } else if self.range <= 0.0 || self.range.is_nan() {
+            Err(LightError::Range)
         } else if matches!(self.kind, LightKind::Spot { cone, .. } if !cone_is_right(cone)) {
             Err(LightError::Cone)
-        } else if self.shadow.is_some_and(|shadow| !(1..=MAX_SIDE).contains(&shadow.size)) {
+        } else if self.shadow.is_some_and(|shadow| shadow.size > MAX_SIDE) {
             Err(LightError::ShadowSize)
         } else {
             Ok(())

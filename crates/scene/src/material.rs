@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec3};
 
-use crate::{Texture, shader::SharedShader};
+use crate::{Texture, UvSet, shader::SharedShader};
 
 /// How a surface looks. Its colours are linear. What is `None` comes from the scene's [`MaterialDefaults`].
 ///
@@ -25,7 +25,8 @@ pub struct Material {
     pub emissive: Vec3,
     /// The exponent of highlights: the greater, the smaller they are.
     pub shininess: f32,
-    /// Under 1, the surface is blended over what lies behind it, and throws no shadow.
+    /// Under 1, the surface is blended over what lies behind it. It throws a shadow where its alpha is 0.9 or more, and
+    /// shows in depth, ids and normals where that is over 0.5.
     pub opacity: f32,
     /// Multiplies `diffuse`, and gives the alpha.
     pub diffuse_map: Option<Map>,
@@ -35,6 +36,8 @@ pub struct Material {
     pub emissive_map: Option<Map>,
     /// Bends the normal. Red points along rising u, and green along rising v.
     pub normal_map: Option<Map>,
+    /// Multiplies the normal map's slopes.
+    pub normal_scale: f32,
     /// The lighting model.
     pub shading: Option<Shading>,
     /// Which faces are left out.
@@ -58,6 +61,7 @@ impl Default for Material {
             specular_map: None,
             emissive_map: None,
             normal_map: None,
+            normal_scale: 1.0,
             shading: None,
             cull: None,
             alpha: None,
@@ -115,16 +119,6 @@ impl Map {
     pub fn new(texture: impl Into<Arc<Texture>>) -> Self {
         Self { texture: texture.into(), uv_set: UvSet::First, transform: Affine2::IDENTITY, filter: None, wrap: None }
     }
-}
-
-/// Which of a mesh's texture coordinates a map uses.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum UvSet {
-    /// [`MeshBuilder::uvs`](crate::MeshBuilder::uvs).
-    #[default]
-    First,
-    /// The x and y of [`MeshBuilder::extras`](crate::MeshBuilder::extras).
-    Second,
 }
 
 /// What a scene's materials use where they do not say.
@@ -189,6 +183,7 @@ impl Default for AlphaMode {
 
 /// How texels are mixed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Filter {
     /// The nearest texel of the full-size level.
     Nearest,
@@ -197,6 +192,8 @@ pub enum Filter {
     /// Four texels in each of the two mip levels nearest to the pixel's size.
     #[default]
     Trilinear,
+    /// `Nearest` where texels are larger than pixels, and `Trilinear` elsewhere: crisp squares that do not sparkle far away.
+    Pixelated,
 }
 
 /// What lies beyond a texture's edge.

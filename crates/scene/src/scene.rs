@@ -32,6 +32,8 @@ pub struct Scene {
     pub line_width: f32,
     /// The side of points, in pixels, with the same limits.
     pub point_size: f32,
+    /// Whether points without normals are shaded by their depth, so that a cloud shows its relief (eye-dome lighting).
+    pub eye_dome: bool,
 }
 
 impl Default for Scene {
@@ -47,6 +49,7 @@ impl Default for Scene {
             edge_color: None,
             line_width: 1.0,
             point_size: 2.0,
+            eye_dome: false,
         }
     }
 }

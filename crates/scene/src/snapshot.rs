@@ -60,6 +60,8 @@ pub struct Draw<'a> {
     pub shading: Shading,
     /// Which faces the camera leaves out.
     pub cull: Cull,
+    /// Whether the part is lines or points without normals, which cannot be lit.
+    pub lacks_normals: bool,
     /// Takes the mesh to the world.
     pub world_from_mesh: Affine3A,
 }
@@ -84,6 +86,8 @@ pub struct Snapshot<'a> {
     pub bounds: Bounds,
     /// Whether a light has a shadow, and any material may read the lights.
     pub has_shadows: bool,
+    /// Whether any part gets eye-dome lighting.
+    pub has_eye_dome: bool,
     /// Meshes after their vertex stage, by the addresses of the mesh and the shader.
     shaded_meshes: HashMap<[usize; 2], Mesh>,
     edge_material: Option<Material>,
@@ -96,8 +100,15 @@ impl<'a> Snapshot<'a> {
         let edge_color = scene.edge_color.or((scene.edges == Edges::Overlaid).then_some(Vec3::ZERO));
         let edge_material = edge_color.map(|color| Material { emissive: color, ..Material::matt(Vec3::ZERO) });
         let (shaded_meshes, shaders) = Default::default();
-        let mut snapshot =
-            Self { scene, bounds: scene.bounds(), has_shadows: false, shaded_meshes, edge_material, shaders };
+        let mut snapshot = Self {
+            scene,
+            bounds: scene.bounds(),
+            has_shadows: false,
+            has_eye_dome: false,
+            shaded_meshes,
+            edge_material,
+            shaders,
+        };
         for copies in scene.objects.chunk_by(|one, other| Arc::ptr_eq(&one.model, &other.model)) {
             copies[0].model.parts.iter().for_each(|part| snapshot.prepare(part));
         }
@@ -118,9 +129,11 @@ impl<'a> Snapshot<'a> {
             let shade = || part.mesh.with_shaded_vertices(|vertex| shader.shade_vertex(vertex));
             self.shaded_meshes.entry(key).or_insert_with(shade);
         }
+        self.has_eye_dome |=
+            self.scene.eye_dome && part.mesh.topology() == Topology::Points && !part.mesh.has_normals();
         let mesh = self.mesh_of(part);
-        if part.material.normal_map.is_some() {
-            mesh.tangents();
+        if let Some(map) = &part.material.normal_map {
+            mesh.tangents_for(map.uv_set);
         }
         if self.shows_edges_of(part) {
             mesh.wireframe();
@@ -177,6 +190,7 @@ impl<'a> Snapshot<'a> {
             material,
             shading: if faceless { Shading::BlinnPhong } else { shading },
             cull: part.material.cull.unwrap_or(defaults.cull),
+            lacks_normals: !mesh.has_normals(),
             world_from_mesh: object.transform * part.transform,
         }
     }
@@ -191,6 +205,19 @@ impl<'a> Snapshot<'a> {
             AlphaClass::Masked
         } else {
             AlphaClass::Opaque
+        }
+    }
+
+    /// The least and greatest alpha with which a part may be blended.
+    #[inline]
+    pub fn alpha_range(&self, draw: &Draw) -> [f32; 2] {
+        let opacity = draw.material.opacity;
+        match &draw.material.shader {
+            // Passes that ask about alpha have no lights, and so no shadow.
+            Some(shader) if shader.needs().only_in_shadow => [0.0; 2],
+            Some(_) => [0.0, 1.0],
+            None if self.alpha_mode(draw.material) == AlphaMode::Blend => [opacity * least_alpha(draw), opacity],
+            None => [opacity; 2],
         }
     }
 

@@ -21,9 +21,10 @@ impl Context<'_> {
         if !state.colors_vertices {
             for (index, packet) in packets.iter_mut().enumerate() {
                 let mut color = self.albedo(simd, workspace, index, packet);
-                if state.lighting != LightingRate::Unlit {
-                    let emission = self.mapped(simd, workspace, TextureSlot::Emissive, material.emissive, index);
-                    color = emission.add_product(color, packet.rgb(simd));
+                if state.lighting != LightingRate::Unlit || state.has_eye_dome {
+                    color = self.emission(simd, workspace, index).add_product(color, packet.rgb(simd));
+                } else if state.emits {
+                    color = color + self.emission(simd, workspace, index);
                 }
                 if state.glossy && packet.has_highlight {
                     let gloss = self.mapped(simd, workspace, TextureSlot::Specular, material.specular, index);
@@ -32,11 +33,9 @@ impl Context<'_> {
                 packet.set_rgb(color);
             }
         }
-        let blends = state.alpha == AlphaMode::Blend;
-        if blends || material.opacity < 1.0 {
+        if state.alpha == AlphaMode::Blend || material.opacity < 1.0 {
             for (index, packet) in packets.iter_mut().enumerate() {
-                let alpha = if blends { self.surface_alpha(simd, workspace, index, packet) } else { floats(simd, 1.0) };
-                packet.color[3].store((alpha * material.opacity).within(0.0, 1.0));
+                packet.color[3].store(self.opacity(simd, workspace, index, packet));
             }
         }
     }
@@ -67,6 +66,20 @@ impl Context<'_> {
         } else {
             albedo
         }
+    }
+
+    #[inline(always)]
+    fn emission<S: Simd>(&self, simd: S, workspace: &Workspace, index: usize) -> Vec3s<S> {
+        let color = if self.state.emits { self.state.material.emissive } else { Vec3::ZERO };
+        self.mapped(simd, workspace, TextureSlot::Emissive, color, index)
+    }
+
+    /// The alpha with which a surface is blended.
+    #[inline(always)]
+    pub(crate) fn opacity<S: Simd>(&self, simd: S, workspace: &Workspace, index: usize, packet: &Packet) -> F32s<S> {
+        let blends = self.state.alpha == AlphaMode::Blend;
+        let alpha = if blends { self.surface_alpha(simd, workspace, index, packet) } else { floats(simd, 1.0) };
+        (alpha * self.state.material.opacity).within(0.0, 1.0)
     }
 
     /// The diffuse map's alpha times the vertices'.

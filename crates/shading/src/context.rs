@@ -17,6 +17,8 @@ pub(crate) struct Context<'a> {
     pub(crate) state: &'a ShadingState<'a>,
     pub(crate) planes: &'a Planes,
     pub(crate) lights: &'a Lights<'a>,
+    /// The tile's number among the camera's.
+    pub(crate) tile: usize,
     /// What each shadow does to the tile as a full.
     pub(crate) shadow_states: &'a [TileShadowState],
     /// The least and greatest distance in the tile. No shadow was drawn for anything outside them.

@@ -62,10 +62,8 @@ impl Context<'_> {
         Vec3s::splat(simd, view.eye).add_scaled(offset, floats(simd, view.unit)).store(&mut fragments.position);
         Vec3s::load(simd, &packet.normal).rotate_inverse(&view.rotation).store(&mut fragments.normal);
         Vec3s::load(simd, &packet.to_eye).rotate_inverse(&view.rotation).store(&mut fragments.to_eye);
-        for axis in 0..2 {
-            let pixel = packet.pixels.ray[axis].load(simd).fma(view.lens.focal[axis], view.lens.center[axis]);
-            fragments.pixel[axis].store(pixel.floor() + 0.5);
-        }
+        let [x, y] = packet.pixels.centers(simd, view);
+        fragments.pixel = [x.into(), y.into()];
         let [u, v, _, _] = self.interpolated(simd, Attributes::PlainUv, packet);
         fragments.uv = [u.into(), v.into()];
         let [x, y, z, w] = if self.state.has_extras {

@@ -32,8 +32,13 @@ mod state;
 mod texture;
 mod tile_shader;
 
-pub use lighting::lights::Lights;
+pub use lighting::{depth_image::DepthImage, lights::Lights};
 pub use output::color_buffer::ChannelOrder;
 pub use passes::geometry::SurfacePoint;
-pub use shadow::{face::ShadowFace, light_shadow::LightShadow, views::shadow_views};
+pub use shadow::{
+    cascades::{Cascade, Slice, automatic_size},
+    face::{ShadowBias, ShadowFace},
+    light_shadow::LightShadow,
+    views::shadow_views,
+};
 pub use tile_shader::{ShadingCounts, ShadingMemory, TileShader};

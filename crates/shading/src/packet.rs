@@ -27,6 +27,16 @@ pub(crate) struct Pixels {
     pub(crate) one_primitive: bool,
 }
 
+impl Pixels {
+    /// The x and y of each pixel's centre in the picture.
+    #[inline(always)]
+    pub(crate) fn centers<S: Simd>(&self, simd: S, view: &View) -> [F32s<S>; 2] {
+        let x = self.ray[0].load(simd).fma(view.lens.focal.x, view.lens.center.x);
+        let y = self.ray[1].load(simd).fma(view.lens.focal.y, view.lens.center.y);
+        [x.floor() + 0.5, y.floor() + 0.5]
+    }
+}
+
 /// Each block's [`block_corner`], ready to be added to a vector.
 static BLOCK_CORNERS: [[f32; 2]; TILE_BLOCKS] = {
     let (mut corners, mut block) = ([[0.0; 2]; TILE_BLOCKS], 0);

@@ -8,7 +8,7 @@ use rastile_scene::AlphaMode;
 use crate::{
     attributes::planes::Attributes,
     context::{Context, Workspace},
-    lighting::accumulate::LightSum,
+    lighting::{accumulate::LightSum, eye_dome},
     packet::Packet,
     shadow::face::TileShadowState,
     state::{LightingRate, ShadingPass, TextureSlot},
@@ -47,6 +47,7 @@ impl Context<'_> {
             );
         }
         match state.lighting {
+            LightingRate::Unlit if state.has_eye_dome => eye_dome::shade(simd, self.lights, state.has_colors, packets),
             LightingRate::Unlit => {}
             LightingRate::PerVertex => self.interpolate_light(simd, workspace, packets),
             LightingRate::PerPixel => self.add_lights(simd, workspace, packets),
@@ -62,9 +63,19 @@ impl Context<'_> {
             (None, ShadingPass::Color) => self.combine(simd, workspace, packets),
             (None, _) => packets.iter_mut().for_each(|packet| packet.kept = u16::MAX),
         }
-        if let (ShadingPass::AlphaTest, AlphaMode::Mask(cutoff)) = (state.shading_pass, state.alpha) {
+        if state.shading_pass == ShadingPass::AlphaTest {
             for (index, packet) in packets.iter_mut().enumerate() {
-                packet.kept &= self.surface_alpha(simd, workspace, index, packet).simd_ge(cutoff).bits();
+                if let AlphaMode::Mask(cutoff) = state.alpha {
+                    packet.kept &= self.surface_alpha(simd, workspace, index, packet).simd_ge(cutoff).bits();
+                }
+                if let Some(opaque_alpha) = state.opaque_alpha {
+                    let alpha = if state.shader.is_some() {
+                        packet.color[3].load(simd)
+                    } else {
+                        self.opacity(simd, workspace, index, packet)
+                    };
+                    packet.kept &= alpha.simd_ge(opaque_alpha).bits();
+                }
             }
         }
     }
@@ -90,8 +101,7 @@ impl Context<'_> {
         let planes = self.planes.of(Attributes::Normal);
         let perspective = self.lights.view.lens.perspective;
         let one = floats(simd, 1.0);
-        let is_exposed = state.shader.is_some() || state.shading_pass == ShadingPass::Geometry;
-        let needs_position = is_exposed || self.lights.any_positional || self.reads_shadows();
+        let needs_position = state.exposes_position() || self.lights.any_positional || self.reads_shadows();
         let needs_w = needs_position || state.has_colors;
         for packet in packets.iter_mut() {
             if state.glossy && state.lighting == LightingRate::PerPixel {
@@ -156,7 +166,7 @@ impl Context<'_> {
         workspace.lit.resize(self.shadow_states.len(), Default::default());
         for ((shadow, tile_state), lit) in self.lights.shadows.iter().zip(self.shadow_states).zip(&mut workspace.lit) {
             if *tile_state == TileShadowState::Partial {
-                shadow.sample(simd, packets, back_is_dark, &mut workspace.lookups, lit);
+                shadow.sample(simd, self.tile, packets, back_is_dark, &mut workspace.lookups, lit);
             }
         }
     }
@@ -189,7 +199,7 @@ impl Context<'_> {
         align_stack();
         /// Where there is no tangent, the normal stays as it is.
         const LEAST_SQUARED_TANGENT: f32 = 1e-30;
-        let red_axis = uv_matrix.inverse().x_axis.normalize_or(glam::Vec2::X);
+        let red_axis = uv_matrix.inverse().x_axis.normalize_or(glam::Vec2::X) * self.state.material.normal_scale;
         let green_axis = red_axis.perp() * uv_matrix.determinant().signum();
         let planes = self.planes.of(Attributes::Tangent);
         for (packet, texels) in packets.iter_mut().zip(texels) {

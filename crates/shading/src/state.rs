@@ -1,9 +1,10 @@
 //! The shading state: which stages run for the pixels of one material, and with what settings.
 
 use glam::{Affine2, Vec3};
+use rastile_binning::Pass;
 use rastile_scene::{
     AlphaMode, Filter, Map, Material, Shading, Texture, Topology, UvSet, Wrap,
-    prepared::{Draw, Snapshot},
+    prepared::{AlphaClass, Draw, Snapshot},
     shader::SharedShader,
 };
 
@@ -54,6 +55,7 @@ pub(crate) struct StateKey {
     topology: Topology,
     has_colors: bool,
     has_extras: bool,
+    lacks_normals: bool,
 }
 
 impl StateKey {
@@ -65,6 +67,7 @@ impl StateKey {
             topology: draw.mesh.topology(),
             has_colors: draw.mesh.colors().is_some(),
             has_extras: draw.mesh.extras().is_some(),
+            lacks_normals: draw.lacks_normals,
         }
     }
 }
@@ -85,6 +88,11 @@ pub(crate) struct ShadingState<'a> {
     pub(crate) topology: Topology,
     pub(crate) shader: Option<&'a SharedShader>,
     pub(crate) alpha: AlphaMode,
+    /// The alpha under which a transparent surface fails the alpha test, in a pass that does not blend.
+    pub(crate) opaque_alpha: Option<f32>,
+    /// Whether the emissive colour is added. Lines and points without normals have it, though they are unlit.
+    pub(crate) emits: bool,
+    pub(crate) has_eye_dome: bool,
     /// By [`TextureSlot`].
     pub(crate) maps: [Option<Sampling<'a>>; 4],
     pub(crate) lighting: LightingRate,
@@ -99,11 +107,14 @@ pub(crate) struct ShadingState<'a> {
 }
 
 impl<'a> ShadingState<'a> {
-    pub(crate) fn new(snapshot: &Snapshot, draw: &Draw<'a>, shading_pass: ShadingPass) -> Self {
+    pub(crate) fn new(pass: &Pass, draw: &Draw<'a>, shading_pass: ShadingPass) -> Self {
+        let snapshot = pass.snapshot;
+        let opaque_alpha = pass.opaque_alpha().filter(|_| snapshot.alpha_class(draw) == AlphaClass::Transparent);
         let &Draw { material, shading, .. } = draw;
         let key = StateKey::of(draw);
         let shader = material.shader.as_ref().filter(|shader| {
-            shading_pass == ShadingPass::Color || (shading_pass == ShadingPass::AlphaTest && shader.needs().discard)
+            shading_pass == ShadingPass::Color
+                || (shading_pass == ShadingPass::AlphaTest && (shader.needs().discard || opaque_alpha.is_some()))
         });
         let lighting = match shading {
             _ if shading_pass != ShadingPass::Color || shader.is_some() => LightingRate::Unlit,
@@ -111,6 +122,8 @@ impl<'a> ShadingState<'a> {
             Shading::Gouraud => LightingRate::PerVertex,
             Shading::BlinnPhong | Shading::Phong | Shading::Flat => LightingRate::PerPixel,
         };
+        let is_bare = draw.lacks_normals && shading_pass == ShadingPass::Color && shader.is_none();
+        let emits = lighting != LightingRate::Unlit || (is_bare && material.shading != Some(Shading::Unlit));
         let glossy = lighting != LightingRate::Unlit && material.specular != Vec3::ZERO;
         let takes_normal_map = key.topology == Topology::Triangles
             && (shader.is_some() || matches!(shading, Shading::BlinnPhong | Shading::Phong));
@@ -123,7 +136,7 @@ impl<'a> ShadingState<'a> {
                     || (shading_pass == ShadingPass::Color && shader.is_none()),
             ),
             (&material.specular_map, shader_reads || glossy),
-            (&material.emissive_map, shader_reads || lighting != LightingRate::Unlit),
+            (&material.emissive_map, shader_reads || emits),
             (
                 &material.normal_map,
                 takes_normal_map
@@ -144,6 +157,9 @@ impl<'a> ShadingState<'a> {
             topology: key.topology,
             shader,
             alpha: snapshot.alpha_mode(material),
+            opaque_alpha,
+            emits,
+            has_eye_dome: is_bare && snapshot.has_eye_dome && key.topology == Topology::Points,
             maps,
             lighting,
             glossy,
@@ -166,7 +182,13 @@ impl<'a> ShadingState<'a> {
     /// Whether pixels need their normals, and perhaps their positions.
     #[inline(always)]
     pub(crate) fn needs_normals(&self) -> bool {
-        self.lighting == LightingRate::PerPixel || self.shader.is_some() || self.shading_pass == ShadingPass::Geometry
+        self.lighting == LightingRate::PerPixel || self.exposes_position()
+    }
+
+    /// Whether something other than the lights reads the pixels' positions.
+    #[inline(always)]
+    pub(crate) fn exposes_position(&self) -> bool {
+        self.shader.is_some() || self.shading_pass == ShadingPass::Geometry || self.has_eye_dome
     }
 
     /// How many sums of light each vertex has: the whole colour, or the diffuse and any specular light.
@@ -179,6 +201,7 @@ impl<'a> ShadingState<'a> {
     pub(crate) fn is_plain(&self) -> bool {
         self.maps.iter().all(Option::is_none)
             && !self.glossy
+            && !self.has_eye_dome
             && !self.has_colors
             && self.lighting != LightingRate::PerVertex
             && self.shader.is_none()

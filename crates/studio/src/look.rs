@@ -1,8 +1,9 @@
 //! The default look: the lights, the ground and the sheen that a bare model is given.
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, UVec2, Vec2, Vec3};
 use rastile_scene::{
-    Camera, Cull, Framing, Light, Material, Model, Object, Scene, Shading, Shadow, prepared::shadow_catcher, shapes,
+    Camera, Cull, Framing, Light, Material, Model, Object, Scene, Shading, Shadow, Topology, prepared::shadow_catcher,
+    shapes,
 };
 
 /// A photographer's three lights, placed around a camera, under a weak sky. The key, from above and to the left, comes
@@ -50,6 +51,21 @@ fn polish(material: &Material) -> Material {
         (material.specular, material.shininess) = (Vec3::splat(SHEEN), SHEEN_SHININESS);
     }
     material
+}
+
+/// The size in pixels at which the points of a scene of nothing else nearly touch, so that a sparse cloud looks like a
+/// surface. It is never less than the scene's own.
+pub(crate) fn closing_point_size(scene: &Scene, picture: UVec2) -> f32 {
+    /// However few the points are, at least this many of them fit across the picture.
+    const FEWEST_ACROSS: f32 = 72.0;
+    /// The points' areas add up to this many squares on the picture's shorter side: a shape has a back as well as a front.
+    const OVERLAP: f32 = 2.0;
+    let mut meshes = scene.objects.iter().flat_map(|object| &object.model.parts).map(|part| &part.mesh);
+    let count = meshes.try_fold(0, |sum, mesh| {
+        (mesh.topology() == Topology::Points && mesh.radii().is_none()).then(|| sum + mesh.primitive_count())
+    });
+    let across = count.map_or(f32::INFINITY, |count| (count as f32 / OVERLAP).sqrt().max(FEWEST_ACROSS));
+    (picture.min_element() as f32 / across).round().max(scene.point_size)
 }
 
 /// An invisible floor under everything in `scene`, which shows only the shadows that fall on it. Being transparent,

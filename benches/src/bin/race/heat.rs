@@ -6,7 +6,7 @@
 use std::{path::Path, time::Instant};
 
 use anyhow::{Context, Result, ensure};
-use rastile::{Image, Renderer, formats::LoadedScene};
+use rastile::{Image, Renderer, Shadow, formats::LoadedScene};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -22,6 +22,8 @@ use crate::{
 const TRIAL_FRAMES: u32 = 4;
 /// It is tried again and again for this long, and its best time counts.
 const TRIAL_SECONDS: f64 = 0.25;
+/// The side of a shadow map for which the scene gives none.
+const STATED_SHADOW_SIZE: u32 = 2048;
 
 /// The result for one scene.
 #[derive(Serialize, Deserialize)]
@@ -43,6 +45,12 @@ impl Heat {
         ensure!(driver.contains("llvmpipe"), "EGL gave {driver}, not llvmpipe");
         let mut loaded = rastile_benches::load(scene)?;
         loaded.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        // OpenGL has no cascades of its own, so both sides draw one map over the whole scene.
+        for shadow in loaded.scene.lights.iter_mut().filter_map(|light| light.shadow.as_mut()) {
+            if shadow.size == Shadow::AUTOMATIC {
+                shadow.size = STATED_SHADOW_SIZE;
+            }
+        }
         let (frames, tuning) = (loaded.motion.frames, fastest_tuning(&mut loaded)?);
 
         let llvmpipe = Llvmpipe::new(&mut loaded, tuning, 0..frames)?;

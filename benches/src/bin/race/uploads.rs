@@ -87,7 +87,8 @@ impl Uploader<'_> {
         let (minifying, magnifying) = match map.filter.unwrap_or(self.scene.defaults.filter) {
             Filter::Nearest => (glow::NEAREST, glow::NEAREST),
             Filter::Bilinear => (glow::LINEAR, glow::LINEAR),
-            Filter::Trilinear => (glow::LINEAR_MIPMAP_LINEAR, glow::LINEAR),
+            Filter::Pixelated => (glow::LINEAR_MIPMAP_LINEAR, glow::NEAREST),
+            _ => (glow::LINEAR_MIPMAP_LINEAR, glow::LINEAR),
         };
         let wrap = map.wrap.unwrap_or(self.scene.defaults.wrap).map(|wrap| match wrap {
             Wrap::Repeat => glow::REPEAT,

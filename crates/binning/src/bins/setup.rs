@@ -13,14 +13,10 @@
 use rastile_math::{grid::SUBPIXELS, simd::*};
 
 use crate::{
-    pass::{Pass, Purpose},
+    pass::Pass,
     region::Region,
     transform::vertices::{SampleBoxes, VertexCache, doubled_area, grid_bits},
 };
-
-/// The slope-scaled depth bias of a shadow map, in texels. Each triangle is pushed away from the light by as much as its
-/// depth changes over this distance, so that a filter's outer taps do not find a surface in front of itself.
-const SLOPE_BIAS_TEXELS: f32 = 1.5;
 
 /// One edge of each of 16 triangles that are not large, in 16 bits.
 #[derive(Clone, Copy)]
@@ -90,8 +86,8 @@ impl<S: Simd> Setup<S> {
         let slope =
             [to_b.fma(c.y - a.y, to_c * (a.y - b.y)) * over_area, to_b.fma(a.x - c.x, to_c * (b.x - a.x)) * over_area];
         let mut at_anchor = a.depth;
-        if pass.purpose == Purpose::Shadow {
-            at_anchor = slope[0].abs().max(slope[1].abs()).fma(-SLOPE_BIAS_TEXELS * SUBPIXELS as f32, at_anchor);
+        if pass.slope_bias > 0.0 {
+            at_anchor = slope[0].abs().max(slope[1].abs()).fma(-pass.slope_bias * SUBPIXELS as f32, at_anchor);
         }
         let nearest = a.depth.max(b.depth).max(c.depth);
 

@@ -133,14 +133,13 @@ impl CandidateSearch<'_> {
         for object in objects {
             for part in pass.snapshot.parts_of(object) {
                 let draw = pass.snapshot.draw(part);
-                let alpha_class = pass.snapshot.alpha_class(&draw);
-                if !pass.includes(&draw, alpha_class) {
-                    continue;
-                }
-                waiting.boxes[waiting.count] = ClipBox::new(draw.mesh.bounds(), &pass.clip_from_mesh(&draw));
+                let Some(alpha_class) = pass.alpha_class(&draw) else { continue };
+                let meshlets = Meshlets::of(draw.mesh);
+                waiting.boxes[waiting.count] =
+                    ClipBox::new(draw.mesh.bounds().padded(meshlets.padding), &pass.clip_from_mesh(&draw));
                 waiting.stroke_radii[waiting.count] = pass.stroke_radius(draw.mesh.topology());
                 waiting.parts[waiting.count] = (part, alpha_class);
-                waiting.sizes[waiting.count] = (Meshlets::of(draw.mesh).list.len(), draw.mesh.primitive_count());
+                waiting.sizes[waiting.count] = (meshlets.list.len(), draw.mesh.primitive_count());
                 waiting.count += 1;
                 if waiting.count == LANES {
                     self.add_parts(simd, &mut waiting);
@@ -235,7 +234,15 @@ mod tests {
         scene.add(Model::new(shapes::cube(), Material::default()));
         let (snapshot, shot, samples) = (&Snapshot::new(&scene), Shot::framing(&scene, 256, 256), Samples::Four);
         let view = &shot.camera.view(shot.size, snapshot.bounds).unwrap();
-        let pass = Pass { snapshot, view, samples, purpose: Purpose::Color, culling: true, simd: SimdLevel::default() };
+        let pass = Pass {
+            snapshot,
+            view,
+            samples,
+            purpose: Purpose::Color,
+            slope_bias: 0.0,
+            culling: true,
+            simd: SimdLevel::default(),
+        };
         let find =
             |listed: usize| Candidates::default().find(&pass, &RegionGrid::new(view, samples), 0..1, &listed.into());
         assert_eq!([MOST_ENTRIES - 4, MOST_ENTRIES - 3].map(find), [Ok(()), Err(TooDense)]);

@@ -54,7 +54,7 @@ impl DrawInstance {
         let clip_from_mesh = pass.clip_from_mesh(draw);
         let is_wireframe = !meshlets.edge_faces.is_empty();
         let mesh_from_clip = if is_wireframe { clip_from_mesh.as_dmat4().inverse().as_mat4() } else { Mat4::ZERO };
-        let is_alpha_tested = !is_opaque && pass.snapshot.is_alpha_tested(draw);
+        let is_alpha_tested = !is_opaque && pass.is_alpha_tested(draw);
         Self { part: candidate.part, clip_from_mesh, mesh_from_clip, area_sign, is_alpha_tested }
     }
 }

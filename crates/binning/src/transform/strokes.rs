@@ -50,12 +50,21 @@ fn to_screen<S: Simd>([x, y, z, w]: [F32s<S>; 4]) -> Vec3s<S> {
     Vec3s::new((x * over_w).within(low, high), (y * over_w).within(low, high), (z * over_w).within(f32::MIN, 1.0))
 }
 
-/// Squares around points.
+/// Squares around points. Each has the `least_radius` in pixels, or its `own_radius` over its w if that is greater.
 #[inline(always)]
-pub(crate) fn around_points<S: Simd>(points: Vec3s<S>, rows: &Mat4, radius: f32) -> Quads<S> {
+pub(crate) fn around_points<S: Simd>(
+    points: Vec3s<S>,
+    rows: &Mat4,
+    least_radius: f32,
+    own_radius: Option<F32s<S>>,
+) -> Quads<S> {
     let clip = to_clip(points, rows);
     let center = to_screen(clip);
-    let (radius, zero) = (floats(points.x.simd, radius), floats(points.x.simd, 0.0));
+    let radius = match own_radius {
+        Some(radius) => (radius / clip[3]).within(least_radius, MAX_STROKE_WIDTH / 2.0),
+        None => floats(points.x.simd, least_radius),
+    };
+    let zero = floats(points.x.simd, 0.0);
     let (falling, rising) = (Vec3s::new(radius, radius, zero), Vec3s::new(radius, -radius, zero));
     Quads {
         corners: [center - falling, center + rising, center + falling, center - rising],

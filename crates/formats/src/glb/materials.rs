@@ -112,7 +112,8 @@ fn sampler_of(map: &Map) -> Value {
     let (magnified, minified) = match map.filter.unwrap_or_default() {
         Filter::Nearest => (sampler::NEAREST, sampler::NEAREST),
         Filter::Bilinear => (sampler::LINEAR, sampler::LINEAR),
-        Filter::Trilinear => (sampler::LINEAR, sampler::LINEAR_MIPMAP_LINEAR),
+        Filter::Pixelated => (sampler::NEAREST, sampler::LINEAR_MIPMAP_LINEAR),
+        _ => (sampler::LINEAR, sampler::LINEAR_MIPMAP_LINEAR),
     };
     let [along_u, along_v] = map.wrap.unwrap_or_default().map(|wrap| match wrap {
         Wrap::Repeat => sampler::REPEAT,

@@ -3,41 +3,49 @@
 //! A texel of 0 means that nothing there shadows any visible pixel. A border of such texels surrounds the map.
 
 use rastile_math::{
-    View,
     grid::{TILE_BLOCKS, TILE_SIZE, tile_row},
     simd::*,
 };
 
 use crate::depth_test::OFF_SCREEN;
 
-const OCTAVES: u32 = 16;
-/// A spot or point light's near distance over its far distance.
-pub const SHADOW_NEAR_OVER_FAR: f32 = 1.0 / (1 << OCTAVES) as f32;
-
-/// Turns depths in a light's view into 16-bit texels.
+/// Turns depths in a light's view into 16-bit texels, from 0 at the far plane to 65,535 at the nearest receiver.
 ///
-/// In perspective one step of a texel's value is a fixed share of the distance, as the texel's width is. The value is
-/// the float's own bits, with the exponent counted from the far plane.
-#[derive(Clone, Copy, Debug)]
-pub struct ShadowDepth {
-    perspective: bool,
+/// A caster that is nearer still gets 65,535 too, so it shadows all the same, and no precision is spent on it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ShadowDepth {
+    /// For an orthographic view: the depth times `scale`.
+    Linear {
+        /// One over the nearest receiver's depth.
+        scale: f32,
+    },
+    /// For a perspective view: the float's own bits, counted from the far plane's. One step is then a fixed share of the
+    /// distance, as a texel's width is.
+    Logarithmic {
+        /// The receivers' distances span 2 to this power octaves.
+        octave_bits: u32,
+    },
 }
 
-impl ShadowDepth {
-    /// The encoding for a light's view.
-    pub fn of(view: &View) -> Self {
-        Self { perspective: view.lens.perspective }
+impl Default for ShadowDepth {
+    fn default() -> Self {
+        Self::Linear { scale: 1.0 }
     }
+}
 
+/// A spot or point light's near distance over its far distance. A power of two, and so small that it cuts nothing.
+pub const SHADOW_NEAR_OVER_FAR: f32 = 1.0 / (1u64 << 40) as f32;
+
+impl ShadowDepth {
     /// Rounds down, and holds the result to 16 bits.
     #[inline(always)]
     pub fn quantize<S: Simd>(self, depth: F32s<S>) -> I32s<S> {
-        const DROPPED_BITS: u32 = f32::MANTISSA_DIGITS - 1 + OCTAVES.ilog2() - u16::BITS;
-        if self.perspective {
-            let bits = depth.within(SHADOW_NEAR_OVER_FAR, 1.0f32.next_down()).int_bits();
-            (bits - SHADOW_NEAR_OVER_FAR.to_bits() as i32) >> DROPPED_BITS
-        } else {
-            (depth.within(0.0, 1.0) * f32::from(u16::MAX)).truncated()
+        match self {
+            Self::Linear { scale } => (depth * (scale * f32::from(u16::MAX))).within(0.0, u16::MAX.into()).truncated(),
+            Self::Logarithmic { octave_bits } => {
+                let from_far = depth.at_least(SHADOW_NEAR_OVER_FAR).int_bits() - SHADOW_NEAR_OVER_FAR.to_bits() as i32;
+                (from_far >> (f32::MANTISSA_DIGITS - 1 + octave_bits - u16::BITS)).min(i32::from(u16::MAX))
+            }
         }
     }
 }

@@ -45,15 +45,20 @@ impl Frame {
         order: ChannelOrder,
         pixels: &mut [[u8; 4]],
     ) -> Result<(), Error> {
-        let visible = self.visibility.find(&mut self.scheduler, camera)?;
+        self.visibility.find(&mut self.scheduler, camera)?;
+        let visible = &self.visibility.tiles;
         let shadows = self.shadows.draw(&mut self.scheduler, camera, visible)?;
-        let lights = Lights::new(camera.snapshot.scene, camera.view, shadows);
+        let mut lights = Lights::new(camera.snapshot.scene, camera.view, shadows);
+        if camera.snapshot.has_eye_dome {
+            lights = lights.with_depth(&self.visibility.depth, visible);
+        }
         shading::draw_color(&mut self.scheduler, camera, &lights, visible, order, pixels);
         Ok(())
     }
 
     pub(crate) fn draw_geometry(&mut self, camera: &Pass) -> Result<Geometry, Error> {
-        let visible = self.visibility.find(&mut self.scheduler, camera)?;
+        self.visibility.find(&mut self.scheduler, camera)?;
+        let visible = &self.visibility.tiles;
         Ok(shading::draw_geometry(&mut self.scheduler, camera, visible))
     }
 }

@@ -8,8 +8,9 @@ use rastile_math::{
     View,
     grid::{Samples, TILE_SIZE},
 };
-use rastile_raster::{ShadowReceivers, ShadowTile, VisibleTile};
-use rastile_shading::{LightShadow, ShadowFace};
+use rastile_raster::{ShadowDepth, ShadowReceivers, ShadowTile, VisibleTile};
+use rastile_scene::Shadow;
+use rastile_shading::{LightShadow, ShadowFace, Slice};
 
 use super::{
     casters::Casters,
@@ -44,6 +45,7 @@ struct MapRegion<'a> {
     candidates: &'a CandidateLists,
     region: Region,
     load: u64,
+    encoding: ShadowDepth,
     receivers: MapReceivers<'a>,
     texel_rows: Vec<&'a mut [u16]>,
     tile_rows: Vec<&'a mut [ShadowTile]>,
@@ -61,10 +63,16 @@ impl Shadows {
         camera: &Pass,
         visible: &[VisibleTile],
     ) -> Result<&[LightShadow], Error> {
-        let views = self.aim(camera);
+        let views = self.aim(camera, visible);
         let passes: Vec<Pass> = views
             .iter()
-            .map(|view| Pass { view, samples: Samples::One, purpose: Purpose::Shadow, ..*camera })
+            .map(|(view, slope_bias)| Pass {
+                view,
+                slope_bias: *slope_bias,
+                samples: Samples::One,
+                purpose: Purpose::Shadow,
+                ..*camera
+            })
             .collect();
         self.prepare(scheduler, camera, &passes, visible);
         scheduler.check_density()?;
@@ -75,17 +83,19 @@ impl Shadows {
         Ok(&self.lights)
     }
 
-    /// Returns the view of every face.
-    fn aim(&mut self, camera: &Pass) -> Vec<View> {
+    /// Returns the view and the slope bias of every face.
+    fn aim(&mut self, camera: &Pass, visible: &[VisibleTile]) -> Vec<(View, f32)> {
         let lights = camera.snapshot.scene.lights.iter().filter(|_| camera.snapshot.has_shadows);
         let casting = lights.filter_map(|light| Some((light, light.shadow?)));
         self.lights.resize_with(casting.clone().count(), LightShadow::default);
         let mut is_still = std::mem::take(&mut self.are_finished) && camera.snapshot.has_shadows;
         is_still &= self.casters.as_mut().is_some_and(|casters| casters.replace(camera.snapshot.scene));
+        let any_automatic = casting.clone().any(|(_, shadow)| shadow.size == Shadow::AUTOMATIC);
+        let slices = if any_automatic { Slice::all(camera.view, visible) } else { Vec::new() };
         for (kept, (light, shadow)) in self.lights.iter_mut().zip(casting) {
-            kept.aim(light, shadow, camera.snapshot.bounds, camera.view, is_still);
+            kept.aim(light, shadow, camera.snapshot.bounds, camera.view, &slices, is_still);
         }
-        self.lights.iter().flat_map(|light| &light.faces).map(|face| face.view).collect()
+        self.lights.iter().flat_map(|light| &light.faces).map(|face| (face.cascade.view, face.bias.slope)).collect()
     }
 
     fn prepare(&mut self, scheduler: &mut Scheduler, camera: &Pass, passes: &[Pass], visible: &[VisibleTile]) {
@@ -123,12 +133,13 @@ impl Shadows {
             regions::balance(&mut regions, total_load, threads);
             let (across, pitch) = (face.map.tiles_across(), face.map.pitch());
             let receivers = MapReceivers { tiles: &face.receivers, across };
+            let encoding = face.cascade.encoding;
             let (texels, tiles) = face.map.rows_and_tiles_mut();
             let in_tiles: Vec<Rectangle> = regions.iter().map(|(region, _)| regions::in_tiles(region)).collect();
             let in_texels: Vec<Rectangle> = in_tiles.iter().map(|tiles| tiles.times(TILE_SIZE as u32)).collect();
             let rows = split_rows(texels, pitch, &in_texels).into_iter().zip(split_rows(tiles, across, &in_tiles));
             for ((region, load), (texel_rows, tile_rows)) in regions.into_iter().zip(rows) {
-                tasks.push(MapRegion { pass, candidates, region, load, receivers, texel_rows, tile_rows });
+                tasks.push(MapRegion { pass, candidates, region, load, encoding, receivers, texel_rows, tile_rows });
             }
         }
         tasks.sort_by_key(|task| Reverse(task.load));
@@ -142,7 +153,7 @@ impl MapRegion<'_> {
         worker.draw_region(&self.pass, self.candidates, self.region, receivers);
         for (tile, range) in self.region.tile_indices().zip(self.tile_rows.into_iter().flatten()) {
             if receivers(tile).any() {
-                worker.rasterizer.store_shadow(&self.pass, tile, &mut self.texel_rows, range);
+                worker.rasterizer.store_shadow(&self.pass, tile, self.encoding, &mut self.texel_rows, range);
             }
         }
         worker.stopwatch.lap(Stage::Output);

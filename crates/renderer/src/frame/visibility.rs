@@ -2,8 +2,10 @@
 
 use std::cmp::Reverse;
 
-use rastile_binning::{Pass, Region};
+use rastile_binning::{Pass, Purpose, Region};
+use rastile_math::grid::TILE_SIZE;
 use rastile_raster::{ShadowReceivers, VisibleTile};
+use rastile_shading::DepthImage;
 
 use super::{
     regions::{self, CandidateLists},
@@ -18,12 +20,14 @@ use crate::{
 #[derive(Default)]
 pub(super) struct Visibility {
     candidates: CandidateLists,
-    tiles: Vec<VisibleTile>,
+    /// What each tile shows, row by row.
+    pub(super) tiles: Vec<VisibleTile>,
+    /// It is filled only if shading will read it.
+    pub(super) depth: DepthImage,
 }
 
 impl Visibility {
-    /// What each tile shows, row by row.
-    pub(super) fn find(&mut self, scheduler: &mut Scheduler, camera: &Pass) -> Result<&[VisibleTile], Error> {
+    pub(super) fn find(&mut self, scheduler: &mut Scheduler, camera: &Pass) -> Result<(), Error> {
         let threads = scheduler.planned_threads();
         let tile_counts = camera.view.tiles();
         let tasks_to_find = self.candidates.tasks_to_find(*camera, threads).collect();
@@ -36,18 +40,34 @@ impl Visibility {
         regions.sort_by_key(|&(_, load)| Reverse(load));
         self.tiles.resize_with(tile_counts.element_product() as usize, VisibleTile::default);
         let rectangles: Vec<_> = regions.iter().map(|(region, _)| regions::in_tiles(region)).collect();
-        let tasks = regions.iter().zip(split_rows(&mut self.tiles, tile_counts.x as usize, &rectangles)).collect();
+        let mut depth_rows = Vec::new();
+        if camera.snapshot.has_eye_dome && camera.purpose == Purpose::Color {
+            let (depths, pitch) = self.depth.resize(camera.view.size);
+            depth_rows = split_rows(
+                depths,
+                pitch,
+                &rectangles.iter().map(|tiles| tiles.times(TILE_SIZE as u32)).collect::<Vec<_>>(),
+            );
+        }
+        depth_rows.resize_with(regions.len(), Vec::new);
+        let tasks = regions
+            .iter()
+            .zip(split_rows(&mut self.tiles, tile_counts.x as usize, &rectangles))
+            .zip(depth_rows)
+            .collect();
 
         let to_far_plane = ShadowReceivers { farthest: camera.view.far_depth(), only_part: None };
-        scheduler.run(PhaseKind::Visibility, tasks, |worker, (&(region, _), rows)| {
+        scheduler.run(PhaseKind::Visibility, tasks, |worker, ((&(region, _), rows), mut depth_rows)| {
             worker.draw_region(camera, &self.candidates, region, |_| to_far_plane);
             for (tile, visible) in region.tile_indices().zip(rows.into_iter().flatten()) {
                 worker.rasterizer.store_visible(camera, tile, worker.binner.primitive_table(), visible);
+                if !depth_rows.is_empty() {
+                    worker.rasterizer.store_depth(camera, tile, &mut depth_rows);
+                }
                 worker.stopwatch.share_task_with(region.tile_on_screen(tile), 1 + visible.opaque.primitives.len());
             }
             worker.stopwatch.lap(Stage::Rasterizing);
         });
-        scheduler.check_density()?;
-        Ok(&self.tiles)
+        scheduler.check_density()
     }
 }

@@ -19,6 +19,7 @@ impl MeshBuilder {
     pub fn build(mut self) -> Result<Mesh, MeshError> {
         self.check()?;
         if self.topology == Topology::Triangles {
+            self.radii = None;
             normals::complete(&mut self);
         }
         Ok(Mesh::with_meshlets(self, Welding::ByPosition).0)
@@ -33,6 +34,7 @@ impl Mesh {
             uvs: self.uvs().map(Iterator::collect),
             colors: self.colors.clone(),
             extras: self.extras.clone(),
+            radii: self.radii.clone(),
             tangents: self.given_tangents.clone(),
             ..MeshBuilder::new(topology, self.positions().collect())
         }
@@ -49,8 +51,9 @@ impl Mesh {
     pub(super) fn with_meshlets(builder: MeshBuilder, welding: Welding) -> (Mesh, Vec<u32>) {
         let (topology, positions) = (builder.topology, &builder.positions[..]);
         let primitive_count = builder.corner_count() / topology.corners();
+        let radii = builder.radii.as_deref().filter(|_| topology == Topology::Points);
         let vertex_at = |corner| builder.vertex_at(corner);
-        let mut built = Primitives { topology, welding, positions, primitive_count, vertex_at }.build();
+        let mut built = Primitives { topology, welding, positions, radii, primitive_count, vertex_at }.build();
 
         let mut corners = builder.corners_of(&built.order);
         let (used, numbers) = builder::number_by_first_use(&mut corners, positions.len());
@@ -84,7 +87,8 @@ impl Mesh {
             colors,
             extras,
             given_tangents,
-            generated_tangents: OnceLock::new(),
+            radii: builder.radii.as_ref().map(|radii| picked(radii, &used)),
+            generated_tangents: Default::default(),
             wireframe: OnceLock::new(),
             unwelded: OnceLock::new(),
         };

@@ -71,6 +71,7 @@ pub struct MeshBuilder {
     pub(super) colors: Option<Vec<Vec4>>,
     pub(super) extras: Option<Vec<Vec4>>,
     pub(super) tangents: Option<Vec<Vec4>>,
+    pub(super) radii: Option<Vec<f32>>,
     pub(super) polygon_edges: Option<Vec<u8>>,
     pub(super) crease_angle: f32,
 }
@@ -106,6 +107,7 @@ impl MeshBuilder {
             colors: None,
             extras: None,
             tangents: None,
+            radii: None,
             polygon_edges: None,
             crease_angle: 40.0,
         }
@@ -141,6 +143,12 @@ impl MeshBuilder {
     /// against it (−1). Without them they are found from the texture coordinates.
     pub fn tangents(self, tangents: impl Into<Vec<Vec4>>) -> Self {
         Self { tangents: Some(tangents.into()), ..self }
+    }
+
+    /// For points: half the side of each one's square, in the mesh's units. A point then grows as the camera nears it,
+    /// and the scene's `point_size` is its least size.
+    pub fn radii(self, radii: impl Into<Vec<f32>>) -> Self {
+        Self { radii: Some(radii.into()), ..self }
     }
 
     /// For each triangle, which of its sides a wireframe shows: bit k is the side from corner k to the next. Clear
@@ -195,6 +203,7 @@ impl MeshBuilder {
         check_values("colors", self.colors.as_deref(), vertices, Vec4::is_finite)?;
         check_values("extras", self.extras.as_deref(), vertices, Vec4::is_finite)?;
         check_values("tangents", self.tangents.as_deref(), vertices, Vec4::is_finite)?;
+        check_values("radii", self.radii.as_deref(), vertices, f32::is_finite)?;
         check_values("polygon_edges", self.polygon_edges.as_deref(), corners / each, |_| true)
     }
 }

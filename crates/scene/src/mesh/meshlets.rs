@@ -3,7 +3,7 @@
 //! A meshlet is the unit of culling, and its positions are transformed once for all its triangles. Sixteen meshlets
 //! make a *group*, whose boxes are tested together.
 
-use std::ops::Range;
+use std::{f32::consts::SQRT_2, ops::Range};
 
 use glam::Vec3;
 use rastile_math::{
@@ -49,6 +49,10 @@ pub struct Meshlets {
     /// Positions; spare lanes repeat a busy one. Triangles index them. Points have one vector for each 16, and lines
     /// two: the starts, then the ends.
     pub positions: Vec<[Lanes<f32>; 3]>,
+    /// For points that have sizes of their own, the radius at each position.
+    pub radii: Vec<Lanes<f32>>,
+    /// How far the largest such point reaches past the mesh's bounds.
+    pub padding: f32,
     /// For triangle meshes, each primitive's [`packed_triangle`].
     pub triangles: Vec<Lanes<i32>>,
     /// The same corners as bytes, for each meshlet: every triangle's first, then every second, then every third.
@@ -89,6 +93,7 @@ pub(super) struct Primitives<'a, V> {
     pub(super) topology: Topology,
     pub(super) welding: Welding,
     pub(super) positions: &'a [Vec3],
+    pub(super) radii: Option<&'a [f32]>,
     pub(super) primitive_count: usize,
     /// The vertex at each corner of each primitive in turn.
     pub(super) vertex_at: V,
@@ -195,6 +200,7 @@ impl<V: Fn(usize) -> usize + Sync> Primitives<'_, V> {
         for batch in vertices.chunks(LANES) {
             let sources = std::array::from_fn(|lane| *batch.get(lane).unwrap_or(&batch[0]));
             to.meshlets.positions.push(position_lanes(&sources, |vertex| self.positions[vertex]));
+            to.meshlets.radii.extend(self.radii.map(|radii| Lanes(sources.map(|vertex| radii[vertex as usize].abs()))));
             if self.welding == Welding::ByVertex {
                 to.position_sources.push(sources);
             }
@@ -234,6 +240,7 @@ impl MeshletBuild {
         self.meshlets.positions.extend(piece.meshlets.positions);
         self.meshlets.triangles.extend(piece.meshlets.triangles);
         self.meshlets.corner_bytes.extend(piece.meshlets.corner_bytes);
+        self.meshlets.radii.extend(piece.meshlets.radii);
         self.order.extend(piece.order);
         self.position_sources.extend(piece.position_sources);
     }
@@ -261,9 +268,15 @@ impl Meshlets {
 
     /// Fits the boxes of meshlets and groups to the positions.
     pub(super) fn fit_boxes(&mut self) {
+        // A point's square faces the camera, so its corners may reach √2 times its radius along any axis.
+        let padding = |radii: &[Lanes<f32>]| SQRT_2 * radii.iter().flat_map(|radii| radii.0).fold(0.0, f32::max);
+        let radii_of =
+            |meshlet: &Meshlet| self.radii.get(meshlet.positions.start as usize..meshlet.positions.end as usize);
+        let fit = |meshlet| Bounds::around(self.points_of(meshlet)).padded(radii_of(meshlet).map_or(0.0, padding));
         let meshlets = self.list.par_iter().with_min_len(4 * LANES);
-        let of_meshlets: Vec<Bounds> = meshlets.map(|meshlet| Bounds::around(self.points_of(meshlet))).collect();
+        let of_meshlets: Vec<Bounds> = meshlets.map(fit).collect();
         let of_groups: Vec<Bounds> = of_meshlets.chunks(LANES).map(|group| group.iter().copied().collect()).collect();
+        self.padding = padding(&self.radii);
         self.meshlet_boxes = of_meshlets.chunks(LANES).map(Boxes::around).collect();
         self.group_boxes = of_groups.chunks(LANES).map(Boxes::around).collect();
     }

@@ -28,4 +28,4 @@ mod wireframe;
 pub use builder::{MeshBuilder, MeshError};
 pub use meshlets::{Boxes, Meshlet, Meshlets};
 pub use storage::Mesh;
-pub use vertex::{PackedVertex, Topology};
+pub use vertex::{PackedVertex, Topology, UvSet};

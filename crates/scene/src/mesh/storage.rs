@@ -8,7 +8,7 @@ use rastile_math::{Bounds, simd::LANES};
 use super::{
     meshlets::{Meshlets, Welding},
     tangents,
-    vertex::{ALL_EDGES, PackedVertex, Topology},
+    vertex::{ALL_EDGES, PackedVertex, Topology, UvSet},
 };
 
 /// Triangles, lines or points, ready to draw. A mesh never changes; share it with an `Arc`.
@@ -38,9 +38,10 @@ pub struct Mesh {
     pub(super) colors: Option<Vec<Vec4>>,
     pub(super) least_alpha: f32,
     pub(super) extras: Option<Vec<Vec4>>,
+    pub(super) radii: Option<Vec<f32>>,
     pub(super) given_tangents: Option<Vec<Vec4>>,
     // Most meshes never need these, so each is made on first use.
-    pub(super) generated_tangents: OnceLock<Vec<Vec4>>,
+    pub(super) generated_tangents: [OnceLock<Vec<Vec4>>; 2],
     pub(super) wireframe: OnceLock<Box<Mesh>>,
     pub(super) unwelded: OnceLock<Box<Mesh>>,
 }
@@ -101,11 +102,23 @@ impl Mesh {
         self.extras.as_deref()
     }
 
+    /// Each point's [`MeshBuilder::radii`](crate::MeshBuilder::radii).
+    pub fn radii(&self) -> Option<&[f32]> {
+        self.radii.as_deref()
+    }
+
     /// Each vertex's [`MeshBuilder::tangents`](crate::MeshBuilder::tangents), as given or as generated.
     #[inline]
     pub fn tangents(&self) -> &[Vec4] {
-        let generate = || tangents::generate(&self.vertices, self.primitives());
-        self.given_tangents.as_ref().unwrap_or_else(|| self.generated_tangents.get_or_init(generate))
+        self.tangents_for(UvSet::First)
+    }
+
+    /// The tangents for a normal map that reads one set of coordinates: as given, or as generated from that set.
+    #[inline]
+    pub fn tangents_for(&self, uv_set: UvSet) -> &[Vec4] {
+        let second_set = self.extras().filter(|_| uv_set == UvSet::Second);
+        let generate = || tangents::generate(&self.vertices, second_set, self.primitives());
+        self.given_tangents.as_ref().unwrap_or_else(|| self.generated_tangents[uv_set as usize].get_or_init(generate))
     }
 
     #[inline]

@@ -27,6 +27,16 @@ impl Topology {
     }
 }
 
+/// Which of a mesh's texture coordinates a map uses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum UvSet {
+    /// [`MeshBuilder::uvs`](crate::MeshBuilder::uvs).
+    #[default]
+    First,
+    /// The x and y of [`MeshBuilder::extras`](crate::MeshBuilder::extras).
+    Second,
+}
+
 /// A vertex as shading loads it: half a cache line.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]

@@ -44,7 +44,8 @@ impl Mesh {
             corners: source.corners.clone(),
             polygon_edges: source.polygon_edges.clone(),
             given_tangents: source.given_tangents.clone(),
-            generated_tangents: OnceLock::new(),
+            radii: source.radii.clone(),
+            generated_tangents: Default::default(),
             wireframe: OnceLock::new(),
             unwelded: OnceLock::new(),
             ..*source

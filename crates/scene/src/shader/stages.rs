@@ -43,7 +43,8 @@ pub struct Needs {
     pub lights: bool,
     /// It discards fragments, which makes holes. It then also runs while rasterizing, for the camera and for each shadow, with no lights.
     pub discard: bool,
-    /// Its alpha blends the surface over what lies behind. Such a surface throws no shadow.
+    /// Its alpha blends the surface over what lies behind. Like one that discards, it then also runs while
+    /// rasterizing shadows and depth, with no lights, to find where it is opaque enough for those.
     pub blend: bool,
     /// It gives clear black wherever no shadow falls, so it need not run there. This needs `lights` too.
     pub only_in_shadow: bool,

@@ -195,8 +195,8 @@ pub(crate) fn fit_planes<S: Simd>(
             fit_uvs(simd, primitives, &triangles, Attributes::Uv(slot), (map.uv_set, map.transform), planes);
         }
     }
-    if state.map(TextureSlot::Normal).is_some() {
-        fit_tangents(simd, primitives, &triangles, &normals, planes);
+    if let Some(map) = state.map(TextureSlot::Normal) {
+        fit_tangents(simd, map.uv_set, primitives, &triangles, &normals, planes);
     }
     if state.has_colors {
         fit_attribute(simd, primitives, barycentrics, Attributes::Color, Mesh::colors, planes);
@@ -276,12 +276,13 @@ fn fit_uvs<S: Simd>(
 #[inline(never)]
 fn fit_tangents<S: Simd>(
     simd: S,
+    uv_set: UvSet,
     primitives: &SixteenPrimitives,
     triangles: &Triangles<S>,
     normals: &Normals<S>,
     planes: &mut Planes,
 ) {
-    let mut corners = primitives.attribute(simd, |mesh| Some(mesh.tangents()));
+    let mut corners = primitives.attribute(simd, |mesh| Some(mesh.tangents_for(uv_set)));
     for corner in &mut corners {
         let tangent = triangles.view_from_mesh.vector(Vec3s::xyz(*corner));
         *corner =

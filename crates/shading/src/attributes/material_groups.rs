@@ -123,7 +123,7 @@ impl<'a> MaterialGroups<'a> {
         let draw = pass.snapshot.draw(id);
         let key = StateKey::of(&draw);
         let group = self.states.iter().rposition(|state| state.key == key).unwrap_or_else(|| {
-            self.states.push(ShadingState::new(pass.snapshot, &draw, shading_pass));
+            self.states.push(ShadingState::new(pass, &draw, shading_pass));
             self.states.len() - 1
         });
         self.parts.push(ViewPart::new(pass, id, &draw, group));

@@ -164,6 +164,10 @@ impl Positional {
         let falloff = distance.fma(linear, squared.fma(quadratic, constant));
         let mut attenuation_over_distance = floats(simd, 1.0) / (distance * falloff);
         let over_distance = attenuation_over_distance * falloff;
+        if self.over_squared_range > 0.0 {
+            let share = squared * self.over_squared_range;
+            attenuation_over_distance *= share.fma(-share, 1.0).at_least(0.0);
+        }
         if let Some(cone) = &self.cone {
             let along = to_light.dot(Vec3s::splat(simd, cone.gain));
             attenuation_over_distance *= along.fma(over_distance, cone.offset).within(0.0, 1.0);

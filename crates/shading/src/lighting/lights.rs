@@ -1,11 +1,13 @@
 //! A frame's lights.
 
 use glam::Vec3;
-use rastile_math::View;
+use rastile_math::{View, grid::TILE_SIZE};
+use rastile_raster::VisibleTile;
 use rastile_scene::Scene;
 
 use super::{
     accumulate::LightTerm,
+    depth_image::DepthImage,
     view_light::{Emitter, ViewLight},
 };
 use crate::{packet::Rays, shadow::light_shadow::LightShadow};
@@ -18,6 +20,10 @@ pub struct Lights<'a> {
     pub(crate) list: Vec<ViewLight>,
     pub(crate) shadows: &'a [LightShadow],
     pub(crate) any_positional: bool,
+    /// What eye-dome lighting reads: the picture's depth, the points' size, and the distances of all that is seen.
+    pub(crate) depth: Option<&'a DepthImage>,
+    pub(crate) point_size: f32,
+    pub(crate) scene_distances: [f32; 2],
     /// The sums that Gouraud shading finds at the vertices: all the light that no shadow affects, and then each shadowed light.
     pub(crate) at_vertices: Vec<Vec<LightTerm>>,
 }
@@ -40,7 +46,30 @@ impl<'a> Lights<'a> {
             .map(|light| vec![LightTerm::unshadowed(light.direct_alone())]);
         let at_vertices = std::iter::once(always.collect()).chain(shadowed).collect();
         let any_positional = list.iter().any(|light| matches!(light.source, Emitter::Positional(_)));
-        Self { view, rays: Rays::of(view), ambient: scene.ambient, list, shadows, any_positional, at_vertices }
+        Self {
+            view,
+            rays: Rays::of(view),
+            ambient: scene.ambient,
+            list,
+            shadows,
+            any_positional,
+            depth: None,
+            point_size: scene.point_size,
+            scene_distances: [0.0; 2],
+            at_vertices,
+        }
+    }
+
+    /// Adds the picture's depth, which its visible `tiles` were drawn with.
+    #[must_use]
+    pub fn with_depth(self, depth: &'a DepthImage, tiles: &[VisibleTile]) -> Self {
+        let ranges = tiles.iter().filter(|tile| !tile.is_empty()).map(|tile| tile.ranges.depths());
+        let [farthest, nearest] =
+            ranges.fold([1.0, 0.0], |all: [f32; 2], one| [all[0].min(one[0]), all[1].max(one[1])]);
+        let [nearest, farthest] = [nearest, farthest].map(|depth| self.view.distance_at(depth));
+        // A flat cloud that faces the camera still spans a tile's width, so that rounding does not shade it.
+        let farthest = farthest.max(nearest + self.view.pixel_size_at(nearest) * TILE_SIZE as f32);
+        Self { depth: Some(depth), scene_distances: [nearest, farthest], ..self }
     }
 
     /// No light at all, for the alpha test and for normals.

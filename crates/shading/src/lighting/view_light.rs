@@ -28,6 +28,8 @@ pub(crate) struct Positional {
     pub(crate) position: Vec3,
     /// The constant, linear and quadratic terms, for distances in view units.
     pub(crate) attenuation: [f32; 3],
+    /// One over the square of the distance at which the light has faded out, or 0.
+    pub(crate) over_squared_range: f32,
     pub(crate) cone: Option<Cone>,
 }
 
@@ -62,7 +64,12 @@ impl ViewLight {
         };
         let source = light.source().map_or(Emitter::Directional(backward), |(position, fading)| {
             let attenuation = [fading.constant, fading.linear * view.unit, fading.quadratic * view.unit * view.unit];
-            Emitter::Positional(Positional { position: view.view_point(position), attenuation, cone })
+            Emitter::Positional(Positional {
+                position: view.view_point(position),
+                attenuation,
+                over_squared_range: (view.unit / light.range) * (view.unit / light.range),
+                cone,
+            })
         });
         let [color, specular, ambient] =
             [light.color, light.specular.unwrap_or(light.color), light.ambient].map(|color| color * light.intensity);

@@ -17,7 +17,7 @@ use crate::{
 impl AlphaTest for TileShader<'_> {
     fn discard(&mut self, pass: &Pass, queries: &mut [AlphaQuery]) {
         for queries in queries.chunk_by_mut(|one, other| one.primitive.part == other.primitive.part) {
-            if pass.snapshot.is_alpha_tested(&pass.snapshot.draw(queries[0].primitive.part)) {
+            if pass.is_alpha_tested(&pass.snapshot.draw(queries[0].primitive.part)) {
                 for queries in queries.chunks_mut(MOST_PRIMITIVES) {
                     dispatch!(pass.simd, simd => self.test_part(simd, queries));
                 }
@@ -48,6 +48,7 @@ impl TileShader<'_> {
             state: &groups.states[0],
             planes,
             lights: self.lights,
+            tile: 0,
             shadow_states: &[],
             terms: &[],
             distances: [lens.near, lens.far],

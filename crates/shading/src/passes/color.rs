@@ -63,11 +63,11 @@ impl TileShader<'_> {
     #[simd]
     #[inline(never)]
     fn shade_layers<S: Simd>(&mut self, simd: S, tile: UVec2, visible: &VisibleTile) {
-        let number = (tile.y * self.pass.view.tiles().x + tile.x) as usize;
-        self.memory.shadow_states.clear();
-        self.memory.shadow_states.extend(self.lights.shadows.iter().map(|shadow| shadow.tile_state(number)));
-        let (distances, gap) = (self.distances(visible), self.gap(visible));
         let corner = tile * TILE_SIZE as u32;
+        let tile = (tile.y * self.pass.view.tiles().x + tile.x) as usize;
+        self.memory.shadow_states.clear();
+        self.memory.shadow_states.extend(self.lights.shadows.iter().map(|shadow| shadow.tile_state(tile)));
+        let (distances, gap) = (self.distances(visible), self.gap(visible));
         self.memory.terms.clear();
         let sphere = LazyCell::new(|| BoundingSphere::around_tile(self.pass.view, corner, distances));
         let reaching = self.lights.list.iter().filter(|light| light.may_light(|| *sphere));
@@ -83,7 +83,8 @@ impl TileShader<'_> {
             let Scratch { packets, workspace, color_buffer, shadow_states, terms, blocks, fragments, .. } =
                 &mut *self.memory;
             for (group, state) in groups.states.iter().enumerate() {
-                let context = Context { state, planes, lights: self.lights, shadow_states, distances, gap, terms };
+                let context =
+                    Context { state, planes, lights: self.lights, tile, shadow_states, distances, gap, terms };
                 let repeats = Repeats::take_from(&mut blocks[group], &context, color_buffer);
                 let targets = Batch {
                     corner,

@@ -18,7 +18,7 @@ use crate::{
     tile_shader::{LayerSetup, Scratch, TileShader},
 };
 
-/// The nearest opaque surface at a pixel's centre. All of it is zero where there is none.
+/// The nearest surface whose alpha is over one half at a pixel's centre. All of it is zero where there is none.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct SurfacePoint {
     /// The distance along the view's axis, in world units.
@@ -60,8 +60,16 @@ impl TileShader<'_> {
         let LayerSetup { groups, planes, .. } = &self.setups[0];
         let Scratch { packets, workspace, blocks, fragments, .. } = &mut *self.memory;
         for (group, state) in groups.states.iter().enumerate() {
-            let context =
-                Context { state, planes, lights: self.lights, shadow_states: &[], terms: &[], distances, gap: None };
+            let context = Context {
+                state,
+                planes,
+                lights: self.lights,
+                tile: 0,
+                shadow_states: &[],
+                terms: &[],
+                distances,
+                gap: None,
+            };
             let targets = Batch {
                 corner: tile * TILE_SIZE as u32,
                 blocks: &blocks[group],

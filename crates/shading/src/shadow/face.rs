@@ -1,12 +1,29 @@
 //! One shadow map, with its view and what it must hold in this frame.
 
-use glam::{Mat4, Vec3};
-use rastile_math::View;
+use glam::Mat4;
 use rastile_raster::{ShadowMap, ShadowReceivers};
 
-/// The normal-offset bias (Holbert 2011): a look-up is moved this many texels along the surface's normal. With the
-/// map's own slope-scaled bias, that keeps a surface from shadowing itself ("acne").
-pub(super) const NORMAL_OFFSET_TEXELS: f32 = 1.5;
+use super::cascades::Cascade;
+
+/// What keeps a surface from shadowing itself ("acne"), in texels.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct ShadowBias {
+    /// A look-up is moved this far along the surface's normal (Holbert 2011).
+    pub(super) normal_offset: f32,
+    /// A caster is pushed away from the light by as much as its depth changes over this distance.
+    pub slope: f32,
+    /// The share of lit taps up to which a pixel counts as wholly shadowed.
+    pub(super) bleed_cutoff: f32,
+}
+
+impl ShadowBias {
+    /// For a map of a stated size, whose texels may be large: small offsets, and the filter's whole width.
+    pub(super) const STATED: Self = Self { normal_offset: 1.5, slope: 1.5, bleed_cutoff: 0.0 };
+    /// For fitted maps. Where a wall meets a floor, half of the floor's taps fall outside the wall, and a slope bias would
+    /// push the wall behind the rest. Either would draw a bright seam along the corner.
+    pub(super) const AUTOMATIC: Self = Self { normal_offset: 2.5, slope: 0.0, bleed_cutoff: 0.5 };
+}
+
 /// A look-up also counts as this many 16-bit steps nearer than its point, which covers the rounding of both depths.
 pub(super) const BIAS_STEPS: i32 = 1;
 
@@ -57,11 +74,19 @@ impl Footprint {
     }
 }
 
-/// One of a light's shadow maps: its only one, or a face of a point light's cube map.
+/// One of a light's shadow maps: a cascade of its only view, or of a face of a point light's cube map.
 #[derive(Default)]
 pub struct ShadowFace {
     /// The light's view.
-    pub view: View,
+    pub cascade: Cascade,
+    /// How acne is prevented.
+    pub bias: ShadowBias,
+    /// The pixels that look it up are from the first to the second of these distances from the camera.
+    pub(super) distances: [f32; 2],
+    /// The number of its view among the light's views.
+    pub(super) cube_face: i32,
+    /// The normal offset in the camera's view units: at unit distance from the light, if that has a position.
+    pub(super) normal_offset: f32,
     /// Its depth.
     pub map: ShadowMap,
     /// The receivers of each tile that must be drawn in this frame, row by row.
@@ -70,13 +95,17 @@ pub struct ShadowFace {
     pub(super) drawn_for: Vec<ShadowReceivers>,
     /// Takes the camera's view space to this view's clip space.
     pub(super) clip_from_camera: Mat4,
-    /// The direction of the view's axis in the camera's view space.
-    pub(super) forward: Vec3,
     /// One for each depth range of each of the camera's tiles.
     pub(super) footprints: Vec<[Footprint; 2]>,
 }
 
 impl ShadowFace {
+    /// Whether any pixel of one of the camera's tiles may look the map up.
+    #[inline]
+    pub(super) fn serves(&self, tile: usize) -> bool {
+        self.footprints[tile].iter().any(|footprint| footprint.tiles[1][0] < footprint.tiles[1][1])
+    }
+
     /// Takes the receivers off the tiles that an earlier frame has already drawn well enough for them.
     pub(super) fn keep_drawn_tiles(&mut self) {
         if self.drawn_for.is_empty() {
@@ -87,7 +116,7 @@ impl ShadowFace {
                 *receivers = ShadowReceivers::NONE;
             } else {
                 // A scene that has stood still for a frame is likely to stay so. The tile is drawn to its full depth, once.
-                receivers.farthest = self.view.far_depth();
+                receivers.farthest = self.cascade.view.far_depth();
                 *drawn_for = *receivers;
             }
         }

@@ -18,7 +18,7 @@ use rastile_scene::{
     prepared::{Boxes, PartId},
 };
 
-use super::face::{Footprint, NORMAL_OFFSET_TEXELS, ShadowFace};
+use super::face::{Footprint, ShadowFace};
 
 /// How far a filter's taps reach from a look-up, with room for rounding.
 const FILTER_TEXELS: f32 = 3.0;
@@ -32,19 +32,19 @@ struct Margins {
 }
 
 impl Margins {
-    fn of(view: &View) -> Self {
+    fn of(face: &ShadowFace) -> Self {
         const ROUNDING: f32 = 1e-4;
-        let lens = &view.lens;
-        let offset = NORMAL_OFFSET_TEXELS / lens.focal.min_element();
-        if !lens.perspective {
+        let View { lens, size, .. } = &face.cascade.view;
+        let offset = face.bias.normal_offset / lens.focal.min_element();
+        if let ShadowDepth::Linear { scale } = face.cascade.encoding {
             return Self {
                 texels: lens.focal * offset + FILTER_TEXELS,
                 relative: 0.0,
-                absolute: offset / (lens.far - lens.near) + ROUNDING,
+                absolute: offset / (lens.far - lens.near) + ROUNDING / scale,
             };
         }
         // The offset grows with the distance from the light, which in the map's corners exceeds the depth.
-        let slope = (lens.center.x + FILTER_TEXELS) / lens.focal.x;
+        let slope = (lens.center.max(size.as_vec2() - lens.center).max_element() + FILTER_TEXELS) / lens.focal.x;
         let share = offset * (1.0 + 2.0 * slope * slope).sqrt();
         let relative = (share / (1.0 - share).max(ROUNDING)) + ROUNDING;
         Self { texels: lens.focal * relative * (1.0 + slope) + FILTER_TEXELS, relative, absolute: 0.0 }
@@ -65,14 +65,22 @@ impl ShadowFace {
     #[simd]
     fn add_footprints<S: Simd>(&mut self, simd: S, camera: &Pass, tiles: &[VisibleTile]) {
         let clip_from_screen = self.clip_from_camera * camera.view.view_from_screen();
-        let margins = Margins::of(&self.view);
+        let margins = Margins::of(self);
+        // The cascade's distances as depths, widened for rounding.
+        let [start, end] = self.distances.map(|distance| {
+            camera.view.depth_at(if camera.view.lens.perspective { distance.max(0.0) } else { distance })
+        });
+        let within_cascade = |range: DepthRange| {
+            let depths = [range.depths[0].max(end * 0.9999), range.depths[1].min(start * 1.0001)];
+            (depths[0] <= depths[1]).then_some(DepthRange { depths, ..range })
+        };
         let mut flat_parts = FlatParts::default();
         // A lane is one of the camera's tiles. All their back ranges go first, and then all their front ranges.
         for (vector, tiles) in tiles.chunks(LANES).enumerate() {
             for side in 0..2 {
                 let mut ranges = [None; LANES];
                 for (range, tile) in ranges.iter_mut().zip(tiles).filter(|(_, tile)| !tile.is_empty()) {
-                    *range = [Some(tile.ranges.back), tile.ranges.front][side];
+                    *range = [Some(tile.ranges.back), tile.ranges.front][side].and_then(within_cascade);
                 }
                 if ranges.iter().all(Option::is_none) {
                     continue;
@@ -84,8 +92,9 @@ impl ShadowFace {
                 ];
                 let projected = self.project(simd, &ends, &margins);
                 for (lane, range) in set_bits(projected.inside).filter_map(|lane| Some((lane, ranges[lane]?))) {
-                    let only_part =
-                        range.only_part.filter(|&part| flat_parts.is_lit_on_the_side_seen(part, camera, &self.view));
+                    let only_part = range
+                        .only_part
+                        .filter(|&part| flat_parts.is_lit_on_the_side_seen(part, camera, &self.cascade.view));
                     let footprint = projected.footprint(lane);
                     self.add_receivers(footprint, ShadowReceivers { farthest: projected.farthest[lane], only_part });
                     self.footprints[vector * LANES + lane][side] = footprint;
@@ -107,7 +116,7 @@ impl ShadowFace {
     /// The footprints of 16 depth ranges, from the rectangles at their two ends.
     #[inline(always)]
     fn project<S: Simd>(&self, simd: S, [far, near]: &[ClipBoxes<S>; 2], margins: &Margins) -> Projected {
-        let size = self.view.size.x as f32;
+        let size = self.cascade.view.size.x as f32;
         let (on_far, on_near) = (far.project(), near.project());
         let mut projected = Projected::default();
         let (mut inside, mut overhangs) = (Mask::splat(simd, true), Mask::splat(simd, false));
@@ -125,9 +134,9 @@ impl ShadowFace {
         }
         let farthest =
             on_far.min[DEPTH].min(on_near.min[DEPTH]).fma(1.0 - margins.relative.min(1.0), -margins.absolute);
-        let farthest = farthest.within(self.view.far_depth(), 1.0);
+        let farthest = farthest.within(self.cascade.view.far_depth(), 1.0);
         let nearest = on_far.max[DEPTH].max(on_near.max[DEPTH]).fma(1.0 + margins.relative, margins.absolute);
-        let encoding = ShadowDepth::of(&self.view);
+        let encoding = self.cascade.encoding;
         projected.depths = [encoding.quantize(farthest).into(), encoding.quantize(nearest).into()];
         Projected { farthest: farthest.into(), inside: inside.bits(), overhangs: overhangs.bits(), ..projected }
     }

@@ -12,7 +12,7 @@
 
 use fearless_simd_macros::simd;
 use rastile_math::{grid::set_bits, simd::*};
-use rastile_raster::{ShadowDepth, ShadowMap};
+use rastile_raster::ShadowMap;
 use rastile_scene::ShadowFilter;
 
 use super::{
@@ -47,21 +47,22 @@ impl AsMut<PatchAddresses> for Lookup {
 
 #[derive(Default)]
 pub(crate) struct Lookups {
-    /// Each packet's points, after the normal offset.
-    points: [[Lanes<f32>; 3]; BATCH],
-    /// For a point light, the number of the face that each is in.
-    faces: [Lanes<i32>; BATCH],
+    /// Each packet's normal offset, for an offset of 1 at unit distance from the light.
+    offsets: [[Lanes<f32>; 3]; BATCH],
+    /// For a point light, the number of the cube's face that each pixel is in.
+    cube_faces: [Lanes<i32>; BATCH],
     lookups: [Lookup; BATCH],
 }
 
 impl LightShadow {
-    /// Sets each pixel's shadow factor. If `back_is_dark`, the factor does not matter where a surface faces away from the
-    /// light, and a packet that wholly does so is skipped.
+    /// Sets the shadow factor of each pixel of one of the camera's tiles. If `back_is_dark`, the factor does not matter where
+    /// a surface faces away from the light, and a packet that wholly does so is skipped.
     #[simd]
     #[inline(never)]
     pub(crate) fn sample<S: Simd>(
         &self,
         simd: S,
+        tile: usize,
         packets: &[Packet],
         back_is_dark: bool,
         memory: &mut Lookups,
@@ -69,48 +70,50 @@ impl LightShadow {
     ) {
         align_stack();
         let source = Vec3s::splat(simd, self.source);
-        let positional = self.faces[0].view.lens.perspective;
         let mut facing: PacketSet = 0;
-        for (index, (packet, point)) in packets.iter().zip(&mut memory.points).enumerate() {
+        for (index, packet) in packets.iter().enumerate().take(BATCH) {
             let (position, normal) = (Vec3s::load(simd, &packet.position), Vec3s::load(simd, &packet.normal));
-            let to_light = if positional { source - position } else { source };
+            let to_light = if self.is_positional { source - position } else { source };
             // In perspective a texel, and so the offset, grows with the distance from the light.
-            let offset = if positional {
-                to_light.dot(to_light).sqrt() * self.normal_offset
-            } else {
-                floats(simd, self.normal_offset)
-            };
-            position.add_scaled(normal, offset).store(point);
-            facing |= PacketSet::from(!back_is_dark || normal.dot(to_light).simd_gt(0.0).any_true()) << index;
-            lit[index].store(floats(simd, 0.0));
-        }
-        if let [face] = &self.faces[..] {
-            return face.add_factors(simd, self.filter, facing, None, memory, lit);
-        }
-        // A packet may straddle several faces of a cube map. Each face adds the factors of its own lanes.
-        let mut packets_of_faces = [0; 6];
-        for index in set_bits(facing).map(|index| index % BATCH) {
-            let faces = self.faces_towards(Vec3s::load(simd, &memory.points[index]) - source);
-            memory.faces[index].store(faces);
-            for (number, packets) in (0..).zip(&mut packets_of_faces) {
-                *packets |= PacketSet::from(faces.simd_eq(number).any_true()) << index;
+            let offset = if self.is_positional { normal * to_light.dot(to_light).sqrt() } else { normal };
+            offset.store(&mut memory.offsets[index]);
+            if self.axes.len() > 1 {
+                memory.cube_faces[index].store(self.cube_face_towards(-to_light));
             }
+            facing |= PacketSet::from(!back_is_dark || normal.dot(to_light).simd_gt(0.0).any_true()) << index;
+            // A pixel that no map covers is lit.
+            lit[index].store(floats(simd, 1.0));
         }
-        for ((number, face), packets) in
-            (0..).zip(&self.faces).zip(packets_of_faces).filter(|&(_, packets)| packets != 0)
-        {
-            face.add_factors(simd, self.filter, packets, Some(number), memory, lit);
+        // A packet may straddle several cascades, or faces of a cube map. Each sets the factors of its own lanes.
+        for face in self.faces.iter().filter(|face| face.serves(tile)) {
+            let (mut served, mut count): (PacketSet, usize) = (0, 0);
+            for index in set_bits(facing).map(|index| index % BATCH) {
+                let position = Vec3s::load(simd, &packets[index].position);
+                let mut lanes = position.z.simd_ge(face.distances[0]) & position.z.simd_lt(face.distances[1]);
+                if self.axes.len() > 1 {
+                    lanes &= memory.cube_faces[index].load(simd).simd_eq(face.cube_face);
+                }
+                if lanes.any_true() {
+                    let point = position
+                        .add_scaled(Vec3s::load(simd, &memory.offsets[index]), floats(simd, face.normal_offset));
+                    face.locate(point, self.filter, &mut memory.lookups[count % BATCH]);
+                    memory.lookups[count % BATCH].lanes.store(lanes.to_vector());
+                    served |= 1 << index;
+                    count += 1;
+                }
+            }
+            face.set_factors(simd, self.filter, served, &mut memory.lookups[..count], lit);
         }
     }
 
     /// The face of a point light that looks most nearly along each direction. Faces come in opposite pairs, so a
     /// dot product's size picks the pair, and its sign bit the face.
     #[inline(always)]
-    fn faces_towards<S: Simd>(&self, direction: Vec3s<S>) -> I32s<S> {
+    fn cube_face_towards<S: Simd>(&self, direction: Vec3s<S>) -> I32s<S> {
         let simd = direction.x.simd;
         let (mut best, mut greatest) = (ints(simd, 0), floats(simd, -1.0));
-        for (number, face) in (0..).zip(&self.faces).step_by(2) {
-            let along = direction.dot(Vec3s::splat(simd, face.forward));
+        for (number, &axis) in (0..).zip(&self.axes).step_by(2) {
+            let along = direction.dot(Vec3s::splat(simd, axis));
             let is_better = along.abs().simd_gt(greatest);
             best = is_better.select(along.int_bits().shift_down(31) + number, best);
             greatest = is_better.select(along.abs(), greatest);
@@ -120,37 +123,29 @@ impl LightShadow {
 }
 
 impl ShadowFace {
-    /// Adds to `lit` the shadow factors of the pixels of `packets` that lie in this face. `number` is the face's, in a cube map.
+    /// Sets the shadow factors of `packets`, which have one of the `lookups` each.
     #[simd]
     #[inline(never)]
-    fn add_factors<S: Simd>(
+    fn set_factors<S: Simd>(
         &self,
         simd: S,
         filter: ShadowFilter,
         packets: PacketSet,
-        number: Option<i32>,
-        memory: &mut Lookups,
+        lookups: &mut [Lookup],
         lit: &mut [Lanes<f32>; BATCH],
     ) {
         align_stack();
-        let lookups = &mut memory.lookups[..packets.count_ones() as usize];
         let indices = set_bits(packets).map(|index| index % BATCH);
-        for (lookup, index) in lookups.iter_mut().zip(indices.clone()) {
-            self.locate(Vec3s::load(simd, &memory.points[index]), filter, lookup);
-            match number {
-                Some(number) => lookup.lanes.store(memory.faces[index].load(simd).simd_eq(number).to_vector()),
-                None => lookup.lanes.store(ints(simd, !0)),
-            }
-        }
+        let weight = 1.0 / (1.0 - self.bias.bleed_cutoff);
         PatchAddresses::find_windows::<S, u16>(simd, lookups);
         let (texels, pitch) = (self.map.bordered_texels(), self.map.pitch());
         let (texels, squares) = (Patches::new(texels, pitch), Patches::new(texels, pitch));
         for (lookup, index) in lookups.iter().zip(indices) {
             let share = match filter {
                 ShadowFilter::Hard => lookup.hard(simd, &texels),
-                ShadowFilter::Soft => lookup.soft(simd, &squares),
+                ShadowFilter::Soft => lookup.soft(simd, &squares, weight),
             };
-            lit[index].store(lit[index].load(simd) + (share.int_bits() & lookup.lanes.load(simd)).float_bits());
+            lit[index].store(lookup.lanes.load(simd).simd_lt(0).select(share, lit[index].load(simd)));
         }
     }
 
@@ -158,7 +153,7 @@ impl ShadowFace {
     #[inline(always)]
     fn locate<S: Simd>(&self, point: Vec3s<S>, filter: ShadowFilter, lookup: &mut Lookup) {
         let simd = point.x.simd;
-        let lens = &self.view.lens;
+        let lens = &self.cascade.view.lens;
         let rows = self.clip_from_camera.transpose();
         let mut screen =
             Vec3s::new(point.dot_row(&rows.x_axis), point.dot_row(&rows.y_axis), point.dot_row(&rows.z_axis));
@@ -168,13 +163,13 @@ impl ShadowFace {
         }
         // Outside the map, every tap is held to the border.
         let to_first_tap = ShadowMap::BORDER as f32 - if filter == ShadowFilter::Soft { 1.5 } else { 0.0 };
-        let last = ((self.view.size.x as usize + ShadowMap::BORDER) << FRACTION_BITS) as f32;
+        let last = ((self.cascade.view.size.x as usize + ShadowMap::BORDER) << FRACTION_BITS) as f32;
         let x = screen.x.fma(ONE as f32, to_first_tap * ONE as f32).within(0.0, last).truncated();
         let y = screen.y.fma(ONE as f32, to_first_tap * ONE as f32).within(0.0, last).truncated();
         let texel = Pairs::new(x >> FRACTION_BITS, y >> FRACTION_BITS);
         lookup.addresses.set(texel, self.map.pitch());
         lookup.fractions.store(Pairs::new(x, y).0 & Pairs::splat(simd, ONE - 1, ONE - 1).0);
-        let depth = (ShadowDepth::of(&self.view).quantize(screen.z) + BIAS_STEPS).min(i32::from(u16::MAX));
+        let depth = (self.cascade.encoding.quantize(screen.z) + BIAS_STEPS).min(i32::from(u16::MAX));
         lookup.depths.store(Pairs::twice(depth).0);
     }
 }
@@ -193,8 +188,9 @@ impl Lookup {
         (self.blocked(first_two, Pairs::splat(simd, 1, 0)).0 ^ 1).float()
     }
 
+    /// `weight` multiplies the share of taps that are blocked.
     #[inline(always)]
-    fn soft<S: Simd>(&self, simd: S, squares: &Patches<u16, 4>) -> F32s<S> {
+    fn soft<S: Simd>(&self, simd: S, squares: &Patches<u16, 4>, weight: f32) -> F32s<S> {
         let taps = squares.fetch(simd, &self.addresses, AS_STORED);
         let fractions = Pairs(self.fractions.load(simd));
         let (right, down) = (fractions.0 & 0xffff, Pairs::twice(fractions.y()));
@@ -208,6 +204,6 @@ impl Lookup {
         }
         let blocked = columns[0].dot(Pairs(one.0 - right)) + columns[1].dot(Pairs(right << 16 | ONE));
         // The scale is rounded up, so that full shadow gives exactly 0, as it does in a tile that needs no look-ups.
-        blocked.float().fma(-(1.0 / (9 * ONE * ONE) as f32).next_up(), 1.0).at_least(0.0)
+        blocked.float().fma(-(1.0 / (9 * ONE * ONE) as f32).next_up() * weight, 1.0).at_least(0.0)
     }
 }

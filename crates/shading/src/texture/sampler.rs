@@ -123,7 +123,7 @@ impl Taps {
             return self.plan_nearest(simd, map, planes, packets);
         }
         let levels = MipLevel::of(map.texture);
-        let last_level = if map.filter == Filter::Trilinear { levels.len() - 1 } else { 0 };
+        let last_level = if map.filter == Filter::Bilinear { 0 } else { levels.len() - 1 };
         let scale = LodScale::new(map.texture, view, last_level);
         let block_levels = if last_level > 0 { scale.of_blocks(simd, planes, packets) } else { Lanes::default() };
         let mut levels_read = 0;
@@ -138,6 +138,9 @@ impl Taps {
                 coordinates.set_uv(&projected, map.wrap);
                 coordinates.level.store(level);
                 coordinates.levels_read = levels_between(level.reduce_min(), level.reduce_max());
+            }
+            if map.filter == Filter::Pixelated {
+                coordinates.snap_magnified(simd, map.texture);
             }
             levels_read |= coordinates.levels_read;
         }
@@ -261,6 +264,15 @@ impl Taps {
 }
 
 impl Coordinates {
+    /// Moves each pixel that is smaller than a texel to the centre of its texel.
+    #[inline(always)]
+    fn snap_magnified<S: Simd>(&mut self, simd: S, texture: &Texture) {
+        for (coordinate, side) in self.uv.iter_mut().zip(texture.size().as_vec2().to_array()) {
+            let center = ((coordinate.load(simd) * side).floor().min(side - 1.0) + 0.5) / side;
+            coordinate.store(self.level.load(simd).simd_eq(0).select(center, coordinate.load(simd)));
+        }
+    }
+
     /// The tent around a mip level, as a fraction of 32,768, twice.
     #[inline(always)]
     fn weight_of<S: Simd>(&self, simd: S, level: i32) -> Pairs<S> {

@@ -87,7 +87,13 @@ impl SceneFile {
         const AMBIENT: Vec3 = Vec3::splat(0.11);
         let mut file = Self::default();
         file.image.background = Some(BACKDROP);
-        file.render = RenderTable { ground: Some(true), polish: Some(true), ambient: Some(AMBIENT), ..file.render };
+        file.render = RenderTable {
+            ground: Some(true),
+            polish: Some(true),
+            eye_dome: Some(true),
+            ambient: Some(AMBIENT),
+            ..file.render
+        };
         let model = file.source.file.insert(path.into()).clone();
         Self { object: vec![ObjectTable { model: Some(model), ..ObjectTable::default() }], ..file }
     }

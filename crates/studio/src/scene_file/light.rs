@@ -28,6 +28,8 @@ pub struct LightTable {
     pub intensity: Option<f32>,
     /// The constant, linear and quadratic terms of [`Attenuation`] (1, 0, 0).
     pub attenuation: Option<[f32; 3]>,
+    /// See [`Light::range`] (no limit).
+    pub range: Option<f32>,
     /// A spot light's inner and outer half-angles, in degrees.
     pub cone: Option<[f32; 2]>,
     /// Its shadow map (none).
@@ -50,7 +52,7 @@ pub enum LightType {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table such as { size = 2048, filter = \"soft\" }")]
 pub struct ShadowTable {
-    /// Texels a side (2048).
+    /// Texels a side of a map over the whole scene. Without it, maps are fitted to what the camera sees.
     pub size: Option<u32>,
     /// How its edges look (soft).
     #[serde(with = "spelling::word")]
@@ -62,10 +64,12 @@ impl LightTable {
         self.check_keys()?;
         check_colors(&[("color", self.color), ("specular", self.specular), ("ambient", self.ambient)])?;
         require(self.intensity.is_none_or(|intensity| intensity >= 0.0), "intensity", "must not be negative")?;
+        require(self.shadow.is_none_or(|shadow| shadow.size != Some(0)), "shadow", "needs a size of 1 or more")?;
         self.light(Rescaling::from_origin(DVec3::ZERO)).validate().or_else(|error| {
             Err(Cause::invalid(error)).within(match error {
                 LightError::Direction => "direction",
                 LightError::Attenuation => "attenuation",
+                LightError::Range => "range",
                 LightError::Cone => "cone",
                 LightError::ShadowSize => "shadow",
                 _ => "intensity",
@@ -86,7 +90,14 @@ impl LightTable {
             let rule = if is_needed { "is missing, and this type of light needs it" } else { misplaced };
             require(is_given == is_needed, key, rule)?;
         }
-        forbid(&[("attenuation", self.attenuation.is_some() && is(LightType::Directional))], misplaced)
+        let is_directional = is(LightType::Directional);
+        forbid(
+            &[
+                ("attenuation", self.attenuation.is_some() && is_directional),
+                ("range", self.range.is_some() && is_directional),
+            ],
+            misplaced,
+        )
     }
 
     /// The light of a checked table, in a scene to which `rescaling` takes the table's position.
@@ -111,6 +122,7 @@ impl LightTable {
             specular: self.specular,
             ambient: self.ambient.unwrap_or(Vec3::ZERO),
             intensity: self.intensity.unwrap_or(1.0),
+            range: self.range.map_or(f32::INFINITY, |range| range * rescaling.scale as f32),
             shadow: self.shadow.map(shadow),
         }
     }
@@ -131,8 +143,12 @@ impl LightTable {
             ambient: Some(light.ambient).filter(|&ambient| ambient != Vec3::ZERO),
             intensity: Some(light.intensity).filter(|&intensity| intensity != 1.0),
             attenuation: light.source().map(|(_, terms)| [terms.constant, terms.linear, terms.quadratic]),
+            range: Some(light.range).filter(|range| range.is_finite()),
             cone,
-            shadow: light.shadow.map(|shadow| ShadowTable { size: Some(shadow.size), filter: Some(shadow.filter) }),
+            shadow: light.shadow.map(|shadow| ShadowTable {
+                size: Some(shadow.size).filter(|&size| size != Shadow::AUTOMATIC),
+                filter: Some(shadow.filter),
+            }),
         }
     }
 }

@@ -24,7 +24,7 @@ use super::{
     placement::PlacedObject,
     require,
 };
-use crate::{ground, three_point};
+use crate::{ground, look, three_point};
 
 /// What a scene file describes, ready to draw.
 #[derive(Clone, Debug)]
@@ -146,7 +146,7 @@ impl SceneFile {
         }
         let has_studio_lights = own_lights.is_empty();
         if has_studio_lights {
-            own_lights = three_point(&Camera { up, ..camera }, Some(shadow_for(size)));
+            own_lights = three_point(&Camera { up, ..camera }, Some(Shadow::default()));
         }
         scene.lights = switch_shadows(&own_lights, self.render.shadows.filter(|&on| !on || self.needs_shadow));
         if self.render.ground == Some(true) {
@@ -197,6 +197,9 @@ impl SceneFile {
         scene.objects.reserve_exact(self.object.iter().map(ObjectTable::copy_count).sum::<usize>() + 1);
         let polish = self.render.polish == Some(true);
         let entries = objects.iter().map(|object| object.add_to(&mut scene, rescaling, polish)).collect();
+        if scene.eye_dome && self.render.point_size.is_none() {
+            scene.point_size = look::closing_point_size(&scene, self.image.size_or_default());
+        }
         (scene, entries)
     }
 }
@@ -211,13 +214,6 @@ fn switch_shadows(lights: &[Light], shadows: Option<bool>) -> Vec<Light> {
         able.take(1).for_each(|light| *light = light.with_shadow());
     }
     lights
-}
-
-/// A map with about one texel for each pixel of the picture: finer ones would cost time and harden the shadow.
-fn shadow_for(picture: UVec2) -> Shadow {
-    const LEAST_SIZE: u32 = 256;
-    let default = Shadow::default();
-    Shadow { size: picture.max_element().clamp(LEAST_SIZE, default.size), ..default }
 }
 
 fn sorted_once<'a>(files: impl Iterator<Item = &'a PathBuf>) -> Vec<PathBuf> {

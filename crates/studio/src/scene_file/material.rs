@@ -32,6 +32,8 @@ pub struct MaterialTable {
     pub emissive_map: Option<MapSource>,
     /// See [`Material::normal_map`].
     pub normal_map: Option<MapSource>,
+    /// See [`Material::normal_scale`].
+    pub normal_scale: Option<f32>,
     /// Multiplies the texture coordinates of every map.
     pub uv_scale: Option<Vec2>,
     /// See [`Material::shading`].
@@ -95,6 +97,7 @@ impl MaterialTable {
             specular_map: specular_map.or(base.specular_map),
             emissive_map: emissive_map.or(base.emissive_map),
             normal_map: normal_map.or(base.normal_map),
+            normal_scale: self.normal_scale.unwrap_or(base.normal_scale),
             shading: self.shading.or(base.shading),
             cull: self.cull.or(base.cull),
             alpha: Alpha::mode(self.alpha, self.alpha_cutoff).or(base.alpha),

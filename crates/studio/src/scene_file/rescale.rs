@@ -27,6 +27,7 @@ pub(super) fn light(mut light: Light, transform: Affine3A) -> Light {
     {
         *position = transform.transform_point3(*position);
         *attenuation = self::attenuation(*attenuation, mean_scale(transform));
+        light.range *= mean_scale(transform);
     }
     if let LightKind::Directional { direction } | LightKind::Spot { direction, .. } = &mut light.kind {
         *direction = transform.transform_vector3(*direction);

@@ -74,8 +74,10 @@ pub struct RenderTable {
     pub edge_color: Option<Vec3>,
     /// The width of lines and edges in pixels (1).
     pub line_width: Option<f32>,
-    /// The side of points in pixels (2).
+    /// The side of points in pixels (2; with `eye_dome`, more for a sparse cloud).
     pub point_size: Option<f32>,
+    /// Shades points that have no normals by their depth, so that a cloud shows its relief (false).
+    pub eye_dome: Option<bool>,
     /// Adds an invisible floor that catches shadows, as the last object (false).
     pub ground: Option<bool>,
     /// Gives materials a faint sheen and lifts pure black, so that dark models show their shape (false).
@@ -116,6 +118,7 @@ impl RenderTable {
             edge_color: self.edge_color,
             line_width: self.line_width.unwrap_or(scene.line_width),
             point_size: self.point_size.unwrap_or(scene.point_size),
+            eye_dome: self.eye_dome.unwrap_or(scene.eye_dome),
             ..scene
         }
     }

@@ -42,8 +42,12 @@ impl Keyword for Cull {
 }
 
 impl Keyword for Filter {
-    const WORDS: &[(&str, Self)] =
-        &[("nearest", Self::Nearest), ("bilinear", Self::Bilinear), ("trilinear", Self::Trilinear)];
+    const WORDS: &[(&str, Self)] = &[
+        ("nearest", Self::Nearest),
+        ("pixelated", Self::Pixelated),
+        ("bilinear", Self::Bilinear),
+        ("trilinear", Self::Trilinear),
+    ];
 }
 
 impl Keyword for Wrap {
