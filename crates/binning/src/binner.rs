@@ -7,7 +7,7 @@ use crate::{
     counts::GeometryCounts,
     cull::{
         candidates::Candidates,
-        front_to_back::{FrontToBack, RegionView},
+        front_to_back::{CullContext, FrontToBack},
         hi_z::Occluders,
     },
     geometry_stage::GeometryStage,
@@ -37,17 +37,17 @@ impl Binner {
 
     /// Chooses the nearest meshlets that are not hidden. Returns `false` if there are none left.
     pub fn cull_batch(&mut self, pass: &Pass, occluders: &Occluders) -> bool {
-        let view = RegionView { pass, region: &self.region, occluders };
-        dispatch!(pass.simd, simd => self.order.next_batch(simd, &view, &mut self.stage.counts));
+        let context = CullContext { pass, region: &self.region, occluders };
+        dispatch!(pass.simd, simd => self.order.next_batch(simd, &context, &mut self.stage.counts));
         !self.order.batch.is_empty()
     }
 
     /// Transforms, clips and sets up those meshlets' triangles, and replaces the bins with theirs.
     pub fn bin_batch(&mut self, pass: &Pass, occluders: &Occluders) {
-        let view = RegionView { pass, region: &self.region, occluders };
+        let context = CullContext { pass, region: &self.region, occluders };
         dispatch!(pass.simd, simd => match pass.samples {
-            Samples::One => self.stage.bin_batch::<_, 1>(simd, view, &self.order),
-            Samples::Four => self.stage.bin_batch::<_, 4>(simd, view, &self.order),
+            Samples::One => self.stage.bin_batch::<_, 1>(simd, context, &self.order),
+            Samples::Four => self.stage.bin_batch::<_, 4>(simd, context, &self.order),
         });
     }
 

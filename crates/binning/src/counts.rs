@@ -14,7 +14,7 @@ pub struct GeometryCounts {
     pub outside_view: u64,
     /// In groups and meshlets whose boxes lie behind what was already drawn.
     pub hidden: u64,
-    /// In meshlets that were transformed.
+    /// In meshlets that were transformed, and not then found to be hidden.
     pub transformed: u64,
     /// Of those, dropped for the way that they face.
     pub facing_away: u64,

@@ -20,7 +20,7 @@ use crate::{
     },
     counts::GeometryCounts,
     cull::{
-        front_to_back::{DrawInstance, FrontToBack, QueuedMeshlet, RegionView},
+        front_to_back::{CullContext, DrawInstance, FrontToBack, QueuedMeshlet},
         hi_z::Occluders,
         triangles::{BYTE_SPAN, TriangleCuller},
     },
@@ -33,8 +33,10 @@ use crate::{
     },
 };
 
-/// The slot of the vertex cache that holds what is left of a clipped triangle. Meshlets take the others in turn.
-const CLIP_SLOT: usize = SLOTS - 1;
+/// How many of the vertex cache's slots the meshlets take in turn.
+const MESHLET_SLOTS: usize = SLOTS - 1;
+/// The cache's last slot, which holds what is left of a clipped triangle.
+const CLIP_SLOT: usize = MESHLET_SLOTS;
 
 #[derive(Default)]
 pub(crate) struct GeometryStage {
@@ -46,7 +48,7 @@ pub(crate) struct GeometryStage {
 }
 
 /// What stays the same through a batch.
-struct Batch<'a> {
+struct MeshletBatch<'a> {
     pass: &'a Pass<'a>,
     region: &'a Region,
     occluders: &'a Occluders<'a>,
@@ -66,7 +68,7 @@ struct Current<'a> {
     slot: usize,
 }
 
-impl Batch<'_> {
+impl MeshletBatch<'_> {
     /// Meshlets are drawn in no order that the CPU could foresee, and a large mesh does not fit its cache.
     #[inline(always)]
     fn prefetch<S: Simd>(&self, simd: S, queued: &QueuedMeshlet) {
@@ -87,10 +89,10 @@ impl Batch<'_> {
 
 impl GeometryStage {
     #[simd]
-    pub(crate) fn bin_batch<S: Simd, const N: usize>(&mut self, simd: S, view: RegionView, order: &FrontToBack) {
-        let batch = &Batch { pass: view.pass, region: view.region, occluders: view.occluders, order };
+    pub(crate) fn bin_batch<S: Simd, const N: usize>(&mut self, simd: S, context: CullContext, order: &FrontToBack) {
+        let batch = &MeshletBatch { pass: context.pass, region: context.region, occluders: context.occluders, order };
         self.bins.clear(order.alpha_class);
-        for cacheful in order.batch.chunks(CLIP_SLOT) {
+        for cacheful in order.batch.chunks(MESHLET_SLOTS) {
             for (slot, queued) in cacheful.iter().enumerate() {
                 if let Some(next) = cacheful.get(slot + 1) {
                     batch.prefetch(simd, next);
@@ -118,7 +120,7 @@ impl GeometryStage {
     }
 
     #[inline(always)]
-    fn add_triangles<S: Simd, const N: usize>(&mut self, simd: S, batch: &Batch, current: &Current) {
+    fn add_triangles<S: Simd, const N: usize>(&mut self, simd: S, batch: &MeshletBatch, current: &Current) {
         let &Current { meshlets, meshlet, slot, .. } = current;
         let count = meshlet.primitives.len() as u64;
         let extent =
@@ -128,7 +130,7 @@ impl GeometryStage {
             None => self.clip::<S, N>(simd, batch, current),
             Some(_) if !batch.pass.culling => {}
             Some(Extent { pixels: None, .. }) => return self.counts.transformed += count,
-            Some(Extent { pixels: Some(pixels), nearest, .. }) if batch.occluders.hide(simd, pixels, nearest) => {
+            Some(Extent { pixels: Some(pixels), nearest, .. }) if batch.occluders.occludes(simd, pixels, nearest) => {
                 return self.counts.hidden += count;
             }
             Some(_) => {}
@@ -137,17 +139,18 @@ impl GeometryStage {
         let culler =
             TriangleCuller { cache: &self.cache, region: *batch.region, slot, area_sign: current.instance.area_sign };
         let (triangles, corner_bytes) = (meshlets.triangles_of(meshlet), &meshlets.corner_bytes[current.index]);
-        self.counts.facing_away +=
-            match extent.filter(|extent| batch.pass.culling && TriangleCuller::is_small::<N>(extent)) {
-                Some(extent) => culler.cull_small::<S, N>(simd, triangles, corner_bytes, &extent, &mut self.queues),
-                None => culler.cull::<S, N>(simd, triangles, &mut self.queues),
-            };
+        self.counts.facing_away += match extent
+            .filter(|extent| batch.pass.culling && TriangleCuller::fits_16_bits::<N>(extent))
+        {
+            Some(extent) => culler.cull_in_16_bits::<S, N>(simd, triangles, corner_bytes, &extent, &mut self.queues),
+            None => culler.cull::<S, N>(simd, triangles, &mut self.queues),
+        };
     }
 
     /// Clips and bins those of a meshlet's triangles that have a corner behind the near plane or past the guard band.
     #[simd]
     #[inline(never)]
-    fn clip<S: Simd, const N: usize>(&mut self, simd: S, batch: &Batch, current: &Current) {
+    fn clip<S: Simd, const N: usize>(&mut self, simd: S, batch: &MeshletBatch, current: &Current) {
         const VECTORS: usize = MESHLET_SIZE / LANES;
         let planes = clip::planes_of(batch.region);
         let (mut points, mut outcodes) = ([[[0.0; 4]; LANES]; VECTORS], [[0; LANES]; VECTORS]);
@@ -170,9 +173,15 @@ impl GeometryStage {
         }
     }
 
-    /// Bins a polygon as a fan of triangles. They skip the queues and count as large, since the next polygon needs the slot.
+    /// Bins a polygon as a fan of triangles. They skip the queues and are binned as large, since the next polygon needs the slot.
     #[inline(always)]
-    fn bin_polygon<S: Simd, const N: usize>(&mut self, simd: S, batch: &Batch, polygon: &Polygon, area_sign: f32) {
+    fn bin_polygon<S: Simd, const N: usize>(
+        &mut self,
+        simd: S,
+        batch: &MeshletBatch,
+        polygon: &Polygon,
+        area_sign: f32,
+    ) {
         self.cache.store(CLIP_SLOT, 0, Vertices::snap::<N>(Vec3s::load(simd, &polygon.corners), batch.region));
         // Lane n is the triangle of corners 0, n + 1 and n + 2.
         let fan = LANE_INDEX.load(simd) * packed_triangle::pack([0, 1, 1], 0) + packed_triangle::pack([0, 1, 2], 0);
@@ -187,11 +196,11 @@ impl GeometryStage {
     /// Turns a meshlet's lines or points into quads, 16 at a time, and bins those.
     #[simd]
     #[inline(never)]
-    fn add_strokes<S: Simd, const N: usize>(&mut self, simd: S, batch: &Batch, current: &Current) {
+    fn add_strokes<S: Simd, const N: usize>(&mut self, simd: S, batch: &MeshletBatch, current: &Current) {
         let &Current { meshlets, meshlet, instance, slot, .. } = current;
         let radius = batch.pass.stroke_radius(meshlets.topology);
         let is_opaque = self.bins.alpha_class == AlphaClass::Opaque;
-        let is_small_point = meshlets.topology == Topology::Points
+        let is_micro_point = meshlets.topology == Topology::Points
             && radius <= micro::GREATEST_RADIUS
             && is_opaque
             && meshlets.radii.is_empty();
@@ -211,13 +220,13 @@ impl GeometryStage {
                 },
             };
             if let Some(normals) = meshlets.edge_faces.get(meshlet.primitives.start as usize / LANES + vector) {
-                quads.lie_on_faces(start, normals, &faces);
+                quads.cull_and_bias_by_faces(start, normals, &faces);
             }
             quads.live &= first_lanes(simd, meshlet.primitives.len() - vector * LANES);
             if !quads.live.any_true() {
                 continue;
             }
-            if is_small_point {
+            if is_micro_point {
                 self.add_squares::<S, N>(batch, &quads, self.cache.first_ids[slot] + (vector * LANES) as i32);
             } else {
                 self.add_quads::<S, N>(batch, &quads, slot, vector);
@@ -227,7 +236,7 @@ impl GeometryStage {
     }
 
     #[inline(always)]
-    fn add_squares<S: Simd, const N: usize>(&mut self, batch: &Batch, quads: &Quads<S>, first_id: i32) {
+    fn add_squares<S: Simd, const N: usize>(&mut self, batch: &MeshletBatch, quads: &Quads<S>, first_id: i32) {
         let [first, _, last, _] = quads.corners;
         let (first, last) = (Vertices::snap::<N>(first, batch.region), Vertices::snap::<N>(last, batch.region));
         let boxes = SampleBoxes { first: first.next_sample, end: last.next_sample }.within::<N>(batch.region);
@@ -237,7 +246,13 @@ impl GeometryStage {
     }
 
     #[inline(always)]
-    fn add_quads<S: Simd, const N: usize>(&mut self, batch: &Batch, quads: &Quads<S>, slot: usize, vector: usize) {
+    fn add_quads<S: Simd, const N: usize>(
+        &mut self,
+        batch: &MeshletBatch,
+        quads: &Quads<S>,
+        slot: usize,
+        vector: usize,
+    ) {
         for (index, &corner) in quads.corners.iter().enumerate() {
             self.cache.store(slot, quads.corners.len() * vector + index, Vertices::snap::<N>(corner, batch.region));
         }
@@ -248,13 +263,13 @@ impl GeometryStage {
 
     /// Sets up and bins 16 triangles at a time, for as long as a queue holds at least `least`.
     #[inline(always)]
-    fn drain_queues<S: Simd, const N: usize>(&mut self, simd: S, batch: &Batch, least: usize) {
+    fn drain_queues<S: Simd, const N: usize>(&mut self, simd: S, batch: &MeshletBatch, least: usize) {
         self.queues.sort::<S, N>(simd, self.bins.alpha_class == AlphaClass::Opaque, least);
         for class in SizeClass::ALL {
             while self.queues.by_class[class as usize].len() >= least {
                 let ([triangles], live) = self.queues.by_class[class as usize].pop(simd);
                 let counter = match class {
-                    SizeClass::Tiny | SizeClass::Micro => {
+                    SizeClass::SmallestMicro | SizeClass::Micro => {
                         self.bin_micro::<S, N>(triangles, live, batch);
                         &mut self.counts.micro
                     }
@@ -274,19 +289,19 @@ impl GeometryStage {
 
     #[simd]
     #[inline(never)]
-    fn bin_micro<S: Simd, const N: usize>(&mut self, triangles: I32s<S>, live: Mask<S>, batch: &Batch) {
+    fn bin_micro<S: Simd, const N: usize>(&mut self, triangles: I32s<S>, live: Mask<S>, batch: &MeshletBatch) {
         micro::bin::<S, N>(&Setup::new::<N>(batch.pass, batch.region, &self.cache, triangles, live), &mut self.bins);
     }
 
     #[simd]
     #[inline(never)]
-    fn bin_small<S: Simd, const N: usize>(&mut self, triangles: I32s<S>, live: Mask<S>, batch: &Batch) {
+    fn bin_small<S: Simd, const N: usize>(&mut self, triangles: I32s<S>, live: Mask<S>, batch: &MeshletBatch) {
         small::bin::<S, N>(&Setup::new::<N>(batch.pass, batch.region, &self.cache, triangles, live), &mut self.bins);
     }
 
     #[simd]
     #[inline(never)]
-    fn bin_large<S: Simd, const N: usize>(&mut self, triangles: I32s<S>, live: Mask<S>, batch: &Batch) {
+    fn bin_large<S: Simd, const N: usize>(&mut self, triangles: I32s<S>, live: Mask<S>, batch: &MeshletBatch) {
         let setup = Setup::new::<N>(batch.pass, batch.region, &self.cache, triangles, live);
         large::bin(&setup, batch.occluders.hi_z, &batch.order.primitive_table, &mut self.bins);
     }

@@ -13,7 +13,7 @@
 //! | frustum culling of boxes, and each region's candidates | `cull::frustum`, `cull::band`, `cull::candidates` |
 //! | occlusion culling, from near to far | `cull::front_to_back`, `cull::hi_z` |
 //! | positions to snapped vertices | `transform` |
-//! | back-face and small-triangle culling | `cull::triangles` |
+//! | culling back faces, and triangles that miss every sample | `cull::triangles` |
 //! | triangle set-up, and binning by size | `bins` |
 //! | the loop that runs those steps | `geometry_stage`, `binner` |
 //!
@@ -39,7 +39,7 @@ pub use cull::{
     frustum::{ClipBoxes, DEPTH, ScreenBoxes},
     hi_z::{HiZ, Occluders},
 };
-pub use pass::{MAX_STROKE_WIDTH, Pass, Purpose};
+pub use pass::{Crop, MAX_STROKE_WIDTH, Pass, Purpose};
 pub use region::{Region, RegionGrid};
 pub use tile::{BlockAddress, REGION_BLOCKS, REGION_TILES, TileIndex, TileSet};
 pub use visibility_id::{PrimitiveTable, TooDense, VisibilityId};

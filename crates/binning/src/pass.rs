@@ -1,6 +1,6 @@
 //! What one pass over the scene is for.
 
-use glam::Mat4;
+use glam::{Mat4, Vec2};
 use rastile_math::{SimdLevel, View, grid::Samples};
 use rastile_scene::{
     Topology,
@@ -17,8 +17,23 @@ pub enum Purpose {
     Color,
     /// Depth, ids and normals: the nearest surface whose alpha is over one half.
     Geometry,
-    /// A shadow map: the depth of both faces of every triangle whose alpha is 0.9 or more.
+    /// A shadow map: the nearest triangle, whichever way it faces, whose alpha is 0.9 or more.
     Shadow,
+}
+
+/// Takes a view's pixels to the picture's. They differ under supersampling, which draws a larger picture in pieces.
+#[derive(Clone, Copy, Debug)]
+pub struct Crop {
+    /// Where the view's corner is in the picture.
+    pub corner: Vec2,
+    /// The side of one of the view's pixels in the picture.
+    pub scale: f32,
+}
+
+impl Default for Crop {
+    fn default() -> Self {
+        Self { corner: Vec2::ZERO, scale: 1.0 }
+    }
 }
 
 /// One view of a scene.
@@ -34,6 +49,8 @@ pub struct Pass<'a> {
     pub purpose: Purpose,
     /// The slope-scaled depth bias: each triangle is pushed away by as much as its depth changes over this many pixels.
     pub slope_bias: f32,
+    /// Where the view lies in the picture that the user gets.
+    pub crop: Crop,
     /// Whether boxes that cannot be seen are skipped. No sample depends on it.
     pub culling: bool,
     /// The instruction set.

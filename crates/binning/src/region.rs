@@ -8,8 +8,9 @@ use rastile_math::{
 
 use crate::tile::{MOST_TILES, TileIndex};
 
-/// With four samples a tile takes four times the cache, and any smaller region would cut too many meshlets.
-const MULTISAMPLED_TILES: UVec2 = UVec2::splat(4);
+/// A region's size with four samples. A tile then takes four times the cache, but any smaller region would cut too many
+/// meshlets.
+const MULTISAMPLED_REGION_TILES: UVec2 = UVec2::splat(4);
 
 /// A rectangle of tiles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,7 +66,7 @@ pub struct RegionGrid {
 impl RegionGrid {
     /// The largest regions whose samples stay in a core's own cache.
     pub fn new(view: &View, samples: Samples) -> Self {
-        let tiles = if samples == Samples::One { MOST_TILES } else { MULTISAMPLED_TILES };
+        let tiles = if samples == Samples::One { MOST_TILES } else { MULTISAMPLED_REGION_TILES };
         let cell_bits = (tiles * TILE_SIZE as u32).map(u32::ilog2);
         Self { size: view.size, cell_bits, cells: ((view.size - 1) >> cell_bits) + 1 }
     }

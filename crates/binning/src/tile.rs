@@ -62,7 +62,7 @@ impl<T> IndexMut<TileIndex> for [T; REGION_TILES] {
 pub struct TileSet(u32);
 
 impl TileSet {
-    /// The union of the sets in 16 lanes, each of which is a sum of [`BlockAddress::tile_bits`].
+    /// The union of the sets in 16 lanes, each of which is a bitwise or of [`BlockAddress::tile_bits`].
     #[inline(always)]
     pub(crate) fn union_of<S: Simd>(sets: I32s<S>) -> Self {
         Self(sets.to_array().iter().fold(0, |all, &lane| all | lane as u32))

@@ -57,6 +57,6 @@ impl PrimitiveTable {
     #[inline(always)]
     pub fn primitive(&self, id: VisibilityId) -> PrimitiveId {
         let first = self.meshlets[id.meshlet()];
-        PrimitiveId { slot: first.slot + id.0 as u32 % MESHLET_SIZE as u32, ..first }
+        PrimitiveId { index: first.index + id.0 as u32 % MESHLET_SIZE as u32, ..first }
     }
 }

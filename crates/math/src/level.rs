@@ -16,9 +16,9 @@ pub struct SimdLevel {
 /// Set by `--cfg avx2_only`, which makes kernels quicker to compile while one works on them.
 pub const AVX2_ONLY: bool = cfg!(avx2_only);
 
-/// The proof that the CPU has a level, for [`dispatch!`](crate::dispatch).
+/// The tokens of a level and of those below it, for [`dispatch!`](crate::dispatch).
 #[inline]
-pub fn proof_of(level: SimdLevel) -> Level {
+pub fn tokens_of(level: SimdLevel) -> Level {
     level.level
 }
 
@@ -33,8 +33,8 @@ macro_rules! dispatch {
         $crate::simd::Simd::vectorize($token, #[inline(always)] || $body)
     }};
     ($level:expr, $simd:pat => $body:expr) => {{
-        let proof = $crate::level::proof_of($level);
-        match (proof.as_avx512(), proof.as_avx2(), proof.as_sse2()) {
+        let tokens = $crate::level::tokens_of($level);
+        match (tokens.as_avx512(), tokens.as_avx2(), tokens.as_sse2()) {
             (Some(token), ..) if const { !$crate::level::AVX2_ONLY } => $crate::dispatch!(@with token, $simd => $body),
             (_, Some(token), _) => $crate::dispatch!(@with token, $simd => $body),
             (.., Some(token)) if const { !$crate::level::AVX2_ONLY } => $crate::dispatch!(@with token, $simd => $body),
@@ -47,7 +47,7 @@ macro_rules! dispatch {
 #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
 #[macro_export]
 macro_rules! dispatch {
-    ($level:expr, $simd:pat => $body:expr) => { fearless_simd::dispatch!($crate::level::proof_of($level), $simd => $body) };
+    ($level:expr, $simd:pat => $body:expr) => { fearless_simd::dispatch!($crate::level::tokens_of($level), $simd => $body) };
 }
 
 /// Why a [`SimdLevel`] cannot be used.

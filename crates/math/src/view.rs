@@ -6,7 +6,7 @@
 //! - *Depth* is reversed-Z throughout rastile: it is 1 at the near plane and falls with distance, so **a greater depth
 //!   is nearer**. It is linear on the screen. In perspective it is near / distance, which a float keeps to the same
 //!   relative precision everywhere.
-//! - *Distance* is a length along the view's axis.
+//! - *Distance* is a length along the view's axis. The depth pictures that users get hold distances.
 
 use glam::{Affine3A, Mat3A, Mat4, UVec2, Vec2, Vec3, Vec3A, Vec4};
 

@@ -10,8 +10,8 @@ use rastile_scene::prepared::PrimitiveId;
 
 use crate::{coverage::block::BlockSink, depth_test::SampleBuffer, transparency::TransparencyLayers};
 
-/// Blocks that wait before shading is asked. More would share more set-up, but hide each other less.
-pub(crate) const MOST_WAITING: usize = 192;
+/// Shading is asked once this many of large triangles' blocks wait. More would share more set-up, but hide each other less.
+pub(crate) const QUERIES_PER_FLUSH: usize = 192;
 
 /// Some pixels of a block, in which a primitive is drawn if it passes the alpha test.
 #[derive(Clone, Copy, Debug)]

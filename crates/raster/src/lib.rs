@@ -26,7 +26,7 @@ mod visibility_buffer;
 pub use alpha_test::{AlphaQuery, AlphaTest};
 pub use rasterizer::{RasterCounts, Rasterizer};
 pub use shadow::{
-    map::{SHADOW_NEAR_OVER_FAR, ShadowDepth, ShadowMap, ShadowTile},
+    map::{SHADOW_NEAR_OVER_FAR, ShadowDepth, ShadowMap, ShadowTileRange},
     receivers::ShadowReceivers,
 };
 pub use visibility_buffer::{

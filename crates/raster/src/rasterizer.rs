@@ -11,13 +11,13 @@ use rastile_math::{
 use rastile_scene::prepared::AlphaClass;
 
 use crate::{
-    alpha_test::{AlphaQueue, AlphaTest, EarlyDepthTest, MOST_WAITING},
+    alpha_test::{AlphaQueue, AlphaTest, EarlyDepthTest, QUERIES_PER_FLUSH},
     coverage::{
         large::{self, TilePlane},
         small,
     },
     shadow::{
-        map::{self, ShadowDepth, ShadowTile},
+        map::{self, ShadowDepth, ShadowTileRange},
         receivers::ShadowReceivers,
     },
     tiles::{TileState, Tiles},
@@ -37,14 +37,14 @@ pub struct RasterCounts {
     /// Blocks of 16 pixels that were tested.
     pub blocks: u64,
     /// Times that a tile was covered with no test.
-    pub solid_tiles: u64,
+    pub plane_tiles: u64,
 }
 
 impl AddAssign for RasterCounts {
     fn add_assign(&mut self, other: Self) {
         self.samples += other.samples;
         self.blocks += other.blocks;
-        self.solid_tiles += other.solid_tiles;
+        self.plane_tiles += other.plane_tiles;
     }
 }
 
@@ -62,24 +62,31 @@ pub struct Rasterizer {
 }
 
 /// What stays the same while a batch is drawn.
-struct Batch<'a> {
+struct MeshletBatch<'a> {
     pass: &'a Pass<'a>,
     bins: &'a Bins,
     table: &'a PrimitiveTable,
 }
 
 impl Rasterizer {
-    /// Starts on a region. Each tile is cleared to the depth of its farthest receiver; for a camera, give the far plane.
-    pub fn begin(&mut self, region: Region, receivers_of_tile: impl Fn(TileIndex) -> ShadowReceivers) {
+    /// Starts on a region. A light gives each tile's receivers, and the tile is cleared to the farthest. A camera gives
+    /// `None`, and its tiles are cleared to the far plane.
+    pub fn begin(
+        &mut self,
+        pass: &Pass,
+        region: Region,
+        receivers_of_tile: impl Fn(TileIndex) -> Option<ShadowReceivers>,
+    ) {
+        let to_far_plane = ShadowReceivers { farthest: pass.view.far_depth(), only_part: None };
         self.tiles.region = region;
         (self.changed, self.hi_z.detailed, self.counts) = Default::default();
         self.transparent.clear();
         // A shader that panicked may have left blocks in the queue.
         self.alpha_queue.clear();
         for tile in region.tile_indices() {
-            let ShadowReceivers { farthest, only_part } = receivers_of_tile(tile);
+            let ShadowReceivers { farthest, only_part } = receivers_of_tile(tile).unwrap_or(to_far_plane);
             (self.tiles.states[tile], self.tiles.clear_depths[tile]) = (TileState::Empty, farthest);
-            (self.hi_z.tiles[tile], self.hi_z.only_receivers[tile]) = (farthest, only_part);
+            (self.hi_z.tiles[tile], self.hi_z.sole_flat_receivers[tile]) = (farthest, only_part);
             self.hi_z.blocks_mut(tile).fill(farthest.to_bits() as i32);
         }
     }
@@ -96,7 +103,7 @@ impl Rasterizer {
 
     /// Draws one batch.
     pub fn draw(&mut self, pass: &Pass, bins: &Bins, table: &PrimitiveTable, alpha_test: &mut dyn AlphaTest) {
-        let batch = Batch { pass, bins, table };
+        let batch = MeshletBatch { pass, bins, table };
         self.counts.samples += bins.samples.len() as u64;
         self.counts.blocks += bins.blocks.entries.len() as u64;
         dispatch!(pass.simd, simd => match (bins.alpha_class, pass.purpose, pass.samples) {
@@ -144,13 +151,13 @@ impl Rasterizer {
         tile: TileIndex,
         encoding: ShadowDepth,
         rows: &mut [&mut [u16]],
-        range: &mut ShadowTile,
+        range: &mut ShadowTileRange,
     ) {
         let corner = tile.corner().as_usizevec2();
         let rows = &mut rows[corner.y..][..TILE_SIZE];
         if matches!(self.tiles.states[tile], TileState::Empty) {
             // A tile that was blank in the last frame too is left alone.
-            if mem::take(range) != ShadowTile::default() {
+            if mem::take(range) != ShadowTileRange::default() {
                 rows.iter_mut().for_each(|row| row[corner.x..][..TILE_SIZE].fill(0));
             }
             return;
@@ -164,7 +171,7 @@ impl Rasterizer {
 
     #[simd]
     #[inline(never)]
-    fn draw_opaque<S: Simd, const N: usize, const IDS: bool>(&mut self, simd: S, batch: &Batch) {
+    fn draw_opaque<S: Simd, const N: usize, const IDS: bool>(&mut self, simd: S, batch: &MeshletBatch) {
         let bins = batch.bins;
         for tile in bins.coarsely_binned_tiles.iter() {
             for &triangle in &bins.tiles[tile] {
@@ -202,7 +209,7 @@ impl Rasterizer {
         let hides_all = farthest > nearest_so_far && self.tiles.size_of(tile).min_element() == TILE_SIZE as u32;
         if hides_all {
             self.tiles.states[tile] = TileState::Plane(*triangle);
-            self.counts.solid_tiles += 1;
+            self.counts.plane_tiles += 1;
         }
         hides_all
     }
@@ -210,7 +217,12 @@ impl Rasterizer {
     /// Draws masked or transparent surfaces.
     #[simd]
     #[inline(never)]
-    fn draw_with_alpha<S: Simd, const N: usize>(&mut self, simd: S, batch: &Batch, alpha_test: &mut dyn AlphaTest) {
+    fn draw_with_alpha<S: Simd, const N: usize>(
+        &mut self,
+        simd: S,
+        batch: &MeshletBatch,
+        alpha_test: &mut dyn AlphaTest,
+    ) {
         for tile in (batch.bins.coarsely_binned_tiles | batch.bins.finely_binned_tiles).iter() {
             self.tiles.decompress::<S, N, true>(simd, tile);
         }
@@ -220,7 +232,7 @@ impl Rasterizer {
             for tile in triangle.tiles.iter() {
                 let (mut sink, hi_z) = self.early_depth_test(batch);
                 self.counts.blocks += large::draw::<S, N>(simd, triangle, tile, hi_z, &mut sink);
-                if self.alpha_queue.queries.len() >= MOST_WAITING {
+                if self.alpha_queue.queries.len() >= QUERIES_PER_FLUSH {
                     self.flush_alpha_queue::<S, N>(simd, batch, alpha_test);
                 }
             }
@@ -230,7 +242,7 @@ impl Rasterizer {
     }
 
     #[inline(always)]
-    fn early_depth_test<'a>(&'a mut self, batch: &'a Batch) -> (EarlyDepthTest<'a>, &'a HiZ) {
+    fn early_depth_test<'a>(&'a mut self, batch: &'a MeshletBatch) -> (EarlyDepthTest<'a>, &'a HiZ) {
         let Self { alpha_queue: queue, transparent, tiles: Tiles { samples, region, .. }, hi_z, .. } = self;
         let needs_no_test = batch.bins.alpha_class == AlphaClass::Transparent && !batch.bins.is_alpha_tested;
         (
@@ -241,7 +253,12 @@ impl Rasterizer {
 
     #[simd]
     #[inline(never)]
-    fn flush_alpha_queue<S: Simd, const N: usize>(&mut self, simd: S, batch: &Batch, alpha_test: &mut dyn AlphaTest) {
+    fn flush_alpha_queue<S: Simd, const N: usize>(
+        &mut self,
+        simd: S,
+        batch: &MeshletBatch,
+        alpha_test: &mut dyn AlphaTest,
+    ) {
         align_stack();
         alpha_test.discard(batch.pass, &mut self.alpha_queue.queries);
         match batch.bins.alpha_class {

@@ -13,7 +13,7 @@ impl Image {
     /// A picture of clear black.
     ///
     /// # Panics
-    /// If no memory could hold it, as may be where the size is not [valid](rastile_math::grid::is_valid_size).
+    /// If no memory could hold it. That takes a size that is not [valid](rastile_math::grid::is_valid_size).
     pub fn new(size: UVec2) -> Self {
         Self { size, pixels: vec![[0; 4]; size.x as usize * size.y as usize] }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rastile_binning::{MAX_STROKE_WIDTH, Pass, Purpose};
+use rastile_binning::{Crop, MAX_STROKE_WIDTH, Pass, Purpose};
 use rastile_math::{
     SimdLevel,
     grid::{Samples, is_valid_size},
@@ -27,11 +27,22 @@ pub fn thread_pool(threads: usize) -> Result<ThreadPool, Error> {
 }
 
 #[derive(Default)]
-enum Threads {
+pub(crate) enum Threads {
     #[default]
     CurrentPool,
     Own(Arc<ThreadPool>),
     CallerAlone,
+}
+
+impl Threads {
+    /// Runs `work` in the pool, if there is one.
+    pub(crate) fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match self {
+            Self::Own(pool) => pool.install(work),
+            Self::CurrentPool => rayon::scope(|_| work()),
+            Self::CallerAlone => work(),
+        }
+    }
 }
 
 /// Draws scenes. Keep one for many frames: it keeps its working memory.
@@ -39,11 +50,12 @@ enum Threads {
 /// No setting changes a pixel. Several renderers may draw one scene at once.
 #[derive(Default)]
 pub struct Renderer {
-    threads: Threads,
+    pub(crate) threads: Threads,
     simd: SimdLevel,
     draws_hidden: bool,
     is_profiling: bool,
     planned_threads: Option<usize>,
+    pub(crate) crop: Crop,
     frame: Frame,
 }
 
@@ -68,7 +80,7 @@ impl Renderer {
         Self { threads: Threads::CallerAlone, ..Self::default() }
     }
 
-    /// How many threads draw a frame that is asked for from here.
+    /// How many threads would draw a frame that the calling thread asked for.
     pub fn threads(&self) -> usize {
         match &self.threads {
             Threads::CurrentPool => rayon::current_num_threads(),
@@ -163,7 +175,7 @@ impl Renderer {
         passes: impl FnOnce(&mut Frame, &Pass) -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
         let threads = self.threads();
-        let Self { simd, draws_hidden, ref mut frame, .. } = *self;
+        let Self { simd, draws_hidden, crop, ref mut frame, .. } = *self;
         frame.scheduler.begin_frame(threads, self.planned_threads.unwrap_or(threads), self.is_profiling);
         let draw = || {
             check_scene(scene)?;
@@ -171,15 +183,20 @@ impl Renderer {
             let view = &shot.camera.view(shot.size, snapshot.bounds)?;
             let result = passes(
                 frame,
-                &Pass { snapshot, view, samples: shot.samples, purpose, slope_bias: 0.0, culling: !draws_hidden, simd },
+                &Pass {
+                    snapshot,
+                    view,
+                    samples: shot.samples,
+                    purpose,
+                    slope_bias: 0.0,
+                    crop,
+                    culling: !draws_hidden,
+                    simd,
+                },
             );
             if snapshot.has_shader_missed_lights() { Err(Error::UndeclaredLights) } else { result }
         };
-        let result = match &self.threads {
-            Threads::Own(pool) => pool.install(draw),
-            Threads::CurrentPool => rayon::scope(|_| draw()),
-            Threads::CallerAlone => draw(),
-        };
+        let result = self.threads.install(draw);
         self.frame.scheduler.end_frame(shot.size);
         result
     }
@@ -189,7 +206,7 @@ fn check_size(shot: &Shot) -> Result<(), Error> {
     if is_valid_size(shot.size) { Ok(()) } else { Err(Error::Size(shot.size.x, shot.size.y)) }
 }
 
-fn check_scene(scene: &Scene) -> Result<(), Error> {
+pub(crate) fn check_scene(scene: &Scene) -> Result<(), Error> {
     if ![scene.line_width, scene.point_size].iter().all(|&width| width > 0.0 && width <= MAX_STROKE_WIDTH) {
         return Err(Error::StrokeWidth);
     }

@@ -110,12 +110,12 @@ impl Recorder {
     }
 
     pub(crate) fn finish(self, size: UVec2) -> Profile {
-        let (wall, tile_counts) = (self.frame_start.elapsed(), tiles_over(size));
-        let mut tiles = vec![TileCost::default(); tile_counts.element_product() as usize];
+        let (wall, size_in_tiles) = (self.frame_start.elapsed(), tiles_over(size));
+        let mut tiles = vec![TileCost::default(); size_in_tiles.element_product() as usize];
         for (tile, cost) in self.tile_costs {
-            let total = &mut tiles[(tile.y * tile_counts.x + tile.x) as usize];
+            let total = &mut tiles[(tile.y * size_in_tiles.x + tile.x) as usize];
             *total = TileCost { time: total.time + cost.time, ..cost };
         }
-        Profile { wall, tile_counts, tiles, ..self.profile }
+        Profile { wall, size_in_tiles, tiles, ..self.profile }
     }
 }

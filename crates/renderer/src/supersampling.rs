@@ -3,6 +3,7 @@
 //! The average is taken in linear light and weighted by alpha, so that edges against a clear background get no fringe.
 
 use glam::{DVec2, UVec2, Vec3, Vec4};
+use rastile_binning::Crop;
 use rastile_math::{
     color::{LINEAR_OF_LEVEL, linear_to_srgb},
     grid::is_valid_size,
@@ -10,7 +11,7 @@ use rastile_math::{
 use rastile_scene::{Camera, Intrinsics, Scene, Shot};
 use rayon::prelude::*;
 
-use crate::{Error, Image, MAX_STROKE_WIDTH, MAX_SUPERSAMPLING, Renderer};
+use crate::{Error, Image, MAX_STROKE_WIDTH, MAX_SUPERSAMPLING, Renderer, renderer::check_scene};
 
 /// The large picture is drawn in crops of at most this side, so that it needs little memory and has no limit.
 const CROP_SIDE: u32 = 4096;
@@ -18,11 +19,15 @@ const WHITE: f32 = u8::MAX as f32;
 
 impl Renderer {
     /// Draws a picture `factor` times as wide and high, and averages it down to the shot's size. Lines and points keep
-    /// their size. A factor of 1 is the same as [`render`](Self::render).
+    /// their size: if one would be wider than [`MAX_STROKE_WIDTH`] in the large picture, the factor is lowered. A
+    /// factor of 1 is the same as [`render`](Self::render).
     pub fn render_supersampled(&mut self, scene: &Scene, shot: &Shot, factor: u32) -> Result<Image, Error> {
         if !(1..=MAX_SUPERSAMPLING).contains(&factor) {
             return Err(Error::Supersampling(factor));
-        } else if factor == 1 || !is_valid_size(shot.size) {
+        }
+        check_scene(scene)?;
+        let factor = factor.min((MAX_STROKE_WIDTH / scene.line_width.max(scene.point_size)) as u32);
+        if factor == 1 || !is_valid_size(shot.size) {
             return self.render(scene, shot);
         }
         let widened = |pixels: f32| (pixels * factor as f32).min(MAX_STROKE_WIDTH);
@@ -36,17 +41,23 @@ impl Renderer {
             let size = (shot.size - corner).min(UVec2::splat(side)) * factor;
             let cropped = Intrinsics { center: whole.center - (corner * factor).as_dvec2(), ..whole };
             let camera = Camera { projection: cropped.projection(size), ..shot.camera };
-            shrink(&self.render(&scene, &Shot { camera, size, ..*shot })?, factor as usize, &mut image, corner);
+            self.crop = Crop { corner: corner.as_vec2(), scale: 1.0 / factor as f32 };
+            let large = self.render(&scene, &Shot { camera, size, ..*shot });
+            self.crop = Crop::default();
+            let (large, threads) = (large?, self.threads());
+            self.threads.install(|| shrink(&large, factor as usize, &mut image, corner, threads));
         }
         Ok(image)
     }
 }
 
 /// Averages a crop of the large picture into `image`, from the pixel `corner` on.
-fn shrink(crop: &Image, factor: usize, image: &mut Image, corner: UVec2) {
+fn shrink(crop: &Image, factor: usize, image: &mut Image, corner: UVec2, threads: usize) {
     let [crop_width, width] = [crop.size().x as usize, image.size().x as usize];
     let rows = image.pixels_mut()[corner.y as usize * width..].par_chunks_mut(width);
-    rows.zip(crop.pixels().par_chunks(crop_width * factor)).for_each(|(row, band)| {
+    // With one thread the loop is not split, so it stays on the calling thread.
+    let least_rows = if threads > 1 { 1 } else { usize::MAX };
+    rows.zip(crop.pixels().par_chunks(crop_width * factor)).with_min_len(least_rows).for_each(|(row, band)| {
         for (pixel, left) in row[corner.x as usize..].iter_mut().zip((0..crop_width).step_by(factor)) {
             let square = band.chunks(crop_width).flat_map(|line| &line[left..left + factor]);
             let mean = || square.clone().map(premultiplied).sum::<Vec4>() / (factor * factor) as f32;

@@ -129,7 +129,7 @@ pub enum CameraError {
     UpAlongView,
     /// The projection sees nothing, or is mirrored.
     #[error(
-        "the camera's lens is impossible: fov must lie between 0 and 180, lengths must be positive, and sides must rise"
+        "the camera's lens is impossible: fov must lie between 0 and 180, lengths must be positive, left < right and bottom < top"
     )]
     Projection,
     /// Nothing lies between the near and far planes.

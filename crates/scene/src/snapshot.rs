@@ -33,8 +33,8 @@ impl PartId {
 pub struct PrimitiveId {
     /// Its part.
     pub part: PartId,
-    /// Its slot in the part's mesh.
-    pub slot: u32,
+    /// Its position in the mesh's list of primitives, in which each meshlet starts at a multiple of 16.
+    pub index: u32,
 }
 
 /// How a surface hides what lies behind it. Surfaces are drawn in this order.
@@ -178,6 +178,7 @@ impl<'a> Snapshot<'a> {
         let edges = id.part_and_edges % 2 == 1;
         let (defaults, mesh) = (&self.scene.defaults, self.mesh_of(part));
         let (mesh, material, shading) = match (edges, &self.edge_material) {
+            // The edges' material is black and emissive. Unlit, it would take on the mesh's vertex colours.
             (true, Some(material)) => (mesh.wireframe(), material, Shading::BlinnPhong),
             (true, None) => (mesh.wireframe(), &*part.material, Shading::Unlit),
             (false, _) if !mesh.has_normals() => (mesh, &*part.material, Shading::Unlit),

@@ -11,13 +11,13 @@ use crate::{
 
 /// Some of a tile's pixels, which are shaded alike.
 #[derive(Clone, Copy)]
-pub(crate) struct Batch<'a> {
+pub(crate) struct GroupPixels<'a> {
     pub(crate) corner: UVec2,
     pub(crate) blocks: &'a [FullBlock],
     pub(crate) fragments: &'a [PixelFragment],
 }
 
-impl<'a> Batch<'a> {
+impl<'a> GroupPixels<'a> {
     #[inline(always)]
     pub(crate) fn packet_count(&self) -> usize {
         self.blocks.len() + self.fragments.len().div_ceil(LANES)

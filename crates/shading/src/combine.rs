@@ -18,7 +18,7 @@ impl Context<'_> {
     pub(crate) fn combine<S: Simd>(&self, simd: S, workspace: &Workspace, packets: &mut [Packet]) {
         align_stack();
         let (state, material) = (self.state, self.state.material);
-        if !state.colors_vertices {
+        if !state.is_shaded_at_vertices {
             for (index, packet) in packets.iter_mut().enumerate() {
                 let mut color = self.albedo(simd, workspace, index, packet);
                 if state.lighting != LightingRate::Unlit || state.has_eye_dome {

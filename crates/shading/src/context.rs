@@ -19,7 +19,7 @@ pub(crate) struct Context<'a> {
     pub(crate) lights: &'a Lights<'a>,
     /// The tile's number among the camera's.
     pub(crate) tile: usize,
-    /// What each shadow does to the tile as a full.
+    /// What each shadow does to the tile as a whole.
     pub(crate) shadow_states: &'a [TileShadowState],
     /// The least and greatest distance in the tile. No shadow was drawn for anything outside them.
     pub(crate) distances: [f32; 2],
@@ -32,7 +32,7 @@ pub(crate) struct Context<'a> {
 /// What the stages write, beside the packets.
 #[derive(Default)]
 pub(crate) struct Workspace {
-    /// By [`TextureSlot`].
+    /// By [`TextureSlot`](crate::state::TextureSlot).
     pub(crate) taps: [Taps; 4],
     pub(crate) texels: [[Texels; BATCH]; 4],
     pub(crate) lookups: Lookups,

@@ -1,6 +1,7 @@
 //! Users' fragment stages. Their inputs come from the same kernels as the built-in materials', turned to the world.
 
 use fearless_simd_macros::simd;
+use rastile_binning::Crop;
 use rastile_math::simd::*;
 use rastile_scene::{prepared::IncidentLanes, shader::SharedShader};
 
@@ -63,7 +64,8 @@ impl Context<'_> {
         Vec3s::load(simd, &packet.normal).rotate_inverse(&view.rotation).store(&mut fragments.normal);
         Vec3s::load(simd, &packet.to_eye).rotate_inverse(&view.rotation).store(&mut fragments.to_eye);
         let [x, y] = packet.pixels.centers(simd, view);
-        fragments.pixel = [x.into(), y.into()];
+        let Crop { corner, scale } = self.lights.crop;
+        fragments.pixel = [x.fma(scale, corner.x).into(), y.fma(scale, corner.y).into()];
         let [u, v, _, _] = self.interpolated(simd, Attributes::PlainUv, packet);
         fragments.uv = [u.into(), v.into()];
         let [x, y, z, w] = if self.state.has_extras {

@@ -3,7 +3,7 @@
 use glam::{UVec2, Vec2};
 use rastile_math::{
     View,
-    grid::{LANE_X, LANE_Y, TILE_BLOCKS, block_corner},
+    grid::{LANE_X, LANE_Y, SUBPIXELS, TILE_BLOCKS, block_corner, sample_position},
     simd::*,
 };
 use rastile_raster::{FullBlock, PixelFragment};
@@ -47,17 +47,36 @@ static BLOCK_CORNERS: [[f32; 2]; TILE_BLOCKS] = {
     corners
 };
 
+/// For each set of a pixel's four samples, how far their centroid is from the pixel's centre: in sub-pixels along x, then y.
+const CENTROIDS: [[i8; 16]; 2] = {
+    let (mut centroids, mut set) = ([[0; 16]; 2], 1usize);
+    while set < 16 {
+        let (mut x, mut y, mut sample) = (0, 0, 0);
+        while sample < 4 {
+            let (position, is_in_set) = (sample_position::<4>(sample), (set >> sample & 1) as i32);
+            (x, y, sample) = (x + position.x * is_in_set, y + position.y * is_in_set, sample + 1);
+        }
+        centroids[0][set] = (x / set.count_ones() as i32 - SUBPIXELS / 2) as i8;
+        centroids[1][set] = (y / set.count_ones() as i32 - SUBPIXELS / 2) as i8;
+        set += 1;
+    }
+    centroids
+};
+
 /// Takes a pixel to the ray through its centre.
 #[derive(Clone, Copy)]
 pub(crate) struct Rays {
     per_pixel: Vec2,
     /// The ray through the first pixel's centre.
     first: Vec2,
+    /// Whether a fragment's ray goes through the centroid of its samples instead. The pixel's centre may lie outside the
+    /// triangle, and so on the far side of a wall that shadows it.
+    uses_centroids: bool,
 }
 
 impl Rays {
-    pub(crate) fn of(view: &View) -> Self {
-        Self { per_pixel: view.lens.focal.recip(), first: (0.5 - view.lens.center) / view.lens.focal }
+    pub(crate) fn of(view: &View, uses_centroids: bool) -> Self {
+        Self { per_pixel: view.lens.focal.recip(), first: (0.5 - view.lens.center) / view.lens.focal, uses_centroids }
     }
 
     /// The rays through the centres of the pixels in some columns and rows.
@@ -89,7 +108,16 @@ impl Rays {
         let words = words_of(simd, fragments);
         // From the lowest, the bits are: x in the block, y in the block, the block's x, and the block's y.
         let (x, y) = ((words & 3) | (words >> 2 & 0b11100), (words >> 2 & 3) | (words >> 5 & 0b11100));
-        self.aim([(x + corner.x as i32).float(), (y + corner.y as i32).float()], pixels);
+        let mut places = [(x + corner.x as i32).float(), (y + corner.y as i32).float()];
+        if self.uses_centroids {
+            let samples = (words >> PixelFragment::SAMPLES_SHIFT & PixelFragment::ALL_SAMPLES as i32) << 24;
+            for axis in 0..2 {
+                let table = fearless_simd::i8x64::block_splat(CENTROIDS[axis].simd_into(simd));
+                let offset = table.swizzle_dyn_within_blocks(samples.to_bytes()).bitcast::<I32s<S>>() >> 24;
+                places[axis] = offset.float().fma(1.0 / SUBPIXELS as f32, places[axis]);
+            }
+        }
+        self.aim(places, pixels);
         pixels.records.store(Pairs(words.shift_down(PixelFragment::PRIMITIVE_SHIFT)).dot(Pairs::splat(
             simd,
             RECORD as i32,
@@ -138,8 +166,8 @@ impl Packet {
 
     /// Where the diffuse (0) or the specular (1) light is kept.
     #[inline(always)]
-    pub(crate) fn light_mut(&mut self, term: usize) -> &mut [Lanes<f32>; 3] {
-        if term == 0 { self.color.first_chunk_mut().expect("there are four channels") } else { &mut self.specular }
+    pub(crate) fn light_mut(&mut self, component: usize) -> &mut [Lanes<f32>; 3] {
+        if component == 0 { self.color.first_chunk_mut().expect("there are four channels") } else { &mut self.specular }
     }
 
     #[inline(always)]

@@ -22,7 +22,7 @@ impl Context<'_> {
     pub(crate) fn shade<S: Simd>(&self, simd: S, packets: &mut [Packet], workspace: &mut Workspace) {
         let state = self.state;
         // Texels are prefetched first and filtered as late as they can be, so that they have time to arrive.
-        self.plan_maps(simd, packets, workspace);
+        self.plan_textures(simd, packets, workspace);
         if state.needs_normals() || self.reads_shadows() {
             self.interpolate_surface(simd, packets);
         } else if state.has_colors {
@@ -37,7 +37,7 @@ impl Context<'_> {
         if self.reads_shadows() {
             self.sample_shadows(simd, packets, workspace);
         }
-        self.filter_maps(simd, &[TextureSlot::Normal], workspace);
+        self.filter_textures(simd, &[TextureSlot::Normal], workspace);
         if let Some(map) = state.map(TextureSlot::Normal) {
             self.apply_normal_map(
                 simd,
@@ -52,11 +52,11 @@ impl Context<'_> {
             LightingRate::PerVertex => self.interpolate_light(simd, workspace, packets),
             LightingRate::PerPixel => self.add_lights(simd, workspace, packets),
         }
-        self.filter_maps(simd, &[TextureSlot::Diffuse, TextureSlot::Emissive], workspace);
+        self.filter_textures(simd, &[TextureSlot::Diffuse, TextureSlot::Emissive], workspace);
         if state.map(TextureSlot::Specular).is_some()
             && (state.shader.is_some() || packets.iter().any(|packet| packet.has_highlight))
         {
-            self.filter_maps(simd, &[TextureSlot::Specular], workspace);
+            self.filter_textures(simd, &[TextureSlot::Specular], workspace);
         }
         match (state.shader, state.shading_pass) {
             (Some(shader), _) => self.run_shader(simd, shader, packets, workspace),
@@ -172,22 +172,22 @@ impl Context<'_> {
     }
 
     #[inline(always)]
-    fn plan_maps<S: Simd>(&self, simd: S, packets: &[Packet], workspace: &mut Workspace) {
+    fn plan_textures<S: Simd>(&self, simd: S, packets: &[Packet], workspace: &mut Workspace) {
         for slot in TextureSlot::ALL {
             let Some(map) = self.state.map(slot) else { continue };
-            let taps = &mut workspace.taps[map.taps as usize];
-            if map.taps == slot {
-                taps.plan(simd, map, self.planes.of(Attributes::Uv(map.coordinates)), self.lights.view, packets);
+            let taps = &mut workspace.taps[map.taps_from as usize];
+            if map.taps_from == slot {
+                taps.plan(simd, map, self.planes.of(Attributes::Uv(map.coordinates_from)), self.lights.view, packets);
             }
             taps.prefetch(simd, map.texture);
         }
     }
 
     #[inline(always)]
-    fn filter_maps<S: Simd>(&self, simd: S, slots: &[TextureSlot], workspace: &mut Workspace) {
+    fn filter_textures<S: Simd>(&self, simd: S, slots: &[TextureSlot], workspace: &mut Workspace) {
         for &slot in slots {
             if let Some(map) = self.state.map(slot) {
-                workspace.taps[map.taps as usize].fetch(simd, map.texture, &mut workspace.texels[slot as usize]);
+                workspace.taps[map.taps_from as usize].fetch(simd, map.texture, &mut workspace.texels[slot as usize]);
             }
         }
     }
@@ -236,21 +236,21 @@ impl Context<'_> {
     #[inline(never)]
     fn interpolate_light<S: Simd>(&self, simd: S, workspace: &Workspace, packets: &mut [Packet]) {
         let (perspective, one) = (self.lights.view.lens.perspective, floats(simd, 1.0));
-        for term in 0..self.state.vertex_terms() {
-            let planes = self.planes.of(Attributes::Light(term));
+        for component in 0..self.state.vertex_components() {
+            let planes = self.planes.of(Attributes::Light(component));
             for packet in packets.iter_mut() {
                 let light = planes.at(simd, &packet.pixels);
-                (Vec3s::xyz(light) * if perspective { one / light[3] } else { one }).store(packet.light_mut(term));
-                packet.has_highlight = term > 0;
+                (Vec3s::xyz(light) * if perspective { one / light[3] } else { one }).store(packet.light_mut(component));
+                packet.has_highlight = component > 0;
             }
             for shadow in
                 (0..self.shadow_states.len()).filter(|&shadow| self.shadow_states[shadow] != TileShadowState::Shadowed)
             {
-                let planes = self.planes.of(Attributes::Light(2 * (1 + shadow) + term));
+                let planes = self.planes.of(Attributes::Light(2 * (1 + shadow) + component));
                 for (index, packet) in packets.iter_mut().enumerate() {
                     let (light, share) =
                         (planes.at(simd, &packet.pixels), self.shadow_factor(simd, workspace, Some(shadow), index));
-                    let sum = packet.light_mut(term);
+                    let sum = packet.light_mut(component);
                     Vec3s::load(simd, sum)
                         .add_scaled(Vec3s::xyz(light), if perspective { share / light[3] } else { share })
                         .store(sum);

@@ -42,9 +42,9 @@ pub(crate) struct Sampling<'a> {
     pub(crate) filter: Filter,
     pub(crate) wrap: [Wrap; 2],
     /// The first map that has the same coordinates, and whose planes this one reads.
-    pub(crate) coordinates: TextureSlot,
+    pub(crate) coordinates_from: TextureSlot,
     /// The first map that reads the same texels with the same weights.
-    pub(crate) taps: TextureSlot,
+    pub(crate) taps_from: TextureSlot,
 }
 
 /// Parts whose keys are equal are shaded together.
@@ -100,7 +100,7 @@ pub(crate) struct ShadingState<'a> {
     pub(crate) glossy: bool,
     /// Whether the material's colours are the same everywhere and it is lit at the vertices, so that the whole colour
     /// can be found there.
-    pub(crate) colors_vertices: bool,
+    pub(crate) is_shaded_at_vertices: bool,
     pub(crate) specular_model: SpecularModel,
     pub(crate) has_colors: bool,
     pub(crate) has_extras: bool,
@@ -163,7 +163,9 @@ impl<'a> ShadingState<'a> {
             maps,
             lighting,
             glossy,
-            colors_vertices: lighting == LightingRate::PerVertex && !key.has_colors && maps.iter().all(Option::is_none),
+            is_shaded_at_vertices: lighting == LightingRate::PerVertex
+                && !key.has_colors
+                && maps.iter().all(Option::is_none),
             specular_model: match shading {
                 _ if !glossy => SpecularModel::None,
                 Shading::Phong => SpecularModel::Phong(Highlight::new(material.shininess)),
@@ -193,8 +195,8 @@ impl<'a> ShadingState<'a> {
 
     /// How many sums of light each vertex has: the whole colour, or the diffuse and any specular light.
     #[inline(always)]
-    pub(crate) fn vertex_terms(&self) -> usize {
-        1 + usize::from(self.glossy && !self.colors_vertices)
+    pub(crate) fn vertex_components(&self) -> usize {
+        1 + usize::from(self.glossy && !self.is_shaded_at_vertices)
     }
 
     /// Whether a pixel's colour depends on nothing but its normal and how the lights arrive.
@@ -212,11 +214,19 @@ fn sampling<'a>(snapshot: &Snapshot, map: &'a Map, slot: TextureSlot, earlier: &
     let defaults = &snapshot.scene.defaults;
     let same = earlier.iter().flatten().find(|other| (other.uv_set, other.transform) == (map.uv_set, map.transform));
     let (filter, wrap) = (map.filter.unwrap_or(defaults.filter), map.wrap.unwrap_or(defaults.wrap));
-    let coordinates = same.map_or(slot, |other| other.coordinates);
+    let coordinates = same.map_or(slot, |other| other.coordinates_from);
     let alike = earlier.iter().flatten().find(|other| {
-        (other.coordinates, other.filter, other.wrap, other.texture.size())
+        (other.coordinates_from, other.filter, other.wrap, other.texture.size())
             == (coordinates, filter, wrap, map.texture.size())
     });
-    let taps = alike.map_or(slot, |other| other.taps);
-    Sampling { texture: &map.texture, uv_set: map.uv_set, transform: map.transform, filter, wrap, coordinates, taps }
+    let taps = alike.map_or(slot, |other| other.taps_from);
+    Sampling {
+        texture: &map.texture,
+        uv_set: map.uv_set,
+        transform: map.transform,
+        filter,
+        wrap,
+        coordinates_from: coordinates,
+        taps_from: taps,
+    }
 }

@@ -110,7 +110,7 @@ impl<'a> TileShader<'a> {
         self.set_up(simd, setup, &layer.primitives, shading_pass);
         let groups = &self.setups[setup].groups;
         groups.sort_by_group(layer.blocks().iter().copied(), |block| block.primitive.into(), &mut self.memory.blocks);
-        groups.sort_pixels(simd, &layer.fragments, &mut self.memory.fragments);
+        groups.sort_fragments(simd, &layer.fragments, &mut self.memory.fragments);
         self.counts.primitives += layer.primitives.len() as u64;
         self.counts.fragments += (layer.blocks().len() * LANES + layer.fragments.len()) as u64;
     }

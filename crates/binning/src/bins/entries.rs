@@ -58,8 +58,8 @@ impl Bins {
 /// Small triangles, and the blocks that they touch.
 #[derive(Default)]
 pub struct BlockBin {
-    /// Each entry's target, its block's corner in the region as a pair of [`EDGE_STEPS`], and the bits of the triangle's
-    /// depth at the block's nearest corner.
+    /// Each entry has three words: [`TRIANGLE_STRIDE`](Self::TRIANGLE_STRIDE) · its triangle's number + its block's address;
+    /// the block's corner in the region, as a pair of [`EDGE_STEPS`]; and the bits of the depth at the block's nearest corner.
     pub entries: LaneQueue<3>,
     /// The triangles, 16 to an element.
     pub triangles: Vec<SmallTriangles>,
@@ -68,7 +68,7 @@ pub struct BlockBin {
 }
 
 impl BlockBin {
-    /// An entry's target is this times its triangle's number, plus its block's address.
+    /// What a triangle's number is multiplied by in an entry, to leave room for a block's address.
     pub const TRIANGLE_STRIDE: usize = REGION_BLOCKS;
 }
 

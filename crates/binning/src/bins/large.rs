@@ -40,7 +40,7 @@ pub(crate) fn bin<S: Simd>(setup: &Setup<S>, hi_z: &HiZ, table: &PrimitiveTable,
         for edge in 0..3 {
             let (start, end) = (corners[edge], corners[(edge + 1) % 3]);
             triangle.slopes[edge] = [start.y - end.y, end.x - start.x];
-            // Arrays compare by x first: a left edge rises along x, and a top edge is level along x and rises along y.
+            // Arrays compare by x first: a left edge's function rises along x, and a top edge's only along y.
             let is_top_or_left = triangle.slopes[edge] >= [0, 0];
             triangle.offsets[edge] = -triangle.edge_at(edge, start) - i64::from(!is_top_or_left);
         }
@@ -67,7 +67,7 @@ fn bin_triangle(mut triangle: LargeTriangle, hi_z: &HiZ, table: &PrimitiveTable,
                 least |= at_corner + to_least[edge];
             }
             let tile = TileIndex::at(column, row);
-            if greatest >= 0 && triangle.nearest >= hi_z.tiles[tile] && part != hi_z.only_receivers[tile] {
+            if greatest >= 0 && triangle.nearest >= hi_z.tiles[tile] && part != hi_z.sole_flat_receivers[tile] {
                 bins.tiles[tile].push(bins.large.len() as u32);
                 triangle.tiles.insert(tile);
                 if least >= 0 {

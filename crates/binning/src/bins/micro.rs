@@ -22,7 +22,7 @@ use crate::{
     transform::vertices::{SampleBoxes, grid_bits, spacing_bits},
 };
 
-/// Until [`finish`], an entry holds its pixel as a pair, with its sample's number from this bit of x on.
+/// Until [`finish`], an entry's first word is `y << 16 | sample << SAMPLE_SHIFT | x`.
 const SAMPLE_SHIFT: u32 = 12;
 
 #[inline(always)]

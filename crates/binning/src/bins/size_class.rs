@@ -8,7 +8,7 @@ use crate::transform::vertices::grid_bits;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
 pub(crate) enum SizeClass {
     /// Like `Micro`, in at most 2×2 pixels. Sixteen triangles take as long as their largest box, so these are kept apart.
-    Tiny,
+    SmallestMicro,
     /// As the samples that it covers.
     Micro,
     /// As the 4×4 blocks that it touches.
@@ -21,12 +21,12 @@ pub(crate) enum SizeClass {
 pub(crate) const SMALL_SIDE: i32 = 48;
 
 impl SizeClass {
-    pub(crate) const ALL: [Self; 4] = [Self::Tiny, Self::Micro, Self::Small, Self::Large];
+    pub(crate) const ALL: [Self; 4] = [Self::SmallestMicro, Self::Micro, Self::Small, Self::Large];
 
     /// The most columns or rows of the sample grid in a box of this class.
     const fn longest_side<const N: usize>(self) -> i32 {
         match self {
-            Self::Tiny => columns_within::<N>(2),
+            Self::SmallestMicro => columns_within::<N>(2),
             // Four samples cost more for each pixel of the box, so blocks pay off sooner.
             Self::Micro => columns_within::<N>(if N == 1 { 4 } else { 3 }),
             Self::Small => SMALL_SIDE << grid_bits::<N>(),

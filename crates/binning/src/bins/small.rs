@@ -58,7 +58,7 @@ pub(crate) fn bin<S: Simd, const N: usize>(setup: &Setup<S>, bins: &mut Bins) {
     // An entry holds the depth at its block's nearest corner, which is what the Hi-Z test needs.
     let to_nearest_corner = (plane.slope[0].max(0.0) + plane.slope[1].max(0.0)) * (BLOCK * SUBPIXELS) as f32;
     let at_anchor = plane.at_anchor + to_nearest_corner;
-    let targets = add_triangles::<S, N>(setup, slopes, offsets, to_nearest_corner, &mut bins.blocks);
+    let triangles_and_blocks = add_triangles::<S, N>(setup, slopes, offsets, to_nearest_corner, &mut bins.blocks);
 
     // A pair is y << 16 | x, so one addition steps to the next column, or back to the start of the next row.
     let (next_column, next_row) = (ints(simd, BLOCK), ints(simd, BLOCK << 16) - (last - first).x());
@@ -73,13 +73,13 @@ pub(crate) fn bin<S: Simd, const N: usize>(setup: &Setup<S>, bins: &mut Bins) {
         let (x, y) = (block.0 & 0xffff, block.y());
         let row_depth = y.float().fma(SUBPIXELS as f32, -plane.anchor[1]).fma(plane.slope[1], at_anchor);
         let depth = x.float().fma(SUBPIXELS as f32, -plane.anchor[0]).fma(plane.slope[0], row_depth);
-        bins.blocks.entries.push(walking & outside.simd_gt(-1), [targets, corner.0, depth.int_bits()]);
+        bins.blocks.entries.push(walking & outside.simd_gt(-1), [triangles_and_blocks, corner.0, depth.int_bits()]);
         walking &= block.0.simd_lt(last.0);
         block.0 += x.simd_eq(last.0 & 0xffff).select(next_row, next_column);
     }
 }
 
-/// Stores what the rasterizer needs of each triangle. Returns their numbers, shifted as in an entry's target.
+/// Stores what the rasterizer needs of each triangle. Returns their numbers, shifted as in an entry.
 #[inline(always)]
 fn add_triangles<S: Simd, const N: usize>(
     setup: &Setup<S>,
@@ -115,21 +115,21 @@ fn add_triangles<S: Simd, const N: usize>(
 /// lane is spent on a block that its triangle misses.
 #[inline(always)]
 pub(crate) fn finish<S: Simd>(simd: S, hi_z: Option<&HiZ>, spare: &mut LaneQueue<3>, bins: &mut Bins) {
-    /// Rounding may put a sample this many floats nearer than its block's corner.
+    /// Rounding may put a sample this many ULPs nearer than its block's corner.
     const ROUNDING_STEPS: i32 = 4;
     let entries = &mut bins.blocks.entries;
     std::mem::swap(entries, spare);
     entries.clear();
     let mut tiles = ints(simd, 0);
     for first in (0..spare.len()).step_by(LANES) {
-        let [target, corner, nearest] =
+        let [triangle_and_block, corner, nearest] =
             [spare.load(simd, 0, first), spare.load(simd, 1, first), spare.load(simd, 2, first)];
         let block = BlockAddress::of_pixels(Pairs(corner).shift_down(STEP_BITS));
         let mut kept = first_lanes(simd, spare.len() - first);
         if let Some(hi_z) = hi_z {
             kept &= nearest.simd_ge(hi_z.at_blocks(block) - ROUNDING_STEPS);
         }
-        entries.push(kept, [target | block, corner, nearest]);
+        entries.push(kept, [triangle_and_block | block, corner, nearest]);
         tiles |= BlockAddress::tile_bits(block, kept);
     }
     bins.finely_binned_tiles = bins.finely_binned_tiles | TileSet::union_of(tiles);

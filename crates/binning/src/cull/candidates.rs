@@ -54,7 +54,7 @@ pub(crate) struct Candidate {
 pub struct Candidates {
     cells: Vec<Vec<Candidate>>,
     /// The primitives of each cell's candidates.
-    loads: Vec<u64>,
+    costs: Vec<u64>,
     /// What was submitted, and what was outside the view.
     pub counts: GeometryCounts,
 }
@@ -70,8 +70,8 @@ impl Candidates {
     ) -> Result<(), TooDense> {
         self.cells.resize_with(grid.cell_count(), Vec::new);
         self.cells.iter_mut().for_each(Vec::clear);
-        self.loads.clear();
-        self.loads.resize(grid.cell_count(), 0);
+        self.costs.clear();
+        self.costs.resize(grid.cell_count(), 0);
         self.counts = GeometryCounts::default();
         for first in objects.clone().step_by(OBJECTS_PER_TALLY) {
             let mut search = CandidateSearch { pass, grid, found: self, entries: 0 };
@@ -84,8 +84,8 @@ impl Candidates {
     }
 
     /// About how many primitives a cell must consider.
-    pub fn load(&self, cell: usize) -> u64 {
-        self.loads[cell]
+    pub fn cost(&self, cell: usize) -> u64 {
+        self.costs[cell]
     }
 
     pub(crate) fn of_cell(&self, cell: usize) -> &[Candidate] {
@@ -182,7 +182,7 @@ impl CandidateSearch<'_> {
         let clip_from_mesh = self.pass.clip_from_mesh(draw);
         let stroke_radius = floats(simd, self.pass.stroke_radius(meshlets.topology));
         for (first_group, boxes) in (0..).step_by(LANES).zip(&meshlets.group_boxes) {
-            let count = LANES.min(meshlets.meshlet_boxes.len() - first_group);
+            let count = LANES.min(meshlets.list.len().div_ceil(LANES) - first_group);
             let boxes = ClipBoxes::transform(simd, boxes, &clip_from_mesh);
             let visible = boxes.frustum_cull(self.pass, &self.screen(), count, stroke_radius);
             for lane in 0..count {
@@ -213,7 +213,7 @@ impl CandidateSearch<'_> {
         self.grid.for_cells_under(pixels, |cell| {
             if !band.is_some_and(|band| band.misses(&self.grid.region(cell))) {
                 self.found.cells[cell].push(candidate.clone());
-                self.found.loads[cell] += primitives;
+                self.found.costs[cell] += primitives;
                 self.entries += 1;
             }
         });
@@ -240,6 +240,7 @@ mod tests {
             samples,
             purpose: Purpose::Color,
             slope_bias: 0.0,
+            crop: Default::default(),
             culling: true,
             simd: SimdLevel::default(),
         };

@@ -67,7 +67,7 @@ pub(crate) struct QueuedMeshlet {
     /// Its position in its mesh.
     pub(crate) index: u32,
     pub(crate) first_id: VisibilityId,
-    first_slot: u32,
+    first_primitive: u32,
     primitives: u32,
     pub(crate) pixels: PixelRect,
 }
@@ -104,7 +104,7 @@ impl SortKey {
 }
 
 /// What culling reads.
-pub(crate) struct RegionView<'a> {
+pub(crate) struct CullContext<'a> {
     pub(crate) pass: &'a Pass<'a>,
     pub(crate) region: &'a Region,
     pub(crate) occluders: &'a Occluders<'a>,
@@ -156,9 +156,9 @@ impl FrontToBack {
 
     /// Replaces the batch with the next. It is empty once everything has been drawn or culled.
     #[simd]
-    pub(crate) fn next_batch<S: Simd>(&mut self, simd: S, view: &RegionView, counts: &mut GeometryCounts) {
+    pub(crate) fn next_batch<S: Simd>(&mut self, simd: S, context: &CullContext, counts: &mut GeometryCounts) {
         self.batch.clear();
-        let mut area_left = i64::from(COVERINGS_PER_BATCH * view.region.size.element_product());
+        let mut area_left = i64::from(COVERINGS_PER_BATCH * context.region.size.element_product());
         while self.batch.len() < MESHLETS_PER_BATCH && area_left > 0 {
             let (candidate, meshlet) = (self.candidate_order.last().copied(), self.meshlet_order.peek().copied());
             let fits_batch = |key: &SortKey| self.batch.is_empty() || key.alpha_class() == self.alpha_class;
@@ -169,17 +169,17 @@ impl FrontToBack {
                 if let Some(soon) = self.candidate_order.iter().nth_back(CANDIDATES_AHEAD) {
                     prefetch(simd, &self.candidates[soon.index()]);
                 }
-                self.expand(simd, view, key.index(), counts)
+                self.expand(simd, context, key.index(), counts)
             } else {
                 self.meshlet_order.pop();
                 let meshlet = self.meshlets[key.index()];
-                let is_hidden = view.occluders.hide(simd, meshlet.pixels, key.nearest());
+                let is_hidden = context.occluders.occludes(simd, meshlet.pixels, key.nearest());
                 counts.hidden += u64::from(meshlet.primitives) * u64::from(is_hidden);
                 Some(meshlet).filter(|_| !is_hidden)
             };
             let Some(meshlet) = ready else { continue };
             let part = self.instances[meshlet.instance as usize].part;
-            self.primitive_table.insert(meshlet.first_id, PrimitiveId { part, slot: meshlet.first_slot });
+            self.primitive_table.insert(meshlet.first_id, PrimitiveId { part, index: meshlet.first_primitive });
             // Transparent surfaces hide nothing, so their batches need not be short.
             if self.alpha_class != AlphaClass::Transparent {
                 area_left -= i64::from(meshlet.pixels.size().element_product());
@@ -193,34 +193,38 @@ impl FrontToBack {
     fn expand<S: Simd>(
         &mut self,
         simd: S,
-        view: &RegionView,
+        context: &CullContext,
         index: usize,
         counts: &mut GeometryCounts,
     ) -> Option<QueuedMeshlet> {
         let (candidate, first_number) = &self.candidates[index];
-        if view.occluders.hide(simd, candidate.pixels, candidate.nearest) {
+        if context.occluders.occludes(simd, candidate.pixels, candidate.nearest) {
             counts.hidden += u64::from(candidate.primitives);
             return None;
         }
-        let draw = view.pass.snapshot.draw(candidate.part);
+        let draw = context.pass.snapshot.draw(candidate.part);
         let meshlets = Meshlets::of(draw.mesh);
         let instance = self.instances.len();
-        self.instances.push(DrawInstance::new(view.pass, &draw, candidate));
+        self.instances.push(DrawInstance::new(context.pass, &draw, candidate));
         let queued = |index: u32, pixels: PixelRect| {
             let slots = &meshlets.list[index as usize].primitives;
             let first_id = VisibilityId::first_of(first_number + index - candidate.meshlets.start);
-            let (first_slot, primitives) = (slots.start, slots.len() as u32);
-            QueuedMeshlet { instance: instance as u32, index, first_id, first_slot, primitives, pixels }
+            let (first_primitive, primitives) = (slots.start, slots.len() as u32);
+            QueuedMeshlet { instance: instance as u32, index, first_id, first_primitive, primitives, pixels }
         };
         if candidate.meshlets.len() == 1 {
             return Some(queued(candidate.meshlets.start, candidate.pixels));
         }
-        let stroke_radius = floats(simd, view.pass.stroke_radius(meshlets.topology));
+        let stroke_radius = floats(simd, context.pass.stroke_radius(meshlets.topology));
         for first in candidate.meshlets.clone().step_by(LANES) {
             let boxes = &meshlets.meshlet_boxes[first as usize / LANES];
             let boxes = ClipBoxes::transform(simd, boxes, &self.instances[instance].clip_from_mesh);
-            let visible =
-                boxes.frustum_cull(view.pass, view.region, (candidate.meshlets.end - first) as usize, stroke_radius);
+            let visible = boxes.frustum_cull(
+                context.pass,
+                context.region,
+                (candidate.meshlets.end - first) as usize,
+                stroke_radius,
+            );
             for lane in set_bits(visible.lanes).map(|lane| lane % LANES) {
                 self.meshlet_order.push(SortKey::new(
                     candidate.alpha_class,

@@ -113,29 +113,29 @@ impl<S: Simd> ClipBoxes<S> {
         clip
     }
 
-    /// How far `coordinate − level · w` strays from its value at the centre.
+    /// How far `coordinate − bound · w` strays from its value at the centre.
     #[inline(always)]
-    fn half_range(&self, coordinate: usize, level: F32s<S>) -> F32s<S> {
-        let mut half_range = floats(level.simd, 0.0);
+    fn half_range(&self, coordinate: usize, bound: F32s<S>) -> F32s<S> {
+        let mut half_range = floats(bound.simd, 0.0);
         for half_axis in &self.half_axes {
-            half_range += half_axis[3].fma(-level, half_axis[coordinate]).abs();
+            half_range += half_axis[3].fma(-bound, half_axis[coordinate]).abs();
         }
         half_range
     }
 
-    /// The boxes in which x, y or depth is somewhere at least `level`.
+    /// The boxes in which x, y or depth is somewhere at least `bound`.
     #[inline(always)]
-    pub fn reaches_up_to(&self, coordinate: usize, level: F32s<S>) -> Mask<S> {
-        (self.center[3].fma(-level, self.center[coordinate]) + self.half_range(coordinate, level)).simd_ge(0.0)
+    pub fn reaches_up_to(&self, coordinate: usize, bound: F32s<S>) -> Mask<S> {
+        (self.center[3].fma(-bound, self.center[coordinate]) + self.half_range(coordinate, bound)).simd_ge(0.0)
     }
 
-    /// The boxes in which x, y or depth is somewhere at most `level`.
+    /// The boxes in which x, y or depth is somewhere at most `bound`.
     #[inline(always)]
-    pub fn reaches_down_to(&self, coordinate: usize, level: F32s<S>) -> Mask<S> {
-        (self.center[3].fma(-level, self.center[coordinate]) - self.half_range(coordinate, level)).simd_le(0.0)
+    pub fn reaches_down_to(&self, coordinate: usize, bound: F32s<S>) -> Mask<S> {
+        (self.center[3].fma(-bound, self.center[coordinate]) - self.half_range(coordinate, bound)).simd_le(0.0)
     }
 
-    /// The boxes in which x, y or depth is somewhere between two levels.
+    /// The boxes in which x, y or depth is somewhere between two bounds.
     #[inline(always)]
     fn overlaps(&self, coordinate: usize, low: F32s<S>, high: F32s<S>) -> Mask<S> {
         self.reaches_up_to(coordinate, low) & self.reaches_down_to(coordinate, high)

@@ -30,13 +30,14 @@ pub struct HiZ {
     pub tiles: [f32; REGION_TILES],
     /// The tiles whose blocks and samples may be read. Of the others, only the tile's own depth is known.
     pub detailed: TileSet,
-    /// In a shadow map: a flat part that is the tile's only receiver. It cannot shadow itself, so it is not drawn there.
-    pub only_receivers: [Option<PartId>; REGION_TILES],
+    /// In a shadow map: a flat part that is the tile's only receiver. It cannot shadow itself, so its large
+    /// triangles are not binned there.
+    pub sole_flat_receivers: [Option<PartId>; REGION_TILES],
 }
 
 impl Default for HiZ {
     fn default() -> Self {
-        Self { blocks: [0; _], tiles: [0.0; _], detailed: TileSet::default(), only_receivers: [None; _] }
+        Self { blocks: [0; _], tiles: [0.0; _], detailed: TileSet::default(), sole_flat_receivers: [None; _] }
     }
 }
 
@@ -84,7 +85,7 @@ pub struct Occluders<'a> {
 impl Occluders<'_> {
     /// Whether everything in a rectangle that is no nearer than `nearest` is hidden.
     #[inline(always)]
-    pub(crate) fn hide<S: Simd>(&self, simd: S, pixels: PixelRect, nearest: f32) -> bool {
+    pub(crate) fn occludes<S: Simd>(&self, simd: S, pixels: PixelRect, nearest: f32) -> bool {
         const ACROSS: u32 = BLOCKS_ACROSS_TILE as u32;
         let (first_block, last_block) = (pixels.first() / BLOCK_SIZE as u32, pixels.last() / BLOCK_SIZE as u32);
         for row in first_block.y / ACROSS..last_block.y / ACROSS + 1 {

@@ -56,16 +56,16 @@ impl TriangleCuller<'_> {
         facing_away
     }
 
-    /// Whether [`cull_small`](Self::cull_small) can take a meshlet: its sub-pixels must fit 15 bits.
+    /// Whether [`cull_in_16_bits`](Self::cull_in_16_bits) can take a meshlet: its sub-pixels must fit 15 bits.
     #[inline(always)]
-    pub(crate) fn is_small<const N: usize>(extent: &Extent) -> bool {
+    pub(crate) fn fits_16_bits<const N: usize>(extent: &Extent) -> bool {
         extent.span <= i32::from(i16::MAX) >> spacing_bits::<N>()
     }
 
     /// The form for a small meshlet, all of whose vertices fit a few registers. It is just as exact.
     #[simd]
     #[inline(never)]
-    pub(crate) fn cull_small<S: Simd, const N: usize>(
+    pub(crate) fn cull_in_16_bits<S: Simd, const N: usize>(
         &self,
         simd: S,
         triangles: &[Lanes<i32>],

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::pass::MAX_STROKE_WIDTH;
 
-/// A wireframe's edge gets a depth bias that puts it in front of faces that slope away by up to this many pixels' depth for each pixel across.
+/// The greatest slope of a face, in depth over width, that a wireframe's depth bias clears.
 /// Steeper faces hide part of its width; a higher limit lets edges show through thin shapes.
 const STEEPEST_FACE: f32 = 12.0;
 /// The bias is found as if the edge were this many pixels wider and deeper, which covers snapping and rounding.
@@ -104,7 +104,7 @@ fn pixel_depth<S: Simd>(view: &View, depth: F32s<S>) -> F32s<S> {
     if lens.perspective { depth * per_pixel } else { floats(depth.simd, per_pixel / (lens.far - lens.near)) }
 }
 
-/// The most that [`Quads::lie_on_faces`] adds to a depth.
+/// The most that [`Quads::cull_and_bias_by_faces`] adds to a depth.
 #[inline(always)]
 pub(crate) fn greatest_depth_bias<S: Simd>(view: &View, depth: F32s<S>, radius: F32s<S>) -> F32s<S> {
     let pixels = radius.simd_gt(0.0).select((radius + 1.0) * (STEEPEST_FACE + 1.0), floats(radius.simd, 0.0));
@@ -127,7 +127,7 @@ impl<S: Simd> Quads<S> {
     /// In clip space a face is a·x + b·y + c·depth + d = 0. Its front is seen if c is positive, and its depth
     /// changes by |(a, b)| / |c| for each pixel.
     #[inline(always)]
-    pub(crate) fn lie_on_faces(&mut self, start: Vec3s<S>, normals: &[[Lanes<f32>; 3]; 2], faces: &Faces) {
+    pub(crate) fn cull_and_bias_by_faces(&mut self, start: Vec3s<S>, normals: &[[Lanes<f32>; 3]; 2], faces: &Faces) {
         let simd = start.x.simd;
         let mut drawn = Mask::splat(simd, false);
         let mut slope = floats(simd, 0.0);

@@ -36,7 +36,8 @@ const SNAP: f32 = WHOLE - GUARD_BAND[0] * SUBPIXELS as f32;
 /// The depth given to a vertex that must be clipped away.
 pub(crate) const CLIPPED: f32 = f32::INFINITY;
 
-/// How many meshlets' vertices the cache holds. A [`packed_triangle`] names its meshlet's slot in its top four bits.
+/// How many meshlets' vertices the cache holds. Binning adds a meshlet's cache slot to the top four bits of each of
+/// its [`packed_triangle`]s.
 pub(crate) const SLOTS: usize = 1 << (u32::BITS - SLOT_SHIFT);
 pub(crate) const SLOT_SHIFT: u32 = 4 * packed_triangle::BITS;
 const _: () = assert!(SLOTS == LANES, "`VertexCache::first_ids` is one vector");

@@ -95,7 +95,7 @@ impl ProfileFigures {
         let all_pixels = stats.pixels() * f64::from(split.frames);
         let Counts { raster, shading, mut geometry } = split.camera_counts;
         geometry += split.light_counts.geometry;
-        let in_blocks_and_tiles = raster.blocks * LANES + raster.solid_tiles * (TILE_SIZE * TILE_SIZE) as u64;
+        let in_blocks_and_tiles = raster.blocks * LANES + raster.plane_tiles * (TILE_SIZE * TILE_SIZE) as u64;
         let rasterized = raster.samples as f64 / f64::from(stats.samples) + in_blocks_and_tiles as f64;
         let each = |time: Duration, count| ratio(time.as_nanos() as f64, count);
         Self {

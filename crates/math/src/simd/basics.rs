@@ -149,7 +149,7 @@ impl<S: Simd> FloatLanes<S> for F32s<S> {
 
     #[cfg_attr(optimized, inline(always))]
     fn at_least(self, low: f32) -> Self {
-        // x86's `max` returns its second operand when either is NaN. Elsewhere that is the precise form.
+        // x86's `max` returns its second operand when either is NaN. Other CPUs need `max_precise` to do the same.
         let x86 = cfg!(any(target_arch = "x86", target_arch = "x86_64"));
         if x86 { self.max(low) } else { self.max_precise(low) }
     }

@@ -12,18 +12,18 @@ use super::basics::*;
 macro_rules! return_on_x86 {
     ($a:ident, $b:ident: $($level:ident::$as_level:ident, $register:ident => $instruction:expr;)+) => {$(
         #[cfg(target_arch = "x86_64")]
-        if let Some(proof) = $a.simd.level().$as_level() {
+        if let Some(token) = $a.simd.level().$as_level() {
             use {bytemuck::cast, std::arch::x86_64::*};
             fearless_simd::kernel!(
                 #[inline(always)]
-                fn apply(_proof: $level, a: $register, b: $register) -> $register {
+                fn apply(_token: $level, a: $register, b: $register) -> $register {
                     $instruction(a, b)
                 }
             );
             type Registers = [$register; size_of::<Lanes<i32>>() / size_of::<$register>()];
             let (mut pieces, others): (Registers, Registers) = (cast($a.to_array()), cast($b.to_array()));
             for index in 0..pieces.len() {
-                pieces[index] = apply(proof, pieces[index], others[index]);
+                pieces[index] = apply(token, pieces[index], others[index]);
             }
             return SimdBase::load_array($a.simd, cast(pieces));
         }
@@ -132,7 +132,7 @@ pub(super) struct Packing<S: Simd> {
     bits: [u16; 4],
 }
 
-/// For each set of eight lanes, their numbers in order.
+/// For each subset of eight lanes, its lanes' numbers in order.
 #[cfg(target_arch = "x86_64")]
 static CHOSEN_LANES: [[u8; 8]; 256] = {
     let mut table = [[0; 8]; 256];
@@ -182,16 +182,16 @@ impl<S: Simd> Packing<S> {
     #[cfg_attr(optimized, inline(always))]
     fn packed(&self, register: usize, values: S::i32s) -> S::i32s {
         #[cfg(target_arch = "x86_64")]
-        if let (Some(proof), Ok(lanes)) = (values.token().level().as_avx2(), <[i32; 8]>::try_from(values.as_slice())) {
+        if let (Some(token), Ok(lanes)) = (values.token().level().as_avx2(), <[i32; 8]>::try_from(values.as_slice())) {
             use {bytemuck::cast, std::arch::x86_64::*};
             fearless_simd::kernel!(
                 #[inline(always)]
-                fn permute(_proof: Avx2, values: __m256i, order: i64) -> __m256i {
+                fn permute(_token: Avx2, values: __m256i, order: i64) -> __m256i {
                     _mm256_permutevar8x32_epi32(values, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(order)))
                 }
             );
             let packed: [i32; 8] =
-                cast(permute(proof, cast(lanes), cast(CHOSEN_LANES[usize::from(self.bits[register] as u8)])));
+                cast(permute(token, cast(lanes), cast(CHOSEN_LANES[usize::from(self.bits[register] as u8)])));
             return S::i32s::from_slice(values.token(), &packed);
         }
         values.compress(self.mask_of(register))
@@ -202,15 +202,15 @@ impl<S: Simd> Packing<S> {
 #[cfg_attr(optimized, inline(always))]
 pub fn prefetch<S: Simd, T>(simd: S, address: *const T) {
     #[cfg(target_arch = "x86_64")]
-    if let Some(proof) = simd.level().as_sse2() {
+    if let Some(token) = simd.level().as_sse2() {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         fearless_simd::kernel!(
             #[inline(always)]
-            fn prefetch_line(_proof: Sse2, address: *const i8) {
+            fn prefetch_line(_token: Sse2, address: *const i8) {
                 _mm_prefetch::<_MM_HINT_T0>(address);
             }
         );
-        prefetch_line(proof, address.cast());
+        prefetch_line(token, address.cast());
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = (simd, address);

@@ -29,17 +29,17 @@ pub fn gather<S: Simd, const COUNT: usize>(table: &[i32; COUNT], indices: I32s<S
 #[cfg_attr(optimized, inline(always))]
 pub fn pick<S: Simd>(table: &[i32; 8 * LANES], indices: I32s<S>) -> I32s<S> {
     #[cfg(target_arch = "x86_64")]
-    if let Some(proof) = indices.simd.level().as_avx512() {
+    if let Some(token) = indices.simd.level().as_avx512() {
         use {bytemuck::cast, std::arch::x86_64::*};
         fearless_simd::kernel!(
             #[inline(always)]
-            fn permute(_proof: Avx512, low: __m512i, indices: __m512i, high: __m512i) -> __m512i {
+            fn permute(_token: Avx512, low: __m512i, indices: __m512i, high: __m512i) -> __m512i {
                 _mm512_permutex2var_epi32(low, indices, high)
             }
         );
         let mut quarters = [indices; 4];
         for (quarter, &[low, high]) in quarters.iter_mut().zip(table.as_chunks::<LANES>().0.as_chunks().0) {
-            let picked = permute(proof, cast(low), cast(indices.to_array()), cast(high));
+            let picked = permute(token, cast(low), cast(indices.to_array()), cast(high));
             *quarter = I32s::load_array(indices.simd, cast(picked));
         }
         let (is_even, is_early) = ((indices & 32).simd_eq(0), (indices & 64).simd_eq(0));

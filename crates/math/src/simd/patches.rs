@@ -10,8 +10,9 @@ use fearless_simd::{f64x2, u8x32, u8x64};
 use super::{basics::*, instructions::prefetch, memory::unzip_in_fours, pairs::Pairs};
 
 const PATCH_BYTES: usize = 8;
-/// A vector holds two rows of a window, and one permutation reaches a *band* of four.
+/// The width of a window. A vector holds two of its rows.
 const WINDOW_BYTES: usize = 32;
+/// The rows that one permutation reaches, which make a *band*.
 const BAND_ROWS: usize = 4;
 /// A window's two bands, and the rows that the tallest patch reaches below them.
 const MOST_ROWS: usize = 2 * BAND_ROWS + 3;
@@ -19,8 +20,8 @@ const MOST_ROWS: usize = 2 * BAND_ROWS + 3;
 /// Where 16 patches start.
 #[derive(Clone, Copy, Default)]
 pub struct PatchAddresses {
-    /// Each lane's column and row at first. Then its position in the image, or the number of its first byte in the
-    /// window, four times.
+    /// Each lane's position in the image. Where a vector is one register, it is a column and a row until `find_windows`
+    /// has run; if that finds a window, it is the number of the patch's first byte there, in all four bytes.
     starts: Lanes<i32>,
     /// The window's position in the image.
     window: u32,
@@ -176,7 +177,7 @@ impl<'a, T: Pod, const ROWS: usize> Patches<'a, T, ROWS> {
 
     #[cfg_attr(optimized, inline(always))]
     fn gather<S: Simd>(&self, simd: S, starts: &Lanes<i32>, order: [u8; 8]) -> [[I32s<S>; 2]; ROWS] {
-        let [a, b, c, d] = starts.as_chunks().0 else { unreachable!("a vector is four float4s") };
+        let [a, b, c, d] = starts.as_chunks().0 else { unreachable!("a vector is four groups of four") };
         let [a, b, c, d] =
             [self.fetch_four(simd, a), self.fetch_four(simd, b), self.fetch_four(simd, c), self.fetch_four(simd, d)];
         let mut words = [[ints(simd, 0); 2]; ROWS];

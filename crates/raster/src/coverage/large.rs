@@ -28,11 +28,11 @@ pub(crate) fn draw<S: Simd, const N: usize>(
     sink: &mut impl BlockSink<S, N>,
 ) -> u64 {
     let plane = TilePlane::<S, N>::new(simd, triangle, tile);
-    let mut covered = plane.unhidden_blocks(hi_z);
-    let mut partial = 0;
-    if covered != 0 && !triangle.covered_tiles.contains(tile) {
+    let unhidden = plane.unhidden_blocks(hi_z);
+    let (mut covered, mut partial) = (unhidden, 0);
+    if unhidden != 0 && !triangle.covered_tiles.contains(tile) {
         let edges = TileEdges::<S, N>::new(simd, triangle, tile);
-        (covered, partial) = (covered & edges.covered, covered & edges.touched & !edges.covered);
+        (covered, partial) = (unhidden & edges.covered, unhidden & edges.touched & !edges.covered);
         edges.draw_partial_blocks(&plane, partial, sink);
     }
     plane.draw_covered_blocks(covered, sink);

@@ -9,10 +9,10 @@ use super::block::{BlockSink, masked, sample_offsets};
 #[inline(always)]
 pub(crate) fn draw<S: Simd, const N: usize>(simd: S, bin: &BlockBin, sink: &mut impl BlockSink<S, N>) {
     const TO_STEPS: u32 = (SUBPIXELS / EDGE_STEPS).ilog2();
-    let [targets, corners, corner_depths] = bin.entries.fields();
+    let [triangles_and_blocks, corners, corner_depths] = bin.entries.fields();
     let all_offsets = &bin.offsets.as_chunks::<N>().0[..bin.triangles.len()];
-    for ((&target, &corner), &corner_depth) in targets.iter().zip(corners).zip(corner_depths) {
-        let number = target as u32 as usize / BlockBin::TRIANGLE_STRIDE;
+    for ((&triangle_and_block, &corner), &corner_depth) in triangles_and_blocks.iter().zip(corners).zip(corner_depths) {
+        let number = triangle_and_block as u32 as usize / BlockBin::TRIANGLE_STRIDE;
         let (triangles, offsets) = (&bin.triangles[number / LANES], &all_offsets[number / LANES]);
         let lane = number % LANES;
 
@@ -34,6 +34,6 @@ pub(crate) fn draw<S: Simd, const N: usize>(simd: S, bin: &BlockBin, sink: &mut 
             }
             depth[sample] = masked(plane + offsets[sample].depth[lane], triangles.nearest[lane], outside);
         }
-        sink.put(BlockAddress(target as usize), depth, VisibilityId(triangles.ids[lane]));
+        sink.put(BlockAddress(triangle_and_block as usize), depth, VisibilityId(triangles.ids[lane]));
     }
 }

@@ -52,7 +52,7 @@ impl ShadowDepth {
 
 /// The range of one tile's texels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct ShadowTile {
+pub struct ShadowTileRange {
     /// The least texel.
     pub farthest: u16,
     /// The greatest texel.
@@ -64,7 +64,7 @@ pub struct ShadowTile {
 pub struct ShadowMap {
     size: u32,
     texels: Vec<u16>,
-    tiles: Vec<ShadowTile>,
+    tiles: Vec<ShadowTileRange>,
 }
 
 impl ShadowMap {
@@ -79,7 +79,7 @@ impl ShadowMap {
             // The extra tile's width leaves room to start on a cache line.
             self.texels =
                 vec![0; Patches::<u16, { Self::BORDER }>::padded_length(bordered, self.pitch()) + 2 * TILE_SIZE];
-            self.tiles = vec![ShadowTile::default(); self.tiles_across().pow(2)];
+            self.tiles = vec![ShadowTileRange::default(); self.tiles_across().pow(2)];
         }
     }
 
@@ -110,12 +110,12 @@ impl ShadowMap {
 
     /// Each tile's range, row by row.
     #[inline]
-    pub fn tiles(&self) -> &[ShadowTile] {
+    pub fn tiles(&self) -> &[ShadowTileRange] {
         &self.tiles
     }
 
     /// The rows of whole tiles from (0, 0) on, and the tiles' ranges, for the rasterizer to fill.
-    pub fn rows_and_tiles_mut(&mut self) -> (&mut [u16], &mut [ShadowTile]) {
+    pub fn rows_and_tiles_mut(&mut self) -> (&mut [u16], &mut [ShadowTileRange]) {
         let (first, length) = (self.first_texel(), self.pitch() * self.tiles_across() * TILE_SIZE);
         (&mut self.texels[first..][..length], &mut self.tiles)
     }
@@ -130,7 +130,7 @@ pub(crate) fn store<S: Simd>(
     clear_depth: f32,
     rows: &mut [&mut [u16]],
     column: usize,
-) -> ShadowTile {
+) -> ShadowTileRange {
     let (mut farthest, mut nearest) = (Pairs(ints(simd, -1)).unsigned(), Pairs(ints(simd, 0)).unsigned());
     for (y, row) in rows[..TILE_SIZE].iter_mut().enumerate() {
         let mut halves = tile_row(simd, depth, y);
@@ -143,5 +143,5 @@ pub(crate) fn store<S: Simd>(
         texels.store_slice(&mut row[column..column + TILE_SIZE]);
         (farthest, nearest) = (farthest.min(texels), nearest.max(texels));
     }
-    ShadowTile { farthest: farthest.reduce_min(), nearest: nearest.reduce_max() }
+    ShadowTileRange { farthest: farthest.reduce_min(), nearest: nearest.reduce_max() }
 }

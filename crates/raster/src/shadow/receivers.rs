@@ -7,7 +7,7 @@ use rastile_scene::prepared::PartId;
 pub struct ShadowReceivers {
     /// The depth, in the light's view, of the one farthest from the light. Nothing behind it is drawn.
     pub farthest: f32,
-    /// A flat part, if they all lie on it. It cannot shadow itself, so it is not drawn in the tile.
+    /// A flat part, if they all lie on it. It cannot shadow itself, so it need not be drawn in the tile.
     pub only_part: Option<PartId>,
 }
 

@@ -43,7 +43,7 @@ impl Compactor {
         depths: &mut Extremes<S>,
     ) {
         layer.clear();
-        [layer.full, layer.mixed] = sort_blocks(simd, samples, depths);
+        [layer.full, layer.mixed] = classify_blocks(simd, samples, depths);
         self.add_full_blocks(samples, layer);
         self.fragments.clear();
         let has_leaders = N == 1 && layer.mixed.count_ones() >= LEAST_BLOCKS_FOR_LEADERS;
@@ -105,7 +105,7 @@ impl Compactor {
 
 /// The blocks that one primitive fills, and those whose samples differ. It has no branch to mispredict.
 #[inline(always)]
-fn sort_blocks<S: Simd, const N: usize>(simd: S, samples: TileSamples<N>, depths: &mut Extremes<S>) -> [u64; 2] {
+fn classify_blocks<S: Simd, const N: usize>(simd: S, samples: TileSamples<N>, depths: &mut Extremes<S>) -> [u64; 2] {
     let (mut covered, mut mixed) = (0, 0);
     for (depth, ids) in samples.depth.iter().zip(samples.ids).rev() {
         let first_id = ids[0][0];

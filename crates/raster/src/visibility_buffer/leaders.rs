@@ -4,7 +4,7 @@
 //! writes a *claim* to its id's slot in a table. Whichever claim stays there makes its pixel the id's *leader*. Only
 //! leaders are numbered, and each pixel then fetches its leader's number.
 //!
-//! Two ids may share a slot. The pixels of the id that loses it all lead themselves, which only costs more set-up.
+//! Two ids may share a slot. The pixels of the id that loses it all lead themselves, so shading fits that primitive's attributes more than once.
 
 use fearless_simd_macros::simd;
 use rastile_binning::{PrimitiveTable, VisibilityId};
@@ -15,7 +15,7 @@ use rastile_math::{
 
 use super::visible_tile::{Layer, PixelFragment};
 
-/// A claim has these bits of its id, whose others pick the slot. Its low bits are its pixel.
+/// A claim is its id's high 16 bits, and its pixel in the low 16. The id's own low 16 bits pick the slot.
 const ID_BITS: i32 = !0xffff;
 
 pub(super) struct Leaders {

@@ -2,7 +2,7 @@
 //!
 //! A hash table holds each id in the high half of an entry, and a serial number in the low half. Serial numbers run on
 //! from tile to tile, so an entry from an earlier tile matches nothing, and the table need not be cleared. An id that
-//! loses its slot to another gets a second number, which only costs more set-up.
+//! loses its slot to another gets a second number, so shading fits its attributes twice.
 
 use rastile_math::simd::WordTable;
 

@@ -30,7 +30,7 @@ impl VisibleTile {
         self.opaque.primitives.is_empty() && self.transparent_count == 0
     }
 
-    /// The part that is seen, if there is only one and it has few edges here, as a floor has.
+    /// The part that is seen, if there is only one. A tile of many fragments is not searched: it is rarely a flat floor.
     #[inline]
     pub(crate) fn only_part(&self) -> Option<PartId> {
         let mut parts = self

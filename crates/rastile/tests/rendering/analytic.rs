@@ -2,7 +2,7 @@
 
 use rastile::{
     AlphaMode, Attenuation, Camera, Filter, Light, LightKind, Material, Mesh, Model, Renderer, Samples, Scene, Shading,
-    Shot, Texture, TextureKind,
+    Shadow, Shot, Texture, TextureKind,
     glam::{Vec2, Vec3, Vec4, uvec2, vec2, vec3},
     shapes, studio,
 };
@@ -118,20 +118,22 @@ fn crossing_panes_blend_in_the_right_order_on_each_side() {
 fn each_kind_of_light_throws_its_shadow_where_geometry_says() {
     let above = Vec3::Y * 4.0;
     // A square of half-width 1 hangs halfway to the light.
-    for (light, half_width) in [
+    let lights = [
         (Light::directional(Vec3::NEG_Y), 1.0),
         (Light::point(above), 2.0),
         (Light::spot(above, -above, [60.0, 61.0]), 2.0),
-    ] {
+    ];
+    let sizes = [(2048, 0.04), (Shadow::AUTOMATIC, 0.15)];
+    for ((light, half_width), (size, leeway)) in lights.into_iter().flat_map(|light| sizes.map(|size| (light, size))) {
         let mut scene = clear_scene();
         scene.add(Model::new(shapes::plane(), Material::default())).scale(4.0);
         scene.add(Model::new(shapes::plane(), Material::default())).translate(above / 2.0);
-        scene.lights.push(light.with_shadow());
+        scene.lights.push(Light { shadow: Some(Shadow { size, ..Shadow::default() }), ..light });
         let shot = Shot::new(Camera::look_at(vec3(0.0, 1.8, 7.0), Vec3::ZERO), 240, 160);
         let image = render(&scene, &shot);
         for (index, point, _) in hits(&scene, &shot, Vec3::Y).filter(|hit| hit.2 > 0.0) {
             let from_center = Vec2::new(point.x, point.z).abs().max_element();
-            if from_center < 3.8 && (from_center - half_width).abs() > 0.04 {
+            if from_center < 3.8 && (from_center - half_width).abs() > leeway {
                 assert_eq!(image.pixels()[index][0] == 0, from_center < half_width, "{light:?} at {point}");
             }
         }
@@ -192,5 +194,19 @@ fn a_closed_mesh_shows_its_inside_from_within_and_where_it_is_cut_open() {
     for (eye, near, depth) in [(0.5, None, 1.5), (3.0, Some(2.5), 4.0), (3.0, None, 2.0)] {
         let shot = Shot::new(Camera { near, ..Camera::look_at(Vec3::Z * eye, Vec3::ZERO) }, 9, 9);
         assert!((Renderer::new().geometry(&scene, &shot).unwrap().depth[40] - depth).abs() < 1e-4);
+    }
+}
+
+#[test]
+fn a_light_fades_out_at_its_range() {
+    let mut scene = clear_scene();
+    scene.add(Model::new(shapes::plane(), Material::matt(Vec3::ONE))).scale(4.0);
+    scene.lights.push(Light { range: 2.0, ..Light::point(Vec3::Y) });
+    let shot = Shot::new(Camera::look_at(vec3(0.0, 8.0, 1.0), Vec3::ZERO), 400, 400);
+    let image = render(&scene, &shot);
+    for x in [0.0, 1.0, 1.8, 3.0] {
+        let distance = vec2(x, 1.0).length();
+        let expected = (1.0 - (distance / 2.0).powi(4)).max(0.0) / distance;
+        assert!((linear(pixel_of(&image, &scene, &shot, Vec3::X * x)).x - expected).abs() < 0.02, "at {x}");
     }
 }

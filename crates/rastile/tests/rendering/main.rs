@@ -1,14 +1,18 @@
 //! The renderer's behaviour, through its public API.
 
 mod analytic;
+mod clouds;
 mod coverage;
 mod errors;
 #[cfg(feature = "formats")]
 mod golden;
+mod maps;
 mod profiles;
 mod sameness;
+mod scale;
 mod shaders;
 mod strokes;
+mod translucency;
 
 use proptest::test_runner::{Config, RngSeed};
 use rastile::{

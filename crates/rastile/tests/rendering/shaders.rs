@@ -112,3 +112,22 @@ fn moved_vertices_take_their_values_and_their_shadow_along() {
         [Vec3::Y, Vec3::ONE, Vec3::ZERO, Vec3::ONE]
     );
 }
+
+/// White in the picture's right half.
+struct RightHalf;
+
+impl Shader for RightHalf {
+    fn fragment(&self, fragment: &Fragment) -> Option<Vec4> {
+        Some(Vec3::splat(f32::from(fragment.pixel().x > 600.0)).extend(1.0))
+    }
+}
+
+#[test]
+fn supersampling_keeps_the_pixels_that_a_shader_sees() {
+    let mut scene = Scene::default();
+    scene
+        .add(Model::new(shapes::plane(), Material { shader: Some(RightHalf.into()), ..Material::default() }))
+        .scale(1e4);
+    let shot = Shot::new(Camera::look_at(Vec3::ONE, Vec3::ZERO), 1200, 4);
+    assert!(Renderer::new().render_supersampled(&scene, &shot, 4).unwrap() == render(&scene, &shot));
+}

@@ -74,3 +74,13 @@ fn edges_lie_wholly_in_front_of_their_faces() {
     assert!(on_edges.len() > 1000);
     assert!(on_edges.iter().all(|(overlaid, alone)| overlaid == alone));
 }
+
+#[test]
+fn supersampling_keeps_the_size_of_a_large_point_and_refuses_an_impossible_one() {
+    let mut scene = Scene { point_size: 300.0, ..clear_scene() };
+    scene.add(Model::new(Mesh::points([at_pixel(Vec2::ZERO, 0.0)]).build().unwrap(), Material::default()));
+    let shot = pixel_shot(uvec2(200, 2), Samples::One);
+    assert!(rastile::Renderer::new().render_supersampled(&scene, &shot, 8).unwrap() == render(&scene, &shot));
+    scene.point_size = f32::NAN;
+    assert!(rastile::Renderer::new().render_supersampled(&scene, &shot, 8).is_err());
+}

@@ -48,7 +48,7 @@ impl Frame {
         self.visibility.find(&mut self.scheduler, camera)?;
         let visible = &self.visibility.tiles;
         let shadows = self.shadows.draw(&mut self.scheduler, camera, visible)?;
-        let mut lights = Lights::new(camera.snapshot.scene, camera.view, shadows);
+        let mut lights = Lights::new(camera, shadows);
         if camera.snapshot.has_eye_dome {
             lights = lights.with_depth(&self.visibility.depth, visible);
         }

@@ -12,11 +12,11 @@ use crate::{profile::Stage, stopwatch::Stopwatch};
 
 /// Fewer objects are not worth waking another thread for.
 const LEAST_OBJECTS_PER_RUN: usize = 256;
-/// A region is halved until a thread's share of the load would hold this many like it. Smaller regions balance the
+/// A region is halved until its cost is at most the total over this many times the threads. Smaller regions balance the
 /// threads better, but each cut has meshlets lying across it, which both sides transform.
 const REGIONS_PER_THREAD: u64 = 3;
 /// What a tile costs with nothing in it, in triangles.
-const TILE_LOAD: u64 = 64;
+const TILE_COST: u64 = 64;
 
 /// One view's candidates, from each run of objects.
 #[derive(Default)]
@@ -45,7 +45,7 @@ impl CandidateTask<'_> {
 
 impl CandidateLists {
     /// The tasks that bring the candidates up to date.
-    pub(super) fn tasks_to_find<'a>(
+    pub(super) fn candidate_tasks<'a>(
         &'a mut self,
         pass: Pass<'a>,
         threads: usize,
@@ -67,26 +67,26 @@ impl CandidateLists {
     }
 
     /// The grid's regions as `trim` leaves them, each with about how much work it is.
-    pub(super) fn loaded_regions(
+    pub(super) fn regions_with_costs(
         &self,
         trim: impl Fn(Region) -> Option<Region>,
     ) -> impl Iterator<Item = (Region, u64)> {
         (0..self.grid.cell_count()).filter_map(move |cell| trim(self.grid.region(cell))).map(|region| {
-            let triangles: u64 = self.runs.iter().map(|run| run.load(region.cell)).sum();
-            (region, triangles + TILE_LOAD * u64::from(region.tiles().element_product()))
+            let triangles: u64 = self.runs.iter().map(|run| run.cost(region.cell)).sum();
+            (region, triangles + TILE_COST * u64::from(region.tiles().element_product()))
         })
     }
 }
 
-/// Halves the regions that are too large a part of `total_load` for `threads` threads to share it well.
-pub(super) fn balance(regions: &mut Vec<(Region, u64)>, total_load: u64, threads: usize) {
-    let greatest_load = if threads > 1 { total_load / (REGIONS_PER_THREAD * threads as u64) } else { total_load };
+/// Halves the regions that are too large a part of `total_cost` for `threads` threads to share it well.
+pub(super) fn balance(regions: &mut Vec<(Region, u64)>, total_cost: u64, threads: usize) {
+    let greatest_cost = if threads > 1 { total_cost / (REGIONS_PER_THREAD * threads as u64) } else { total_cost };
     let mut index = 0;
-    while let Some(&(region, load)) = regions.get(index) {
-        match region.halves().filter(|_| load > greatest_load) {
+    while let Some(&(region, cost)) = regions.get(index) {
+        match region.halves().filter(|_| cost > greatest_cost) {
             Some([first, second]) => {
-                regions[index] = (first, load / 2);
-                regions.push((second, load / 2));
+                regions[index] = (first, cost / 2);
+                regions.push((second, cost / 2));
             }
             None => index += 1,
         }
@@ -105,14 +105,14 @@ impl Worker {
         pass: &Pass,
         candidates: &CandidateLists,
         region: Region,
-        receivers: impl Fn(TileIndex) -> ShadowReceivers,
+        receivers: impl Fn(TileIndex) -> Option<ShadowReceivers>,
     ) {
         let Self { binner, rasterizer, shading, stopwatch, is_too_dense } = self;
-        rasterizer.begin(region, receivers);
+        rasterizer.begin(pass, region, receivers);
         if binner.begin(region, &candidates.runs).is_err() {
             return *is_too_dense = true;
         }
-        let no_lights = Lights::none(pass.view);
+        let no_lights = Lights::none(pass);
         let mut shader = TileShader::new(*pass, &no_lights, shading);
         while binner.cull_batch(pass, &rasterizer.occluders(pass)) {
             stopwatch.lap(Stage::Culling);

@@ -32,7 +32,7 @@ pub(crate) struct Worker {
 
 #[derive(Default)]
 pub(crate) struct Scheduler {
-    /// Each is made by the first thread that needs it, so that its memory is near that thread.
+    /// Each is made when it is first needed. Rayon usually gives a worker to the same thread in every phase.
     workers: Vec<CachePadded<Option<Box<Worker>>>>,
     planned_threads: usize,
     recorder: Option<Recorder>,

@@ -83,7 +83,7 @@ pub(super) fn draw_color(
 pub(super) fn draw_geometry(scheduler: &mut Scheduler, camera: &Pass, visible: &[VisibleTile]) -> Geometry {
     let (spans, width) = (spans(camera, scheduler.planned_threads()), camera.view.size.x as usize);
     let mut geometry = Geometry::new(camera.view.size);
-    let no_lights = Lights::none(camera.view);
+    let no_lights = Lights::none(camera);
     let rows = (split_rows(&mut geometry.depth, width, &spans).into_iter())
         .zip(split_rows(&mut geometry.ids, width, &spans))
         .zip(split_rows(&mut geometry.normals, width, &spans));
@@ -101,7 +101,7 @@ pub(super) fn draw_geometry(scheduler: &mut Scheduler, camera: &Pass, visible: &
                         (depth[y][x], ids[y][x], normals[y][x]) = (point.depth, point.id, point.normal);
                     }
                 }
-                worker.stopwatch.lap_tile(Stage::Output, tile);
+                worker.stopwatch.lap(Stage::Output);
             }
             worker.stopwatch.counts.shading += shader.counts();
         },

@@ -8,7 +8,7 @@ use rastile_math::{
     View,
     grid::{Samples, TILE_SIZE},
 };
-use rastile_raster::{ShadowDepth, ShadowReceivers, ShadowTile, VisibleTile};
+use rastile_raster::{ShadowDepth, ShadowReceivers, ShadowTileRange, VisibleTile};
 use rastile_scene::Shadow;
 use rastile_shading::{LightShadow, ShadowFace, Slice};
 
@@ -44,11 +44,11 @@ struct MapRegion<'a> {
     pass: Pass<'a>,
     candidates: &'a CandidateLists,
     region: Region,
-    load: u64,
+    cost: u64,
     encoding: ShadowDepth,
     receivers: MapReceivers<'a>,
     texel_rows: Vec<&'a mut [u16]>,
-    tile_rows: Vec<&'a mut [ShadowTile]>,
+    tile_rows: Vec<&'a mut [ShadowTileRange]>,
 }
 
 impl Shadows {
@@ -102,14 +102,14 @@ impl Shadows {
         let threads = scheduler.planned_threads();
         self.candidates.resize_with(passes.len(), CandidateLists::default);
         let receivers = self.lights.iter_mut().flat_map(|light| &mut light.faces).map(Preparation::Receivers);
-        let tasks_to_find = self
+        let candidate_tasks = self
             .candidates
             .iter_mut()
             .zip(passes)
-            .flat_map(|(candidates, &pass)| candidates.tasks_to_find(pass, threads));
-        let tasks = receivers.chain(tasks_to_find.map(Preparation::Candidates)).collect();
+            .flat_map(|(candidates, &pass)| candidates.candidate_tasks(pass, threads));
+        let tasks = receivers.chain(candidate_tasks.map(Preparation::Candidates)).collect();
         scheduler.run(PhaseKind::ShadowCandidates, tasks, |worker, task| match task {
-            Preparation::Candidates(search) => search.run(worker),
+            Preparation::Candidates(task) => task.run(worker),
             Preparation::Receivers(face) => {
                 face.find_receivers(camera, visible);
                 worker.stopwatch.lap(Stage::Culling);
@@ -122,15 +122,15 @@ impl Shadows {
         let faces = self.lights.iter().flat_map(|light| &light.faces);
         let regions_of = |(face, candidates): (&ShadowFace, &CandidateLists)| {
             let receivers = MapReceivers { tiles: &face.receivers, across: face.map.tiles_across() };
-            candidates.loaded_regions(|region| receivers.trim(region)).collect()
+            candidates.regions_with_costs(|region| receivers.trim(region)).collect()
         };
         let regions: Vec<Vec<(Region, u64)>> = faces.zip(&self.candidates).map(regions_of).collect();
-        let total_load = regions.iter().flatten().map(|&(_, load)| load).sum();
+        let total_cost = regions.iter().flatten().map(|&(_, cost)| cost).sum();
 
         let mut tasks = Vec::new();
         let faces = self.lights.iter_mut().flat_map(|light| &mut light.faces);
         for (((face, candidates), &pass), mut regions) in faces.zip(&self.candidates).zip(passes).zip(regions) {
-            regions::balance(&mut regions, total_load, threads);
+            regions::balance(&mut regions, total_cost, threads);
             let (across, pitch) = (face.map.tiles_across(), face.map.pitch());
             let receivers = MapReceivers { tiles: &face.receivers, across };
             let encoding = face.cascade.encoding;
@@ -138,11 +138,11 @@ impl Shadows {
             let in_tiles: Vec<Rectangle> = regions.iter().map(|(region, _)| regions::in_tiles(region)).collect();
             let in_texels: Vec<Rectangle> = in_tiles.iter().map(|tiles| tiles.times(TILE_SIZE as u32)).collect();
             let rows = split_rows(texels, pitch, &in_texels).into_iter().zip(split_rows(tiles, across, &in_tiles));
-            for ((region, load), (texel_rows, tile_rows)) in regions.into_iter().zip(rows) {
-                tasks.push(MapRegion { pass, candidates, region, load, encoding, receivers, texel_rows, tile_rows });
+            for ((region, cost), (texel_rows, tile_rows)) in regions.into_iter().zip(rows) {
+                tasks.push(MapRegion { pass, candidates, region, cost, encoding, receivers, texel_rows, tile_rows });
             }
         }
-        tasks.sort_by_key(|task| Reverse(task.load));
+        tasks.sort_by_key(|task| Reverse(task.cost));
         tasks
     }
 }
@@ -150,7 +150,7 @@ impl Shadows {
 impl MapRegion<'_> {
     fn run(mut self, worker: &mut Worker) {
         let receivers = |tile: TileIndex| self.receivers.at(self.region.tile_on_screen(tile));
-        worker.draw_region(&self.pass, self.candidates, self.region, receivers);
+        worker.draw_region(&self.pass, self.candidates, self.region, |tile| Some(receivers(tile)));
         for (tile, range) in self.region.tile_indices().zip(self.tile_rows.into_iter().flatten()) {
             if receivers(tile).any() {
                 worker.rasterizer.store_shadow(&self.pass, tile, self.encoding, &mut self.texel_rows, range);

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rastile_binning::{Pass, Purpose, Region};
 use rastile_math::grid::TILE_SIZE;
-use rastile_raster::{ShadowReceivers, VisibleTile};
+use rastile_raster::VisibleTile;
 use rastile_shading::DepthImage;
 
 use super::{
@@ -29,16 +29,16 @@ pub(super) struct Visibility {
 impl Visibility {
     pub(super) fn find(&mut self, scheduler: &mut Scheduler, camera: &Pass) -> Result<(), Error> {
         let threads = scheduler.planned_threads();
-        let tile_counts = camera.view.tiles();
-        let tasks_to_find = self.candidates.tasks_to_find(*camera, threads).collect();
-        scheduler.run(PhaseKind::Candidates, tasks_to_find, |worker, search| search.run(worker));
+        let size_in_tiles = camera.view.tiles();
+        let candidate_tasks = self.candidates.candidate_tasks(*camera, threads).collect();
+        scheduler.run(PhaseKind::Candidates, candidate_tasks, |worker, task| task.run(worker));
         scheduler.check_density()?;
 
-        let mut regions: Vec<(Region, u64)> = self.candidates.loaded_regions(Some).collect();
-        let total_load = regions.iter().map(|&(_, load)| load).sum();
-        regions::balance(&mut regions, total_load, threads);
-        regions.sort_by_key(|&(_, load)| Reverse(load));
-        self.tiles.resize_with(tile_counts.element_product() as usize, VisibleTile::default);
+        let mut regions: Vec<(Region, u64)> = self.candidates.regions_with_costs(Some).collect();
+        let total_cost = regions.iter().map(|&(_, cost)| cost).sum();
+        regions::balance(&mut regions, total_cost, threads);
+        regions.sort_by_key(|&(_, cost)| Reverse(cost));
+        self.tiles.resize_with(size_in_tiles.element_product() as usize, VisibleTile::default);
         let rectangles: Vec<_> = regions.iter().map(|(region, _)| regions::in_tiles(region)).collect();
         let mut depth_rows = Vec::new();
         if camera.snapshot.has_eye_dome && camera.purpose == Purpose::Color {
@@ -52,13 +52,12 @@ impl Visibility {
         depth_rows.resize_with(regions.len(), Vec::new);
         let tasks = regions
             .iter()
-            .zip(split_rows(&mut self.tiles, tile_counts.x as usize, &rectangles))
+            .zip(split_rows(&mut self.tiles, size_in_tiles.x as usize, &rectangles))
             .zip(depth_rows)
             .collect();
 
-        let to_far_plane = ShadowReceivers { farthest: camera.view.far_depth(), only_part: None };
         scheduler.run(PhaseKind::Visibility, tasks, |worker, ((&(region, _), rows), mut depth_rows)| {
-            worker.draw_region(camera, &self.candidates, region, |_| to_far_plane);
+            worker.draw_region(camera, &self.candidates, region, |_| None);
             for (tile, visible) in region.tile_indices().zip(rows.into_iter().flatten()) {
                 worker.rasterizer.store_visible(camera, tile, worker.binner.primitive_table(), visible);
                 if !depth_rows.is_empty() {

@@ -42,7 +42,7 @@ pub struct Profile {
     /// What was done for all the shadow maps.
     pub light_counts: Counts,
     /// The picture's width and height in tiles.
-    pub tile_counts: UVec2,
+    pub size_in_tiles: UVec2,
     /// What each tile cost, row by row.
     pub tiles: Vec<TileCost>,
 }
@@ -59,7 +59,7 @@ pub struct Phase {
 /// One piece of work on one thread.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Task {
-    /// The thread's number, from 0.
+    /// The number, from 0, of the worker that ran it. A thread holds one worker for a whole phase.
     pub thread: usize,
     /// When it started, from the frame's start.
     pub start: Duration,

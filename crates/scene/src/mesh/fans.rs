@@ -1,4 +1,4 @@
-//! The corners that meet at each position, whichever vertices they use.
+//! The corners that meet at each position, whichever vertices they use. They are called its *fan*.
 
 use glam::Vec3;
 use rayon::prelude::*;

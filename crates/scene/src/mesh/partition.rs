@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use glam::Vec3;
 use rastile_math::Bounds;
 
-/// A primitive's centre and number.
+/// A primitive's number, and the sum of its corners, which orders primitives as their centres would.
 #[derive(Clone, Copy)]
 pub(super) struct Centered {
     pub(super) center: Vec3,

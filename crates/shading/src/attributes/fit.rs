@@ -191,7 +191,7 @@ pub(crate) fn fit_planes<S: Simd>(
     scatter_float4s(a.extend(is_flat), |lane, float4| *planes.flat_normals.get_mut(offsets[lane] as u16, 0) = float4);
 
     for (slot, map) in TextureSlot::ALL.into_iter().zip(&state.maps) {
-        if let Some(map) = map.as_ref().filter(|map| map.coordinates == slot) {
+        if let Some(map) = map.as_ref().filter(|map| map.coordinates_from == slot) {
             fit_uvs(simd, primitives, &triangles, Attributes::Uv(slot), (map.uv_set, map.transform), planes);
         }
     }
@@ -323,18 +323,18 @@ fn fit_light<S: Simd>(
             if sum == 0 { [lights.ambient, state.material.emissive] } else { [glam::Vec3::ZERO; 2] };
         let emission = Vec3s::splat(simd, emission);
         LightSum { ambient, terms, lit: &[], specular_model: state.specular_model }.accumulate(simd, corners);
-        for term in 0..state.vertex_terms() {
+        for component in 0..state.vertex_components() {
             let mut values = [[one; 4]; 3];
             for corner in 0..3 {
                 let [diffuse, specular] = [corners[corner].rgb(simd), corners[corner].specular(simd)];
-                let light = if state.colors_vertices {
+                let light = if state.is_shaded_at_vertices {
                     emission.add_product(diffuse, albedo).add_product(specular, gloss)
                 } else {
-                    [diffuse, specular][term]
+                    [diffuse, specular][component]
                 };
                 values[corner] = light.extend(one);
             }
-            planes.fit(Attributes::Light(2 * sum + term), offsets, barycentrics, &values);
+            planes.fit(Attributes::Light(2 * sum + component), offsets, barycentrics, &values);
         }
     }
 }

@@ -104,7 +104,7 @@ impl<'a> MaterialGroups<'a> {
         let parts = self.part_of.iter().map(|&part| &self.parts[usize::from(part)]);
         self.indices.clear();
         self.indices.extend(parts.clone().zip(primitives).map(|(part, primitive)| {
-            let indices = &part.corners[primitive.slot as usize];
+            let indices = &part.corners[primitive.index as usize];
             prefetch(simd, indices);
             indices
         }));
@@ -155,7 +155,7 @@ impl<'a> MaterialGroups<'a> {
 
     /// Sorts fragments by group, 16 at a time. With one group there is nothing to do, and `groups` is left stale.
     #[inline(always)]
-    pub(crate) fn sort_pixels<S: Simd>(&self, simd: S, pixels: &[PixelFragment], groups: &mut Vec<LaneQueue<1>>) {
+    pub(crate) fn sort_fragments<S: Simd>(&self, simd: S, pixels: &[PixelFragment], groups: &mut Vec<LaneQueue<1>>) {
         if self.states.len() == 1 {
             return;
         }
@@ -174,9 +174,9 @@ impl<'a> MaterialGroups<'a> {
         }
     }
 
-    /// One group's fragments, after [`sort_pixels`](Self::sort_pixels).
+    /// One group's fragments, after [`sort_fragments`](Self::sort_fragments).
     #[inline(always)]
-    pub(crate) fn pixels_of<'p>(
+    pub(crate) fn fragments_of<'p>(
         &self,
         group: usize,
         all: &'p [PixelFragment],

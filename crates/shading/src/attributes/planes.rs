@@ -32,7 +32,8 @@ pub(crate) enum Attributes {
     PlainUv,
     /// A map's u and v, and 1.
     Uv(TextureSlot),
-    /// Light at the vertices, and 1: diffuse and specular, of the unshadowed lights and then of each other one.
+    /// Light at the vertices, and 1. The number is 2 · sum + component: sum 0 is of the unshadowed lights and sum n of the
+    /// nth shadowed one, and component 0 is diffuse and 1 specular.
     Light(usize),
 }
 

@@ -78,7 +78,7 @@ impl LightSum<'_> {
         }
     }
 
-    /// LightSum the lights at `N` packets side by side, of which the first is number `first` in the batch.
+    /// Sums the lights at `N` packets side by side, of which the first is number `first` in the batch.
     #[inline(always)]
     fn accumulate_together<S: Simd, const MODEL: u8, const N: usize>(
         &self,

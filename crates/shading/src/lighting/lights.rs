@@ -1,9 +1,10 @@
 //! A frame's lights.
 
 use glam::Vec3;
+use rastile_binning::{Crop, Pass};
 use rastile_math::{View, grid::TILE_SIZE};
 use rastile_raster::VisibleTile;
-use rastile_scene::Scene;
+use rastile_scene::{Scene, Shadow};
 
 use super::{
     accumulate::LightTerm,
@@ -15,6 +16,7 @@ use crate::{packet::Rays, shadow::light_shadow::LightShadow};
 /// The lights as one view sees them.
 pub struct Lights<'a> {
     pub(crate) view: &'a View,
+    pub(crate) crop: Crop,
     pub(crate) rays: Rays,
     pub(crate) ambient: Vec3,
     pub(crate) list: Vec<ViewLight>,
@@ -30,7 +32,11 @@ pub struct Lights<'a> {
 
 impl<'a> Lights<'a> {
     /// The scene's lights. `shadows` are those of the lights that have one, in order.
-    pub fn new(scene: &Scene, view: &'a View, shadows: &'a [LightShadow]) -> Self {
+    pub fn new(pass: &Pass<'a>, shadows: &'a [LightShadow]) -> Self {
+        Self::of_scene(pass.snapshot.scene, pass, shadows)
+    }
+
+    fn of_scene(scene: &Scene, &Pass { view, crop, .. }: &Pass<'a>, shadows: &'a [LightShadow]) -> Self {
         let mut shadow_numbers = 0..shadows.len();
         let list: Vec<ViewLight> = scene
             .lights
@@ -48,7 +54,11 @@ impl<'a> Lights<'a> {
         let any_positional = list.iter().any(|light| matches!(light.source, Emitter::Positional(_)));
         Self {
             view,
-            rays: Rays::of(view),
+            crop,
+            rays: Rays::of(
+                view,
+                scene.lights.iter().filter_map(|light| light.shadow).any(|shadow| shadow.size == Shadow::AUTOMATIC),
+            ),
             ambient: scene.ambient,
             list,
             shadows,
@@ -73,7 +83,7 @@ impl<'a> Lights<'a> {
     }
 
     /// No light at all, for the alpha test and for normals.
-    pub fn none(view: &'a View) -> Self {
-        Self::new(&Scene::default(), view, &[])
+    pub fn none(pass: &Pass<'a>) -> Self {
+        Self::of_scene(&Scene::default(), pass, &[])
     }
 }

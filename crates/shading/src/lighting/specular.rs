@@ -22,7 +22,7 @@ pub(crate) struct Highlight {
 
 impl Highlight {
     pub(crate) fn new(exponent: f32) -> Self {
-        /// A highlight is dropped where it is under 2 to minus this: a fifth of the darkest 8-bit level.
+        /// A highlight is dropped where it is under 2⁻¹⁴: a fifth of the darkest 8-bit level.
         const FAINT_OCTAVES: f32 = 14.0;
         // With no shininess, a highlight is 1 even where its cosine is 0.
         let exponent = exponent.max(0.0);

@@ -59,7 +59,7 @@ pub(crate) struct TileColorBuffer {
     fragment_sums: [Vec4; TILE_PIXELS],
     /// The blocks that have a transparent surface. Only their transmittance is kept.
     blended: u64,
-    /// How many samples of each pixel can differ.
+    /// The samples in a pixel: 1 or 4.
     samples: usize,
     transmittance: [[Lanes<f32>; SAMPLES]; TILE_BLOCKS],
 }

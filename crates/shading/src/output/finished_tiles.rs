@@ -47,7 +47,7 @@ impl FinishedTiles {
                     let [left, right] = tile_row(simd, tile, band * BLOCK_SIZE + y);
                     let pixels: [[u8; 4]; TILE_SIZE] = bytemuck::cast([left.to_array(), right.to_array()]);
                     match row[column..].first_chunk_mut() {
-                        Some(full) => *full = pixels,
+                        Some(whole_row) => *whole_row = pixels,
                         None => row[column..].iter_mut().zip(pixels).for_each(|(slot, pixel)| *slot = pixel),
                     }
                 }

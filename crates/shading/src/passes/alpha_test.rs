@@ -34,7 +34,7 @@ impl TileShader<'_> {
         const LOOK_BACK: usize = LANES;
         let mut primitives: Vec<PrimitiveId> = Vec::with_capacity(queries.len());
         let number = |query: &AlphaQuery| {
-            let back = primitives.iter().rev().take(LOOK_BACK).position(|known| known.slot == query.primitive.slot);
+            let back = primitives.iter().rev().take(LOOK_BACK).position(|known| known.index == query.primitive.index);
             primitives.extend(back.is_none().then_some(query.primitive));
             (primitives.len() - 1 - back.unwrap_or(0)) as u16
         };

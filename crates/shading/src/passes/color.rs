@@ -11,7 +11,7 @@ use rastile_math::{
 use rastile_raster::{FullBlock, VisibleTile};
 
 use crate::{
-    batch::Batch,
+    batch::GroupPixels,
     context::Context,
     lighting::{accumulate::LightTerm, view_light::BoundingSphere},
     output::color_buffer::{ChannelOrder, TileColorBuffer},
@@ -86,20 +86,20 @@ impl TileShader<'_> {
                 let context =
                     Context { state, planes, lights: self.lights, tile, shadow_states, distances, gap, terms };
                 let repeats = Repeats::take_from(&mut blocks[group], &context, color_buffer);
-                let targets = Batch {
+                let pixels = GroupPixels {
                     corner,
                     blocks: &blocks[group],
-                    fragments: groups.pixels_of(group, &layer.fragments, fragments),
+                    fragments: groups.fragments_of(group, &layer.fragments, fragments),
                 };
-                for first in (0..targets.packet_count()).step_by(BATCH) {
-                    let batch = targets.starting_at(first);
+                for first in (0..pixels.packet_count()).step_by(BATCH) {
+                    let batch = pixels.starting_at(first);
                     let (of_blocks, of_fragments) = batch.shade(simd, &context, packets, workspace);
                     color_buffer.put_blocks(simd, batch.blocks, of_blocks, opaque);
                     color_buffer.put_fragments(simd, batch.fragments, of_fragments, opaque);
                 }
                 repeats.copy(color_buffer);
-                self.counts.packets += targets.packet_count() as u64;
-                self.counts.busy_lanes += (targets.blocks.len() * LANES + targets.fragments.len()) as u64;
+                self.counts.packets += pixels.packet_count() as u64;
+                self.counts.busy_lanes += (pixels.blocks.len() * LANES + pixels.fragments.len()) as u64;
             }
         }
         self.memory.color_buffer.resolve(simd);

@@ -10,7 +10,7 @@ use rastile_math::{
 use rastile_raster::{Layer, VisibleTile};
 
 use crate::{
-    batch::Batch,
+    batch::GroupPixels,
     context::Context,
     packet::BATCH,
     packet::Packet,
@@ -70,13 +70,13 @@ impl TileShader<'_> {
                 distances,
                 gap: None,
             };
-            let targets = Batch {
+            let pixels = GroupPixels {
                 corner: tile * TILE_SIZE as u32,
                 blocks: &blocks[group],
-                fragments: groups.pixels_of(group, &visible.opaque.fragments, fragments),
+                fragments: groups.fragments_of(group, &visible.opaque.fragments, fragments),
             };
-            for first in (0..targets.packet_count()).step_by(BATCH) {
-                let batch = targets.starting_at(first);
+            for first in (0..pixels.packet_count()).step_by(BATCH) {
+                let batch = pixels.starting_at(first);
                 let (of_blocks, of_fragments) = batch.shade(simd, &context, packets, workspace);
                 for (full, packet) in batch.blocks.iter().zip(of_blocks) {
                     let pixels = (0..LANES).map(|lane| (usize::from(full.block) * LANES + lane, full.primitive.into()));

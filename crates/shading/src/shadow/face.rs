@@ -10,6 +10,8 @@ use super::cascades::Cascade;
 pub struct ShadowBias {
     /// A look-up is moved this far along the surface's normal (Holbert 2011).
     pub(super) normal_offset: f32,
+    /// It is also moved towards the eye, and so out of any corner that the eye can see into, by this share of that offset.
+    pub(super) to_eye: f32,
     /// A caster is pushed away from the light by as much as its depth changes over this distance.
     pub slope: f32,
     /// The share of lit taps up to which a pixel counts as wholly shadowed.
@@ -18,10 +20,10 @@ pub struct ShadowBias {
 
 impl ShadowBias {
     /// For a map of a stated size, whose texels may be large: small offsets, and the filter's whole width.
-    pub(super) const STATED: Self = Self { normal_offset: 1.5, slope: 1.5, bleed_cutoff: 0.0 };
+    pub(super) const STATED: Self = Self { normal_offset: 1.5, to_eye: 0.0, slope: 1.5, bleed_cutoff: 0.0 };
     /// For fitted maps. Where a wall meets a floor, half of the floor's taps fall outside the wall, and a slope bias would
     /// push the wall behind the rest. Either would draw a bright seam along the corner.
-    pub(super) const AUTOMATIC: Self = Self { normal_offset: 2.5, slope: 0.0, bleed_cutoff: 0.5 };
+    pub(super) const AUTOMATIC: Self = Self { normal_offset: 2.5, to_eye: 0.5, slope: 0.0, bleed_cutoff: 0.5 };
 }
 
 /// A look-up also counts as this many 16-bit steps nearer than its point, which covers the rounding of both depths.

@@ -35,7 +35,7 @@ impl Margins {
     fn of(face: &ShadowFace) -> Self {
         const ROUNDING: f32 = 1e-4;
         let View { lens, size, .. } = &face.cascade.view;
-        let offset = face.bias.normal_offset / lens.focal.min_element();
+        let offset = face.bias.normal_offset * (1.0 + face.bias.to_eye) / lens.focal.min_element();
         if let ShadowDepth::Linear { scale } = face.cascade.encoding {
             return Self {
                 texels: lens.focal * offset + FILTER_TEXELS,
@@ -77,10 +77,10 @@ impl ShadowFace {
         let mut flat_parts = FlatParts::default();
         // A lane is one of the camera's tiles. All their back ranges go first, and then all their front ranges.
         for (vector, tiles) in tiles.chunks(LANES).enumerate() {
-            for side in 0..2 {
+            for which in 0..2 {
                 let mut ranges = [None; LANES];
                 for (range, tile) in ranges.iter_mut().zip(tiles).filter(|(_, tile)| !tile.is_empty()) {
-                    *range = [Some(tile.ranges.back), tile.ranges.front][side].and_then(within_cascade);
+                    *range = [Some(tile.ranges.back), tile.ranges.front][which].and_then(within_cascade);
                 }
                 if ranges.iter().all(Option::is_none) {
                     continue;
@@ -97,7 +97,7 @@ impl ShadowFace {
                         .filter(|&part| flat_parts.is_lit_on_the_side_seen(part, camera, &self.cascade.view));
                     let footprint = projected.footprint(lane);
                     self.add_receivers(footprint, ShadowReceivers { farthest: projected.farthest[lane], only_part });
-                    self.footprints[vector * LANES + lane][side] = footprint;
+                    self.footprints[vector * LANES + lane][which] = footprint;
                 }
             }
         }
@@ -185,7 +185,8 @@ impl Projected {
 struct FlatParts(Option<(PartId, bool)>);
 
 impl FlatParts {
-    /// Whether a part lies in one plane, with the light and the camera on the same side. It then cannot shadow itself.
+    /// Whether a part's box has no thickness, and the light and the camera are on the same side of it. The part then cannot
+    /// shadow itself.
     fn is_lit_on_the_side_seen(&mut self, part: PartId, camera: &Pass, light: &View) -> bool {
         if let Some((_, answer)) = self.0.filter(|&(known, _)| known == part) {
             return answer;

@@ -22,11 +22,13 @@ pub struct LightShadow {
     pub(super) axes: Vec<Vec3>,
     /// Whether the light has a position.
     pub(super) is_positional: bool,
+    /// Whether the camera's view is in perspective.
+    pub(super) has_eye: bool,
 }
 
 impl LightShadow {
-    /// Points the faces for this frame. `scene` is the box around everything, and `slices` are what the camera sees. If
-    /// nothing in the scene has changed, it `is_still`, and a face whose view is also the same keeps the tiles that it has.
+    /// Chooses the faces' views for this frame. `scene` is the box around everything, and `slices` are what the camera sees.
+    /// `is_still` says that nothing in the scene has changed. A face whose view is also the same then keeps its tiles.
     pub fn aim(
         &mut self,
         light: &Light,
@@ -41,6 +43,7 @@ impl LightShadow {
         self.axes = views.iter().map(|view| camera.rotation * Vec3::from(view.rotation.row(2))).collect();
         self.source = light.source().map_or(-self.axes[0], |(position, _)| camera.view_point(position));
         self.is_positional = light.source().is_some();
+        self.has_eye = camera.lens.perspective;
         self.filter = shadow.filter;
 
         let bias = if is_automatic { ShadowBias::AUTOMATIC } else { ShadowBias::STATED };

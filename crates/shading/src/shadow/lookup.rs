@@ -70,12 +70,23 @@ impl LightShadow {
     ) {
         align_stack();
         let source = Vec3s::splat(simd, self.source);
+        let to_eye = self.faces.first().map_or(0.0, |face| face.bias.to_eye);
         let mut facing: PacketSet = 0;
         for (index, packet) in packets.iter().enumerate().take(BATCH) {
             let (position, normal) = (Vec3s::load(simd, &packet.position), Vec3s::load(simd, &packet.normal));
             let to_light = if self.is_positional { source - position } else { source };
+            let mut offset = normal;
+            if to_eye > 0.0 && self.has_eye {
+                // The sum of the coordinates stands in for the position's length, which it never falls short of.
+                offset = offset
+                    .add_scaled(position, floats(simd, -to_eye) / (position.x.abs() + position.y.abs() + position.z));
+            } else {
+                offset.z -= to_eye;
+            }
             // In perspective a texel, and so the offset, grows with the distance from the light.
-            let offset = if self.is_positional { normal * to_light.dot(to_light).sqrt() } else { normal };
+            if self.is_positional {
+                offset = offset * to_light.dot(to_light).sqrt();
+            }
             offset.store(&mut memory.offsets[index]);
             if self.axes.len() > 1 {
                 memory.cube_faces[index].store(self.cube_face_towards(-to_light));
@@ -139,7 +150,7 @@ impl ShadowFace {
         let weight = 1.0 / (1.0 - self.bias.bleed_cutoff);
         PatchAddresses::find_windows::<S, u16>(simd, lookups);
         let (texels, pitch) = (self.map.bordered_texels(), self.map.pitch());
-        let (texels, squares) = (Patches::new(texels, pitch), Patches::new(texels, pitch));
+        let (texels, squares) = (Patches::<_, 1>::new(texels, pitch), Patches::<_, 4>::new(texels, pitch));
         for (lookup, index) in lookups.iter().zip(indices) {
             let share = match filter {
                 ShadowFilter::Hard => lookup.hard(simd, &texels),

@@ -7,7 +7,7 @@ use rastile_scene::{Light, LightKind};
 
 /// A perspective map is this many texels wider than its light's cone or cube face, so that filters stay inside it.
 const WIDENING_TEXELS: f32 = 8.0;
-/// The planes lie this share of the scene's size beyond it.
+/// The near and far planes lie this share of the scene's size beyond it.
 const DEPTH_MARGIN: f32 = 0.01;
 
 /// The views of a light's maps, of `size` texels a side, in a scene that has this bounding box.
@@ -37,8 +37,8 @@ fn around_scene(direction: Vec3, size: u32, scene: Bounds) -> View {
     const THINNEST: f32 = 1e-4;
     let rotation = rotation_along(direction);
     let half_size = (rotation.abs() * scene.half_size()).max(Vec3::splat(THINNEST * scene.radius()));
-    let (center, depth) = (Vec2::splat(size as f32 / 2.0), half_size.z + 2.0 * DEPTH_MARGIN * scene.radius());
-    let lens = Lens { perspective: false, focal: center / half_size.truncate(), center, near: -depth, far: depth };
+    let (center, reach) = (Vec2::splat(size as f32 / 2.0), half_size.z + 2.0 * DEPTH_MARGIN * scene.radius());
+    let lens = Lens { perspective: false, focal: center / half_size.truncate(), center, near: -reach, far: reach };
     View::new(scene.center(), rotation, lens, UVec2::splat(size))
 }
 

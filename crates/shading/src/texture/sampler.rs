@@ -331,7 +331,7 @@ impl Footprints {
         }
         let [x, y] = fixed;
         self.addresses.set(Pairs(x.shift_down(FRACTION_BITS) | (y & -ONE)), grid.pitch);
-        // The left and lower weights come by subtraction, so each two add up to the full.
+        // The left and lower weights come by subtraction, so each two add up to the whole.
         let (right, upper) = (Pairs::second_bytes(x), Pairs::twice(y).scale(weight));
         self.column_weights.store(right.0 ^ Pairs::splat(simd, 255, 255).0);
         self.row_weights = [(weight - upper).0.into(), upper.0.into()];

@@ -96,7 +96,7 @@ impl ArgbImage {
             })
             .collect();
         for (y, row) in self.rows_mut().enumerate() {
-            let colors = &colors[y / TILE_SIZE * profile.tile_counts.x as usize..];
+            let colors = &colors[y / TILE_SIZE * profile.size_in_tiles.x as usize..];
             for (pixels, &color) in row.chunks_mut(TILE_SIZE).zip(colors) {
                 pixels.iter_mut().for_each(|pixel| *pixel = color::mix(*pixel, color, OPACITY));
                 let seam = if y % TILE_SIZE == 0 { pixels } else { &mut pixels[..1] };
