@@ -4,10 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use rastile::formats::{load_model, write_glb};
+use rastile::formats::write_glb;
 use rastile_studio::guard::OutputGuard;
 
-use crate::{messages::report_warnings, options::ThreadsOption};
+use crate::{
+    messages::report_warnings,
+    options::{FoldersOption, ThreadsOption},
+};
 
 #[derive(Args)]
 pub(crate) struct ConvertArguments {
@@ -20,14 +23,16 @@ pub(crate) struct ConvertArguments {
     #[arg(long)]
     strict: bool,
     #[command(flatten)]
+    folders: FoldersOption,
+    #[command(flatten)]
     threads: ThreadsOption,
 }
 
-pub(crate) fn run(ConvertArguments { input, output, strict, threads }: &ConvertArguments) -> Result<()> {
+pub(crate) fn run(ConvertArguments { input, output, strict, folders, threads }: &ConvertArguments) -> Result<()> {
     let is_glb = output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("glb"));
     ensure!(is_glb, "{}: the output's name must end in .glb", output.display());
     threads.pool()?.install(|| {
-        let model = load_model(input)?;
+        let model = folders.disk().load_model(input)?;
         OutputGuard::new(&model.files).check(output)?;
         report_warnings(&model.warnings, *strict)?;
         Ok(write_glb(output, &model)?)

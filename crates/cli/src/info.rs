@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use rastile::formats::{ModelInfo, load_model};
+use rastile::formats::ModelInfo;
 
 use crate::{
     messages::{print_json, print_line, report_warnings},
-    options::ThreadsOption,
+    options::{FoldersOption, ThreadsOption},
 };
 
 #[derive(Args)]
@@ -22,11 +22,13 @@ pub(crate) struct InfoArguments {
     #[arg(long)]
     strict: bool,
     #[command(flatten)]
+    folders: FoldersOption,
+    #[command(flatten)]
     threads: ThreadsOption,
 }
 
 pub(crate) fn run(arguments: &InfoArguments) -> Result<()> {
-    let model = arguments.threads.pool()?.install(|| load_model(&arguments.model))?;
+    let model = arguments.threads.pool()?.install(|| arguments.folders.disk().load_model(&arguments.model))?;
     let info = ModelInfo::of(&model);
     if arguments.json { print_json(&info) } else { print_line(info) }?;
     report_warnings(&model.warnings, arguments.strict)

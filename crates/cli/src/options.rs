@@ -3,10 +3,33 @@
 mod picture;
 pub(crate) mod values;
 
+use std::path::PathBuf;
+
 use anyhow::Result;
-use clap::{Args, builder::RangedU64ValueParser};
+use clap::{
+    Args,
+    builder::{PathBufValueParser, RangedU64ValueParser, TypedValueParser},
+};
 pub(crate) use picture::PictureOptions;
-use rastile::{MAX_THREADS, SimdLevel, rayon::ThreadPool};
+use rastile::{MAX_THREADS, SimdLevel, formats::Disk, rayon::ThreadPool};
+
+/// What models may read.
+#[derive(Args, Clone, Debug)]
+pub(crate) struct FoldersOption {
+    /// Let models read the files below this folder, besides those that came with them. May be repeated
+    #[arg(long = "allow-folder", value_name = "FOLDER", value_parser = existing_folder())]
+    pub(crate) allowed: Vec<PathBuf>,
+}
+
+impl FoldersOption {
+    pub(crate) fn disk(&self) -> Disk {
+        Disk::allowing(&self.allowed)
+    }
+}
+
+fn existing_folder() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| if path.is_dir() { Ok(path) } else { Err("there is no such folder") })
+}
 
 /// The choice of instruction set.
 #[derive(Args, Clone, Copy, Debug)]

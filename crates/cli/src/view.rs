@@ -37,6 +37,7 @@ pub(crate) fn run(arguments: &ViewArguments) -> Result<()> {
         input: arguments.input.clone(),
         overrides: arguments.picture.overrides(),
         strict: arguments.picture.strict,
+        disk: arguments.picture.folders.disk(),
         threads: arguments.threads.count(),
         simd: arguments.simd.simd,
     };

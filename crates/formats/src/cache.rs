@@ -10,12 +10,13 @@ use std::{
 use parking_lot::Mutex;
 use rastile_scene::{Texture, TextureKind};
 
-use crate::{Error, LoadedModel, files, load_model, load_texture};
+use crate::{Disk, Error, LoadedModel, files, load_texture};
 
 /// Keeps models and textures from one load of a scene file to the next, for as long as their files do not change. Any
 /// number of threads may share it. Drop it to free them.
 #[derive(Debug, Default)]
 pub struct AssetCache {
+    disk: Disk,
     models: Cache<PathBuf, LoadedModel>,
     textures: Cache<(PathBuf, TextureKind), Texture>,
 }
@@ -24,11 +25,16 @@ pub struct AssetCache {
 type Cache<K, T> = Mutex<HashMap<K, (Arc<T>, Vec<(PathBuf, files::Stamp)>)>>;
 
 impl AssetCache {
-    /// [`load_model`], unless the model and every file that it named are as they were.
+    /// An empty cache whose models may read what `disk` allows.
+    pub fn on(disk: Disk) -> Self {
+        Self { disk, ..Self::default() }
+    }
+
+    /// [`Disk::load_model`], unless the model and every file that it named are as they were.
     pub fn model(&self, path: impl AsRef<Path>) -> Result<Arc<LoadedModel>, Error> {
         let path = path.as_ref();
         let named_files = |model: &LoadedModel| [&model.files[..], &model.missing_files].concat();
-        get_or_load(&self.models, path.to_owned(), path, || load_model(path), named_files)
+        get_or_load(&self.models, path.to_owned(), path, || self.disk.load_model(path), named_files)
     }
 
     /// [`load_texture`], unless the file is as it was.

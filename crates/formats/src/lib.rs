@@ -37,7 +37,7 @@ pub use error::{Cause, Error, Place, quoted};
 pub use glb::{encode_glb, write_glb};
 pub use info::{BoundsInfo, MaterialInfo, ModelInfo, TextureInfo, WarningInfo};
 pub use maps::{MapFormat, NpyElement, encode_depth, encode_ids, encode_normals, encode_npy};
-pub use model::{LoadedModel, Resolver, is_model, load_model, load_model_from};
+pub use model::{Disk, LoadedModel, Resolver, is_model, load_model, load_model_from};
 pub use picture::{PictureFormat, encode_depth_png16, encode_picture};
 pub use texture::{load_texture, unit_texel};
 pub use warning::{Problem, Warning};

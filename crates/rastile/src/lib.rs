@@ -57,11 +57,11 @@ pub use rayon;
 #[cfg(feature = "formats")]
 pub mod formats {
     pub use rastile_formats::{
-        AssetCache, BoundsInfo, CalibratedCamera, Calibration, Cause, Error, GifFrame, LoadedCameras, LoadedModel,
-        MapFormat, MaterialInfo, ModelInfo, NpyElement, PictureFormat, Place, Problem, Resolver, TextureInfo, Warning,
-        WarningInfo, encode_apng, encode_depth, encode_depth_png16, encode_gif, encode_glb, encode_ids, encode_normals,
-        encode_npy, encode_picture, files::write_atomically, is_model, limits, load_cameras, load_model,
-        load_model_from, load_texture, origin::Rescaling, write_glb,
+        AssetCache, BoundsInfo, CalibratedCamera, Calibration, Cause, Disk, Error, GifFrame, LoadedCameras,
+        LoadedModel, MapFormat, MaterialInfo, ModelInfo, NpyElement, PictureFormat, Place, Problem, Resolver,
+        TextureInfo, Warning, WarningInfo, encode_apng, encode_depth, encode_depth_png16, encode_gif, encode_glb,
+        encode_ids, encode_normals, encode_npy, encode_picture, files::write_atomically, is_model, limits,
+        load_cameras, load_model, load_model_from, load_texture, origin::Rescaling, write_glb,
     };
     pub use rastile_studio::scene_file::{self, LoadedScene, Motion, SceneFile};
 }

@@ -50,6 +50,8 @@ pub struct Viewer {
     pub overrides: Overrides,
     /// Whether a file with a warning counts as broken.
     pub strict: bool,
+    /// What models may read.
+    pub disk: rastile::formats::Disk,
     /// How many threads draw at first.
     pub threads: usize,
     /// The instruction set.
@@ -101,12 +103,12 @@ struct Screen {
 }
 
 impl App {
-    fn open(Viewer { input, overrides, strict, threads, simd }: Viewer, size: UVec2) -> Result<Self, Error> {
+    fn open(Viewer { input, overrides, strict, disk, threads, simd }: Viewer, size: UVec2) -> Result<Self, Error> {
         let painter = Painter::new(threads, simd)?;
         let window = Window::open(&format!("{} - rastile", name_of(input.as_deref())), size)?;
         let (news, events) = channel::unbounded();
         let (orders, inbox) = channel::unbounded();
-        let loader = Loader { overrides, strict, threads, events: news.clone() };
+        let loader = Loader { overrides, strict, disk, threads, events: news.clone() };
         Ok(Self {
             window,
             controller: Controller::new(size, threads),

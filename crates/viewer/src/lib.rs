@@ -5,6 +5,7 @@
 //!     input: Some("model.obj".into()),
 //!     overrides: Default::default(),
 //!     strict: false,
+//!     disk: Default::default(),
 //!     threads: 4,
 //!     simd: Default::default(),
 //! };

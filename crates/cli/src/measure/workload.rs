@@ -48,7 +48,7 @@ impl MeasureOptions {
 
     /// Loads a scene with the flags applied, and checks that none of the run's `outputs` replaces one of its files.
     pub(crate) fn load(&self, name: &Path, file: SceneFile, outputs: &[&Option<PathBuf>]) -> Result<Workload> {
-        let loaded = file.with(&self.picture.overrides()).load(&AssetCache::default())?;
+        let loaded = file.with(&self.picture.overrides()).load(&AssetCache::on(self.picture.folders.disk()))?;
         report_warnings(&loaded.warnings, self.picture.strict)?;
         let mut guard = OutputGuard::new(&loaded.files);
         outputs.iter().copied().flatten().try_for_each(|output| guard.claim(output).map(drop))?;

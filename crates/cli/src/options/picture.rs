@@ -10,7 +10,7 @@ use rastile::{
     studio::{CameraOverrides, Overrides},
 };
 
-use super::values;
+use super::{FoldersOption, values};
 
 /// Flags that change the picture. They override a scene file's own keys.
 #[derive(Args)]
@@ -26,6 +26,8 @@ pub(crate) struct PictureOptions {
     /// Treat every warning as an error
     #[arg(long)]
     pub(crate) strict: bool,
+    #[command(flatten)]
+    pub(crate) folders: FoldersOption,
     /// The colour behind everything: a CSS colour such as white or '#3080ff', or linear R,G,B
     #[arg(long, value_name = "COLOR", value_parser = values::color_and_alpha)]
     background: Option<Vec4>,

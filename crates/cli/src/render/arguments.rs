@@ -175,6 +175,7 @@ impl RenderArguments {
             lights: sequence.lights,
             supersample: Some(self.supersample),
             strict: picture.strict,
+            allowed_folders: picture.folders.allowed.clone(),
             skip_existing: batch.skip_existing,
             shard: batch.shard,
             threads: self.threads.threads,

@@ -106,3 +106,17 @@ fn a_closed_standard_error_changes_no_status() {
         assert_eq!(workshop.command(run).stderr(unread).output().unwrap().status.code(), Some(status), "{run}");
     }
 }
+
+#[test]
+fn every_command_reads_another_folder_only_if_it_is_allowed() {
+    let workshop = workshop_with_wedge();
+    workshop.write("download/wedge.obj", WEDGE);
+    workshop.write("download/wedge.mtl", MATERIALS.replace("tiles.png", "../private/tiles.png"));
+    workshop.write("private/tiles.png", workshop.read("tiles.png"));
+    for command in ["render {} --size 16 -o out.png", "convert {} out.glb", "info {}"] {
+        let command = command.replace("{}", "download/wedge.obj --strict");
+        assert!(workshop.fail(&command).contains("--allow-folder"));
+        assert!(workshop.fail(&format!("{command} --allow-folder typo")).contains("no such folder"));
+        workshop.succeed(&format!("{command} --allow-folder private"));
+    }
+}

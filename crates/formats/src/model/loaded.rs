@@ -26,7 +26,7 @@ pub struct LoadedModel {
     pub cameras: Vec<Camera>,
     /// The model's own file, and then every file that it names, whether that is drawn or not.
     pub files: Vec<PathBuf>,
-    /// Where the files that it names but lacks would be found, if they were supplied.
+    /// Where the files that it names but lacks would be found if they were supplied, and those that it may not read.
     pub missing_files: Vec<PathBuf>,
     /// What [`materials`](Self::materials) and [`textures`](Self::textures) call things.
     pub(super) names: AssetNames,

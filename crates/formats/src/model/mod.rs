@@ -3,6 +3,7 @@
 //! Each format's reader turns its file into [`RawMesh`], which mends what it can and builds the
 //! meshes. A [`Reading`] goes along with it, to find the files that the model names and to gather its problems.
 
+mod access;
 mod geometry;
 pub(crate) mod gltf;
 pub(crate) mod loaded;
@@ -16,10 +17,11 @@ mod stl;
 
 use std::path::Path;
 
+use access::FileKind;
 use geometry::{RawMesh, RawVertices};
 pub use loaded::LoadedModel;
-use reading::{FileKind, Reading};
-pub use resolver::Resolver;
+use reading::Reading;
+pub use resolver::{Disk, Resolver};
 
 use crate::{Cause, Error, Place, Problem, Warning, files};
 
@@ -42,9 +44,17 @@ pub fn is_model(path: impl AsRef<Path>) -> bool {
 
 /// Reads a model in the format that its ending names, with its materials and textures, in parallel.
 ///
-/// What can be drawn is loaded, and what cannot is listed in [`LoadedModel::warnings`].
+/// What can be drawn is loaded, and what cannot is listed in [`LoadedModel::warnings`]. The model reads only the
+/// files that came with it; [`Disk::allowing`] lets it read more.
 pub fn load_model(path: impl AsRef<Path>) -> Result<LoadedModel, Error> {
-    read(Reading::new(path.as_ref(), None, &resolver::Disk::default()))
+    Disk::default().load_model(path)
+}
+
+impl Disk {
+    /// [`load_model`], with the folders that this disk allows.
+    pub fn load_model(&self, path: impl AsRef<Path>) -> Result<LoadedModel, Error> {
+        read(Reading::new(path.as_ref(), None, self))
+    }
 }
 
 /// [`load_model`] for a model that is in memory. The ending of `name` gives its format, and the files that it names,

@@ -1,7 +1,4 @@
-//! One model's loading: the files that it may read, and the problems met on the way.
-//!
-//! Models come from strangers. A path inside one leads only to a regular file, and out of the model's folder only to
-//! an image or a material library.
+//! One model's loading: the files that it names, and the problems met on the way.
 
 use std::{
     borrow::Cow,
@@ -15,27 +12,13 @@ use image::RgbaImage;
 use parking_lot::Mutex;
 use rastile_scene::{Material, Texture};
 
-use super::{LoadedModel, Resolver, loaded::AssetNames, resolver};
+use super::{
+    LoadedModel, Resolver,
+    access::{Access, FileKind},
+    loaded::AssetNames,
+    resolver::{self, folder_of},
+};
 use crate::{Cause, Place, Problem, error::quoted, files, texture, warning::Warnings};
-
-/// The kind of file that a model asks for.
-#[derive(Clone, Copy)]
-pub(super) enum FileKind {
-    Image,
-    MaterialLibrary,
-    Buffer,
-}
-
-impl FileKind {
-    /// The endings of the files that may lie outside the model's folder.
-    fn endings_allowed_outside(self) -> &'static [&'static str] {
-        match self {
-            Self::Image => &["png", "jpg", "jpeg", "bmp", "tga", "webp"],
-            Self::MaterialLibrary => &["mtl"],
-            Self::Buffer => &[],
-        }
-    }
-}
 
 /// The state that a model's reader shares between its threads.
 pub(super) struct Reading<'a> {
@@ -44,6 +27,7 @@ pub(super) struct Reading<'a> {
     /// That file's contents, if the caller has them in memory.
     bytes: Option<&'a [u8]>,
     pub(super) resolver: &'a dyn Resolver,
+    access: Access,
     named_files: Mutex<BTreeSet<PathBuf>>,
     missing_files: Mutex<BTreeSet<PathBuf>>,
     names: Mutex<AssetNames>,
@@ -53,7 +37,7 @@ pub(super) struct Reading<'a> {
 impl<'a> Reading<'a> {
     pub(super) fn new(path: &'a Path, bytes: Option<&'a [u8]>, resolver: &'a dyn Resolver) -> Self {
         let (named_files, missing_files, names, warnings) = Default::default();
-        Self { path, bytes, resolver, named_files, missing_files, names, warnings }
+        Self { path, bytes, resolver, access: Access::of(path, resolver), named_files, missing_files, names, warnings }
     }
 
     /// The contents of the model's own file.
@@ -90,25 +74,33 @@ impl<'a> Reading<'a> {
     /// The file that `name` means in the file `referrer`, or why there is none that may be read.
     pub(super) fn find(&self, name: &[u8], referrer: &Path, kind: FileKind) -> Result<PathBuf, String> {
         let candidates = resolver::candidates(name);
-        let folders = [referrer, self.path].map(folder_of);
-        let find_in = |folder| candidates.iter().find_map(|name| self.resolver.find(folder, name));
-        let Some(found) = folders.into_iter().find_map(find_in) else {
-            // A user would supply the file under its whole name, or beside the model: the first and last candidates.
-            let likely = candidates.iter().take(2).chain(candidates.iter().rev().take(2));
-            let places = likely.flat_map(|name| folders.map(|folder| folder.join(name)));
-            self.missing_files.lock().extend(places.filter(|place| self.resolver.real_path(place).is_none()));
-            return Err(quoted(name));
-        };
-        // Links are resolved first, since one may lead anywhere.
-        let [file, home] = [&found, folder_of(self.path)].map(|path| self.resolver.real_path(path));
-        let is_allowed = |(file, home): (PathBuf, PathBuf)| {
-            file.starts_with(home) || kind.endings_allowed_outside().contains(&files::ending(&file).as_str())
-        };
-        if !file.zip(home).is_some_and(is_allowed) {
-            return Err(format!("{} lies outside the model's folder", quoted(name)));
+        let file_name = candidates.last().filter(|_| kind == FileKind::Image);
+        let guesses: Vec<PathBuf> = file_name.into_iter().flat_map(|name| resolver::among_textures(name)).collect();
+        let mut folders = vec![folder_of(referrer), folder_of(self.path)];
+        folders.dedup();
+        folders.extend(self.access.store.as_deref());
+        let places = [&candidates, &guesses].into_iter().flat_map(|names| {
+            folders.iter().flat_map(move |folder| names.iter().filter_map(move |name| self.resolver.find(folder, name)))
+        });
+        // A path on the exporter's machine may exist here too, while the file that is meant lies beside the model.
+        let mut refusal = None;
+        for found in places {
+            match self.access.check(&found, kind, self.resolver) {
+                Ok(()) => {
+                    self.named_files.lock().insert(found.clone());
+                    return Ok(found);
+                }
+                Err(why) => _ = refusal.get_or_insert((found, why)),
+            }
         }
-        self.named_files.lock().insert(found.clone());
-        Ok(found)
+        // A user would supply the file under its whole name, beside the model, or in the first folder of textures.
+        let likely = candidates.iter().take(2).chain(candidates.last()).chain(guesses.first());
+        let places = likely.flat_map(|name| folders.iter().map(move |folder| folder.join(name)));
+        let mut missing_files = self.missing_files.lock();
+        missing_files.extend(places.filter(|place| self.resolver.real_path(place).is_none()));
+        let Some((refused, why)) = refusal else { return Err(quoted(name)) };
+        missing_files.insert(refused);
+        Err(format!("{} {why}", quoted(name)))
     }
 
     /// The image in a file that was [found](Self::find), or a warning.
@@ -148,8 +140,4 @@ impl<'a> Reading<'a> {
             ..loaded
         }
     }
-}
-
-fn folder_of(file: &Path) -> &Path {
-    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

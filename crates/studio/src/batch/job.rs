@@ -28,6 +28,8 @@ pub struct Job {
     pub supersample: Option<u32>,
     /// Makes a model with any warning fail.
     pub strict: bool,
+    /// Folders that every model may read, besides its own.
+    pub allowed_folders: Vec<PathBuf>,
     /// Replaces no file, and loads only the models that still lack one.
     pub skip_existing: bool,
     /// The share of the job that this process does (all of it).

@@ -25,7 +25,7 @@ pub(super) fn load(plan: &Plan, model: &PlannedModel) -> Result<(Frames, CameraF
     if plan.targets.layout == Some(Layout::Gif) && file.image.background.is_some_and(|color| color.w < 1.0) {
         file.render.ground = None;
     }
-    let loaded = file.load(&AssetCache::default())?;
+    let loaded = file.load(&AssetCache::on(plan.disk.clone()))?;
     if let Some(warning) = loaded.warnings.first().filter(|_| plan.job.strict) {
         return Err(Error::Strict(Box::new(warning.clone())));
     }

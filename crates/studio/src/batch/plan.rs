@@ -6,7 +6,7 @@ use std::{
 };
 
 use glam::UVec2;
-use rastile_formats::{AssetCache, FrameOutput, parallel};
+use rastile_formats::{AssetCache, Disk, FrameOutput, parallel};
 use rastile_math::grid::is_valid_size;
 use rastile_renderer::MAX_SUPERSAMPLING;
 use rayon::ThreadPool;
@@ -23,6 +23,7 @@ pub(super) struct Plan<'a> {
     pub(super) sequence: &'a Sequence,
     /// The job's overrides, with the size of a sheet's cells.
     pub(super) overrides: Overrides,
+    pub(super) disk: Disk,
     /// The models that this process draws.
     pub(super) models: Vec<PlannedModel<'a>>,
     /// Which of each model's frames this process draws.
@@ -52,7 +53,8 @@ impl<'a> Plan<'a> {
         let models = job.inputs.iter().map(plan_model).collect::<Result<_, Error>>()?;
         let size = job.overrides.size.or(job.outputs.sheet.then_some(DEFAULT_CELL));
         let overrides = Overrides { size, ..job.overrides };
-        let mut plan = Self { job, targets, sequence, overrides, models, frame_shard: Shard::WHOLE };
+        let disk = Disk::allowing(&job.allowed_folders).listing_once();
+        let mut plan = Self { job, targets, sequence, overrides, disk, models, frame_shard: Shard::WHOLE };
         // Every shard checks every shard's files, so that all come to the same verdict.
         plan.check_settings()?;
         plan.check_names()?;
@@ -125,8 +127,9 @@ impl<'a> Plan<'a> {
         // One model's picture may be named like the texture of another, which only reading them all can tell.
         if self.job.is_many() && !self.job.skip_existing && any_exists {
             // A model that cannot be loaded is reported when its turn comes.
-            let files_read =
-                |input: &Input| Some(input.open().ok()?.with(&self.overrides).load(&AssetCache::default()).ok()?.files);
+            let files_read = |input: &Input| {
+                Some(input.open().ok()?.with(&self.overrides).load(&AssetCache::on(self.disk.clone())).ok()?.files)
+            };
             let read: Vec<_> = pool.install(|| parallel::map(&self.job.inputs, files_read).collect());
             let guard = OutputGuard::new(read.iter().flatten().flatten());
             outputs().try_for_each(|file| guard.check(&file))?;

@@ -12,7 +12,7 @@ use std::{
 use crossbeam::channel::{Receiver, RecvTimeoutError, Sender};
 use folder::Folder;
 use rastile::{
-    formats::{AssetCache, LoadedScene, SceneFile},
+    formats::{AssetCache, Disk, LoadedScene, SceneFile},
     glam::Vec3,
     studio::Overrides,
 };
@@ -55,6 +55,7 @@ pub(crate) fn open(path: Option<&Path>, overrides: &Overrides) -> Result<SceneFi
 pub(crate) struct Loader {
     pub(crate) overrides: Overrides,
     pub(crate) strict: bool,
+    pub(crate) disk: Disk,
     pub(crate) threads: usize,
     pub(crate) events: Sender<Message>,
 }
@@ -74,7 +75,7 @@ impl Loader {
     /// Loads `path`, and then works until `orders` is closed.
     pub(crate) fn run(self, path: Option<PathBuf>, orders: &Receiver<LoadOrder>) {
         let folder = Folder::around(path.as_deref());
-        let current = &mut CurrentFile { path, ..CurrentFile::default() };
+        let current = &mut self.unread(path);
         self.load(current);
         loop {
             match orders.recv_timeout(WATCH_INTERVAL) {
@@ -95,10 +96,14 @@ impl Loader {
         }
     }
 
+    fn unread(&self, path: Option<PathBuf>) -> CurrentFile {
+        CurrentFile { path, cache: AssetCache::on(self.disk.clone()), ..CurrentFile::default() }
+    }
+
     fn browse(&self, folder: &Folder, current: &mut CurrentFile, places: isize) {
         match folder.neighbor(current.path.as_deref(), places) {
             Ok(path) if path.is_some() && path != current.path => {
-                *current = CurrentFile { path, ..CurrentFile::default() };
+                *current = self.unread(path);
                 self.load(current);
             }
             Ok(_) => self.send(Message::Notice("no other model in this folder".to_owned())),
@@ -142,7 +147,10 @@ mod tests {
 
     fn loader() -> (Loader, Receiver<Message>) {
         let (sender, events) = crossbeam::channel::unbounded();
-        (Loader { overrides: Overrides::default(), strict: true, threads: 1, events: sender }, events)
+        (
+            Loader { overrides: Overrides::default(), strict: true, disk: Disk::default(), threads: 1, events: sender },
+            events,
+        )
     }
 
     #[test]
