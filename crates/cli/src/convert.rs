@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use rastile::formats::write_glb;
-use rastile_studio::guard::OutputGuard;
+use rastile_formats::catch_panic;
+use rastile_studio::guard::{OutputGuard, check_outputs};
 
 use crate::{
     messages::report_warnings,
@@ -32,7 +33,9 @@ pub(crate) fn run(ConvertArguments { input, output, strict, folders, threads }: 
     let is_glb = output.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("glb"));
     ensure!(is_glb, "{}: the output's name must end in .glb", output.display());
     threads.pool()?.install(|| {
-        let model = folders.disk().load_model(input)?;
+        let disk = folders.disk();
+        check_outputs(&disk, &[input], [output.clone()].into_iter(), false)?;
+        let model = catch_panic(input, || disk.load_model(input))?;
         OutputGuard::new(&model.files).check(output)?;
         report_warnings(&model.warnings, *strict)?;
         Ok(write_glb(output, &model)?)

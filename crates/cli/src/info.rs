@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use rastile::formats::ModelInfo;
+use rastile_formats::catch_panic;
 
 use crate::{
     messages::{print_json, print_line, report_warnings},
@@ -28,7 +29,10 @@ pub(crate) struct InfoArguments {
 }
 
 pub(crate) fn run(arguments: &InfoArguments) -> Result<()> {
-    let model = arguments.threads.pool()?.install(|| arguments.folders.disk().load_model(&arguments.model))?;
+    let model = arguments
+        .threads
+        .pool()?
+        .install(|| catch_panic(&arguments.model, || arguments.folders.disk().load_model(&arguments.model)))?;
     let info = ModelInfo::of(&model);
     if arguments.json { print_json(&info) } else { print_line(info) }?;
     report_warnings(&model.warnings, arguments.strict)

@@ -18,9 +18,10 @@ mod render;
 #[cfg(feature = "viewer")]
 mod view;
 
-use std::process::ExitCode;
+use std::{ffi::OsString, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
+use rastile::formats::printable;
 
 /// A very fast CPU renderer for 3D models and scenes. It needs no GPU, driver or display.
 #[derive(Parser)]
@@ -53,15 +54,16 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    std::panic::set_hook(Box::new(|panic| messages::tell("bug", panic)));
     let words: Vec<_> = std::env::args_os().collect();
     #[cfg(feature = "viewer")]
     let words = view::imply(words, Arguments::command());
-    let arguments = match Arguments::try_parse_from(words) {
+    let arguments = match Arguments::try_parse_from(&words) {
         Ok(arguments) => arguments,
         Err(error) if !error.use_stderr() => error.exit(),
         Err(error) => {
+            print_usage_error(error, &words);
             // clap's own status is 2, but bad input of every kind ends with 1.
-            error.print().ok();
             return ExitCode::FAILURE;
         }
     };
@@ -79,4 +81,10 @@ fn main() -> ExitCode {
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     messages::tell("error", format_args!("{error:#}"));
     ExitCode::FAILURE
+}
+
+/// clap quotes the words that it refuses as they are, and a shell's pattern may have put any file's name among them.
+fn print_usage_error(error: clap::Error, words: &[OsString]) {
+    let escaped = words.iter().map(|word| printable(word.display()));
+    Arguments::try_parse_from(escaped).err().unwrap_or(error).print().ok();
 }

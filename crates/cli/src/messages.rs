@@ -1,4 +1,6 @@
 //! Results on standard output, warnings and errors on standard error, and what `--strict` makes of a warning.
+//!
+//! Names and words come from strangers' files, so every control character is escaped here, on its way out.
 
 use std::{
     fmt::Display,
@@ -6,7 +8,8 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use rastile::formats::Warning;
+use rastile::formats::{Warning, printable};
+use rastile_formats::is_unprintable;
 
 pub(crate) fn write_stdout(bytes: &[u8]) -> Result<()> {
     let mut stdout = io::stdout().lock();
@@ -21,16 +24,25 @@ pub(crate) fn print(report: impl AsRef<[u8]>) -> Result<()> {
 }
 
 pub(crate) fn print_line(text: impl Display) -> Result<()> {
-    print(format!("{text}\n"))
+    print(text.to_string().split('\n').map(|line| printable(line) + "\n").collect::<String>())
 }
 
 pub(crate) fn print_json(report: &impl serde::Serialize) -> Result<()> {
-    print_line(serde_json::to_string_pretty(report)?)
+    print(printable_json(&serde_json::to_string_pretty(report)?))
+}
+
+/// JSON as a line. serde escapes only the control characters that JSON forbids, and a terminal obeys others too.
+pub(crate) fn printable_json(json: &str) -> String {
+    let escaped = |letter: char| match letter {
+        _ if letter != '\n' && is_unprintable(letter) => format!("\\u{:04x}", u32::from(letter)),
+        _ => letter.to_string(),
+    };
+    json.chars().map(escaped).collect::<String>() + "\n"
 }
 
 /// Writes a line to standard error. If that is closed, the line is lost and the run goes on.
 pub(crate) fn tell(level: &str, message: impl Display) {
-    writeln!(io::stderr(), "{level}: {message}").ok();
+    writeln!(io::stderr(), "{level}: {}", printable(message)).ok();
 }
 
 /// Tells every warning. With `--strict`, the first is an error instead.

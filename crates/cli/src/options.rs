@@ -35,7 +35,14 @@ fn existing_folder() -> impl TypedValueParser<Value = PathBuf> {
 #[derive(Args, Clone, Copy, Debug)]
 pub(crate) struct SimdOption {
     /// The instruction set: auto, avx512, avx2, sse4.2, sse2 or neon. All draw the same bytes
-    #[arg(long, value_name = "LEVEL", env = "RASTILE_SIMD", default_value = "auto", help_heading = "Machine")]
+    #[arg(
+        long,
+        value_name = "LEVEL",
+        env = "RASTILE_SIMD",
+        default_value = "auto",
+        hide_env_values = true,
+        help_heading = "Machine"
+    )]
     pub(crate) simd: SimdLevel,
 }
 

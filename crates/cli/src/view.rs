@@ -45,7 +45,7 @@ pub(crate) fn run(arguments: &ViewArguments) -> Result<()> {
         Err(error @ Error::NoWindow(_)) => {
             let input = arguments.input.as_ref().map_or("", |_| " INPUT");
             let advice = format!("To draw without one, run `rastile render{input} -o picture.png`");
-            bail!("{error}\nThe viewer needs a display. {advice}")
+            bail!("{error}. The viewer needs a display. {advice}")
         }
         outcome => Ok(outcome?),
     }

@@ -2,12 +2,13 @@
 
 use std::{
     fmt, io,
+    panic::{AssertUnwindSafe, catch_unwind},
     path::{Path, PathBuf},
 };
 
-/// A file that cannot be read or written. It displays as `file:line: cause`.
+/// A file that cannot be read or written. It displays as `file:line: cause`, with control characters escaped.
 #[derive(Debug, thiserror::Error)]
-#[error("{place}{cause}")]
+#[error("{}", printable(format_args!("{place}{cause}")))]
 pub struct Error {
     /// Where the fault is.
     pub place: Place,
@@ -42,6 +43,9 @@ pub enum Cause {
     /// A file that it names cannot be used.
     #[error("{0}")]
     Named(Box<Error>),
+    /// The work on it panicked, with this message.
+    #[error("it met a bug in rastile: {0}")]
+    Panic(String),
 }
 
 impl Cause {
@@ -115,10 +119,33 @@ impl fmt::Display for Place {
     }
 }
 
-/// Text from a file, made fit for a message of one line: short, and with no control characters.
+/// Runs `work` on `file`, and turns a panic in it, on any of rayon's threads, into an error that names the file.
+pub fn catch_panic<T, E: From<Error>>(file: &Path, work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Cause::Panic(message.unwrap_or("a panic").to_owned()).at(file).into())
+    })
+}
+
+/// Whether a terminal would obey a character instead of showing it, or XML would refuse it.
+pub fn is_unprintable(letter: char) -> bool {
+    let breaks_or_reorders_lines = matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    letter.is_control() || breaks_or_reorders_lines || matches!(letter, '\u{fffe}' | '\u{ffff}')
+}
+
+/// Text as one line, with each [unprintable](is_unprintable) character escaped, as in `\n` and `\u{1b}`.
+pub fn printable(text: impl fmt::Display) -> String {
+    let mut line = String::new();
+    for letter in text.to_string().chars() {
+        if is_unprintable(letter) { line.extend(letter.escape_default()) } else { line.push(letter) }
+    }
+    line
+}
+
+/// Text from a file, made fit for a message: short and [`printable`].
 pub fn quoted(text: impl AsRef<[u8]>) -> String {
     const LONGEST: usize = 160;
     let text = text.as_ref();
-    let shown = String::from_utf8_lossy(&text[..text.len().min(LONGEST)]).replace(char::is_control, " ");
-    format!("`{}{}`", shown.trim(), if text.len() > LONGEST { "…" } else { "" })
+    let shown = printable(String::from_utf8_lossy(&text[..text.len().min(LONGEST)]).trim());
+    format!("`{shown}{}`", if text.len() > LONGEST { "…" } else { "" })
 }

@@ -70,7 +70,7 @@ pub(crate) fn without_dots(path: &Path) -> PathBuf {
 
 /// Replaces a file whole, or leaves it as it was.
 ///
-/// A symbolic link is followed, and a file that exists keeps its permissions. A device or a pipe, such as
+/// A symbolic link is followed. A file that exists keeps its permissions, and is refused if it is read-only. A device or a pipe, such as
 /// `/dev/stdout`, is written to and never replaced.
 pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Error> {
     /// As many as Linux follows.
@@ -81,12 +81,22 @@ pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Erro
     let is_descriptor = links.iter().any(|link| link.starts_with("/proc") || link.starts_with("/dev/fd"));
     let target = links.last().map_or(path, PathBuf::as_path);
     let written = match fs::metadata(path) {
-        Ok(old) if old.is_file() && !is_descriptor => replace(target, bytes, Some(old.permissions())),
+        Ok(old) if old.is_file() && !is_descriptor => {
+            check_writable(path).and_then(|()| replace(target, bytes, Some(old.permissions())))
+        }
         Ok(_) => File::options().append(true).open(path).and_then(|mut stream| stream.write_all(bytes)),
         Err(error) if error.kind() == io::ErrorKind::NotFound => replace(target, bytes, None),
         Err(error) => Err(error),
     };
     written.map_err(|error| Cause::Io(error).at(path))
+}
+
+/// Refuses a file that is marked read-only, or that this user may not write. A rename would replace either.
+pub fn check_writable(path: &Path) -> io::Result<()> {
+    if fs::metadata(path)?.permissions().readonly() {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only, so it is not replaced"));
+    }
+    File::options().write(true).open(path).map(drop)
 }
 
 fn replace(path: &Path, bytes: &[u8], permissions: Option<fs::Permissions>) -> io::Result<()> {

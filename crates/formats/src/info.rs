@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::{
     LoadedModel, Problem, Warning,
     model::loaded::{distinct, maps},
+    printable,
 };
 
 /// A model's counts, bounds, materials, textures and problems. It displays as a report, and serializes as a record.
@@ -166,7 +167,7 @@ impl fmt::Display for ModelInfo {
             ("lights", self.lights),
             ("cameras", self.cameras),
         ];
-        self.files.iter().take(1).try_for_each(|file| writeln!(formatter, "{file}"))?;
+        self.files.iter().take(1).try_for_each(|file| writeln!(formatter, "{}", printable(file)))?;
         counts.iter().try_for_each(|(label, count)| writeln!(formatter, "{label:10} {count}"))?;
         let BoundsInfo { min, max } = self.bounds;
         writeln!(formatter, "{:10} {} to {}", "bounds", triple(min), triple(max))?;
@@ -177,13 +178,16 @@ impl fmt::Display for ModelInfo {
         writeln!(formatter, "{:10} {}", "textures", self.textures.len())?;
         self.textures.iter().try_for_each(|texture| writeln!(formatter, "  {texture}"))?;
         write!(formatter, "{:10} {}", "problems", self.warnings.iter().map(|warning| warning.count).sum::<usize>())?;
-        self.warnings.iter().flat_map(|warning| &warning.messages).try_for_each(|line| write!(formatter, "\n  {line}"))
+        self.warnings
+            .iter()
+            .flat_map(|warning| &warning.messages)
+            .try_for_each(|line| write!(formatter, "\n  {}", printable(line)))
     }
 }
 
 impl fmt::Display for MaterialInfo {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{}: diffuse {}", printable(&self.name), triple(self.diffuse.as_dvec3()))?;
+        write!(formatter, "{}: diffuse {}", label(&self.name), triple(self.diffuse.as_dvec3()))?;
         if self.specular != Vec3::ZERO {
             write!(formatter, ", specular {}", triple(self.specular.as_dvec3()))?;
             write!(formatter, ", shininess {}", rounded(self.shininess.into()))?;
@@ -201,13 +205,12 @@ impl fmt::Display for MaterialInfo {
 impl fmt::Display for TextureInfo {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let alpha = if self.has_alpha { ", with alpha" } else { "" };
-        write!(formatter, "{}: {}x{}{alpha}", printable(&self.name), self.size.x, self.size.y)
+        write!(formatter, "{}: {}x{}{alpha}", label(&self.name), self.size.x, self.size.y)
     }
 }
 
-/// A name without control characters, which a terminal would obey.
-fn printable(name: &Option<String>) -> String {
-    name.as_deref().unwrap_or("(unnamed)").replace(char::is_control, " ")
+fn label(name: &Option<String>) -> String {
+    printable(name.as_deref().unwrap_or("(unnamed)"))
 }
 
 fn triple(values: DVec3) -> String {

@@ -54,6 +54,12 @@ pub fn encode_picture(rgba: &[u8], size: UVec2, format: PictureFormat) -> Result
     encode(rgb.as_flattened(), size, ExtendedColorType::Rgb8, format)
 }
 
+/// A PNG file that has four channels even if every pixel is opaque.
+pub fn encode_rgba_png(rgba: &[u8], size: UVec2) -> Result<Vec<u8>, Error> {
+    check_length(rgba.len(), &[size.y as usize, size.x as usize, 4])?;
+    encode(rgba, size, ExtendedColorType::Rgba8, PictureFormat::Png)
+}
+
 /// A pixel laid on white paper, in linear light.
 fn on_white([red, green, blue, alpha]: [u8; 4]) -> [u8; 3] {
     const WHITE: f32 = u8::MAX as f32;

@@ -7,7 +7,7 @@ use std::{
 
 use parking_lot::Mutex;
 
-use crate::Place;
+use crate::{Place, printable};
 
 /// The most occurrences of one problem that are kept. A file may have a problem on every line.
 const MOST_EXAMPLES: usize = 100;
@@ -27,9 +27,16 @@ pub struct Warning {
     pub further: Vec<(Place, String)>,
 }
 
+impl Warning {
+    /// One occurrence of a problem.
+    pub fn new(problem: Problem, place: impl Into<Place>, example: impl Into<String>) -> Self {
+        Self { problem, count: 1, place: place.into(), example: example.into(), further: Vec::new() }
+    }
+}
+
 impl fmt::Display for Warning {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{}{}: {}", self.place, self.problem, self.example)?;
+        formatter.write_str(&printable(format_args!("{}{}: {}", self.place, self.problem, self.example)))?;
         if self.count > 1 { write!(formatter, " (and {} more)", self.count - 1) } else { Ok(()) }
     }
 }
@@ -55,6 +62,10 @@ pub enum Problem {
     Unreadable,
     /// The file uses a feature that is not drawn.
     Unsupported,
+    /// A picture shows nothing of the model.
+    EmptyPicture,
+    /// A setting asks for something that the model lacks.
+    NoEffect,
 }
 
 impl fmt::Display for Problem {
@@ -68,6 +79,8 @@ impl fmt::Display for Problem {
             Self::DroppedElement => "a broken face, line or point is left out",
             Self::Unreadable => "something unreadable is skipped",
             Self::Unsupported => "an unsupported feature is ignored",
+            Self::EmptyPicture => "the picture shows nothing of the model",
+            Self::NoEffect => "a setting has no effect",
         })
     }
 }

@@ -4,7 +4,7 @@ use rastile::studio::{Overrides, Sequence, Views, batch::*};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let job = Job {
-        inputs: Input::find([std::env::args_os().nth(1).unwrap_or("assets/models".into())])?,
+        inputs: Inputs::find([std::env::args_os().nth(1).unwrap_or("assets/models".into())])?,
         sequence: Sequence::Views(Views::new(8)),
         overrides: Overrides { size: Some([320, 240].into()), normalize: true, ..Overrides::default() },
         outputs: Outputs {

@@ -1,4 +1,4 @@
-//! Loads the model that is named on the command line, frames it and lights it. Writes `model.png`.
+//! Loads the model that is named on the command line, frames it and lights it. Writes `model-picture.png`.
 
 use rastile::{Renderer, Scene, Shadow, Shot, formats::load_model, studio};
 
@@ -9,6 +9,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     scene.add(loaded.model);
     let shot = Shot::framing(&scene, 640, 480);
     scene.lights = studio::three_point(&shot.camera, Some(Shadow::default()));
-    Renderer::new().render(&scene, &shot)?.save("model.png")?;
+    Renderer::new().render(&scene, &shot)?.save("model-picture.png")?;
     Ok(())
 }

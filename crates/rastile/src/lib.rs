@@ -61,7 +61,7 @@ pub mod formats {
         LoadedModel, MapFormat, MaterialInfo, ModelInfo, NpyElement, PictureFormat, Place, Problem, Resolver,
         TextureInfo, Warning, WarningInfo, encode_apng, encode_depth, encode_depth_png16, encode_gif, encode_glb,
         encode_ids, encode_normals, encode_npy, encode_picture, files::write_atomically, is_model, limits,
-        load_cameras, load_model, load_model_from, load_texture, origin::Rescaling, write_glb,
+        load_cameras, load_model, load_model_from, load_texture, origin::Rescaling, printable, write_glb,
     };
     pub use rastile_studio::scene_file::{self, LoadedScene, Motion, SceneFile};
 }
@@ -72,7 +72,7 @@ pub mod formats {
 pub mod studio {
     #[cfg(feature = "formats")]
     pub use rastile_studio::{
-        CameraOverrides, ContactSheet, Error, Frames, LightMotion, Overrides, Sequence, Views, batch,
+        CameraOverrides, ContactSheet, DataSet, Error, Frames, LightMotion, Overrides, Preset, Sequence, Views, batch,
     };
     pub use rastile_studio::{ground, polished, three_point};
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rastile_formats::{Warning, limits::MAX_FRAMES};
+use rastile_formats::{Warning, limits::MAX_FRAMES, printable};
 use rastile_math::grid::MAX_SIDE;
 
 /// Why a sequence, a sheet or a batch cannot be made.
@@ -19,13 +19,13 @@ pub enum Error {
     #[error("{0}")]
     Strict(Box<Warning>),
     /// The error of one input, with that input's path.
-    #[error("{0}: {1}")]
+    #[error("{}: {}", printable(.0.display()), .1)]
     InInput(PathBuf, Box<Error>),
     /// An output's name cannot be used, for this reason.
-    #[error("{0}: {1}")]
+    #[error("{}", printable(format_args!("{}: {}", .0.display(), .1)))]
     OutputName(PathBuf, String),
     /// An output would be written over a file that the job reads.
-    #[error("{0}: this output would replace an input, or a file that one names")]
+    #[error("{}: this output would replace an input, or a file that one names", printable(.0.display()))]
     ReplacesInput(PathBuf),
     /// A setting is out of range, or does not go with another.
     #[error("{0}")]

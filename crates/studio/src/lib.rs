@@ -6,15 +6,21 @@
 //! | `scene_file` | a scene as TOML tables, and loading it |
 //! | `overrides` | settings that win over a scene file's own |
 //! | `sequence`, `orbits` | turntables, views and known cameras, and each frame's camera and lights |
+//! | `data_set` | where NeRF's tools want a model and its cameras |
+//! | `emptiness` | whether a picture shows anything of its model |
 //! | `sheet` | contact sheets |
 //! | `batch` | many models and frames, from their files to pictures, animations and data sets |
-//! | `guard` | the check that no output replaces an input |
+//! | `guard` | the rule that no output replaces an input |
 //! | `text` | the font, and numbers in words, which the command and the viewer share |
 //!
 //! All but `look` need the feature `formats`.
 
 #[cfg(feature = "formats")]
 pub mod batch;
+#[cfg(feature = "formats")]
+mod data_set;
+#[cfg(feature = "formats")]
+mod emptiness;
 #[cfg(feature = "formats")]
 mod error;
 #[cfg(feature = "formats")]
@@ -37,9 +43,11 @@ pub use look::{ground, polished, three_point};
 
 #[cfg(feature = "formats")]
 pub use crate::{
+    data_set::{DataSet, Preset},
     error::Error,
     orbits::Views,
-    overrides::{CameraOverrides, Overrides},
+    overrides::Overrides,
+    scene_file::keyless::CameraOverrides,
     sequence::{Frames, LightMotion, Sequence},
     sheet::ContactSheet,
 };

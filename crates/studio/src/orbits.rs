@@ -1,12 +1,13 @@
 //! Cameras around a scene: on a circle, on a sphere, and at its sides.
 //!
 //! A camera that a file has placed keeps its target, its distance and its lens. One that frames the scene backs away
-//! until the scene fits in every frame, so the model neither pulses nor leaves the picture.
+//! until the scene fits in every frame, so the model neither pulses nor leaves the picture. A distance that is asked for
+//! wins over both.
 
 use glam::{Affine3A, Quat, Vec3};
 use rastile_scene::{Camera, Framing, Material, Model, Object, Scene, Shot, shapes};
 
-use crate::scene_file::LoadedScene;
+use crate::{CameraOverrides, scene_file::LoadedScene};
 
 /// The cells of a contact sheet, each with its caption, azimuth and elevation. The first is the scene's own view.
 pub(crate) const SIDES: [(&str, Option<[f32; 2]>); 6] = [
@@ -21,6 +22,9 @@ pub(crate) const SIDES: [(&str, Option<[f32; 2]>); 6] = [
 const FULL_TURN: f64 = 360.0;
 
 /// Cameras spread evenly over a sphere around the scene, as data sets want them.
+///
+/// An overridden [`azimuth`](CameraOverrides::azimuth) turns them all, and an overridden
+/// [`elevation`](CameraOverrides::elevation) puts them on one circle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Views {
     /// How many there are.
@@ -37,17 +41,27 @@ impl Views {
         Self { count, ..Self::default() }
     }
 
-    /// A Fibonacci lattice: equal steps in height cut equal areas, and each point is the golden angle from the last.
-    /// The seed shifts the lattice along both.
-    fn framing(&self, index: u32, base: Framing) -> Framing {
-        const GOLDEN_SHARE_OF_TURN: f64 = 0.381_966_011_250_105;
+    /// How far the seed shifts the cameras in height and around the axis, as shares of one step and of a turn.
+    fn shifts(&self) -> [f64; 2] {
         /// The fractions of √2 and √3, in 64 bits. Their multiples never repeat.
         const STEPS: [u64; 2] = [0x6a09_e667_f3bc_c909, 0xbb67_ae85_84ca_a73b];
-        let [lift, twist] = STEPS.map(|step| self.seed.wrapping_mul(step) as f64 / u64::MAX as f64);
+        STEPS.map(|step| self.seed.wrapping_mul(step) as f64 / u64::MAX as f64)
+    }
+
+    /// The azimuth and the elevation of a point of a Fibonacci lattice: equal steps in height cut equal areas, and each
+    /// point is the golden angle from the last.
+    fn on_sphere(&self, index: u32) -> [f32; 2] {
+        const GOLDEN_SHARE_OF_TURN: f64 = 0.381_966_011_250_105;
+        let [lift, twist] = self.shifts();
         let descent = (f64::from(index) + (lift + 0.5).fract()) / f64::from(self.count);
         let height = 1.0 - descent * if self.hemisphere { 1.0 } else { 2.0 };
         let azimuth = FULL_TURN * (twist + f64::from(index) * GOLDEN_SHARE_OF_TURN).fract();
-        Framing { azimuth: azimuth as f32, elevation: libm::asin(height).to_degrees() as f32, ..base }
+        [azimuth as f32, libm::asin(height).to_degrees() as f32]
+    }
+
+    fn on_circle(&self, index: u32, elevation: f32) -> [f32; 2] {
+        let [_, twist] = self.shifts();
+        [(FULL_TURN * (twist + f64::from(index) / f64::from(self.count)).fract()) as f32, elevation]
     }
 }
 
@@ -58,6 +72,7 @@ pub(crate) struct Orbits {
     framing: Framing,
     /// Whether the scene's own camera frames it, or was placed.
     is_framed: bool,
+    overrides: CameraOverrides,
     shot: Shot,
 }
 
@@ -76,12 +91,13 @@ impl Orbits {
         let mut framing = file.camera.framing(loaded.up);
         // A placed camera, or a model's own, has other ways to be orthographic.
         framing.fov = framing.fov.filter(|_| shot.camera.projection.is_perspective());
-        Self { scene, framing, is_framed: file.camera.frames_scene(), shot: *shot }
+        Self { scene, framing, is_framed: file.camera.frames_scene(), overrides: file.overrides.camera, shot: *shot }
     }
 
     pub(crate) fn sides(&self) -> Vec<Camera> {
         let from = |[azimuth, elevation]: [f32; 2]| Framing { azimuth, elevation, ..self.framing };
-        let framed = |angles| from(angles).camera(&self.scene, self.shot.size);
+        let center = self.scene.bounds().center_or_zero();
+        let framed = |angles| self.overrides.at_distance(from(angles).camera(&self.scene, self.shot.size), center);
         SIDES.iter().map(|(_, angles)| angles.map_or(self.shot.camera, framed)).collect()
     }
 
@@ -102,30 +118,46 @@ impl Orbits {
                 swept.objects.extend(self.scene.objects.iter().map(turned));
             }
             first = Camera { near: first.near, far: first.far, ..self.framing.camera(&swept, self.shot.size) };
+            first = self.overrides.at_distance(first, pivot);
         }
         (0..count).map(|step| if step == 0 { first } else { first.moved(turn(step, count)) }).collect()
     }
 
     pub(crate) fn views(&self, views: &Views) -> Vec<Camera> {
         let Camera { eye, target, projection, near, far, .. } = self.shot.camera;
-        let ball = self.is_framed.then(|| (self.pivot(), self.radius()));
+        let ball = self.is_framed.then(|| self.ball());
         let camera = |framing: Framing| match ball {
-            Some((center, radius)) => framing.camera_around(center, radius, self.shot.size),
+            Some((center, radius)) => {
+                self.overrides.at_distance(framing.camera_around(center, radius, self.shot.size), center)
+            }
             None => framing.camera_at(target, eye.distance(target), projection),
         };
-        (0..views.count).map(|index| Camera { near, far, ..camera(views.framing(index, self.framing)) }).collect()
+        self.directions(*views).map(|framing| Camera { near, far, ..camera(framing) }).collect()
+    }
+
+    /// The direction of each view.
+    pub(crate) fn directions(&self, views: Views) -> impl Iterator<Item = Framing> {
+        let CameraOverrides { azimuth: turn, elevation: circle, .. } = self.overrides;
+        (0..views.count).map(move |index| {
+            let [azimuth, elevation] = circle.map_or(views.on_sphere(index), |circle| views.on_circle(index, circle));
+            Framing { azimuth: azimuth + turn.unwrap_or(0.0), elevation, ..self.framing }
+        })
     }
 
     fn pivot(&self) -> Vec3 {
         if self.is_framed { self.scene.bounds().center_or_zero() } else { self.shot.camera.target }
     }
 
-    /// The radius of the ball around the scene.
-    fn radius(&self) -> f32 {
+    /// The centre and the radius of the ball around the scene.
+    pub(crate) fn ball(&self) -> (Vec3, f32) {
         /// One of this many directions is within 10° of any vertex, so the radius is short by under 2%.
         const PROBES: usize = 256;
-        let probe = |index| Views::new(PROBES as u32).framing(index as u32, self.framing).to_eye();
-        let reach = self.scene.support::<PROBES>(self.pivot(), std::array::from_fn(probe));
-        reach.into_iter().reduce(f32::max).filter(|&radius| radius > 0.0).unwrap_or(1.0)
+        let probe = |index| {
+            let [azimuth, elevation] = Views::new(PROBES as u32).on_sphere(index as u32);
+            Framing { azimuth, elevation, ..self.framing }.to_eye()
+        };
+        let center = self.scene.bounds().center_or_zero();
+        let reach = self.scene.support::<PROBES>(center, std::array::from_fn(probe));
+        (center, reach.into_iter().reduce(f32::max).filter(|&radius| radius > 0.0).unwrap_or(1.0))
     }
 }

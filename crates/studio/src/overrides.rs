@@ -1,10 +1,14 @@
 //! Settings that win over a scene file's own: the command's picture flags, and the viewer's modes.
 
 use glam::{UVec2, Vec3, Vec4};
+use rastile_formats::{Place, Problem, Warning};
 use rastile_math::grid::Samples;
 use rastile_scene::{Cull, Edges, Filter, Framing, Scene, Shading};
 
-use crate::scene_file::{CameraTable, SceneFile};
+use crate::{
+    Error,
+    scene_file::{CameraOverrides, CameraTable, KeylessOverrides, LoadedScene, SceneFile},
+};
 
 /// Settings that win over a scene file's own, and over its models' materials. What is left at its default changes
 /// nothing. Colours are linear.
@@ -46,33 +50,11 @@ pub struct Overrides {
     pub camera: CameraOverrides,
 }
 
-/// The part of [`Overrides`] that concerns the camera. Angles are in degrees.
-///
-/// Where a file gives `eye` and `target`, `azimuth` and `elevation` swing the eye about the target. Any other camera,
-/// and any with `fill`, frames the scene.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct CameraOverrides {
-    /// The scene's upward direction.
-    pub up: Option<Vec3>,
-    /// See [`Framing::azimuth`].
-    pub azimuth: Option<f32>,
-    /// See [`Framing::elevation`].
-    pub elevation: Option<f32>,
-    /// The vertical angle of view.
-    pub fov: Option<f32>,
-    /// Uses parallel rays.
-    pub orthographic: bool,
-    /// See [`Framing::fill`].
-    pub fill: Option<f32>,
-    /// Looks through one of the first model's own cameras, counting from 1.
-    pub model_camera: Option<usize>,
-}
-
 impl SceneFile {
     /// The same file with `overrides` written into its tables. Their values are checked when it is loaded.
     ///
-    /// Two of them have no key, and so are not [written](Self::to_toml): that `shadows` adds a shadow, and that
-    /// `normalize` takes the camera and the lights along.
+    /// Three of them have no key, and so are not [written](Self::to_toml): the camera's `distance`, that `shadows` adds
+    /// a shadow, and that `normalize` takes the camera and the lights along.
     #[must_use]
     pub fn with(mut self, overrides: &Overrides) -> Self {
         let image = &mut self.image;
@@ -81,9 +63,17 @@ impl SceneFile {
         image.background = overrides.background.or(clear).or(image.background);
         image.size = overrides.size.or(image.size);
         image.samples = overrides.samples.map(|samples| samples as u32).or(image.samples);
-        self.has_fixed_size |= overrides.size.is_some();
-        self.needs_shadow |= overrides.shadows == Some(true);
-        self.normalizes_view |= overrides.normalize && self.render.normalize != Some(true);
+        self.overrides = KeylessOverrides {
+            has_fixed_size: self.overrides.has_fixed_size || overrides.size.is_some(),
+            needs_shadow: self.overrides.needs_shadow || overrides.shadows == Some(true),
+            normalizes_view: self.overrides.normalizes_view
+                || overrides.normalize && self.render.normalize != Some(true),
+            camera: if overrides.camera == CameraOverrides::default() {
+                self.overrides.camera
+            } else {
+                overrides.camera
+            },
+        };
 
         let render = &mut self.render;
         render.shading = overrides.shading.or(render.shading);
@@ -108,6 +98,28 @@ impl SceneFile {
         }
         overrides.camera.apply(&mut self.camera);
         self
+    }
+}
+
+impl Overrides {
+    /// Refuses the overrides that would change nothing in a scene that was loaded with them, and warns of those that
+    /// ask for something which its model lacks.
+    pub fn check_effect(&self, loaded: &LoadedScene) -> Result<Option<Warning>, Error> {
+        let LoadedScene { file, scene, .. } = loaded;
+        let CameraOverrides { fov, fill, distance, .. } = self.camera;
+        let is_perspective = loaded.shot.camera.projection.is_perspective();
+        let rule = "the distance and the fill both say how far away a perspective camera is: give one";
+        Error::check(distance.is_none() || fill.is_none() || !is_perspective, rule)?;
+        let rule = "an orthographic camera that frames the scene has no angle of view: use the fill";
+        Error::check(fov.is_none() || is_perspective || !file.camera.frames_scene(), rule)?;
+        let rule = "an edge colour needs edges or a wireframe";
+        Error::check(self.edge_color.is_none() || scene.edges != Edges::Hidden, rule)?;
+        let rule = "the ground shows only shadows, and no light throws one: turn shadows on";
+        Error::check(self.ground != Some(true) || scene.lights.iter().any(|light| light.shadow.is_some()), rule)?;
+        let lacks_lights = self.model_lights && loaded.has_studio_lights;
+        let place = file.path().map_or(Place::default(), Place::from);
+        Ok(lacks_lights
+            .then(|| Warning::new(Problem::NoEffect, place, "there are no lights of the model's own to use")))
     }
 }
 

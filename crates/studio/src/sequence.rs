@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
+use glam::DMat4;
 use rastile_formats::{CalibratedCamera, LoadedCameras, limits::MAX_FRAMES};
 use rastile_scene::{Camera, Scene, Shot};
 
 use crate::{
-    Error,
+    DataSet, Error,
     orbits::{Orbits, SIDES, Views},
     scene_file::{Keyword, LoadedScene, Motion, MotionTable, SceneFile},
     three_point,
@@ -29,6 +30,8 @@ pub enum Sequence {
     Cameras(LoadedCameras),
     /// The scene's own view, and then its front, right, top, back and left.
     Sides,
+    /// The views of a data set. Load the scene with [`DataSet::overrides`].
+    DataSet(DataSet),
 }
 
 /// What the built-in lights do while the camera moves. A scene's own lights move only by its `[motion]`.
@@ -53,17 +56,18 @@ impl Sequence {
             Self::Turntable(count) | Self::Views(Views { count, .. }) => *count as usize,
             Self::Cameras(known) => known.cameras.len(),
             Self::Sides => SIDES.len(),
+            Self::DataSet(set) => set.frame_count(),
         };
         if (1..=MAX_FRAMES as usize).contains(&count) { Ok(count as u32) } else { Err(Error::FrameCount(count)) }
     }
 
-    /// Every frame's shot, or `None` where the scene's own motion moves the camera.
+    /// Every frame's shot, or `None` where the scene's own motion or a data set places the camera.
     fn shots(&self, loaded: &LoadedScene) -> Option<Vec<Shot>> {
         let cameras = match self {
             Self::Motion if loaded.file.motion == MotionTable::default() => {
                 Orbits::around(loaded).turntable(Motion::DEFAULT_FRAMES)
             }
-            Self::Still | Self::Motion => return None,
+            Self::Still | Self::Motion | Self::DataSet(_) => return None,
             Self::Turntable(count) => Orbits::around(loaded).turntable(*count),
             Self::Views(views) => Orbits::around(loaded).views(views),
             Self::Sides => Orbits::around(loaded).sides(),
@@ -84,7 +88,7 @@ impl Sequence {
 
 /// The shot of a known camera, in a scene of that radius.
 fn known_shot(known: &CalibratedCamera, loaded: &LoadedScene, radius: f32) -> Shot {
-    let size = known.size.filter(|_| !loaded.file.has_fixed_size).unwrap_or(loaded.shot.size);
+    let size = known.size.filter(|_| !loaded.file.overrides.has_fixed_size).unwrap_or(loaded.shot.size);
     let pose = &known.world_from_camera;
     let eye = (pose.w_axis.truncate() - loaded.origin).as_vec3();
     // The target is put about as far away as the scene's coordinates are large, so that rounding it keeps the
@@ -104,16 +108,30 @@ pub struct Frames {
     /// `None` leaves the camera to the scene's own motion.
     shots: Option<Vec<Shot>>,
     lights_follow: bool,
+    world_from_model: Option<DMat4>,
 }
 
 impl Frames {
     /// Places the sequence's cameras. Without `lights`, the sequence chooses what the built-in lights do.
-    pub fn new(loaded: LoadedScene, sequence: &Sequence, lights: Option<LightMotion>) -> Result<Self, Error> {
+    pub fn new(mut loaded: LoadedScene, sequence: &Sequence, lights: Option<LightMotion>) -> Result<Self, Error> {
         let count = sequence.frame_count(&loaded.file)?;
-        let shots = sequence.shots(&loaded);
-        let by_default = shots.is_some() && !matches!(sequence, Sequence::Views(_) | Sequence::Cameras(_));
+        let rule = "only the built-in lights can follow the camera, and this scene has lights of its own";
+        Error::check(loaded.has_studio_lights || lights != Some(LightMotion::Follow), rule)?;
+        let (shots, world_from_model) = if let Sequence::DataSet(set) = sequence {
+            let (cameras, world_from_model) = set.arrange(&mut loaded)?;
+            (Some(cameras.into_iter().map(|camera| Shot { camera, ..loaded.shot }).collect()), Some(world_from_model))
+        } else {
+            (sequence.shots(&loaded), None)
+        };
+        let is_lit_alike = matches!(sequence, Sequence::Views(_) | Sequence::Cameras(_) | Sequence::DataSet(_));
+        let by_default = shots.is_some() && !is_lit_alike;
         let lights_follow = loaded.has_studio_lights && lights.map_or(by_default, |how| how == LightMotion::Follow);
-        Ok(Self { loaded, count, shots, lights_follow })
+        Ok(Self { loaded, count, shots, lights_follow, world_from_model })
+    }
+
+    /// In a data set, the matrix that took the file's points to where they are drawn.
+    pub fn world_from_model(&self) -> Option<DMat4> {
+        self.world_from_model
     }
 
     /// The scene that the frames show.

@@ -168,7 +168,7 @@ impl App {
                 }
                 Message::Loaded(Err(error)) if self.controller.loaded().is_none() => return Err(Error::Input(error)),
                 Message::Loaded(Err(error)) => {
-                    writeln!(stderr(), "error: {error}").ok();
+                    writeln!(stderr(), "error: {}", rastile::formats::printable(&error)).ok();
                     (self.loading, self.error) = (None, Some(error.to_string()));
                 }
                 Message::Picked(point) => self.controller.center_on(point),

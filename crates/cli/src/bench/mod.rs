@@ -77,6 +77,11 @@ pub(crate) fn run(arguments: &BenchArguments) -> Result<()> {
 
 fn run_sweep(variable: Variable, arguments: &BenchArguments, machine: &Machine) -> Result<()> {
     ensure!(arguments.threads.len() <= 1, "--sweep takes one thread count");
+    let is_own_view = variable == Variable::TriangleSize && arguments.measure.changes_view();
+    ensure!(
+        !is_own_view,
+        "--sweep triangle-size draws one sheet that fills the picture, so it takes no camera or ground"
+    );
     let threads = arguments.threads.first().copied().unwrap_or(1);
     let (name, file) = variable.scene(&arguments.inputs)?;
     let mut workload = arguments.measure.load(name, file, &[&arguments.plot])?;

@@ -88,7 +88,7 @@ pub(super) fn print_rows<'a>(
         // A spreadsheet would run such a name as a formula. With `./` before it, it names the same file.
         let prefix = if stats.scene.starts_with(['=', '+', '-', '@', '\t', '\r']) { "./" } else { "" };
         let mut stats = stats.clone();
-        stats.scene.insert_str(0, prefix);
+        stats.scene = text::printable(format_args!("{prefix}{}", stats.scene));
         let mut cells = cells_of(&stats, "")?;
         cells.extend(cells_of(&figures, "")?);
         cells.extend(cells_of(machine, "machine_")?);

@@ -1,6 +1,7 @@
 //! Tables and numbers for people.
 
 use comfy_table::{CellAlignment, Table, presets};
+pub(crate) use rastile::formats::printable;
 pub(crate) use rastile_studio::text::{counted, grouped};
 
 /// Rows under a header. The first column is set to the left, and the figures to the right.
@@ -12,13 +13,6 @@ pub(crate) fn table(header: &[&str], rows: impl IntoIterator<Item = impl Into<co
         column.set_cell_alignment(if column.index == 0 { CellAlignment::Left } else { CellAlignment::Right });
     }
     table.trim_fmt()
-}
-
-/// A name with its control characters escaped, which neither a terminal nor XML would take as text.
-pub(crate) fn printable(name: &str) -> String {
-    let is_special = |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
-    let escaped = |letter: char| if is_special(letter) { letter.escape_debug().collect() } else { letter.to_string() };
-    name.chars().map(escaped).collect()
 }
 
 /// At least three significant digits, and at most three decimals.

@@ -15,7 +15,8 @@ use rastile::{
     formats::{AssetCache, LoadedScene, SceneFile},
     profile::Profile,
 };
-use rastile_studio::guard::OutputGuard;
+use rastile_formats::catch_panic;
+use rastile_studio::guard::{OutputGuard, check_outputs};
 use serde::{Deserialize, Serialize};
 
 use super::{FrameTimes, Machine, text, timing::Length};
@@ -42,16 +43,27 @@ pub(crate) struct MeasureOptions {
 }
 
 impl MeasureOptions {
+    /// Whether any flag places the camera or adds to the scene.
+    pub(crate) fn changes_view(&self) -> bool {
+        let overrides = self.picture.overrides();
+        overrides.camera != Default::default() || overrides.ground == Some(true)
+    }
+
     pub(crate) fn machine(&self) -> Machine {
         Machine::this(self.simd.simd, self.pin)
     }
 
     /// Loads a scene with the flags applied, and checks that none of the run's `outputs` replaces one of its files.
     pub(crate) fn load(&self, name: &Path, file: SceneFile, outputs: &[&Option<PathBuf>]) -> Result<Workload> {
-        let loaded = file.with(&self.picture.overrides()).load(&AssetCache::on(self.picture.folders.disk()))?;
+        let outputs = || outputs.iter().copied().flatten();
+        let disk = self.picture.folders.disk();
+        check_outputs(&disk, file.path().as_slice(), outputs().cloned(), false)?;
+        let overrides = self.picture.overrides();
+        let mut loaded = catch_panic(name, || file.with(&overrides).load(&AssetCache::on(disk)))?;
+        loaded.warnings.extend(overrides.check_effect(&loaded).with_context(|| name.display().to_string())?);
         report_warnings(&loaded.warnings, self.picture.strict)?;
-        let mut guard = OutputGuard::new(&loaded.files);
-        outputs.iter().copied().flatten().try_for_each(|output| guard.claim(output).map(drop))?;
+        let guard = OutputGuard::new(loaded.files.iter().chain(&loaded.missing_files));
+        outputs().try_for_each(|output| guard.check(output))?;
         let pass = self.length.pass(loaded.motion.frames);
         let image = Image::new(loaded.shot.size);
         Ok(Workload { name: name.display().to_string(), loaded, image, pass, length: self.length })
@@ -147,7 +159,7 @@ impl SceneStats {
 
     /// The name without its folders, for plots.
     pub(crate) fn short_name(&self) -> String {
-        text::printable(&Path::new(&self.scene).file_name().unwrap_or_default().to_string_lossy())
+        text::printable(Path::new(&self.scene).file_name().unwrap_or_default().display())
     }
 }
 

@@ -101,14 +101,17 @@ struct CameraOptions {
     /// Frame the scene so that it fills this share of the picture [default: 0.9]
     #[arg(long, value_name = "SHARE", value_parser = values::positive)]
     fill: Option<f32>,
+    /// Stand this far from the scene's centre, or from a scene file's target [default: as --fill needs]
+    #[arg(long, value_name = "LENGTH", value_parser = values::positive)]
+    distance: Option<f32>,
     /// Look through one of a glTF model's own cameras, counting from 1
-    #[arg(long, value_name = "N", conflicts_with_all = ["azimuth", "elevation", "fill"])]
+    #[arg(long, value_name = "N", conflicts_with_all = ["azimuth", "elevation", "fill", "distance"])]
     model_camera: Option<std::num::NonZeroUsize>,
 }
 
 impl PictureOptions {
     pub(crate) fn overrides(&self) -> Overrides {
-        let CameraOptions { up, azimuth, elevation, fov, orthographic, fill, model_camera } = self.camera;
+        let CameraOptions { up, azimuth, elevation, fov, orthographic, fill, distance, model_camera } = self.camera;
         let model_camera = model_camera.map(usize::from);
         Overrides {
             size: self.size,
@@ -127,7 +130,7 @@ impl PictureOptions {
             line_width: self.line_width,
             point_size: self.point_size,
             normalize: false,
-            camera: CameraOverrides { up, azimuth, elevation, fov, orthographic, fill, model_camera },
+            camera: CameraOverrides { up, azimuth, elevation, fov, orthographic, fill, distance, model_camera },
         }
     }
 }

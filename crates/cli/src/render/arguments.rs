@@ -8,8 +8,8 @@ use rastile::{
     MAX_SUPERSAMPLING,
     formats::{limits::MAX_FRAMES, load_cameras},
     studio::{
-        LightMotion, Overrides, Sequence, Views,
-        batch::{Format, Input, Job, Outputs, Shard},
+        DataSet, LightMotion, Overrides, Preset, Sequence, Views,
+        batch::{Format, Inputs, Job, Outputs, Shard},
     },
 };
 
@@ -29,6 +29,7 @@ Examples:
   rastile render models --sheet -o catalogue.png
   rastile render part.stl --turntable 60 --size 400 -o spin.gif
   rastile render part.stl --turntable 120 -o - | ffmpeg -framerate 30 -i - -pix_fmt yuv420p spin.mp4
+  rastile render part.stl --dataset nerf -o part-set
   rastile render part.stl --views 100 --normalize -o 'set/{frame:3}.png' \\
       --depth 'set/{frame:3}.npy' --save-cameras set/cameras.json";
 
@@ -61,7 +62,7 @@ pub(crate) struct RenderArguments {
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 struct OutputOptions {
-    /// The picture to write: .png, .jpg, .bmp, .gif or .apng. A dash is standard output
+    /// The picture to write: .png, .jpg, .bmp, .gif or .apng. A dash is standard output. With --dataset, a folder
     #[arg(short, long, value_name = "FILE")]
     #[arg(required_unless_present_any = ["depth", "ids", "normals", "save_cameras", "save_transforms"])]
     output: Option<PathBuf>,
@@ -79,6 +80,7 @@ struct OutputOptions {
 #[derive(Args)]
 #[command(next_help_heading = "Sequences")]
 #[command(group = ArgGroup::new("kind").args(["animate", "turntable", "views", "cameras"]))]
+#[command(group = ArgGroup::new("spread").args(["views", "dataset"]).multiple(true))]
 struct SequenceOptions {
     /// Draw only this frame, counting from 0
     #[arg(long, value_name = "I", value_parser = value_parser!(u32).range(..i64::from(u32::MAX)))]
@@ -89,14 +91,18 @@ struct SequenceOptions {
     /// Go once around the model in N frames
     #[arg(long, value_name = "N", value_parser = count())]
     turntable: Option<u32>,
-    /// Spread N cameras evenly over a sphere
+    /// Write the folder that this tool loads: pictures, cameras and splits, from 100 --views
+    #[arg(long, visible_alias = "data-set", value_name = "TOOL", value_parser = values::keyword::<Preset>())]
+    #[arg(requires = "output", conflicts_with_all = ["animate", "turntable", "cameras"])]
+    dataset: Option<Preset>,
+    /// Spread N cameras evenly over a sphere, or with --elevation around a circle
     #[arg(long, value_name = "N", value_parser = count())]
     views: Option<u32>,
     /// Keep the cameras of --views above the horizon
-    #[arg(long, requires = "views")]
+    #[arg(long, requires = "spread")]
     hemisphere: bool,
     /// Shift the cameras of --views. The same seed always gives the same cameras [default: 0]
-    #[arg(long, value_name = "N", requires = "views")]
+    #[arg(long, value_name = "N", requires = "spread")]
     seed: Option<u64>,
     /// Take the cameras from a file like those of --save-cameras or --save-transforms
     #[arg(long, value_name = "FILE.json")]
@@ -104,9 +110,9 @@ struct SequenceOptions {
     /// How the built-in lights move with the camera [default: follow in turntables and sheets, else fixed]
     #[arg(long, value_name = "HOW", value_parser = values::keyword::<LightMotion>())]
     lights: Option<LightMotion>,
-    /// Frames a second in an animated GIF or PNG
-    #[arg(long, value_name = "N", default_value_t = Outputs::DEFAULT_FPS, value_parser = value_parser!(u16).range(1..))]
-    fps: u16,
+    /// Frames a second in an animated GIF or PNG [default: 25]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..))]
+    fps: Option<u16>,
 }
 
 #[derive(Args)]
@@ -115,10 +121,9 @@ struct DataOptions {
     /// Write each pixel's distance along the view's axis: .npy, or 16-bit .png
     #[arg(long, value_name = "FILE")]
     depth: Option<PathBuf>,
-    /// The levels of a 16-bit depth PNG in one unit of length: 1000 turns metres into millimetres
-    #[arg(long, value_name = "LEVELS", default_value_t = Outputs::DEFAULT_DEPTH_SCALE, requires = "depth")]
-    #[arg(value_parser = values::positive)]
-    depth_scale: f32,
+    /// The levels of a 16-bit depth PNG in one unit of length: 1000 turns metres into millimetres [default: 1000]
+    #[arg(long, value_name = "LEVELS", value_parser = values::positive)]
+    depth_scale: Option<f32>,
     /// Write each pixel's object number: .npy, or 16-bit .png
     #[arg(long, value_name = "FILE")]
     ids: Option<PathBuf>,
@@ -158,16 +163,16 @@ impl RenderArguments {
             format: output.format,
             sheet: output.sheet,
             columns: output.columns,
-            fps: Some(sequence.fps),
+            fps: sequence.fps,
             depth: data.depth.clone(),
-            depth_scale: Some(data.depth_scale),
+            depth_scale: data.depth_scale,
             ids: data.ids.clone(),
             normals: data.normals.clone(),
             cameras: data.save_cameras.clone(),
             transforms: data.save_transforms.clone(),
         };
         Ok(Job {
-            inputs: if self.inputs.is_empty() { vec![Input::demo()] } else { Input::find(&self.inputs)? },
+            inputs: if self.inputs.is_empty() { Inputs::demo() } else { Inputs::find(&self.inputs)? },
             outputs,
             overrides: Overrides { normalize: data.normalize, ..picture.overrides() },
             sequence: sequence.sequence(picture.strict)?,
@@ -189,9 +194,15 @@ impl SequenceOptions {
         if let Some(known) = self.cameras.as_ref().map(load_cameras).transpose()? {
             return report_warnings(&known.warnings, is_strict).map(|()| Sequence::Cameras(known));
         }
-        let views = |count| Sequence::Views(Views { count, seed: self.seed.unwrap_or(0), hemisphere: self.hemisphere });
+        let views = |count| Views { count, seed: self.seed.unwrap_or(0), hemisphere: self.hemisphere };
+        if let Some(preset) = self.dataset {
+            return Ok(Sequence::DataSet(DataSet {
+                preset,
+                views: views(self.views.unwrap_or(DataSet::DEFAULT_VIEWS)),
+            }));
+        }
         let by_default = if self.animate { Sequence::Motion } else { Sequence::Still };
-        Ok(self.turntable.map(Sequence::Turntable).or(self.views.map(views)).unwrap_or(by_default))
+        Ok(self.turntable.map(Sequence::Turntable).or(self.views.map(views).map(Sequence::Views)).unwrap_or(by_default))
     }
 }
 

@@ -9,13 +9,16 @@ pub(crate) use arguments::RenderArguments;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rastile::studio::batch::{Event, Report};
 
-use crate::messages::{tell, write_stdout};
+use crate::messages::{printable_json, tell, write_stdout};
 
 pub(crate) fn run(arguments: &RenderArguments) -> Result<()> {
     let job = arguments.job()?;
     if job.outputs.is_stream() {
         ensure!(!arguments.batch.json, "--json and -o - cannot share standard output");
         ensure!(!stdout().is_terminal(), "-o - writes a picture's bytes, so send it to a file or a pipe");
+    }
+    if !job.inputs.passed_over.0.is_empty() {
+        tell("note", &job.inputs.passed_over);
     }
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} pictures, {eta} left")?;
     let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
@@ -26,7 +29,7 @@ pub(crate) fn run(arguments: &RenderArguments) -> Result<()> {
                 state.set_pos(done as u64);
             }),
             Event::Bytes(bytes) => write_stdout(bytes)?,
-            Event::Model(report) => tell_report(report, &bar, arguments.batch.json, job.inputs.len() == 1)?,
+            Event::Model(report) => tell_report(report, &bar, arguments.batch.json, job.inputs.list.len() == 1)?,
             _ => {}
         }
         Ok(())
@@ -62,5 +65,5 @@ fn json_line(report: &Report) -> String {
         "warnings": report.warnings.iter().map(ToString::to_string).collect::<Vec<_>>(),
         "error": report.error.as_ref().map(ToString::to_string),
     });
-    format!("{line}\n")
+    printable_json(&line.to_string())
 }

@@ -2,6 +2,7 @@
 
 mod bench;
 mod docs;
+mod messages;
 mod models;
 mod profile;
 mod render;

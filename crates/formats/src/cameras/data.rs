@@ -5,8 +5,9 @@ use std::{collections::BTreeMap, f64::consts::PI};
 use glam::{DMat3, DMat4, DVec2, DVec4, UVec2};
 use rastile_math::grid::{MAX_SIDE, is_valid_size};
 use rastile_scene::Intrinsics;
+use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{Cause, origin::Rescaling};
+use crate::{Cause, origin::Rescaling, quoted};
 
 /// A camera that was read from a file.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,6 +47,12 @@ impl CalibratedCamera {
         own.scaled(size.as_dvec2() / own_size)
     }
 
+    /// The same camera in the model's own coordinates, if its file says how a data set had placed the model.
+    pub(super) fn in_model_space(self, model_to_world: &Option<Rows>) -> Result<Self, Cause> {
+        let Some(rows) = model_to_world else { return Ok(self) };
+        Ok(Self { world_from_camera: matrix_of(rows)?.inverse() * self.world_from_camera, ..self })
+    }
+
     pub(super) fn checked(self) -> Result<Self, Cause> {
         /// Rotations that were printed with three decimals pass.
         const TOLERANCE: f64 = 0.01;
@@ -72,6 +79,8 @@ pub struct CameraRecord {
     pub views: Vec<RecordedView>,
     /// How the model was scaled and moved before it was drawn, if it was.
     pub normalization: Option<Rescaling>,
+    /// How the model was turned, scaled and moved for a data set, if it was.
+    pub world_from_model: Option<DMat4>,
     /// The levels in a unit of length, if depth is written as PNG.
     pub depth_scale: Option<f32>,
 }
@@ -81,6 +90,8 @@ pub struct CameraRecord {
 pub struct RecordedView {
     /// The frame's number.
     pub frame: u32,
+    /// The part of a data set that it belongs to.
+    pub split: Split,
     /// Its width and height in pixels.
     pub size: UVec2,
     /// Its lens.
@@ -91,8 +102,19 @@ pub struct RecordedView {
     pub files: BTreeMap<FrameOutput, String>,
 }
 
+/// What a data set's frame is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Split {
+    /// Training.
+    Train,
+    /// Checking progress while training.
+    Validation,
+    /// Scoring the result.
+    Test,
+}
+
 /// Something that each frame may have a file of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum FrameOutput {
     /// The picture.
@@ -103,6 +125,57 @@ pub enum FrameOutput {
     Ids,
     /// The normal map.
     Normals,
+}
+
+/// The keys with which tools name a lens that is not a pinhole. A file and each of its cameras may have them.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct CameraModel {
+    /// COLMAP's and Nerfstudio's names.
+    camera_model: Option<String>,
+    /// ROS's and Kalibr's names.
+    distortion_model: Option<String>,
+    /// These and the rest are Instant NGP's switches.
+    is_fisheye: bool,
+    latlong: bool,
+    equirectangular: bool,
+    ftheta_p0: Option<f64>,
+}
+
+impl CameraModel {
+    /// Refuses every model but a pinhole, with or without distortion.
+    pub(super) fn check(&self) -> Result<(), Cause> {
+        const PINHOLES: [&str; 11] = [
+            "pinhole",
+            "simple_pinhole",
+            "perspective",
+            "radial",
+            "simple_radial",
+            "opencv",
+            "full_opencv",
+            "plumb_bob",
+            "rational_polynomial",
+            "radtan",
+            "none",
+        ];
+        let switches = [
+            ("is_fisheye", self.is_fisheye),
+            ("latlong", self.latlong),
+            ("equirectangular", self.equirectangular),
+            ("ftheta", self.ftheta_p0.is_some()),
+        ];
+        let named = self.camera_model.iter().chain(&self.distortion_model).map(String::as_str);
+        let mut models = named.chain(switches.into_iter().filter_map(|(name, is_on)| is_on.then_some(name)));
+        match models.find(|name| !PINHOLES.contains(&name.to_ascii_lowercase().as_str())) {
+            Some(name) => Err(Cause::Unsupported(format!("the camera model {}", quoted(name)))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Writes a width or a height, which some tools write with a decimal point, without one.
+pub(super) fn whole_number<S: Serializer>(number: &Option<f64>, to: S) -> Result<S::Ok, S::Error> {
+    number.map(|number| number as u32).serialize(to)
 }
 
 /// A matrix as JSON has it.

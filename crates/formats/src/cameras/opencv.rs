@@ -1,6 +1,6 @@
 //! OpenCV's convention: x is right, y down and z forward, and the centre of the top-left pixel is (0, 0).
 
-use glam::{DVec2, UVec2};
+use glam::DVec2;
 use rastile_scene::Intrinsics;
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +18,10 @@ pub(super) struct OpenCvFile {
     normalization: Option<Rescaling>,
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     depth_scale: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model_to_world: Option<Rows>,
+    #[serde(flatten, skip_serializing)]
+    model: CameraModel,
     views: Vec<OpenCvView>,
 }
 
@@ -27,8 +31,12 @@ struct OpenCvView {
     frame: u32,
     #[serde(skip_deserializing, flatten)]
     files: std::collections::BTreeMap<FrameOutput, String>,
-    width: Option<u32>,
-    height: Option<u32>,
+    #[serde(serialize_with = "whole_number", default)]
+    width: Option<f64>,
+    #[serde(serialize_with = "whole_number", default)]
+    height: Option<f64>,
+    #[serde(flatten, skip_serializing)]
+    model: CameraModel,
     #[serde(default)]
     orthographic: bool,
     #[serde(rename = "K")]
@@ -41,30 +49,37 @@ struct OpenCvView {
 
 impl OpenCvFile {
     pub(super) fn of(record: CameraRecord) -> Self {
-        let CameraRecord { views, normalization, depth_scale } = record;
+        let CameraRecord { views, normalization, world_from_model, depth_scale } = record;
         Self {
             convention: "opencv",
             normalization,
             depth_scale,
+            model_to_world: world_from_model.map(rows_of),
+            model: CameraModel::default(),
             views: views.into_iter().map(OpenCvView::of).collect(),
         }
     }
 
     pub(super) fn cameras(self) -> Cameras {
         let is_distorted = self.views.iter().flat_map(|view| &view.distortion).any(|&term| term != 0.0);
-        (self.views.iter().map(OpenCvView::camera).collect(), is_distorted)
+        let camera = |view: &OpenCvView| {
+            self.model.check().and(view.model.check())?;
+            view.camera()?.in_model_space(&self.model_to_world)
+        };
+        (self.views.iter().map(camera).collect(), is_distorted)
     }
 }
 
 impl OpenCvView {
     fn of(view: RecordedView) -> Self {
-        let RecordedView { frame, size, intrinsics, world_from_camera, files } = view;
+        let RecordedView { frame, size, intrinsics, world_from_camera, files, .. } = view;
         let [focal, center] = [intrinsics.focal, intrinsics.center - HALF_PIXEL];
         Self {
             frame,
             files,
-            width: Some(size.x),
-            height: Some(size.y),
+            width: Some(size.x.into()),
+            height: Some(size.y.into()),
+            model: CameraModel::default(),
             orthographic: !intrinsics.is_perspective,
             camera_matrix: [[focal.x, 0.0, center.x], [0.0, focal.y, center.y], [0.0, 0.0, 1.0]],
             distortion: Vec::new(),
@@ -84,6 +99,7 @@ impl OpenCvView {
         };
         let [focal, center] = [DVec2::new(fx, fy), DVec2::new(cx, cy) + HALF_PIXEL];
         let lens = Calibration::Intrinsics(Intrinsics { is_perspective: !self.orthographic, focal, center });
-        Ok(CalibratedCamera { world_from_camera, lens, size: self.width.zip(self.height).map(UVec2::from) })
+        let size = self.width.zip(self.height).map(|size| DVec2::from(size).round().as_uvec2());
+        Ok(CalibratedCamera { world_from_camera, lens, size })
     }
 }

@@ -7,6 +7,7 @@ mod access;
 mod geometry;
 pub(crate) mod gltf;
 pub(crate) mod loaded;
+mod named;
 mod obj;
 mod ply;
 mod polygon;

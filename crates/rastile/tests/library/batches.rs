@@ -6,7 +6,7 @@ use rastile::{
     glam::uvec2,
     studio::{
         Error, Frames, Overrides, Sequence, Views,
-        batch::{Event, Input, Job, Outputs, Report, Shard},
+        batch::{Event, Inputs, Job, Outputs, Report, Shard},
     },
 };
 
@@ -18,7 +18,7 @@ fn job_of(folder: &Folder, models: usize) -> Job {
         folder.write(&format!("in/{number:02}.obj"), format!("{CORNERS}v 0 0 {}\nf 1 2 3\nf 1 2 -1", number + 1));
     }
     Job {
-        inputs: Input::find([folder.path("in")]).unwrap(),
+        inputs: Inputs::find([folder.path("in")]).unwrap(),
         outputs: Outputs { picture: Some(folder.path("out/{model}/{frame}.png")), ..Outputs::default() },
         overrides: Overrides { size: Some(uvec2(24, 16)), ..Overrides::default() },
         sequence: Sequence::Views(Views::new(3)),
@@ -108,9 +108,9 @@ fn a_job_may_run_inside_a_pool_of_one_thread() {
 fn a_job_with_a_bad_setting_is_refused_before_a_model_is_read() {
     let folder = Folder::new();
     let mistakes: [fn(&mut Job); 10] = [
-        |job| job.inputs.clear(),
+        |job| job.inputs.list.clear(),
         |job| job.outputs.picture = None,
-        |job| job.inputs[1].name = job.inputs[0].name.clone(),
+        |job| job.inputs.list[1].name = job.inputs.list[0].name.clone(),
         |job| job.sequence = Sequence::Turntable(0),
         |job| job.frame = Some(3),
         |job| job.threads = Some(0),
@@ -125,5 +125,5 @@ fn a_job_with_a_bad_setting_is_refused_before_a_model_is_read() {
         let (reports, outcome) = reports(&job);
         assert!(outcome.is_err() && reports.is_empty() && !folder.path("out").exists(), "{index}: {outcome:?}");
     }
-    assert!(Shard::new(0, 2).is_err() && Shard::new(3, 2).is_err() && Input::find([""; 0]).is_err());
+    assert!(Shard::new(0, 2).is_err() && Shard::new(3, 2).is_err() && Inputs::find([""; 0]).is_err());
 }

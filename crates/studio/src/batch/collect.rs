@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use crossbeam::channel::Receiver;
-use rastile_formats::{Warning, encode_apng, encode_gif};
+use rastile_formats::{Warning, catch_panic, encode_apng, encode_gif};
 
 use super::{
     Event, Layout, Observer, Outputs, Plan, PlannedModel, Report,
     frame::{FinishedFrame, encode_still},
     model::CameraFiles,
-    write_file,
 };
 use crate::{ContactSheet, Error};
 
@@ -74,7 +73,10 @@ impl Collector<'_, '_> {
 
     /// Writes to a file, whose name it returns, or else to the caller.
     fn deliver(&mut self, path: Option<PathBuf>, bytes: &[u8]) -> Result<Option<PathBuf>, Error> {
-        path.as_ref().map_or_else(|| self.tell(Event::Bytes(bytes)), |path| write_file(path, bytes))?;
+        match &path {
+            Some(path) => self.plan.write(path, bytes)?,
+            None => self.tell(Event::Bytes(bytes))?,
+        }
         Ok(path)
     }
 
@@ -83,15 +85,16 @@ impl Collector<'_, '_> {
     fn report(&mut self, model: &PlannedModel, promise: Promise<StartedModel>) -> Result<Report, Error> {
         let mut report =
             Report { input: model.input.label().into(), name: model.input.name.clone(), ..Report::default() };
-        match (wait(promise).and_then(|started| self.take_model(model, started, &mut report)), &mut self.catalogue) {
-            // The sheet of all the models is every model's output, so it must not be written at all.
-            (Err(error @ Error::Stopped(_)), _) | (Err(error @ Error::ReplacesInput(_)), Some(_)) => return Err(error),
-            (Err(error), Some(sheet)) if report.frames == 0 => {
-                sheet.add(None, &format!("{} (failed)", report.name.display()))?;
-                report.error = Some(error);
-            }
-            (outcome, _) => report.error = outcome.err(),
+        let take = || self.take_model(model, wait(promise)?, &mut report);
+        let Err(error) = catch_panic(model.input.label(), take) else { return Ok(report) };
+        // The sheet of all the models is every model's output, so it must not be written at all.
+        if matches!((&error, &self.catalogue), (Error::Stopped(_), _) | (Error::ReplacesInput(_), Some(_))) {
+            return Err(error);
         }
+        if let Some(sheet) = self.catalogue.as_mut().filter(|_| report.frames == 0) {
+            sheet.add(None, &format!("{} (failed)", report.name.display()))?;
+        }
+        report.error = Some(model.input.error(error));
         Ok(report)
     }
 
@@ -112,6 +115,10 @@ impl Collector<'_, '_> {
 
     fn take_frame(&mut self, mut frame: FinishedFrame, report: &mut Report) -> Result<FinishedFrame, Error> {
         report.frames += 1;
+        match (frame.warning.take(), report.warnings.last_mut()) {
+            (Some(warning), Some(earlier)) if earlier.problem == warning.problem => earlier.count += 1,
+            (warning, _) => report.warnings.extend(warning),
+        }
         report.outputs.append(&mut frame.written);
         if let Some(bytes) = &frame.encoded {
             self.tell(Event::Bytes(bytes))?;

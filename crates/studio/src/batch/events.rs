@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rastile_formats::Warning;
+use rastile_formats::{Warning, printable};
 
 use crate::{Error, text::counted};
 
@@ -42,7 +42,7 @@ impl std::fmt::Display for Report {
         self.warnings.iter().try_for_each(|warning| writeln!(formatter, "warning: {warning}"))?;
         match &self.error {
             Some(error) => write!(formatter, "error: {error}"),
-            None => write!(formatter, "{}: {}", self.input.display(), counted(self.outputs.len(), "file")),
+            None => write!(formatter, "{}: {}", printable(self.input.display()), counted(self.outputs.len(), "file")),
         }
     }
 }

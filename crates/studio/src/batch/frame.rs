@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use rastile_formats::{self as formats, FrameOutput, GifFrame, MapFormat, PictureFormat};
+use rastile_formats::{self as formats, FrameOutput, GifFrame, MapFormat, PictureFormat, Problem, Warning};
 use rastile_renderer::{Geometry, Image, Renderer};
 
-use super::{Layout, Outputs, Plan, PlannedModel, write_file};
-use crate::{Error, Frames};
+use super::{Layout, Outputs, Plan, PlannedModel};
+use crate::{Error, Frames, Sequence, emptiness};
 
 /// A frame to draw, and what is wanted of it.
 pub(super) struct FrameTask<'a> {
-    model: &'a PlannedModel<'a>,
+    pub(super) model: &'a PlannedModel<'a>,
     pub(super) frame: u32,
     /// The frame's own files that are to be written.
     files: Vec<(FrameOutput, PathBuf)>,
@@ -18,11 +18,17 @@ pub(super) struct FrameTask<'a> {
     is_joined: bool,
 }
 
-pub(super) type Drawn = (Option<Image>, Option<Geometry>);
+/// A frame that is yet to be encoded.
+pub(super) struct Drawn {
+    picture: Option<Image>,
+    geometry: Option<Geometry>,
+    warning: Option<Warning>,
+}
 
 /// A frame whose own files are written. A picture that is yet to join others is encoded as far as it can be alone.
 #[derive(Default)]
 pub(super) struct FinishedFrame {
+    pub(super) warning: Option<Warning>,
     pub(super) written: Vec<PathBuf>,
     pub(super) encoded: Option<Vec<u8>>,
     pub(super) gif_frame: Option<GifFrame>,
@@ -45,14 +51,36 @@ impl<'a> FrameTask<'a> {
         let wants_geometry = self.files.iter().any(|(output, _)| *output != FrameOutput::Image);
         let wants_picture = self.is_joined || self.files.iter().any(|(output, _)| *output == FrameOutput::Image);
         let factor = plan.job.supersample.unwrap_or(1);
-        let geometry = wants_geometry.then(|| renderer.geometry(&scene, &shot)).transpose();
-        let picture = wants_picture.then(|| renderer.render_supersampled(&scene, &shot, factor)).transpose();
-        geometry.and_then(|geometry| Ok((picture?, geometry))).map_err(|error| self.model.input.error(error))
+        let geometry = wants_geometry.then(|| renderer.geometry(&scene, &shot)).transpose()?;
+        let picture = wants_picture.then(|| renderer.render_supersampled(&scene, &shot, factor)).transpose()?;
+        let is_empty = match (&picture, &geometry) {
+            _ if !self.model.input.is_bare_model() => false,
+            (Some(picture), _) => {
+                emptiness::is_empty(picture, &scene, frames.loaded().own_objects().len(), &shot, renderer)?
+            }
+            (None, geometry) => geometry.as_ref().is_some_and(|geometry| geometry.ids.iter().all(|&id| id == 0)),
+        };
+        match is_empty.then(|| self.empty_warning()) {
+            Some(warning) if plan.job.strict => Err(Error::Strict(Box::new(warning))),
+            warning => Ok(Drawn { picture, geometry, warning }),
+        }
     }
 
-    pub(super) fn finish(self, plan: &Plan, (picture, geometry): Drawn) -> Result<FinishedFrame, Error> {
-        let mut finished = FinishedFrame::default();
+    fn empty_warning(&self) -> Warning {
+        const CAUSES: &str = "it may be clear, culled, edge-on, out of view or the background's colour";
+        let example =
+            if self.model.frames.len() > 1 { format!("in frame {}, {CAUSES}", self.frame) } else { CAUSES.into() };
+        Warning::new(Problem::EmptyPicture, self.model.input.label(), example)
+    }
+
+    pub(super) fn finish(self, plan: &Plan, drawn: Drawn) -> Result<FinishedFrame, Error> {
+        let Drawn { picture, geometry, warning } = drawn;
+        let mut finished = FinishedFrame { warning, ..FinishedFrame::default() };
         match picture.zip(plan.targets.layout) {
+            // NeRF's loaders take the last channel for the alpha.
+            Some((picture, _)) if matches!(plan.sequence, Sequence::DataSet(_)) => {
+                finished.encoded = Some(formats::encode_rgba_png(picture.pixels().as_flattened(), picture.size())?);
+            }
             Some((picture, Layout::Frames(format))) => finished.encoded = Some(encode_still(&picture, format)?),
             Some((picture, Layout::Gif)) => finished.gif_frame = Some(GifFrame::new(picture.pixels(), picture.size())?),
             other => finished.picture = other.map(|(picture, _)| picture),
@@ -66,7 +94,7 @@ impl<'a> FrameTask<'a> {
             });
         }
         for ((_, path), bytes) in self.files.into_iter().zip(contents) {
-            write_file(&path, &bytes)?;
+            plan.write(&path, &bytes)?;
             finished.written.push(path);
         }
         Ok(finished)

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use rastile_formats::PictureFormat;
 use rastile_math::SimdLevel;
 
-use super::Input;
+use super::Inputs;
 use crate::{Error, LightMotion, Overrides, Sequence, scene_file::Keyword};
 
 /// What to draw and where to write it. Set what you need, and take the rest from `Job::default()`.
 #[derive(Clone, Debug, Default)]
 pub struct Job {
-    /// The models and scenes, as [`Input::find`] gives them.
-    pub inputs: Vec<Input>,
+    /// The models and scenes, as [`Inputs::find`] gives them.
+    pub inputs: Inputs,
     /// The files to write.
     pub outputs: Outputs,
     /// Settings that win over each input's own.
@@ -42,7 +42,7 @@ pub struct Job {
 
 impl Job {
     pub(super) fn is_many(&self) -> bool {
-        self.inputs.len() > 1
+        self.inputs.list.len() > 1
     }
 
     pub(super) fn is_still(&self) -> bool {
@@ -56,6 +56,7 @@ impl Job {
 pub struct Outputs {
     /// The pictures, or an animation or a sheet of them. With `-`, they go to the caller as
     /// [`Event::Bytes`](super::Event::Bytes). A PNG with no `{frame}` in its name is animated if there is a sequence.
+    /// For a [data set](Sequence::DataSet), this is its folder.
     pub picture: Option<PathBuf>,
     /// The picture's format, if not the one that its ending names.
     pub format: Option<Format>,

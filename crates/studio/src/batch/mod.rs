@@ -8,6 +8,7 @@
 // | what the caller says and hears | `job`, `events` |
 // | what is read | `inputs`, `names` |
 // | what is written | `targets`, `template` |
+// | what is refused | `settings` |
 // | who draws what | `plan`, `pipeline` |
 // | one model, and one frame | `model`, `frame` |
 // | frames put together | `collect` |
@@ -21,15 +22,16 @@ mod model;
 mod names;
 mod pipeline;
 mod plan;
+mod settings;
 mod targets;
 mod template;
 
 use events::Observer;
 pub use events::{Event, Report};
-pub use inputs::Input;
+pub use inputs::{Input, Inputs, PassedOver};
 pub use job::{Format, Job, Outputs, Shard};
 use plan::{Plan, PlannedModel};
-use targets::{Layout, write_file};
+use targets::Layout;
 
 use crate::Error;
 
@@ -42,6 +44,6 @@ impl Job {
     pub fn run(&self, mut observer: impl FnMut(Event) -> events::Reply) -> Result<(), Error> {
         let threads = self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         let pool = rastile_renderer::thread_pool(threads)?;
-        pipeline::run(&Plan::new(self, &pool)?, &pool, &mut observer)
+        pipeline::run(&pool.install(|| Plan::new(self))?, &pool, &mut observer)
     }
 }

@@ -2,11 +2,11 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use rastile_formats::{AssetCache, CameraConvention, CameraRecord, MapFormat, RecordedView, files::real_path};
+use rastile_formats::{AssetCache, CameraConvention, CameraRecord, RecordedView, Split, files::real_path};
 use rastile_math::Bounds;
 
 use super::{Layout, Outputs, Plan, PlannedModel};
-use crate::{Error, Frames};
+use crate::{Error, Frames, Sequence};
 
 /// The path and the text of each file of cameras.
 pub(super) type CameraFiles = Vec<(PathBuf, Vec<u8>)>;
@@ -25,11 +25,12 @@ pub(super) fn load(plan: &Plan, model: &PlannedModel) -> Result<(Frames, CameraF
     if plan.targets.layout == Some(Layout::Gif) && file.image.background.is_some_and(|color| color.w < 1.0) {
         file.render.ground = None;
     }
-    let loaded = file.load(&AssetCache::on(plan.disk.clone()))?;
+    let mut loaded = file.load(&AssetCache::on(plan.disk.clone()))?;
+    loaded.warnings.extend(plan.job.overrides.check_effect(&loaded)?);
     if let Some(warning) = loaded.warnings.first().filter(|_| plan.job.strict) {
         return Err(Error::Strict(Box::new(warning.clone())));
     }
-    plan.check_model(model, &loaded.files)?;
+    plan.check_model(model, &loaded)?;
     let frames = Frames::new(loaded, plan.sequence, plan.job.lights)?;
     let encode = |(convention, path): (_, PathBuf)| {
         let text = record(plan, model, &frames, &path)?.encode(convention).map_err(|error| error.cause.at(&*path))?;
@@ -44,20 +45,20 @@ fn record(plan: &Plan, model: &PlannedModel, frames: &Frames, path: &Path) -> Re
     let folder = real_path(path.parent().unwrap_or(path));
     let view = |frame| {
         let shot = frames.shot(frame);
-        let view = shot.camera.view(shot.size, Bounds::EMPTY);
-        view.map_err(|error| model.input.error(rastile_renderer::Error::from(error)))?;
+        shot.camera.view(shot.size, Bounds::EMPTY).map_err(rastile_renderer::Error::from)?;
         let mut world_from_camera = shot.camera.world_from_camera();
         world_from_camera.w_axis += frames.loaded().origin.extend(0.0);
         let intrinsics = shot.camera.projection.intrinsics(shot.size);
         let files = plan.frame_files(model, frame).map(|(output, file)| (output, path_from(&folder, &file))).collect();
-        Ok(RecordedView { frame, size: shot.size, intrinsics, world_from_camera, files })
+        let split = if let Sequence::DataSet(set) = plan.sequence { set.split_of(frame) } else { Split::Train };
+        Ok(RecordedView { frame, split, size: shot.size, intrinsics, world_from_camera, files })
     };
-    let Outputs { depth, depth_scale, .. } = &plan.job.outputs;
-    let is_png = depth.as_ref().is_some_and(|name| matches!(MapFormat::from_path(name), Ok(MapFormat::Png)));
+    let depth_scale = plan.job.outputs.depth_scale.unwrap_or(Outputs::DEFAULT_DEPTH_SCALE);
     Ok(CameraRecord {
         views: model.frames.clone().map(view).collect::<Result<_, Error>>()?,
         normalization: frames.loaded().normalization,
-        depth_scale: is_png.then(|| depth_scale.unwrap_or(Outputs::DEFAULT_DEPTH_SCALE)),
+        world_from_model: frames.world_from_model(),
+        depth_scale: plan.targets.has_depth_png().then_some(depth_scale),
     })
 }
 

@@ -15,6 +15,7 @@ use std::{collections::VecDeque, sync::Arc, thread};
 
 use crossbeam::channel::{Receiver, Sender, bounded, unbounded};
 use parking_lot::Mutex;
+use rastile_formats::catch_panic;
 use rastile_renderer::Renderer;
 use rayon::ThreadPool;
 
@@ -90,7 +91,7 @@ impl<'a> Pipeline<'a> {
         let (announce, promises) = bounded(model.frames.len().min(self.frames_ahead));
         let mut started = StartedModel { warnings: Vec::new(), camera_files: Vec::new(), frames: promises };
         let is_needed = tasks.peek().is_some() || !model::camera_paths(self.plan, model).is_empty();
-        let frames = match is_needed.then(|| self.pool.install(|| model::load(self.plan, model))) {
+        let frames = match is_needed.then(|| self.on_pool(model, || model::load(self.plan, model))) {
             None => return drop(result.send(Ok(started))),
             Some(Err(error)) => return drop(result.send(Err(error))),
             Some(Ok((frames, camera_files))) => {
@@ -113,14 +114,28 @@ impl<'a> Pipeline<'a> {
         let mut own_renderer = Renderer::single_threaded();
         for (task, frames, result) in queue {
             let size = frames.shot(task.frame).size.as_vec2() * self.plan.job.supersample.unwrap_or(1) as f32;
+            let is_small = self.has_many_pictures && size.x * size.y <= SMALL_PICTURE_PIXELS;
             let draw = |renderer: &mut Renderer| {
                 renderer.set_simd(self.plan.job.simd);
                 renderer.set_keeping_shadows(true);
-                self.pool.install(|| task.draw(self.plan, &frames, renderer))
+                let drawn = self.on_pool(task.model, || task.draw(self.plan, &frames, renderer));
+                // A frame that was cut short may have left the renderer's memory in any state.
+                if drawn.is_err() {
+                    *renderer = if is_small { Renderer::single_threaded() } else { Renderer::new() };
+                }
+                drawn
             };
-            let is_small = self.has_many_pictures && size.x * size.y <= SMALL_PICTURE_PIXELS;
             let drawn = if is_small { draw(&mut own_renderer) } else { draw(&mut self.shared_renderer.lock()) };
-            result.send(drawn.and_then(|drawn| self.pool.install(|| task.finish(self.plan, drawn)))).ok();
+            result.send(drawn.and_then(|drawn| self.on_pool(task.model, || task.finish(self.plan, drawn)))).ok();
         }
+    }
+
+    /// Does some of a model's work on the pool. A panic in it is that model's failure.
+    fn on_pool<T: Send>(
+        &self,
+        model: &PlannedModel,
+        work: impl FnOnce() -> Result<T, Error> + Send,
+    ) -> Result<T, Error> {
+        catch_panic(model.input.label(), || self.pool.install(work))
     }
 }

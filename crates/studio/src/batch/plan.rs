@@ -6,13 +6,14 @@ use std::{
 };
 
 use glam::UVec2;
-use rastile_formats::{AssetCache, Disk, FrameOutput, parallel};
-use rastile_math::grid::is_valid_size;
-use rastile_renderer::MAX_SUPERSAMPLING;
-use rayon::ThreadPool;
+use rastile_formats::{Cause, Disk, FrameOutput, files};
 
-use super::{Input, Job, Layout, Shard, targets::OutputTargets};
-use crate::{ContactSheet, Error, Overrides, Sequence, guard::OutputGuard};
+use super::{Input, Job, Layout, Shard, settings, targets::OutputTargets};
+use crate::{
+    ContactSheet, DataSet, Error, Overrides, Sequence,
+    guard::{OutputGuard, check_outputs},
+    scene_file::LoadedScene,
+};
 
 const DEFAULT_CELL: UVec2 = UVec2::splat(256);
 
@@ -21,13 +22,15 @@ pub(super) struct Plan<'a> {
     pub(super) targets: OutputTargets,
     /// The job's sequence, or the one that its outputs imply.
     pub(super) sequence: &'a Sequence,
-    /// The job's overrides, with the size of a sheet's cells.
+    /// The job's overrides, with the size of a sheet's cells or the defaults of a data set.
     pub(super) overrides: Overrides,
     pub(super) disk: Disk,
     /// The models that this process draws.
     pub(super) models: Vec<PlannedModel<'a>>,
     /// Which of each model's frames this process draws.
     pub(super) frame_shard: Shard,
+    /// The files that the known cameras name.
+    photos: OutputGuard,
 }
 
 /// An input, and the frames that all the shards together draw of it.
@@ -37,7 +40,7 @@ pub(super) struct PlannedModel<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub(super) fn new(job: &'a Job, pool: &ThreadPool) -> Result<Self, Error> {
+    pub(super) fn new(job: &'a Job) -> Result<Self, Error> {
         let targets = OutputTargets::new(job)?;
         let sequence = match targets.layout {
             _ if !job.is_still() => &job.sequence,
@@ -50,16 +53,20 @@ impl<'a> Plan<'a> {
             let frames = frames_of(input, sequence, job.frame).map_err(|error| input.error(error))?;
             Ok(PlannedModel { input, frames })
         };
-        let models = job.inputs.iter().map(plan_model).collect::<Result<_, Error>>()?;
+        let models = job.inputs.list.iter().map(plan_model).collect::<Result<_, Error>>()?;
         let size = job.overrides.size.or(job.outputs.sheet.then_some(DEFAULT_CELL));
-        let overrides = Overrides { size, ..job.overrides };
+        let overrides = match sequence {
+            Sequence::DataSet(_) => DataSet::overrides(job.overrides),
+            _ => Overrides { size, ..job.overrides },
+        };
+        let photos = OutputGuard::new(if let Sequence::Cameras(known) = sequence { &known.photos[..] } else { &[] });
         let disk = Disk::allowing(&job.allowed_folders).listing_once();
-        let mut plan = Self { job, targets, sequence, overrides, disk, models, frame_shard: Shard::WHOLE };
+        let mut plan = Self { job, targets, sequence, overrides, disk, models, frame_shard: Shard::WHOLE, photos };
         // Every shard checks every shard's files, so that all come to the same verdict.
-        plan.check_settings()?;
+        settings::check(job, &plan.targets, sequence)?;
         plan.check_names()?;
         plan.check_layout()?;
-        plan.check_files(pool)?;
+        plan.check_files()?;
         // A lone model's frames are shared out, unless they go into one file.
         let shard = job.shard.unwrap_or(Shard::WHOLE);
         if job.is_many() || plan.targets.joined.is_some() {
@@ -69,17 +76,6 @@ impl<'a> Plan<'a> {
             plan.frame_shard = shard;
         }
         Ok(plan)
-    }
-
-    /// A setting that is out of range would otherwise fail each model in turn.
-    fn check_settings(&self) -> Result<(), Error> {
-        let Job { inputs, outputs, supersample, .. } = self.job;
-        let has_outputs = outputs.picture.is_some() || self.targets.per_frame.len() + self.targets.cameras.len() > 0;
-        Error::check(has_outputs && !inputs.is_empty(), "a job needs at least one input and one output")?;
-        Error::check(self.overrides.size.is_none_or(is_valid_size), "the size is zero or past the limit")?;
-        Error::check(matches!(supersample, None | Some(1..=MAX_SUPERSAMPLING)), "supersampling must be from 1 to 8")?;
-        let is_positive = outputs.fps != Some(0) && outputs.depth_scale.is_none_or(|scale| scale > 0.0);
-        Error::check(is_positive, "the frames a second and the depth scale must be positive")
     }
 
     fn check_names(&self) -> Result<(), Error> {
@@ -118,30 +114,36 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Checks that no output replaces an input, or another output.
-    fn check_files(&self, pool: &ThreadPool) -> Result<(), Error> {
-        let outputs = || self.models.iter().flat_map(|model| self.files_of(model)).chain(self.catalogue_path());
-        let cameras = if let Sequence::Cameras(known) = self.sequence { known.file.as_ref() } else { None };
-        let mut guard = OutputGuard::new(self.job.inputs.iter().flat_map(|input| &input.path).chain(cameras));
-        let any_exists = outputs().try_fold(false, |any, file| guard.claim(&file).map(|exists| any || exists))?;
-        // One model's picture may be named like the texture of another, which only reading them all can tell.
-        if self.job.is_many() && !self.job.skip_existing && any_exists {
-            // A model that cannot be loaded is reported when its turn comes.
-            let files_read = |input: &Input| {
-                Some(input.open().ok()?.with(&self.overrides).load(&AssetCache::on(self.disk.clone())).ok()?.files)
-            };
-            let read: Vec<_> = pool.install(|| parallel::map(&self.job.inputs, files_read).collect());
-            let guard = OutputGuard::new(read.iter().flatten().flatten());
-            outputs().try_for_each(|file| guard.check(&file))?;
-        }
-        Ok(())
+    fn check_files(&self) -> Result<(), Error> {
+        let outputs = self.models.iter().flat_map(|model| self.files_of(model)).chain(self.catalogue_path());
+        let cameras = if let Sequence::Cameras(known) = self.sequence { known.file.as_deref() } else { None };
+        let inputs = self.job.inputs.list.iter().filter_map(|input| input.path.as_deref()).chain(cameras);
+        check_outputs(&self.disk, &Vec::from_iter(inputs), outputs, self.job.skip_existing)
     }
 
-    /// Checks one model's outputs against the files that it turned out to name.
-    pub(super) fn check_model(&self, model: &PlannedModel, read: &[PathBuf]) -> Result<(), Error> {
-        let guard = OutputGuard::new(read.iter().filter(|&path| Some(path) != model.input.path.as_ref()));
+    /// Checks one model's outputs against the files that it has read, and those that it would read if they were there.
+    pub(super) fn check_model(&self, model: &PlannedModel, loaded: &LoadedScene) -> Result<(), Error> {
+        let named = loaded.files.iter().chain(&loaded.missing_files);
+        let guard = OutputGuard::new(named.filter(|&path| Some(path) != model.input.path.as_ref()));
         let outputs = self.files_of(model).chain(self.catalogue_path());
         outputs.filter(|file| self.wants(file)).try_for_each(|file| guard.check(&file))
+    }
+
+    /// Replaces a file whole, making its folders if need be.
+    ///
+    /// A file of cameras may name pictures that an earlier run of this job has drawn. They cannot be told from photos
+    /// until they are drawn again, so such a file passes if it would stay as it is.
+    pub(super) fn write(&self, path: &Path, bytes: &[u8]) -> Result<(), Error> {
+        if self.photos.covers(path) {
+            let is_same = files::read(path).is_ok_and(|old| old == bytes);
+            return if is_same { Ok(()) } else { Err(Error::ReplacesInput(path.to_owned())) };
+        }
+        if let Some(folder) = path.parent().filter(|folder| !folder.is_dir()) {
+            let failure =
+                |error: std::io::Error| std::io::Error::new(error.kind(), format!("cannot make its folder: {error}"));
+            std::fs::create_dir_all(folder).map_err(|error| Cause::Io(failure(error)).at(path))?;
+        }
+        Ok(files::write_atomically(path, bytes)?)
     }
 
     pub(super) fn own_frames(&self, model: &PlannedModel) -> impl Iterator<Item = u32> {

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use rastile_formats::{CameraConvention, Cause, FrameOutput, MapFormat, PictureFormat, files};
+use rastile_formats::{CameraConvention, FrameOutput, MapFormat, PictureFormat, files};
 
 use super::{Format, Job, Outputs, template::Template};
-use crate::{Error, scene_file::Keyword};
+use crate::{Error, Preset, Sequence, scene_file::Keyword};
 
 /// How frames become files.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,7 +40,9 @@ impl OutputTargets {
     pub(super) fn new(job: &Job) -> Result<Self, Error> {
         let outputs = &job.outputs;
         let mut targets = Self::default();
-        if let Some(name) = &outputs.picture {
+        if let Sequence::DataSet(set) = &job.sequence {
+            targets.add_data_set(set.preset, outputs)?;
+        } else if let Some(name) = &outputs.picture {
             let file = (!outputs.is_stream()).then(|| Template::parse(name)).transpose()?;
             match targets.layout.insert(choose_layout(job, name, file.as_ref())?) {
                 Layout::Frames(_) => targets.per_frame.extend(file.map(|file| (FrameOutput::Image, file))),
@@ -59,6 +61,30 @@ impl OutputTargets {
             targets.cameras.push((convention, Template::parse(name)?));
         }
         Ok(targets)
+    }
+
+    fn add_data_set(&mut self, preset: Preset, outputs: &Outputs) -> Result<(), Error> {
+        let folder = outputs.picture.as_ref().filter(|_| !outputs.is_stream());
+        let folder = folder.ok_or(Error::Setting("a data set needs the name of a folder as its output"))?;
+        let is_folder = Format::from_word(&files::ending(folder)).is_err() && !Template::parse(folder)?.has_frame();
+        Error::check_name(is_folder, folder, "a data set's output is a folder, in which it names its own files")?;
+        let name = |file: &str| Template::parse(&folder.join(file));
+        self.layout = Some(Layout::Frames(PictureFormat::Png));
+        self.per_frame.push((FrameOutput::Image, name("images/{frame:4}.png")?));
+        if preset.has_depth() {
+            Error::check(outputs.depth.is_none(), "this data set writes its own depth")?;
+            self.per_frame.push((FrameOutput::Depth, name("depth/{frame:4}.png")?));
+        }
+        for &(convention, file) in preset.camera_files() {
+            self.cameras.push((convention, name(file)?));
+        }
+        Ok(())
+    }
+
+    /// Whether depth is written, and as PNG.
+    pub(super) fn has_depth_png(&self) -> bool {
+        let is_png = |name: &Template| matches!(MapFormat::from_path(&name.text), Ok(MapFormat::Png));
+        self.per_frame.iter().any(|(output, name)| *output == FrameOutput::Depth && is_png(name))
     }
 
     /// The names of which each model has one file.
@@ -84,14 +110,4 @@ fn choose_layout(job: &Job, name: &Path, file: Option<&Template>) -> Result<Layo
         Some(Format::Still(PictureFormat::Png)) if is_animation => Ok(Layout::Apng),
         Some(Format::Still(format)) => Ok(Layout::Frames(format)),
     }
-}
-
-/// Replaces a file whole, making its folders if need be.
-pub(super) fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    if let Some(folder) = path.parent().filter(|folder| !folder.is_dir()) {
-        let failure =
-            |error: std::io::Error| std::io::Error::new(error.kind(), format!("cannot make its folder: {error}"));
-        std::fs::create_dir_all(folder).map_err(|error| Cause::Io(failure(error)).at(path))?;
-    }
-    Ok(files::write_atomically(path, bytes)?)
 }

@@ -7,7 +7,7 @@ use rastile_formats::{Cause, Error, files, is_model, limits::MAX_COPIES};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CameraTable, Fault, ImageTable, LightTable, MotionTable, ObjectTable, RenderTable, Within,
+    CameraTable, Fault, ImageTable, KeylessOverrides, LightTable, MotionTable, ObjectTable, RenderTable, Within,
     fault::{SourceText, check_numbers},
     spelling::is_default,
 };
@@ -34,15 +34,8 @@ pub struct SceneFile {
     /// `[motion]`
     #[serde(skip_serializing_if = "is_default")]
     pub motion: MotionTable,
-    /// Whether loading gives a light a shadow if none has one.
     #[serde(skip)]
-    pub(crate) needs_shadow: bool,
-    /// Whether `normalize` moves the camera and the lights as well as the objects.
-    #[serde(skip)]
-    pub(crate) normalizes_view: bool,
-    /// Whether `size` wins over the sizes in a file of cameras.
-    #[serde(skip)]
-    pub(crate) has_fixed_size: bool,
+    pub(crate) overrides: KeylessOverrides,
     #[serde(skip)]
     pub(super) source: SourceText,
 }

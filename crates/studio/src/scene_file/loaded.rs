@@ -9,7 +9,7 @@ use std::{
     path::PathBuf,
 };
 
-use glam::{DVec3, UVec2, Vec3};
+use glam::{Affine3A, DVec3, UVec2, Vec3};
 use rastile_formats::{
     AssetCache, Cause, Error, Warning,
     limits::MAX_LIGHTS,
@@ -22,7 +22,7 @@ use super::{
     Fault, Motion, ObjectTable, SceneFile, Within,
     assets::{self, ObjectAssets},
     placement::PlacedObject,
-    require,
+    require, rescale,
 };
 use crate::{ground, look, three_point};
 
@@ -95,7 +95,20 @@ impl LoadedScene {
         }
         let objects = Scene { objects: self.own_objects().to_vec(), ..Scene::default() };
         let Camera { near, far, .. } = self.shot.camera;
-        Camera { near, far, ..self.file.camera.framing(self.up).camera(&objects, size) }
+        let framed = Camera { near, far, ..self.file.camera.framing(self.up).camera(&objects, size) };
+        self.file.overrides.camera.at_distance(framed, self.bounds.center_or_zero())
+    }
+
+    /// Turns, scales and moves the objects, the lights and the camera together.
+    pub(crate) fn transform(&mut self, transform: Affine3A) {
+        self.scene.objects.iter_mut().for_each(|object| object.transform = transform * object.transform);
+        for light in self.scene.lights.iter_mut().chain(&mut self.own_lights).chain(&mut self.start.1) {
+            *light = rescale::light(*light, transform);
+        }
+        for camera in [&mut self.shot.camera, &mut self.start.0] {
+            *camera = rescale::camera(*camera, transform);
+        }
+        self.bounds = Scene { objects: self.own_objects().to_vec(), ..Scene::default() }.bounds();
     }
 
     /// The lights as they were loaded, but as if [`Overrides::shadows`](crate::Overrides::shadows) had been `shadows`.
@@ -128,7 +141,7 @@ impl SceneFile {
         let bounds = scene.bounds();
 
         // The key `normalize` moves only the objects. The override moves `[camera]` and `[[light]]` with them.
-        let view_rescaling = if self.normalizes_view { rescaling } else { Rescaling::from_origin(origin) };
+        let view_rescaling = if self.overrides.normalizes_view { rescaling } else { Rescaling::from_origin(origin) };
         let size = self.image.size_or_default();
         let up = self.camera.up.unwrap_or(match &assets[..] {
             [lone] if self.camera.frames_scene() => lone.content.up,
@@ -137,7 +150,9 @@ impl SceneFile {
         let first_model = objects.iter().find(|object| object.table.model.is_some());
         let model_cameras = first_model.map_or(Vec::new(), |object| object.cameras(rescaling));
         let camera = self.camera.camera(&scene, view_rescaling, up, size, &model_cameras).within("camera")?;
-        self.camera.check_camera(&camera, size, bounds).within("camera")?;
+        let center = if self.camera.frames_scene() { bounds.center_or_zero() } else { camera.target };
+        let camera = self.overrides.camera.at_distance(camera, center);
+        self.check_camera(&camera, size, bounds, origin)?;
 
         let mut own_lights: Vec<Light> = self.light.iter().map(|table| table.light(view_rescaling)).collect();
         if self.render.model_lights == Some(true) {
@@ -148,7 +163,8 @@ impl SceneFile {
         if has_studio_lights {
             own_lights = three_point(&Camera { up, ..camera }, Some(Shadow::default()));
         }
-        scene.lights = switch_shadows(&own_lights, self.render.shadows.filter(|&on| !on || self.needs_shadow));
+        scene.lights =
+            switch_shadows(&own_lights, self.render.shadows.filter(|&on| !on || self.overrides.needs_shadow));
         if self.render.ground == Some(true) {
             scene.objects.push(ground(&scene, up));
         }
@@ -175,6 +191,20 @@ impl SceneFile {
             start: (camera, scene.lights.clone()),
             scene,
         })
+    }
+
+    /// If no camera can frame the scene, the fault is in its coordinates, and not in a camera that nobody placed.
+    fn check_camera(&self, camera: &Camera, size: UVec2, bounds: Bounds, origin: DVec3) -> Result<(), Fault> {
+        let checked = self.camera.check_camera(camera, size, bounds).within("camera");
+        let is_fitted = self.camera.near.or(self.camera.far).or(self.overrides.camera.distance).is_none();
+        if checked.is_ok() || !(self.camera.frames_scene() && is_fitted) {
+            return checked;
+        }
+        let [least, greatest] = [bounds.min, bounds.max].map(|corner| {
+            (corner.as_dvec3() + origin).as_vec3().to_array().map(|number| format!("{number:?}")).join(" ")
+        });
+        let cause = format!("its coordinates run from {least} to {greatest}, which is too far or too fine to draw");
+        Err(Cause::Invalid(cause).into())
     }
 
     /// [`LoadedScene::origin`] and [`LoadedScene::normalization`].

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rastile::formats::{PictureFormat, encode_picture, write_atomically};
+use rastile::formats::{PictureFormat, encode_picture, printable, write_atomically};
 
 use super::ArgbImage;
 use crate::{error::AnyError, view_state::ViewState};
@@ -21,7 +21,8 @@ pub(super) fn save_view(state: &ViewState, folder: &Path) -> Result<PathBuf, Any
 }
 
 pub(super) fn print_view(state: &ViewState) -> Result<(), AnyError> {
-    let printed = writeln!(io::stdout(), "{}", view_text(state)?).and_then(|()| io::stdout().flush());
+    let text: String = view_text(state)?.lines().map(|line| printable(line) + "\n").collect();
+    let printed = writeln!(io::stdout(), "{text}").and_then(|()| io::stdout().flush());
     Ok(printed.map_err(|error| format!("cannot print the view: {error}"))?)
 }
 

@@ -153,7 +153,7 @@ impl DrawingThread {
 
 /// News for the terminal as well as the window.
 fn tell(news: String) -> Message {
-    writeln!(stderr(), "{news}").ok();
+    writeln!(stderr(), "{}", rastile::formats::printable(&news)).ok();
     Message::Notice(news)
 }
 

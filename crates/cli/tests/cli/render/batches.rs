@@ -1,4 +1,4 @@
-//! Folders, resuming, shards, and the rule that no file is lost.
+//! Folders, resuming and shards.
 
 use std::process::Command;
 
@@ -60,6 +60,18 @@ fn a_bad_model_is_named_and_the_rest_are_drawn() {
     assert_eq!(names(&workshop, "out").len(), 7);
     let expected = ["done", "done", "failed", "done", "done", "done", "done", "done", "failed"];
     assert_eq!(statuses(&String::from_utf8_lossy(&output.stdout)), expected);
+}
+
+#[test]
+fn models_of_other_formats_are_counted_by_their_ending() {
+    let workshop = with_folder();
+    ["in/a.fbx", "in/1/b.FBX", "in/c.blend", "in/notes.txt", "only/d.step"]
+        .iter()
+        .for_each(|name| workshop.write(name, "x"));
+    let output = workshop.run("render in --size 8 --strict -o out/{model}.png");
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && said.ends_with("not read: 1 .blend, 2 .fbx\n"), "{said}");
+    assert!(workshop.fail("render only -o out/{model}.png").contains("1 .step"));
 }
 
 #[test]
@@ -129,68 +141,9 @@ fn gnu_parallel_runs_the_shards() {
 }
 
 #[test]
-fn no_output_replaces_a_model_or_any_models_texture() {
-    let workshop = with_brick();
-    workshop.succeed("render --size 4 -o in/a.png");
-    workshop.write("in/a.obj", BRICK);
-    workshop.write("in/z.mtl", "newmtl paint\nmap_Kd a.png\n");
-    workshop.write("in/z.obj", format!("mtllib z.mtl\nusemtl paint\n{BRICK}"));
-    let before = tree(&workshop, "in");
-    for run in [
-        "in/z.obj -o in/a.png",
-        "in -o in/{model}.png",
-        "in --sheet -o in/a.png",
-        "in/a.obj --format png -o in/./a.obj",
-    ] {
-        assert!(workshop.fail(&format!("render --size 8 {run}")).contains("would replace"), "{run}");
-        assert!(tree(&workshop, "in") == before, "{run}");
-    }
-}
-
-#[test]
-fn no_output_replaces_an_image_that_a_model_names_but_does_not_show() {
-    let workshop = with_brick();
-    workshop.write("a b.png", "kept");
-    workshop.write("painted.obj", format!("mtllib paint.mtl\nusemtl paint\n{BRICK}"));
-    for unshown in ["map_Ka a b.png", "disp -mm 0 1 a b.png", "newmtl spare\nmap_Kd a b.png"] {
-        workshop.write("paint.mtl", format!("newmtl paint\n{unshown}\n"));
-        let output = workshop.command("render painted.obj --size 8 -o").arg("a b.png").output().unwrap();
-        assert!(String::from_utf8_lossy(&output.stderr).contains("would replace"), "{unshown}");
-    }
-    workshop.write("point.bin", [0; 12]);
-    let model = serde_json::json!({
-        "asset": { "version": "2.0" },
-        "images": [{ "uri": "a%20b.png" }],
-        "buffers": [{ "uri": "point.bin", "byteLength": 12 }],
-        "bufferViews": [{ "buffer": 0, "byteLength": 12 }],
-        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 1, "type": "VEC3" }],
-        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "mode": 0 }] }],
-        "nodes": [{ "mesh": 0 }],
-    });
-    workshop.write("point.gltf", model.to_string());
-    let output = workshop.command("render point.gltf --size 8 -o").arg("a b.png").output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stderr).contains("would replace"), "{output:?}");
-    assert_eq!(workshop.read("a b.png"), b"kept");
-}
-
-#[test]
 fn a_sheet_of_many_models_has_no_frame_in_its_name() {
     let message = with_folder().fail("render in --sheet --turntable 4 --frame 1 -o all{frame}.png");
     assert!(message.contains("{frame} means nothing"), "{message}");
-}
-
-#[test]
-fn no_output_replaces_a_texture_that_lies_away_from_the_inputs() {
-    let workshop = Workshop::new();
-    workshop.succeed("render --size 4 -o textures/b.png");
-    workshop.write("scenes/a.toml", "[[object]]\nshape = 'cube'\nmaterial.diffuse_map = '../textures/b.png'\n");
-    workshop.write("scenes/b.toml", "[[object]]\nshape = 'cube'\n");
-    let (run, before) =
-        ("render scenes/a.toml scenes/b.toml --size 8 -o textures/{model}.png", tree(&workshop, "textures"));
-    assert!(workshop.fail(run).contains("would replace"));
-    assert!(tree(&workshop, "textures") == before);
-    workshop.succeed(&format!("{run} --skip-existing"));
-    assert_eq!(workshop.read("textures/b.png"), before["b.png"]);
 }
 
 #[test]

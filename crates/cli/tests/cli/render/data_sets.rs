@@ -9,18 +9,18 @@ use crate::Workshop;
 const WIDTH: usize = 48;
 const SET: &str = "--size 48x36 -o set/{frame}.png --depth set/d{frame}.npy --normals set/n{frame}.npy \
                    --save-cameras set/cameras.json";
-const BRICK_CENTER: DVec3 = DVec3::new(2.0, 2.5, 5.0);
-const BRICK_HALF_SIZE: DVec3 = DVec3::new(1.0, 0.5, 2.0);
+pub(super) const BRICK_CENTER: DVec3 = DVec3::new(2.0, 2.5, 5.0);
+pub(super) const BRICK_HALF_SIZE: DVec3 = DVec3::new(1.0, 0.5, 2.0);
 
-fn document(workshop: &Workshop, name: &str) -> Value {
+pub(super) fn document(workshop: &Workshop, name: &str) -> Value {
     serde_json::from_slice(&workshop.read(name)).unwrap()
 }
 
-fn parsed<T: serde::de::DeserializeOwned>(value: &Value) -> T {
+pub(super) fn parsed<T: serde::de::DeserializeOwned>(value: &Value) -> T {
     serde_json::from_value(value.clone()).unwrap()
 }
 
-fn matrix(rows: &Value) -> DMat4 {
+pub(super) fn matrix(rows: &Value) -> DMat4 {
     DMat4::from_cols_array_2d(&parsed(rows)).transpose()
 }
 
@@ -175,6 +175,42 @@ fn png_maps_agree_with_the_arrays() {
     let [red, green, blue, _] = workshop.picture("n.png").pixels().nth(on_top).unwrap().0;
     assert!(red.abs_diff(128) <= 1 && green == 255 && blue.abs_diff(128) <= 1);
     assert!(workshop.fail("render brick.obj --size 40 --depth d.png --depth-scale 60000").contains("does not fit"));
+}
+
+#[test]
+fn a_camera_that_is_not_a_pinhole_is_refused() {
+    let workshop = with_brick();
+    let nerf = r#"{ FILE "camera_angle_x": 0.7, "frames": [{ OWN "transform_matrix": POSE }] }"#;
+    let opencv = r#"{ FILE "views": [{ OWN "K": [[9, 0, 4], [0, 9, 3], [0, 0, 1]], "width": 8.0, "height": 6.0, "camera_to_world": POSE }] }"#;
+    for (file, place) in [nerf, opencv].into_iter().flat_map(|file| [(file, "FILE"), (file, "OWN")]) {
+        let run = |key: &str| {
+            let text = file.replace(place, key).replace("FILE", "").replace("OWN", "");
+            workshop.write("c.json", format!("\u{feff}{}", text.replace("POSE", "[[1,0,0,2], [0,1,0,2], [0,0,1,5]]")));
+            "render brick.obj --cameras c.json --save-cameras again.json"
+        };
+        workshop.succeed(run(r#""camera_model": "OPENCV", "is_fisheye": false,"#));
+        for key in [
+            r#""camera_model": "OPENCV_FISHEYE","#,
+            r#""camera_model": "EQUIRECTANGULAR","#,
+            r#""is_fisheye": true,"#,
+            r#""latlong": true,"#,
+        ] {
+            let message = workshop.fail(run(key));
+            assert!(message.contains("c.json") && message.contains("camera model"), "{key}: {message}");
+        }
+    }
+    assert_eq!(document(&workshop, "again.json")["views"][0]["width"], 8);
+}
+
+#[test]
+fn lenses_that_differ_are_given_only_by_their_frames() {
+    let workshop = with_brick();
+    let pose = json!([[1, 0, 0, 2], [0, 1, 0, 2.5], [0, 0, 1, 12]]);
+    let frames = [30, 40].map(|focal| json!({ "fl_x": focal, "transform_matrix": pose }));
+    workshop.write("c.json", json!({ "w": 16, "h": 16, "frames": frames }).to_string());
+    workshop.succeed("render brick.obj --cameras c.json --save-transforms t.json");
+    let saved = document(&workshop, "t.json");
+    assert!(saved.get("fl_x").is_none() && saved["frames"][0]["fl_x"] == 30.0 && saved["frames"][1]["fl_y"] == 40.0);
 }
 
 #[test]

@@ -2,7 +2,10 @@
 
 mod batches;
 mod data_sets;
+mod flags;
 mod looks;
+mod overwriting;
+mod presets;
 mod sequences;
 
 use std::collections::BTreeMap;
