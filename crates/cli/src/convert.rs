@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use rastile::formats::write_glb;
+use rastile::formats::write_atomically;
 use rastile_formats::catch_panic;
 use rastile_studio::guard::{OutputGuard, check_outputs};
 
@@ -35,9 +35,9 @@ pub(crate) fn run(ConvertArguments { input, output, strict, folders, threads }: 
     threads.pool()?.install(|| {
         let disk = folders.disk();
         check_outputs(&disk, &[input], [output.clone()].into_iter(), false)?;
-        let model = catch_panic(input, || disk.load_model(input))?;
+        let model = catch_panic(input, || disk.convert_model(input))?;
         OutputGuard::new(&model.files).check(output)?;
         report_warnings(&model.warnings, *strict)?;
-        Ok(write_glb(output, &model)?)
+        Ok(write_atomically(output, &model.glb)?)
     })
 }

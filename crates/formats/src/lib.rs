@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | an OBJ, STL, PLY or glTF model | [`load_model`], [`load_model_from`], or an [`AssetCache`] |
 //! | what a model holds | [`ModelInfo::of`] |
-//! | a model as one file | [`write_glb`] |
+//! | a model as one file | [`Disk::convert_model`], or [`write_glb`] for one that is loaded |
 //! | an image | [`load_texture`] |
 //! | cameras as JSON | [`load_cameras`], [`CameraRecord::encode`] |
 //! | a picture or an animation | [`encode_picture`], [`encode_gif`], [`encode_apng`] |
@@ -34,7 +34,7 @@ pub use animation::{GifFrame, encode_apng, encode_gif};
 pub use cache::AssetCache;
 pub use cameras::*;
 pub use error::{Cause, Error, Place, catch_panic, is_unprintable, printable, quoted};
-pub use glb::{encode_glb, write_glb};
+pub use glb::{Converted, encode_glb, write_glb};
 pub use info::{BoundsInfo, MaterialInfo, ModelInfo, TextureInfo, WarningInfo};
 pub use maps::{MapFormat, NpyElement, encode_depth, encode_ids, encode_normals, encode_npy};
 pub use model::{Disk, LoadedModel, Resolver, is_model, load_model, load_model_from};

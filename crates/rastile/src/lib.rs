@@ -48,7 +48,7 @@ pub use rayon;
 /// | --- | --- |
 /// | an OBJ, STL, PLY or glTF model | [`load_model`](formats::load_model), or [`load_model_from`](formats::load_model_from) for one in memory |
 /// | a scene file, or a model with the default look | [`SceneFile::open`](formats::SceneFile::open), then [`load`](formats::SceneFile::load) |
-/// | what a model holds, and a model as one file | [`ModelInfo::of`](formats::ModelInfo::of), [`write_glb`](formats::write_glb) |
+/// | what a model holds, and a model as one file | [`ModelInfo::of`](formats::ModelInfo::of), [`Disk::convert_model`](formats::Disk::convert_model), [`write_glb`](formats::write_glb) |
 /// | an image, or a file of cameras | [`load_texture`](formats::load_texture), [`load_cameras`](formats::load_cameras) |
 /// | pictures, animations, depth, ids and normals | the `encode_` functions, then [`write_atomically`](formats::write_atomically) |
 ///
@@ -57,7 +57,7 @@ pub use rayon;
 #[cfg(feature = "formats")]
 pub mod formats {
     pub use rastile_formats::{
-        AssetCache, BoundsInfo, CalibratedCamera, Calibration, Cause, Disk, Error, GifFrame, LoadedCameras,
+        AssetCache, BoundsInfo, CalibratedCamera, Calibration, Cause, Converted, Disk, Error, GifFrame, LoadedCameras,
         LoadedModel, MapFormat, MaterialInfo, ModelInfo, NpyElement, PictureFormat, Place, Problem, Resolver,
         TextureInfo, Warning, WarningInfo, encode_apng, encode_depth, encode_depth_png16, encode_gif, encode_glb,
         encode_ids, encode_normals, encode_npy, encode_picture, files::write_atomically, is_model, limits,

@@ -1,6 +1,7 @@
 //! The real binary, run as a user would run it.
 
 mod bench;
+mod convert;
 mod docs;
 mod messages;
 mod models;

@@ -1,18 +1,15 @@
-//! `convert` and `info`, and how `render` reports a model's problems.
+//! `info`, and how `render` reports a model's problems.
 
 use image::{Rgba, RgbaImage};
 use serde_json::{Value, json};
 
 use crate::Workshop;
 
-const WEDGE: &str = "mtllib wedge.mtl\nv 0 0 0\nv 2 0 0\nv 2 1 0\nv 0 1 0\nv 2 0 -1\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n\
+pub(crate) const WEDGE: &str = "mtllib wedge.mtl\nv 0 0 0\nv 2 0 0\nv 2 1 0\nv 0 1 0\nv 2 0 -1\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n\
                      usemtl tiles\nf 1/1 2/2 3/3 4/4\nusemtl glass\nf 2 5 3\n";
-const MATERIALS: &str =
+pub(crate) const MATERIALS: &str =
     "newmtl tiles\nKs 0.5 0.4 0.3\nNs 20\nmap_Kd -s 2 3 -o 0.25 0.5 tiles.png\nnewmtl glass\nKd 0 0 1\nd 0.5\n";
-const CORNER: &str =
-    "solid\nfacet normal 0 0 0\nouter loop\nvertex 0 0 0\nvertex 3 0 0\nvertex 0 1 2\nendloop\nendfacet\nendsolid\n";
-
-fn workshop_with_wedge() -> Workshop {
+pub(crate) fn workshop_with_wedge() -> Workshop {
     let workshop = Workshop::new();
     workshop.write("wedge.obj", WEDGE);
     workshop.write("wedge.mtl", MATERIALS);
@@ -20,32 +17,6 @@ fn workshop_with_wedge() -> Workshop {
         .save(workshop.path("tiles.png"))
         .unwrap();
     workshop
-}
-
-#[test]
-fn a_converted_model_is_drawn_as_its_original_was() {
-    let workshop = workshop_with_wedge();
-    workshop.write("corner.stl", CORNER);
-    for model in ["wedge.obj", "corner.stl"] {
-        workshop.succeed(&format!("convert {model} out.glb"));
-        workshop.succeed(&format!("render {model} --size 96x96 -o before.png"));
-        workshop.succeed("render out.glb --size 96x96 -o after.png");
-        let [before, after] = ["before.png", "after.png"].map(|name| workshop.picture(name));
-        let changed = before.iter().zip(after.iter()).filter(|(before, after)| before.abs_diff(**after) > 2).count();
-        assert!(changed < before.len() / 200, "{model}: {changed} values changed");
-    }
-}
-
-#[test]
-fn a_failed_conversion_keeps_the_earlier_file() {
-    let workshop = workshop_with_wedge();
-    workshop.write("out.glb", "earlier");
-    workshop.write("bad.obj", "v 0 0 0\nf 1 2 3\n");
-    assert!(workshop.fail("convert bad.obj out.glb").contains("bad.obj:2"));
-    assert!(workshop.fail("convert wedge.obj out.stl").contains(".glb"));
-    std::fs::remove_file(workshop.path("tiles.png")).unwrap();
-    assert!(workshop.fail("convert wedge.obj out.glb --strict").contains("tiles.png"));
-    assert_eq!(workshop.read("out.glb"), b"earlier");
 }
 
 #[test]
@@ -72,24 +43,6 @@ fn each_kind_of_problem_is_one_warning_and_strict_makes_it_an_error() {
     assert!(workshop.fail("info wedge.obj --strict").contains("gone.png"));
     let report = String::from_utf8(workshop.run("info wedge.obj").stdout).unwrap();
     assert!(report.contains("gone.png") && report.contains("lost.png"), "{report}");
-}
-
-#[test]
-fn a_conversion_never_replaces_a_file_that_it_reads() {
-    let workshop = workshop_with_wedge();
-    workshop.succeed("convert wedge.obj a.glb");
-    workshop.write("materials.glb", MATERIALS);
-    workshop.write("b.obj", WEDGE.replace("wedge.mtl", "materials.glb"));
-    let mut runs = vec!["a.glb ./a.glb", "b.obj materials.glb"];
-    #[cfg(unix)]
-    std::os::unix::fs::symlink("a.glb", workshop.path("link.glb")).unwrap();
-    runs.extend(cfg!(unix).then_some("a.glb link.glb"));
-    let contents = || ["a.glb", "materials.glb"].map(|name| workshop.read(name));
-    let before = contents();
-    for run in runs {
-        assert!(workshop.fail(&format!("convert {run}")).contains("would replace"), "{run}");
-    }
-    assert!(contents() == before);
 }
 
 #[test]

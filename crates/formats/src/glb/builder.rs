@@ -2,17 +2,39 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DAffine3, DMat4};
+use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
 use serde_json::{Value, json};
 
+use super::container::{self, ALIGNMENT, BIN, JSON};
 use crate::Cause;
 
-/// Chunks and buffer views begin at multiples of this.
-const ALIGNMENT: usize = 4;
-
-/// A node with a transform and nothing else.
+/// A node with nothing but a transform, which must not shear.
+///
+/// It is written as a translation, a rotation and a scale. A matrix would have to come apart into those without a
+/// rounding error, and may not flatten an axis.
 pub(super) fn node(transform: DAffine3) -> Value {
-    if transform == DAffine3::IDENTITY { json!({}) } else { json!({ "matrix": DMat4::from(transform) }) }
+    let rotation = rotation_of(transform.matrix3);
+    let turned_back = DMat3::from_quat(rotation.inverse()) * transform.matrix3;
+    let scale = turned_back.diagonal().as_vec3();
+    let properties = [
+        ("translation", json!(transform.translation), transform.translation != DVec3::ZERO),
+        ("rotation", json!(rotation.to_array().map(|part| part.clamp(-1.0, 1.0))), rotation != DQuat::IDENTITY),
+        ("scale", json!(scale), scale != Vec3::ONE),
+    ];
+    properties.into_iter().filter(|&(.., is_needed)| is_needed).map(|(key, value, _)| (key, value)).collect()
+}
+
+/// The rotation whose axes lie along the perpendicular columns of `matrix`, of which some may be zero.
+fn rotation_of(matrix: DMat3) -> DQuat {
+    let mut order = [0, 1, 2];
+    order.sort_by(|&one, &other| matrix.col(other).length().total_cmp(&matrix.col(one).length()));
+    let [longest, middle, shortest] = order;
+    let mut axes = [DVec3::ZERO; 3];
+    axes[longest] = matrix.col(longest).normalize_or(DVec3::AXES[longest]);
+    let across = matrix.col(middle).reject_from_normalized(axes[longest]);
+    axes[middle] = across.normalize_or(axes[longest].any_orthonormal_vector());
+    axes[shortest] = axes[(shortest + 1) % 3].cross(axes[(shortest + 2) % 3]);
+    DQuat::from_rotation_axes(axes[0], axes[1], axes[2]).normalize()
 }
 
 /// A document and its one buffer.
@@ -63,17 +85,6 @@ impl Builder {
         if !self.lights.is_empty() {
             document["extensions"] = json!({ "KHR_lights_punctual": { "lights": self.lights } });
         }
-        let mut json = document.to_string().into_bytes();
-        json.resize(json.len().next_multiple_of(ALIGNMENT), b' ');
-        // After a header of three words come the chunks, each with two words of its own: its length and its type.
-        let chunks = [(b"JSON", &json), (b"BIN\0", &self.buffer)].into_iter().filter(|(_, bytes)| !bytes.is_empty());
-        let length = 12 + chunks.clone().map(|(_, bytes)| 8 + bytes.len()).sum::<usize>();
-        Cause::check_limit(length, u32::MAX as usize, "bytes in a GLB file")?;
-        let word = |number: usize| (number as u32).to_le_bytes();
-        let mut file = [*b"glTF", word(2), word(length)].concat();
-        for (kind, bytes) in chunks {
-            [&word(bytes.len()), kind, &bytes[..]].iter().for_each(|part| file.extend_from_slice(part));
-        }
-        Ok(file)
+        container::file_of(&[(JSON, document.to_string().as_bytes()), (BIN, &self.buffer)])
     }
 }

@@ -1,5 +1,7 @@
 //! A model's own lights and cameras as nodes.
 
+use std::f32::consts::FRAC_PI_2;
+
 use glam::{Affine3A, Vec3};
 use rastile_scene::{Camera, Light, LightKind, Projection};
 use serde_json::{Value, json};
@@ -27,11 +29,18 @@ fn light_node(file: &mut Builder, light: &Light) -> Value {
         LightKind::Directional { .. } => json!({ "type": "directional" }),
         LightKind::Point { .. } => json!({ "type": "point" }),
         LightKind::Spot { cone: [inner, outer], .. } => {
-            json!({ "type": "spot", "spot": { "innerConeAngle": inner.to_radians(), "outerConeAngle": outer.to_radians() } })
+            // glTF's cone is at most a hemisphere, and its inner angle is less than its outer one.
+            let outer = outer.to_radians().clamp(f32::EPSILON, FRAC_PI_2.next_down());
+            let inner = inner.to_radians().min(outer.next_down());
+            json!({ "type": "spot", "spot": { "innerConeAngle": inner, "outerConeAngle": outer } })
         }
     };
-    entry["color"] = json!(light.color);
-    entry["intensity"] = json!(light.intensity * WHITE_LUX);
+    let strength = light.color.max_element().max(1.0);
+    entry["color"] = json!((light.color / strength).saturate());
+    entry["intensity"] = json!(light.intensity * strength * WHITE_LUX);
+    if light.source().is_some() && light.range.is_finite() {
+        entry["range"] = json!(light.range);
+    }
     let position = light.source().map_or(Vec3::ZERO, |(position, _)| position);
     let mut node = aimed(position, light.direction().unwrap_or(Vec3::NEG_Z), Vec3::Y);
     file.extend(&mut node, "KHR_lights_punctual", json!({ "light": file.lights.len() }));

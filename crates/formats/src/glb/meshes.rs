@@ -28,7 +28,7 @@ pub(super) fn add(file: &mut Builder, parts: &[Part], materials: &Numbers) -> Ve
     parts.iter().filter(|part| part.mesh.primitive_count() > 0).map(add_part).collect()
 }
 
-/// A node's matrix may not shear, so one that does is split between two nodes: M = (M V) Vᵀ, with the rotation V that
+/// A node's transform may not shear, so one that does is split between two nodes: M = (M V) Vᵀ, with the rotation V that
 /// makes the columns of M V perpendicular (Hestenes 1958).
 fn placed(file: &mut Builder, mesh: usize, transform: DAffine3) -> Value {
     const SWEEPS: usize = 8;
@@ -38,7 +38,8 @@ fn placed(file: &mut Builder, mesh: usize, transform: DAffine3) -> Value {
         let columns = transform.matrix3 * DMat3::from_quat(turn);
         let (one, other) = (columns.col((axis + 1) % 3), columns.col((axis + 2) % 3));
         if one.dot(other).abs() > LEAST_COSINE * one.length() * other.length() {
-            let angle = libm::atan2(2.0 * one.dot(other), one.length_squared() - other.length_squared()) / 2.0;
+            // The smaller of the two angles that would do keeps the columns in their order, so that every pair meets.
+            let angle = libm::atan(2.0 * one.dot(other) / (one.length_squared() - other.length_squared())) / 2.0;
             turn = (turn * DQuat::from_axis_angle(DMat3::IDENTITY.col(axis), angle)).normalize();
         }
     }

@@ -1,17 +1,63 @@
-//! Any model as one binary glTF file.
+//! Any model as one binary glTF file: packed if it is glTF already, and otherwise written from what was loaded.
 
 mod builder;
+mod container;
 mod lights_and_cameras;
 mod materials;
 mod meshes;
+mod packing;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use builder::{Builder, node};
 use glam::{DAffine3, DQuat, DVec3};
 use serde_json::json;
 
-use crate::{Error, LoadedModel, files::write_atomically};
+use crate::{
+    Cause, Disk, Error, LoadedModel, Problem, Warning,
+    files::{self, write_atomically},
+    model::gltf::Resources,
+};
+
+/// A model as one GLB file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Converted {
+    /// The file's contents.
+    pub glb: Vec<u8>,
+    /// The model's own file, and every file that it names.
+    pub files: Vec<PathBuf>,
+    /// What is wrong with those files.
+    pub warnings: Vec<Warning>,
+}
+
+impl Disk {
+    /// Converts a model's file. A glTF file is packed together with its buffers and images, which keeps all that it
+    /// holds, even what rastile cannot draw. Any other model is loaded, and goes through [`encode_glb`].
+    pub fn convert_model(&self, path: impl AsRef<Path>) -> Result<Converted, Error> {
+        let path = path.as_ref();
+        let loaded = self.load_model(path);
+        if !["gltf", "glb"].contains(&files::ending(path).as_str()) {
+            let loaded = loaded?;
+            let glb = encode_glb(&loaded).map_err(|error| error.cause.at(path))?;
+            return Ok(Converted { glb, files: loaded.files, warnings: loaded.warnings });
+        }
+        // Loading only finds the faults. A file of nothing but animations, or of compressed meshes, has none.
+        let mut warnings = match loaded {
+            Err(Error { cause: Cause::Unsupported(_) | Cause::Empty, .. }) => Vec::new(),
+            loaded => loaded?.warnings,
+        };
+        let resources = Resources::of(path, self);
+        let packed = files::read(path).map_err(Cause::Io).and_then(|source| packing::pack(&source, &resources));
+        let LoadedModel { files, warnings: of_packing, .. } = resources.finish();
+        let is_about_drawing = |problem| matches!(problem, Problem::Unsupported | Problem::MissingTexture);
+        warnings.retain(|own| {
+            !is_about_drawing(own.problem) && of_packing.iter().all(|other| other.problem != own.problem)
+        });
+        warnings.extend(of_packing);
+        Ok(Converted { glb: packed.map_err(|cause| cause.at(path))?, files, warnings })
+    }
+}
 
 /// Writes [`encode_glb`]'s file. If that fails, a file that was there stays as it was.
 pub fn write_glb(path: impl AsRef<Path>, model: &LoadedModel) -> Result<(), Error> {
@@ -23,7 +69,8 @@ pub fn write_glb(path: impl AsRef<Path>, model: &LoadedModel) -> Result<(), Erro
 /// a model that looks the same.
 ///
 /// The model is turned so that its `up` is glTF's +Y. Other programs see the nearest metallic-roughness materials; the
-/// Blinn-Phong ones are kept in their `extras`. Shaders, and which edges were a polygon's, are not kept.
+/// Blinn-Phong ones are kept in their `extras`. Shaders, and which edges were a polygon's, are not kept. To keep all of
+/// a glTF file, use [`Disk::convert_model`].
 pub fn encode_glb(model: &LoadedModel) -> Result<Vec<u8>, Error> {
     let mut file = Builder::default();
     let materials = materials::add(&mut file, model)?;

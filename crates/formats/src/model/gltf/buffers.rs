@@ -62,7 +62,7 @@ pub(super) fn size(size: USize64) -> usize {
 }
 
 /// Where a URI leads.
-pub(super) enum Resource {
+pub(crate) enum Resource {
     Embedded(Vec<u8>),
     File(PathBuf),
 }

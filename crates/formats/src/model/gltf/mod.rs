@@ -14,6 +14,7 @@ mod material;
 mod metallic_roughness;
 mod pose;
 mod primitive;
+mod resources;
 mod tree;
 
 use std::{collections::HashMap, sync::Arc};
@@ -21,6 +22,7 @@ use std::{collections::HashMap, sync::Arc};
 use accessor::Accessor;
 use attributes::AttributeReader;
 use buffers::GltfFile;
+pub(crate) use buffers::Resource;
 use document::{Document, item, known};
 use glam::{DAffine3, DVec3};
 pub(crate) use images::FLIP_V;
@@ -29,6 +31,7 @@ use material::ParsedMaterial;
 pub(crate) use metallic_roughness::MetallicRoughness;
 use pose::MeshPose;
 use rastile_scene::{Material, Mesh, Part};
+pub(crate) use resources::Resources;
 use tree::NodeTree;
 
 use super::{FileKind, LoadedModel, Reading, loaded::part};
