@@ -10,13 +10,14 @@ use std::{
 use parking_lot::Mutex;
 use rastile_scene::{Texture, TextureKind};
 
-use crate::{Disk, Error, LoadedModel, files, load_texture};
+use crate::{Disk, Error, LoadedModel, files, texture::SharedImages};
 
 /// Keeps models and textures from one load of a scene file to the next, for as long as their files do not change. Any
 /// number of threads may share it. Drop it to free them.
 #[derive(Debug, Default)]
 pub struct AssetCache {
     disk: Disk,
+    images: SharedImages,
     models: Cache<PathBuf, LoadedModel>,
     textures: Cache<(PathBuf, TextureKind), Texture>,
 }
@@ -34,13 +35,19 @@ impl AssetCache {
     pub fn model(&self, path: impl AsRef<Path>) -> Result<Arc<LoadedModel>, Error> {
         let path = path.as_ref();
         let named_files = |model: &LoadedModel| [&model.files[..], &model.missing_files].concat();
-        get_or_load(&self.models, path.to_owned(), path, || self.disk.load_model(path), named_files)
+        get_or_load(
+            &self.models,
+            path.to_owned(),
+            path,
+            || self.disk.load_sharing(path, &self.images).map(Arc::new),
+            named_files,
+        )
     }
 
-    /// [`load_texture`], unless the file is as it was.
+    /// [`load_texture`](crate::load_texture), unless the file is as it was.
     pub fn texture(&self, path: impl AsRef<Path>, kind: TextureKind) -> Result<Arc<Texture>, Error> {
         let path = path.as_ref();
-        get_or_load(&self.textures, (path.to_owned(), kind), path, || load_texture(path, kind), |_| Vec::new())
+        get_or_load(&self.textures, (path.to_owned(), kind), path, || self.images.texture(path, kind), |_| Vec::new())
     }
 }
 
@@ -49,7 +56,7 @@ fn get_or_load<K: Eq + Hash, T>(
     cache: &Cache<K, T>,
     key: K,
     file: &Path,
-    load: impl FnOnce() -> Result<T, Error>,
+    load: impl FnOnce() -> Result<Arc<T>, Error>,
     named_files: fn(&T) -> Vec<PathBuf>,
 ) -> Result<Arc<T>, Error> {
     let kept = cache.lock().get(&key).cloned();
@@ -58,7 +65,7 @@ fn get_or_load<K: Eq + Hash, T>(
     }
     // Stamping first means that a file which is saved meanwhile is read again next time.
     let mut stamps = vec![(file.to_owned(), files::stamp(file))];
-    let asset = Arc::new(load()?);
+    let asset = load()?;
     stamps.extend(named_files(&asset).iter().map(|file| (file.clone(), files::stamp(file))));
     cache.lock().insert(key, (asset.clone(), stamps));
     Ok(asset)

@@ -21,6 +21,7 @@ mod error;
 pub mod files;
 mod glb;
 mod info;
+mod json;
 pub mod limits;
 mod maps;
 mod model;

@@ -29,10 +29,42 @@ impl Rescaling {
 /// Something this many times its own size from the origin has lost seven of its 24 bits.
 const FAR_OVER_SIZE: f64 = 128.0;
 
+/// The same for the bulk of a model that has strays. It is greater, so that a mere patch of fine detail is not taken for one.
+const FAR_OVER_BULK: f64 = 4096.0;
+
 /// What to subtract from some points: the middle of the finite ones if they are far away for their size, else zero.
+///
+/// A survey may have a few strays at zero, so the middle of the bulk serves if that of the whole does not.
 pub fn of(points: impl IntoIterator<Item = DVec3>) -> DVec3 {
-    let is_far = |(center, side): &(DVec3, f64)| center.abs().max_element() > FAR_OVER_SIZE * side;
-    span(points).filter(is_far).map_or(DVec3::ZERO, |(center, _)| center)
+    const MOST_SAMPLES: usize = 512;
+    let mut sample = Vec::new();
+    let mut stride = 1;
+    let sampled = points.into_iter().enumerate().map(|(index, point)| {
+        if index & (stride - 1) == 0 {
+            sample.push(point);
+            if sample.len() == MOST_SAMPLES {
+                sample = sample.iter().copied().step_by(2).collect();
+                stride *= 2;
+            }
+        }
+        point
+    });
+    let if_far = |(center, side): (DVec3, f64), ratio| (center.abs().max_element() > ratio * side).then_some(center);
+    let of_whole = span(sampled).and_then(|whole| if_far(whole, FAR_OVER_SIZE));
+    of_whole.or_else(|| if_far(bulk(sample)?, FAR_OVER_BULK)).unwrap_or(DVec3::ZERO)
+}
+
+/// The [`span`] of the points without the outer tenths along each axis, if that has a size.
+fn bulk(mut points: Vec<DVec3>) -> Option<(DVec3, f64)> {
+    points.retain(|point| point.as_vec3().is_finite());
+    let outer = points.len() / 10;
+    let mut corners = [DVec3::ZERO; 2];
+    for axis in 0..3 {
+        points.sort_unstable_by(|one, other| one[axis].total_cmp(&other[axis]));
+        corners[0][axis] = points.get(outer)?[axis];
+        corners[1][axis] = points[points.len() - 1 - outer][axis];
+    }
+    span(corners).filter(|&(_, side)| side > 0.0)
 }
 
 /// The middle and the longest side of the box around the finite points, if there are any.

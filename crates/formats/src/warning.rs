@@ -66,6 +66,10 @@ pub enum Problem {
     EmptyPicture,
     /// A setting asks for something that the model lacks.
     NoEffect,
+    /// A file ends before all that it should hold.
+    CutShort,
+    /// Every material is wholly transparent.
+    Invisible,
 }
 
 impl fmt::Display for Problem {
@@ -81,6 +85,8 @@ impl fmt::Display for Problem {
             Self::Unsupported => "an unsupported feature is ignored",
             Self::EmptyPicture => "the picture shows nothing of the model",
             Self::NoEffect => "a setting has no effect",
+            Self::CutShort => "a file that is cut short is drawn as far as it goes",
+            Self::Invisible => "an invisible model is drawn opaque",
         })
     }
 }

@@ -30,9 +30,9 @@ impl Default for Framing {
 }
 
 impl Shot {
-    /// A three-quarter view that the scene fills.
+    /// A three-quarter view that the scene fills, [without its strays](Scene::without_strays).
     pub fn framing(scene: &Scene, width: u32, height: u32) -> Self {
-        Self::new(Framing::default().camera(scene, UVec2::new(width, height)), width, height)
+        Self::new(Framing::default().camera(&scene.without_strays(), UVec2::new(width, height)), width, height)
     }
 }
 
@@ -86,16 +86,17 @@ impl Framing {
 
     /// The camera in whose picture the scene's vertices are centred and fill the share asked for.
     pub fn camera(&self, scene: &Scene, size: UVec2) -> Camera {
-        const NARROWINGS: usize = 2;
         /// The least half-width, in radii, so that a line which is seen end on still gets a valid camera.
         const LEAST_HALF_SIZE: f32 = 1e-3;
+        /// The least distance from the eye to the scene and to the target, in radii. Through a wide enough lens, a
+        /// corner would not fill the picture even if it touched the eye.
+        const LEAST_DISTANCE: f32 = 0.01;
         let [right, top, backward] = self.axes();
         let bounds = scene.bounds();
         let has_size = !bounds.is_empty() && bounds.radius() > 0.0;
         let center = bounds.center_or_zero();
         let radius = if has_size { bounds.radius() } else { 1.0 };
         let half_view = Vec2::new(size.x as f32 / size.y as f32, 1.0) * self.fill;
-        let slope = half_view * self.fov.map_or(0.0, half_angle_tangent);
 
         // Each side of the view is a plane that touches the scene. Opposite planes meet where the eye must be.
         let fit = |slope: Vec2| {
@@ -103,21 +104,54 @@ impl Framing {
             let reach = scene.support(center, normals.map(|(outward, slope)| outward + backward * slope));
             let shift = Vec2::new(reach[0] - reach[1], reach[2] - reach[3]) / 2.0;
             let half_size = Vec2::new(reach[0] + reach[1], reach[2] + reach[3]) / 2.0;
-            (shift, half_size.max(Vec2::splat(radius * LEAST_HALF_SIZE)))
+            Planes { slope, shift, half_size }
         };
-        let (mut shift, mut half_size) = fit(slope);
-        let (projection, distance) = match self.fov {
-            Some(fov) => (Projection::Perspective { fov }, (half_size / slope).max_element()),
-            None => (
-                Projection::Orthographic { height: 2.0 * (half_size / half_view).max_element() },
-                ORTHOGRAPHIC_DISTANCE * radius,
-            ),
+        let mut parallel = fit(Vec2::ZERO);
+        parallel.half_size = parallel.half_size.max(Vec2::splat(radius * LEAST_HALF_SIZE));
+        let target = |planes: Planes| center + right * planes.shift.x + top * planes.shift.y;
+        let Some(fov) = self.fov else {
+            let projection = Projection::Orthographic { height: 2.0 * (parallel.half_size / half_view).max_element() };
+            return self.camera_at(target(parallel), ORTHOGRAPHIC_DISTANCE * radius, projection);
         };
-        // Only one axis, across or down, fills the picture. The planes of the other are narrowed until they meet at the
-        // eye too, which centres the scene along that axis.
-        for _ in 0..if self.fov.is_some() { NARROWINGS } else { 0 } {
-            (shift, half_size) = fit(half_size / distance);
+        let planes = fit(half_view * half_angle_tangent(fov));
+        let [nearest] = scene.support(center, [backward]);
+        let distance = (planes.half_size / planes.slope).max_element().max(nearest + LEAST_DISTANCE * radius);
+        let planes = planes.narrowed(parallel, distance, fit);
+        // The middle of a hollow scene's box may lie behind the eye.
+        let target_distance = distance.max(LEAST_DISTANCE * radius);
+        let target = target(planes) + backward * (distance - target_distance);
+        self.camera_at(target, target_distance, Projection::Perspective { fov })
+    }
+}
+
+/// Two pairs of planes that touch a scene: at its left and right, and at its top and bottom.
+#[derive(Clone, Copy)]
+struct Planes {
+    /// How fast each pair closes in towards the eye.
+    slope: Vec2,
+    /// The middle between them, and half their distance, at the depth of the scene's centre.
+    shift: Vec2,
+    half_size: Vec2,
+}
+
+impl Planes {
+    /// Only one pair meets at the eye, and the other before it. This makes that one less steep until it meets at the
+    /// eye too, which centres the scene between them.
+    ///
+    /// A pair's gap at the eye is a convex function of its slope. So each step of regula falsi towards the `parallel`
+    /// planes stops short of the answer, and the scene never leaves the picture.
+    fn narrowed(mut self, parallel: Self, distance: f32, fit: impl Fn(Vec2) -> Self) -> Self {
+        const MOST_STEPS: usize = 16;
+        /// The share of the slope at which a step is not worth taking.
+        const TOLERANCE: f32 = 1e-3;
+        for _ in 0..MOST_STEPS {
+            let gap = (self.half_size - self.slope * distance).min(Vec2::ZERO);
+            let share = parallel.half_size / (parallel.half_size - gap);
+            if share.min_element() > 1.0 - TOLERANCE {
+                break;
+            }
+            self = fit(self.slope * share);
         }
-        self.camera_at(center + right * shift.x + top * shift.y, distance, projection)
+        self
     }
 }

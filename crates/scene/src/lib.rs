@@ -9,7 +9,7 @@
 //! | module | what it holds |
 //! | --- | --- |
 //! | `scene`, `material`, `light` | the types above |
-//! | `camera`, `framing` | cameras, and placing one so that a scene fills the picture |
+//! | `camera`, `framing`, `strays` | cameras, and placing one so that a scene fills the picture |
 //! | `mesh` | checking and completing meshes, and cutting them into meshlets |
 //! | `texture` | texels and their mip levels |
 //! | `snapshot` | a scene as one frame sees it |
@@ -26,6 +26,7 @@ mod scene;
 pub mod shader;
 pub mod shapes;
 mod snapshot;
+mod strays;
 mod texture;
 
 pub use camera::{Camera, CameraError, Intrinsics, Projection, Shot};

@@ -83,7 +83,7 @@ impl Orbits {
         let LoadedScene { file, shot, bounds, .. } = loaded;
         let mut scene = Scene::default();
         if loaded.own_objects().len() <= MOST_OBJECTS {
-            scene.objects = loaded.own_objects().to_vec();
+            scene = loaded.subject();
         } else {
             scene.add(Model::new(shapes::cube(), Material::default())).transform =
                 Affine3A::from_scale_rotation_translation(bounds.half_size(), Quat::IDENTITY, bounds.center());

@@ -62,6 +62,9 @@ impl Writer<'_> {
         self.set_map(&mut entry["extras"]["rastile"], "specularTexture", &material.specular_map);
         self.set_map(&mut entry, "emissiveTexture", &material.emissive_map);
         self.set_map(&mut entry, "normalTexture", &material.normal_map);
+        if material.normal_map.is_some() && material.normal_scale != 1.0 {
+            entry["normalTexture"]["scale"] = json!(material.normal_scale);
+        }
         if emissive_strength > 1.0 {
             let strength = json!({ "emissiveStrength": emissive_strength });
             self.file.extend(&mut entry, "KHR_materials_emissive_strength", strength);

@@ -1,6 +1,8 @@
 //! Vertices and primitives as a file gives them, mended and built into meshes.
 
-use glam::{Vec2, Vec3, Vec4};
+use std::ops::Range;
+
+use glam::{DVec3, Vec2, Vec3, Vec4};
 use rastile_math::color::srgb_to_linear;
 use rastile_scene::{Mesh, MeshBuilder, Topology};
 
@@ -8,13 +10,21 @@ use super::{Reading, polygon::Triangulation};
 use crate::{Cause, Problem, parallel};
 
 /// What [`MeshBuilder`] takes, except that any number may be a NaN or an infinity.
+#[derive(Default)]
 pub(super) struct RawMesh {
     pub(super) topology: Topology,
     pub(super) vertices: RawVertices,
     /// They must be in range. Without them, the vertices are taken in order.
     pub(super) indices: Option<Vec<u32>>,
     pub(super) polygon_edges: Option<Vec<u8>>,
+    /// See [`Triangulation::large_polygons`].
+    pub(super) large_polygons: Vec<Range<usize>>,
     pub(super) crease_angle: Option<f32>,
+    pub(super) smoothing_groups: Option<Vec<u32>>,
+    /// Whether its material culls back faces, so that its winding must be taken as it is.
+    pub(super) is_one_sided: bool,
+    /// Equal for meshes whose positions are in the same space.
+    pub(super) place: u64,
 }
 
 /// Attributes, with one value for each position.
@@ -26,6 +36,7 @@ pub(super) struct RawVertices {
     pub(super) colors: Option<Vec<Vec4>>,
     pub(super) extras: Option<Vec<Vec4>>,
     pub(super) tangents: Option<Vec<Vec4>>,
+    pub(super) radii: Option<Vec<f32>>,
 }
 
 impl RawVertices {
@@ -43,18 +54,79 @@ impl RawVertices {
             colors,
             extras,
             tangents,
+            radii: self.radii.as_ref().map(|radii| pick(radii, vertices)),
         }
     }
 }
 
+/// The vertices that `corners` use, in rising order. The corners are renumbered to count along them.
+pub(super) fn renumber(corners: &mut [u32]) -> Vec<u32> {
+    let mut used = corners.to_vec();
+    used.sort_unstable();
+    used.dedup();
+    corners.iter_mut().for_each(|corner| *corner = used.partition_point(|vertex| vertex < corner) as u32);
+    used
+}
+
 impl RawMesh {
     pub(super) fn new(topology: Topology, vertices: RawVertices, indices: Option<Vec<u32>>) -> Self {
-        Self { topology, vertices, indices, polygon_edges: None, crease_angle: None }
+        Self { topology, vertices, indices, ..Self::default() }
     }
 
     pub(super) fn of_polygons(vertices: RawVertices, triangles: Triangulation) -> Self {
-        let polygon_edges = Some(triangles.polygon_edges);
-        Self { polygon_edges, ..Self::new(Topology::Triangles, vertices, Some(triangles.indices)) }
+        let Triangulation { indices, polygon_edges, large_polygons } = triangles;
+        let mesh = Self::new(Topology::Triangles, vertices, Some(indices));
+        Self { polygon_edges: Some(polygon_edges), large_polygons, ..mesh }
+    }
+
+    pub(super) fn corner_count(&self) -> usize {
+        self.indices.as_ref().map_or(self.vertices.positions.len(), Vec::len)
+    }
+
+    #[inline]
+    fn vertex_at(&self, corner: usize) -> usize {
+        self.indices.as_ref().map_or(corner, |indices| indices[corner] as usize)
+    }
+
+    /// A triangle's vertices.
+    #[inline]
+    pub(super) fn triangle(&self, triangle: usize) -> [usize; 3] {
+        [0, 1, 2].map(|corner| self.vertex_at(3 * triangle + corner))
+    }
+
+    /// A vector out of a triangle's front, twice as long as its area.
+    #[inline]
+    pub(super) fn area(&self, triangle: usize) -> DVec3 {
+        let [a, b, c] = self.triangle(triangle).map(|vertex| self.vertices.positions[vertex].as_dvec3());
+        (b - a).cross(c - a)
+    }
+
+    /// Reverses a triangle's winding.
+    pub(super) fn turn_over(&mut self, triangle: usize) {
+        let indices = self.indices.get_or_insert_with(|| (0..self.vertices.positions.len() as u32).collect());
+        indices.swap(3 * triangle + 1, 3 * triangle + 2);
+        // The first and last sides change places.
+        self.polygon_edges.iter_mut().for_each(|edges| edges[triangle] = edges[triangle].reverse_bits() >> 5);
+    }
+
+    /// Some of the primitives, with only the vertices that they use.
+    pub(super) fn subset(&self, is_kept: impl Fn(usize) -> bool) -> Self {
+        self.picked(&Vec::from_iter((0..self.corner_count() / self.topology.corners()).filter(|&at| is_kept(at))))
+    }
+
+    /// [`subset`](Self::subset), by the primitives' numbers.
+    pub(super) fn picked(&self, primitives: &[usize]) -> Self {
+        let each = self.topology.corners();
+        let corners = primitives.iter().flat_map(|primitive| each * primitive..each * (primitive + 1));
+        let mut indices: Vec<u32> = corners.map(|corner| self.vertex_at(corner) as u32).collect();
+        Self {
+            vertices: self.vertices.picked(&renumber(&mut indices)),
+            indices: Some(indices),
+            polygon_edges: self.polygon_edges.as_ref().map(|edges| primitives.iter().map(|&at| edges[at]).collect()),
+            smoothing_groups: self.smoothing_groups.as_ref().map(|all| primitives.iter().map(|&at| all[at]).collect()),
+            large_polygons: Vec::new(),
+            ..*self
+        }
     }
 
     /// Gives each corner a vertex of its own, so that faces may differ in any attribute.
@@ -64,21 +136,22 @@ impl RawMesh {
         }
     }
 
-    /// The mesh, unless nothing is left to draw.
-    pub(super) fn build(mut self, reading: &Reading) -> Result<Option<Mesh>, Cause> {
-        self.mend(reading);
+    /// The mesh, unless nothing is left to draw. It must have been [mended](Self::mended).
+    pub(super) fn build(self) -> Result<Option<Mesh>, Cause> {
         let mesh = self.into_builder().build().map_err(Cause::invalid)?;
         Ok(Some(mesh).filter(|mesh| mesh.primitive_count() > 0))
     }
 
-    fn mend(&mut self, reading: &Reading) {
-        let RawVertices { positions, normals, uvs, colors, extras, tangents } = &mut self.vertices;
+    /// The same mesh with every number finite.
+    pub(super) fn mended(mut self, reading: &Reading) -> Self {
+        let RawVertices { positions, normals, uvs, colors, extras, tangents, radii } = &mut self.vertices;
         let replaced = [
             ("a normal", replace_not_finite(normals, Vec3::is_finite, Vec3::ZERO)),
             ("a texture coordinate", replace_not_finite(uvs, Vec2::is_finite, Vec2::ZERO)),
             ("a texture coordinate", replace_not_finite(extras, Vec4::is_finite, Vec4::ZERO)),
             ("a colour", replace_not_finite(colors, Vec4::is_finite, Vec4::ONE)),
             ("a tangent", replace_not_finite(tangents, Vec4::is_finite, Vec3::X.extend(1.0))),
+            ("a size", replace_not_finite(radii, f32::is_finite, 0.0)),
         ];
         replaced.into_iter().for_each(|(attribute, count)| reading.warn(Problem::NotFinite, count, attribute));
 
@@ -87,32 +160,24 @@ impl RawMesh {
             normals.take_if(|normals| normals.contains(&Vec3::ZERO));
         }
         let lost = positions.iter().filter(|position| !position.is_finite()).count();
-        if lost > 0 {
-            match self.drop_lost_primitives() {
-                0 => reading.warn(Problem::NotFinite, lost, "an unused position"),
-                dropped => reading.warn(Problem::DroppedElement, dropped, "a corner is not finite"),
-            }
+        if lost == 0 {
+            return self;
         }
-    }
-
-    /// Drops the primitives that have a corner which is not finite, and says how many they were.
-    fn drop_lost_primitives(&mut self) -> usize {
-        let positions = &mut self.vertices.positions;
-        let corners = self.topology.corners();
-        let indices = self.indices.get_or_insert_with(|| (0..positions.len() as u32).collect());
-        let is_whole = |primitive: &[u32]| primitive.iter().all(|&vertex| positions[vertex as usize].is_finite());
-        let kept: Vec<bool> = indices.chunks(corners).map(is_whole).collect();
-        retain_runs(indices, &kept, corners);
-        self.polygon_edges.iter_mut().for_each(|edges| retain_runs(edges, &kept, 1));
-        positions.iter_mut().filter(|position| !position.is_finite()).for_each(|position| *position = Vec3::ZERO);
-        kept.iter().filter(|&&kept| !kept).count()
+        let each = self.topology.corners();
+        let is_finite = |corner| self.vertices.positions[self.vertex_at(corner)].is_finite();
+        let whole = self.subset(|primitive| (each * primitive..each * (primitive + 1)).all(is_finite));
+        match (self.corner_count() - whole.corner_count()) / each {
+            0 => reading.warn(Problem::NotFinite, lost, "an unused position"),
+            dropped => reading.warn(Problem::DroppedElement, dropped, "a corner is not finite"),
+        }
+        whole
     }
 
     fn into_builder(self) -> MeshBuilder {
         fn with<T>(mesh: MeshBuilder, values: Option<T>, set: fn(MeshBuilder, T) -> MeshBuilder) -> MeshBuilder {
             values.into_iter().fold(mesh, set)
         }
-        let RawVertices { positions, normals, uvs, colors, extras, tangents } = self.vertices;
+        let RawVertices { positions, normals, uvs, colors, extras, tangents, radii } = self.vertices;
         let mut mesh = match self.topology {
             Topology::Points => Mesh::points(positions),
             Topology::Lines => Mesh::lines(positions),
@@ -124,6 +189,8 @@ impl RawMesh {
         mesh = with(mesh, colors, MeshBuilder::colors);
         mesh = with(mesh, extras, MeshBuilder::extras);
         mesh = with(mesh, tangents, MeshBuilder::tangents);
+        mesh = with(mesh, radii, MeshBuilder::radii);
+        mesh = with(mesh, self.smoothing_groups, MeshBuilder::smoothing_groups);
         mesh = with(mesh, self.crease_angle, MeshBuilder::crease_angle);
         with(mesh, self.polygon_edges, MeshBuilder::polygon_edges)
     }
@@ -132,11 +199,6 @@ impl RawMesh {
 /// Returns how many values were replaced.
 fn replace_not_finite<T: Copy>(values: &mut Option<Vec<T>>, is_finite: fn(T) -> bool, stand_in: T) -> usize {
     values.iter_mut().flatten().filter(|value| !is_finite(**value)).map(|value| *value = stand_in).count()
-}
-
-/// Keeps each run of `length` values for which `kept` is true.
-fn retain_runs<T: Copy>(values: &mut Vec<T>, kept: &[bool], length: usize) {
-    *values = values.chunks(length).zip(kept).filter(|&(_, &kept)| kept).flat_map(|(run, _)| run).copied().collect();
 }
 
 /// Turns sRGB colours, whose white is 1, into linear ones. Alpha is linear already.

@@ -3,11 +3,11 @@
 use std::{
     collections::{HashMap, HashSet},
     path::PathBuf,
-    sync::{Arc, LazyLock},
+    sync::Arc,
 };
 
 use glam::{DVec3, Vec3};
-use rastile_scene::{Camera, Light, Map, Material, Mesh, Model, Part, Texture};
+use rastile_scene::{Camera, Light, Map, Material, Model, Part, Texture};
 
 use crate::Warning;
 
@@ -24,6 +24,8 @@ pub struct LoadedModel {
     pub lights: Vec<Light>,
     /// The file's own cameras, in the model's space.
     pub cameras: Vec<Camera>,
+    /// For each of those, the width over the height of its picture, if the file gives that.
+    pub camera_aspects: Vec<Option<f32>>,
     /// The model's own file, and then every file that it names, whether that is drawn or not.
     pub files: Vec<PathBuf>,
     /// Where the files that it names but lacks would be found if they were supplied, and those that it may not read.
@@ -41,19 +43,25 @@ impl From<Model> for LoadedModel {
     }
 }
 
-/// A mesh that has no material is light grey, or shows its vertices' colours as they are.
-pub(super) fn part(mesh: Mesh, material: Option<Arc<Material>>) -> Part {
-    static GREY: LazyLock<Arc<Material>> = LazyLock::new(Arc::default);
-    static WHITE: LazyLock<Arc<Material>> = LazyLock::new(|| Arc::new(Material::matt(Vec3::ONE)));
-    let material = material.unwrap_or_else(|| Arc::clone(if mesh.colors().is_some() { &WHITE } else { &GREY }));
-    Part::new(mesh, material)
-}
-
 /// The names of a model's materials and textures, in no order. What has no name is left out.
 #[derive(Clone, Debug, Default)]
 pub(super) struct AssetNames {
     pub(super) materials: Vec<(Arc<Material>, String)>,
+    /// Copies of materials that cull back faces, each with its original, by the original's address.
+    pub(super) one_sided: HashMap<usize, [Arc<Material>; 2]>,
     pub(super) textures: Vec<(Arc<Texture>, String)>,
+}
+
+impl AssetNames {
+    /// Gives each one-sided copy its original's name.
+    pub(super) fn completed(mut self) -> Self {
+        let copy = |(original, name): &(Arc<Material>, String)| {
+            Some((self.one_sided.get(&Arc::as_ptr(original).addr())?[0].clone(), name.clone()))
+        };
+        let copies: Vec<_> = self.materials.iter().filter_map(copy).collect();
+        self.materials.extend(copies);
+        self
+    }
 }
 
 impl LoadedModel {

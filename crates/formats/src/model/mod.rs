@@ -1,9 +1,12 @@
 //! Model files.
 //!
-//! Each format's reader turns its file into [`RawMesh`], which mends what it can and builds the
-//! meshes. A [`Reading`] goes along with it, to find the files that the model names and to gather its problems.
+//! Each format's reader turns its file into [`RawMesh`]es, which [`assembly`] mends and builds.
+//! A [`Reading`] goes along with it, to find the files that the model names and to gather its problems.
 
 mod access;
+mod assembly;
+mod back_to_back;
+mod ears;
 mod geometry;
 pub(crate) mod gltf;
 pub(crate) mod loaded;
@@ -24,7 +27,7 @@ pub use loaded::LoadedModel;
 use reading::Reading;
 pub use resolver::{Disk, Resolver};
 
-use crate::{Cause, Error, Place, Problem, Warning, files};
+use crate::{Cause, Error, Place, Problem, Warning, files, texture::SharedImages};
 
 type Reader = fn(&Reading) -> Result<LoadedModel, Error>;
 
@@ -54,7 +57,13 @@ pub fn load_model(path: impl AsRef<Path>) -> Result<LoadedModel, Error> {
 impl Disk {
     /// [`load_model`], with the folders that this disk allows.
     pub fn load_model(&self, path: impl AsRef<Path>) -> Result<LoadedModel, Error> {
-        read(Reading::new(path.as_ref(), None, self))
+        self.load_sharing(path.as_ref(), &SharedImages::default())
+    }
+
+    pub(crate) fn load_sharing(&self, path: &Path, images: &SharedImages) -> Result<LoadedModel, Error> {
+        let mut reading = Reading::new(path, None, self);
+        reading.images = images.clone();
+        read(reading)
     }
 }
 
@@ -74,7 +83,11 @@ fn read(reading: Reading) -> Result<LoadedModel, Error> {
     if !loaded.model.parts.is_empty() {
         return Ok(loaded);
     }
-    Err(match loaded.warnings.iter().find(|warning| warning.problem == Problem::DroppedElement) {
+    let warning = |problem| loaded.warnings.iter().find(|warning| warning.problem == problem);
+    Err(match warning(Problem::CutShort).or(warning(Problem::DroppedElement)) {
+        Some(Warning { problem: Problem::CutShort, example, .. }) => {
+            Cause::Invalid(format!("the file is cut short before anything can be drawn: {example}")).at(path)
+        }
         Some(Warning { place, example, .. }) => {
             Cause::Invalid(format!("every face, line and point is broken: {example}")).at(place.clone())
         }

@@ -12,7 +12,7 @@ use std::{
 use bstr::ByteSlice;
 use memchr::memmem;
 
-use super::{Disk, FileKind, LoadedModel, Reading};
+use super::{Disk, FileKind, LoadedModel, Reading, obj};
 use crate::{files, parallel};
 
 /// A file is searched in blocks of this many bytes, since it may be larger than the memory.
@@ -53,7 +53,7 @@ impl Disk {
 
 fn search_obj(reading: &Reading) {
     let mut lists = statements(reading.path, "mtllib", usize::MAX);
-    lists.extend(reading.path.with_extension("mtl").file_name().map(|own| own.as_encoded_bytes().to_vec()));
+    lists.extend(obj::own_library_names(reading.path));
     let find = |name| reading.find(name, reading.path, FileKind::MaterialLibrary).ok();
     let libraries: BTreeSet<_> = lists.iter().flat_map(|list| runs_of_words(list)).filter_map(find).collect();
     for library in &libraries {

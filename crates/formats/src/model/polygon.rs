@@ -1,15 +1,22 @@
 //! Polygons cut into triangles that remember which of their sides were the polygon's.
 //!
 //! Nearly every polygon is a fan around its first corner. One that is not, because some triangle of that fan faces
-//! backwards, is flattened and has its ears cut.
+//! backwards, is flattened and has its ears cut. Either way n corners give n − 2 triangles, so a surface of twisted
+//! polygons has no holes.
 
-use glam::{DVec3, Vec3};
+use std::ops::Range;
+
+use glam::{DVec2, DVec3, Vec3};
+
+use super::ears;
 
 /// Triangles, as [`MeshBuilder`](rastile_scene::MeshBuilder) takes them.
 #[derive(Default)]
 pub(super) struct Triangulation {
     pub(super) indices: Vec<u32>,
     pub(super) polygon_edges: Vec<u8>,
+    /// The triangles of each polygon that has more than two.
+    pub(super) large_polygons: Vec<Range<usize>>,
 }
 
 impl Triangulation {
@@ -18,6 +25,9 @@ impl Triangulation {
         let count = corners.len();
         if count == 3 {
             return self.add_triangle(corners, [0, 1, 2]);
+        }
+        if count > 4 {
+            self.large_polygons.push(self.polygon_edges.len()..self.polygon_edges.len() + count - 2);
         }
         let position = |corner: usize| positions[corners[corner] as usize].as_dvec3();
         let area = |[a, b, c]: [usize; 3]| (position(b) - position(a)).cross(position(c) - position(a));
@@ -28,13 +38,15 @@ impl Triangulation {
             return fan.for_each(|triangle| self.add_triangle(corners, triangle));
         }
 
-        let (across, up) = normal.any_orthonormal_pair();
-        let outline = (0..count).map(|corner| [across, up].map(|axis| (position(corner) - position(0)).dot(axis)));
-        let mut ears: Vec<usize> = Vec::new();
-        earcut::Earcut::new().earcut(outline, &[], &mut ears);
-        for &[a, b, c] in ears.as_chunks().0 {
-            self.add_triangle(corners, if faces_backwards([a, b, c]) { [a, c, b] } else { [a, b, c] });
+        if count == 4 {
+            return [[1, 2, 3], [1, 3, 0]].into_iter().for_each(|triangle| self.add_triangle(corners, triangle));
         }
+
+        // Dropping an axis rounds nothing, so corners that are in line stay so.
+        let axis = normal.abs().max_position();
+        let [across, up] = if normal[axis] > 0.0 { [1, 2] } else { [2, 1] }.map(|step| (axis + step) % 3);
+        let outline: Vec<DVec2> = (0..count).map(position).map(|point| DVec2::new(point[across], point[up])).collect();
+        ears::clip(&outline, |triangle| self.add_triangle(corners, triangle));
     }
 
     /// Adds the triangle of three of a polygon's corners.

@@ -8,9 +8,8 @@ use std::{
     sync::Arc,
 };
 
-use image::RgbaImage;
 use parking_lot::Mutex;
-use rastile_scene::{Material, Texture};
+use rastile_scene::{Cull, Material, Texture};
 
 use super::{
     LoadedModel, Resolver,
@@ -18,7 +17,13 @@ use super::{
     loaded::AssetNames,
     resolver::{self, folder_of},
 };
-use crate::{Cause, Place, Problem, error::quoted, files, texture, warning::Warnings};
+use crate::{
+    Cause, Place, Problem,
+    error::quoted,
+    files,
+    texture::{Image, SharedImages},
+    warning::Warnings,
+};
 
 /// The state that a model's reader shares between its threads.
 pub(super) struct Reading<'a> {
@@ -28,6 +33,7 @@ pub(super) struct Reading<'a> {
     bytes: Option<&'a [u8]>,
     pub(super) resolver: &'a dyn Resolver,
     access: Access,
+    pub(super) images: SharedImages,
     named_files: Mutex<BTreeSet<PathBuf>>,
     missing_files: Mutex<BTreeSet<PathBuf>>,
     names: Mutex<AssetNames>,
@@ -36,8 +42,18 @@ pub(super) struct Reading<'a> {
 
 impl<'a> Reading<'a> {
     pub(super) fn new(path: &'a Path, bytes: Option<&'a [u8]>, resolver: &'a dyn Resolver) -> Self {
-        let (named_files, missing_files, names, warnings) = Default::default();
-        Self { path, bytes, resolver, access: Access::of(path, resolver), named_files, missing_files, names, warnings }
+        let (images, named_files, missing_files, names, warnings) = Default::default();
+        Self {
+            path,
+            bytes,
+            resolver,
+            access: Access::of(path, resolver),
+            images,
+            named_files,
+            missing_files,
+            names,
+            warnings,
+        }
     }
 
     /// The contents of the model's own file.
@@ -69,6 +85,15 @@ impl<'a> Reading<'a> {
     /// Notes a problem in any file.
     pub(super) fn warn_at(&self, problem: Problem, place: impl Into<Place>, example: impl Into<String>) {
         self.warnings.add(problem, 1, place.into(), example.into());
+    }
+
+    /// Passes a file that holds at least half of what it counts, with a warning if it lacks any. Less is likelier to be
+    /// something else than a model.
+    pub(super) fn check_count(&self, held: usize, counted: usize, what: &str) -> Result<(), Cause> {
+        let mismatch = format!("the header counts {counted} {what}, but the file holds {held}");
+        Cause::check(held >= counted.div_ceil(2), &mismatch)?;
+        self.warn(Problem::CutShort, usize::from(held < counted), mismatch);
+        Ok(())
     }
 
     /// The file that `name` means in the file `referrer`, or why there is none that may be read.
@@ -103,10 +128,28 @@ impl<'a> Reading<'a> {
         Err(format!("{} {why}", quoted(name)))
     }
 
+    /// What is equal for all the paths to one file.
+    pub(super) fn identity(&self, path: &Path) -> PathBuf {
+        self.resolver.real_path(path).unwrap_or_else(|| path.to_owned())
+    }
+
     /// The image in a file that was [found](Self::find), or a warning.
-    pub(super) fn image(&self, path: &Path) -> Option<RgbaImage> {
-        let image = self.resolver.read(path).map_err(Cause::Io).and_then(|bytes| texture::decode(&bytes, Some(path)));
-        image.map_err(|cause| self.warn_at(Problem::BrokenTexture, path, cause.to_string())).ok()
+    pub(super) fn image(&self, path: &Path) -> Option<Arc<Image>> {
+        let version = (self.identity(path), self.bytes.map_or_else(|| files::stamp(path), |_| None));
+        let image = self.images.get(version, path, || self.resolver.read(path));
+        let image = image.map_err(|cause| self.warn_at(Problem::BrokenTexture, path, cause.to_string())).ok()?;
+        if image.is_cut_short() {
+            self.warn_at(Problem::CutShort, path, Image::CUT_SHORT);
+        }
+        Some(image)
+    }
+
+    /// A material that culls back faces, and is otherwise the same. Parts that shared the one share the other.
+    pub(super) fn one_sided(&self, material: Arc<Material>) -> Arc<Material> {
+        let mut names = self.names.lock();
+        let pair = names.one_sided.entry(Arc::as_ptr(&material).addr());
+        pair.or_insert_with(|| [Arc::new(Material { cull: Some(Cull::Back), ..(*material).clone() }), material])[0]
+            .clone()
     }
 
     /// Shares a material, and remembers what its file calls it.
@@ -116,15 +159,14 @@ impl<'a> Reading<'a> {
         material
     }
 
-    /// Shares a texture, and remembers where it came from.
-    pub(super) fn named_texture(&self, texture: Texture, name: String) -> Arc<Texture> {
-        let texture = Arc::new(texture);
+    /// Remembers where a texture came from.
+    pub(super) fn named_texture(&self, texture: Arc<Texture>, name: String) -> Arc<Texture> {
         self.names.lock().textures.push((texture.clone(), name));
         texture
     }
 
-    /// Shares a texture that was made from the image in a file, or warns that it could not be made.
-    pub(super) fn texture(&self, made: Result<Texture, Cause>, path: &Path) -> Option<Arc<Texture>> {
+    /// Names a texture that was made from the image in a file, or warns that it could not be made.
+    pub(super) fn texture(&self, made: Result<Arc<Texture>, Cause>, path: &Path) -> Option<Arc<Texture>> {
         let texture = made.map_err(|cause| self.warn_at(Problem::BrokenTexture, path, cause.to_string())).ok()?;
         Some(self.named_texture(texture, path.display().to_string()))
     }
@@ -135,7 +177,7 @@ impl<'a> Reading<'a> {
         LoadedModel {
             files: files.collect(),
             missing_files: self.missing_files.into_inner().into_iter().collect(),
-            names: self.names.into_inner(),
+            names: self.names.into_inner().completed(),
             warnings: self.warnings.into_list(),
             ..loaded
         }

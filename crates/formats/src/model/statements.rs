@@ -35,11 +35,18 @@ pub(super) struct Statements<'a> {
     pub(super) rest: &'a [u8],
     /// How many lines have been passed.
     pub(super) lines: usize,
+    joins_lines: bool,
 }
 
 impl<'a> Statements<'a> {
+    /// As OBJ and MTL have them, where a backslash at the end of a line continues it.
     pub(super) fn new(text: &'a [u8], lines_before: usize) -> Self {
-        Self { rest: text, lines: lines_before }
+        Self { rest: text, lines: lines_before, joins_lines: true }
+    }
+
+    /// As PLY and STL have them: one on each line, whatever it ends in.
+    pub(super) fn unjoined(text: &'a [u8], lines_before: usize) -> Self {
+        Self { joins_lines: false, ..Self::new(text, lines_before) }
     }
 
     fn next_line(&mut self) -> &'a [u8] {
@@ -60,7 +67,7 @@ impl<'a> Iterator for Statements<'a> {
                 continue;
             }
             let mut statement = Statement { line: self.lines, text: piece.into() };
-            while is_continued(piece) {
+            while self.joins_lines && is_continued(piece) {
                 piece = self.next_line();
                 let text = statement.text.to_mut();
                 text.pop();
@@ -76,6 +83,11 @@ impl<'a> Iterator for Statements<'a> {
 /// A backslash at the end of a comment or of a Windows path continues nothing.
 fn is_continued(line: &[u8]) -> bool {
     matches!(line, [b'\\'] | [.., b' ' | b'\t' | b'0'..=b'9', b'\\']) && !line.contains(&b'#')
+}
+
+/// The lines that have their ends, and what follows them. In a file that is cut short, that may be half a line.
+pub(super) fn split_last_line(text: &[u8]) -> (&[u8], &[u8]) {
+    text.split_at(memchr::memrchr2(b'\n', b'\r', text).map_or(0, |end| end + 1))
 }
 
 /// Cuts a text between statements, into pieces for a task each.

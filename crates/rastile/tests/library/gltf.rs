@@ -2,12 +2,12 @@
 
 use rastile::{
     Projection,
-    formats::{LoadedModel, limits::MAX_NODE_DEPTH},
+    formats::{LoadedModel, Problem, limits::MAX_NODE_DEPTH},
     glam::Vec3,
 };
 use serde_json::{Value, json};
 
-use crate::{Folder, assert_refused, clean, primitives, unit_triangle};
+use crate::{Folder, assert_refused, clean, primitives, problems, unit_triangle};
 
 /// A document with one buffer.
 pub(crate) struct Document {
@@ -51,7 +51,7 @@ impl Document {
         self.add("accessors", json!({ "bufferView": view, "componentType": 5126, "count": values.len(), "type": kind }))
     }
 
-    fn bytes<const N: usize>(&mut self, kind: &str, values: &[[u8; N]]) -> usize {
+    pub(crate) fn bytes<const N: usize>(&mut self, kind: &str, values: &[[u8; N]]) -> usize {
         let view = self.view(values.as_flattened());
         self.add("accessors", json!({ "bufferView": view, "componentType": 5121, "count": values.len(), "type": kind }))
     }
@@ -206,4 +206,85 @@ fn faults_are_refused_by_name() {
     assert_refused("a.glb", &Document::triangle().glb()[..100], "but the file holds 100");
     assert_refused("a.glb", b"glTF\x02\0\0\0\x03\0\0\0", "counts 3 bytes");
     assert_refused("a.gltf", "{\n\"asset\": ,", "a.gltf:2:");
+}
+
+#[test]
+fn whole_numbers_may_have_a_fraction_and_unknown_chunks_are_passed_over() {
+    let mut document = Document::triangle();
+    document.json["accessors"][0]["count"] = json!(3.0);
+    document.json["accessors"][0]["componentType"] = json!(5126.0);
+    document.json["nodes"][0]["mesh"] = json!(0.0);
+    let glb = document.glb();
+    for at in [glb.len(), glb.len() - 8 - document.buffer.len()] {
+        let mut file = [&glb[..at], b"\x04\0\0\0NOTEtext", &glb[at..]].concat();
+        let length = file.len() as u32;
+        file[8..12].copy_from_slice(&length.to_le_bytes());
+        assert_eq!(primitives(&clean("a.glb", file)), unit_triangle());
+    }
+}
+
+#[test]
+fn the_whole_triangles_of_a_file_that_is_cut_short_are_drawn() {
+    let mut document = Document::triangle();
+    document.primitive()["indices"] = json!(document.bytes("SCALAR", &[0, 1, 2, 1, 1, 1, 2, 2].map(|index| [index])));
+    let glb = document.glb();
+    let model = Folder::new().load("a.glb", &glb[..glb.len() - 3]);
+    assert_eq!((primitives(&model), problems(&model)), (unit_triangle(), vec![Problem::CutShort]));
+    assert_refused("a.glb", &glb[..glb.len() - 12], "cut short");
+}
+
+#[test]
+fn a_required_extension_that_only_refines_materials_is_a_warning() {
+    let mut document = Document::triangle();
+    document.json["extensionsRequired"] = json!(["KHR_materials_sheen", "KHR_materials_variants"]);
+    let model = Folder::new().load("a.glb", document.glb());
+    assert_eq!((primitives(&model), problems(&model)), (unit_triangle(), vec![Problem::Unsupported]));
+}
+
+#[test]
+fn missing_normals_are_flat() {
+    let mut document = Document::triangle();
+    let positions = document.floats("VEC3", &[[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [-1.0, 0.0, 0.1]]);
+    let indices = document.bytes("SCALAR", &[0, 1, 2, 0, 2, 3].map(|index| [index]));
+    *document.primitive() = json!({ "attributes": { "POSITION": positions }, "indices": indices });
+    let normals = crate::normals_at(&document.load(), Vec3::ZERO);
+    assert!(normals.len() == 2 && normals.contains(&Vec3::Z), "{normals:?}");
+}
+
+#[test]
+fn a_mirrored_skin_keeps_its_front_and_its_tangents() {
+    let mut document = Document::triangle();
+    let attributes = json!({
+        "POSITION": 0,
+        "NORMAL": document.floats("VEC3", &[[0.0, 0.0, 1.0]; 3]),
+        "TANGENT": document.floats("VEC4", &[[1.0, 0.0, 0.0, 1.0]; 3]),
+        "JOINTS_0": document.bytes("VEC4", &[[0; 4]; 3]),
+        "WEIGHTS_0": document.floats("VEC4", &[[1.0, 0.0, 0.0, 0.0]; 3]),
+    });
+    *document.primitive() = json!({ "attributes": attributes, "material": 0 });
+    document.json["materials"] = json!([{}]);
+    document.json["skins"] = json!([{ "joints": [1] }]);
+    document.json["nodes"] = json!([{ "scale": [-1, 1, 1], "children": [1, 2] }, {}, { "mesh": 0, "skin": 0 }]);
+    let model = document.load();
+    assert_eq!(primitives(&model), [[[-1000, 0, 0], [0, 0, 0], [0, 1000, 0]]]);
+    assert_eq!(model.model.parts[0].mesh.tangents()[0].to_array(), [-1.0, 0.0, 0.0, -1.0]);
+}
+
+#[test]
+fn a_primitive_reads_only_the_vertices_that_it_names() {
+    let mut document = Document::triangle();
+    let mut positions = [[f32::NAN; 3]; 200];
+    [positions[150], positions[199], positions[3]] = crate::stl::UNIT;
+    let attributes = json!({ "POSITION": document.floats("VEC3", &positions) });
+    *document.primitive() =
+        json!({ "attributes": attributes, "indices": document.bytes("SCALAR", &[[150], [199], [3]]) });
+    assert_eq!(primitives(&document.load()), unit_triangle());
+}
+
+#[test]
+fn a_light_keeps_its_range() {
+    let mut document = staged();
+    assert_eq!(document.load().lights[0].range, f32::INFINITY);
+    document.json["extensions"]["KHR_lights_punctual"]["lights"][0]["range"] = json!(1.5);
+    assert_eq!(document.load().lights[0].range, 1.5);
 }

@@ -3,8 +3,11 @@
 mod batches;
 mod convert;
 mod damage;
+mod faces;
+mod framing;
 mod gltf;
 mod gltf_materials;
+mod images;
 mod in_memory;
 mod mtl;
 mod obj;
@@ -21,8 +24,10 @@ use std::path::PathBuf;
 use image::{Rgba, RgbaImage};
 use proptest::test_runner::{Config, RngSeed};
 use rastile::{
-    formats::{LoadedModel, Problem, load_model},
-    glam::Vec3,
+    Renderer,
+    formats::{AssetCache, LoadedModel, LoadedScene, Problem, SceneFile, load_model},
+    glam::{UVec2, Vec3, Vec4},
+    studio::Overrides,
 };
 use tempfile::TempDir;
 
@@ -97,6 +102,28 @@ fn unit_triangle() -> Vec<Vec<[i64; 3]>> {
 fn normals_at(model: &LoadedModel, position: Vec3) -> Vec<Vec3> {
     let mesh = &model.model.parts[0].mesh;
     mesh.positions().zip(mesh.normals().unwrap()).filter(|&(at, _)| at == position).map(|(_, normal)| normal).collect()
+}
+
+/// A model with the default look but no ground, in a small picture with a clear background.
+fn staged(model: PathBuf, overrides: Overrides) -> LoadedScene {
+    let size = overrides.size.or(Some(UVec2::splat(64)));
+    let overrides =
+        Overrides { size, background: Some(Vec4::ZERO), ground: overrides.ground.or(Some(false)), ..overrides };
+    SceneFile::open(model).unwrap().with(&overrides).load(&AssetCache::default()).unwrap()
+}
+
+fn picture(loaded: &LoadedScene) -> RgbaImage {
+    let pixels = Renderer::new().render(&loaded.scene, &loaded.shot).unwrap().pixels().as_flattened().to_vec();
+    RgbaImage::from_raw(loaded.shot.size.x, loaded.shot.size.y, pixels).unwrap()
+}
+
+/// Checks that two models give the same picture, and that it is not empty.
+#[track_caller]
+fn assert_same_picture(model: PathBuf, clean: PathBuf) {
+    let [ours, theirs] = [model, clean].map(|model| picture(&staged(model, Overrides::default())));
+    let differing = ours.iter().zip(theirs.iter()).filter(|(ours, theirs)| ours.abs_diff(**theirs) > 3).count();
+    let covered = theirs.pixels().filter(|pixel| pixel[3] > 0).count();
+    assert!(covered > 200 && differing < covered / 50, "{differing} values differ in {covered} pixels");
 }
 
 /// A PNG file of one row.

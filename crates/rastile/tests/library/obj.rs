@@ -58,6 +58,14 @@ fn faults_are_refused_with_their_line() {
 }
 
 #[test]
+fn a_file_that_ends_within_a_statement_is_drawn_with_a_warning() {
+    for end in ["v", "v 1 2", "v 1 2 -", "v 1 2 3e", "v 1 2 3 0.5 0.5", "vn 0", "f -1 -2 -", "f 3/1 2/1 1/"] {
+        let model = Folder::new().load("a.obj", format!("{CORNERS}vt 0 0\nf 1 2 3\n{end}"));
+        assert_eq!((primitives(&model), problems(&model)), (unit_triangle(), vec![Problem::CutShort]), "{end}");
+    }
+}
+
+#[test]
 fn a_long_file_keeps_its_relative_indices_and_its_line_numbers() {
     const TRIANGLES: usize = 30_000;
     let mut text = String::new();
@@ -72,7 +80,7 @@ fn a_long_file_keeps_its_relative_indices_and_its_line_numbers() {
 
 #[test]
 fn a_vertex_is_shared_by_faces_that_lie_far_apart_in_the_file() {
-    let faces = "f 1/1/1 2/1/1 3/1/1\nf 1/2/1 3/1/1 2/1/1\n".repeat(20_000);
+    let faces = "f 1/1/1 2/1/1 3/1/1\nf 1/2/1 2/1/1 3/1/1\n".repeat(20_000);
     let model = clean("a.obj", format!("{CORNERS}vt 0 0\nvt 1 1\nvn 0 0 1\n{faces}")).model;
     let counts: Vec<_> =
         model.parts.iter().map(|part| (part.mesh.positions().len(), part.mesh.primitive_count())).collect();

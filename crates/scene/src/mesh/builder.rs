@@ -74,6 +74,7 @@ pub struct MeshBuilder {
     pub(super) radii: Option<Vec<f32>>,
     pub(super) polygon_edges: Option<Vec<u8>>,
     pub(super) crease_angle: f32,
+    pub(super) smoothing_groups: Option<Vec<u32>>,
 }
 
 impl Mesh {
@@ -110,6 +111,7 @@ impl MeshBuilder {
             radii: None,
             polygon_edges: None,
             crease_angle: 40.0,
+            smoothing_groups: None,
         }
     }
 
@@ -163,6 +165,12 @@ impl MeshBuilder {
         Self { crease_angle: degrees, ..self }
     }
 
+    /// Where normals are generated: a number for each triangle. Faces of different groups keep a sharp edge, and those
+    /// of group 0 are flat.
+    pub fn smoothing_groups(self, groups: impl Into<Vec<u32>>) -> Self {
+        Self { smoothing_groups: Some(groups.into()), ..self }
+    }
+
     /// How many corners all the primitives have.
     pub(super) fn corner_count(&self) -> usize {
         self.indices.as_ref().map_or(self.positions.len(), Vec::len)
@@ -204,6 +212,7 @@ impl MeshBuilder {
         check_values("extras", self.extras.as_deref(), vertices, Vec4::is_finite)?;
         check_values("tangents", self.tangents.as_deref(), vertices, Vec4::is_finite)?;
         check_values("radii", self.radii.as_deref(), vertices, f32::is_finite)?;
+        check_values("smoothing_groups", self.smoothing_groups.as_deref(), corners / each, |_| true)?;
         check_values("polygon_edges", self.polygon_edges.as_deref(), corners / each, |_| true)
     }
 }

@@ -6,7 +6,7 @@
 //! | step | module |
 //! | --- | --- |
 //! | checking the user's slices | `builder` |
-//! | adding normals and tangents | `normals`, `fans`, `tangents` |
+//! | adding normals and tangents | `normals`, `fans`, `winding`, `tangents` |
 //! | cutting into meshlets | `partition`, `meshlets`, `packed_triangle` |
 //! | putting it together | `assembly`, `storage`, `vertex` |
 //! | what is derived from a finished mesh | `star`, `wireframe`, `vertex_stage` |
@@ -23,6 +23,7 @@ mod storage;
 mod tangents;
 mod vertex;
 mod vertex_stage;
+mod winding;
 mod wireframe;
 
 pub use builder::{MeshBuilder, MeshError};

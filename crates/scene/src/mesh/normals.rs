@@ -3,6 +3,9 @@
 //! A corner's normal is the mean of the faces around its position, each weighed by its angle there (Thürmer and
 //! Wüthrich 1998), leaving out those that lean from its own face by more than the crease angle. Nearly every position
 //! lies on no crease, so one normal serves all its corners and nothing is renumbered.
+//!
+//! A face that is wound against its neighbours is smooth with them all the same, and its normals point out of its own
+//! front. Both sides of a surface are shaded alike, so the picture is that of a mesh which is wound one way.
 
 use std::f32::consts::{FRAC_PI_4, PI};
 
@@ -12,6 +15,7 @@ use rayon::prelude::*;
 use super::{
     builder::MeshBuilder,
     fans::{Fans, first_at_same_position},
+    winding::{self, Neighbours},
 };
 
 /// Around a position with more faces than this, as at a cone's tip, only so many are compared with each corner.
@@ -33,7 +37,7 @@ pub(super) fn complete(mesh: &mut MeshBuilder) {
     if has_positions_only {
         indices.par_iter_mut().with_min_len(FANS_PER_TASK).for_each(|vertex| *vertex = firsts[*vertex as usize]);
     }
-    let (fans, surface) = (Fans::new(&indices, &firsts), Surface::new(mesh, &indices));
+    let (fans, surface) = (Fans::new(&indices, &firsts), Surface::new(mesh, &indices, &firsts));
     let of_task = |first: usize| {
         let (mut found, mut scratch) = (FanNormals::default(), Scratch::default());
         (first..vertex_count.min(first + FANS_PER_TASK))
@@ -100,45 +104,75 @@ struct Corner {
     angle: f32,
 }
 
+impl Corner {
+    fn weighted_normal(&self) -> Vec3 {
+        self.normal * self.angle
+    }
+}
+
 /// Room for one fan, kept from each to the next.
 #[derive(Default)]
 struct Scratch {
     corners: Vec<Corner>,
-    neighbours: Vec<Corner>,
+    at_crease: CreaseScratch,
+}
+
+#[derive(Default)]
+struct CreaseScratch {
+    faces: Vec<Corner>,
+    neighbours: Vec<Neighbours>,
 }
 
 struct Surface<'a> {
     positions: &'a [Vec3],
     faces: &'a [[u32; 3]],
+    /// For each vertex, the first at its position.
+    firsts: &'a [u32],
     given: Option<&'a [Vec3]>,
+    groups: Option<&'a [u32]>,
     is_faceted: bool,
     crease_cosine: f32,
-    half_crease_cosine: f32,
+    /// Faces whose cosines to their mean normal are over this are all smooth with each other.
+    gentle_cosine: f32,
 }
 
 impl<'a> Surface<'a> {
-    fn new(mesh: &'a MeshBuilder, indices: &'a [u32]) -> Self {
+    fn new(mesh: &'a MeshBuilder, indices: &'a [u32], firsts: &'a [u32]) -> Self {
+        /// Faces that lean further from their mean than this, in radians, have their winding checked.
+        const STEEPEST_GENTLE: f32 = 0.7;
         /// Keeps faces that meet at just the crease angle smooth, however they were rounded.
         const SLACK: f32 = 1e-6;
         let crease = mesh.crease_angle.min(180.0).to_radians();
         Self {
             positions: &mesh.positions,
             faces: indices.as_chunks().0,
+            firsts,
             given: mesh.normals.as_deref(),
+            groups: mesh.smoothing_groups.as_deref(),
             is_faceted: crease <= 0.0,
             crease_cosine: libm::cosf(crease) - SLACK,
-            half_crease_cosine: libm::cosf(crease / 2.0),
+            // Faces within half the crease angle of one direction are all within the whole of it of each other.
+            gentle_cosine: libm::cosf((crease / 2.0).min(STEEPEST_GENTLE)),
         }
     }
 
-    fn find(&self, fan: &[u32], Scratch { corners, neighbours }: &mut Scratch, found: &mut FanNormals) {
+    fn find(&self, fan: &[u32], Scratch { corners, at_crease }: &mut Scratch, found: &mut FanNormals) {
         corners.clear();
         if fan.is_empty() {
             return;
         }
         corners.extend(fan.iter().map(|&number| self.corner(number)));
-        if !self.is_faceted {
-            self.smooth(corners, neighbours);
+        match self.groups {
+            _ if self.is_faceted => {}
+            None => self.smooth(corners, at_crease),
+            Some(groups) => {
+                let group = |corner: &Corner| groups[corner.number as usize / 3];
+                corners.sort_by_key(group);
+                let each_group = corners.chunk_by_mut(|one, other| group(one) == group(other));
+                each_group
+                    .filter(|corners| group(&corners[0]) != 0)
+                    .for_each(|corners| self.smooth(corners, at_crease));
+            }
         }
         corners.retain(|corner| self.given.is_none_or(|given| given[corner.vertex as usize] == Vec3::ZERO));
         corners.sort_by_key(|corner| corner.vertex);
@@ -165,20 +199,53 @@ impl<'a> Surface<'a> {
         }
     }
 
-    fn smooth(&self, corners: &mut [Corner], neighbours: &mut Vec<Corner>) {
-        let weighted = |corner: &Corner| corner.normal * corner.angle;
-        let mean = corners.iter().map(weighted).sum::<Vec3>().normalize_or_zero();
-        // Faces within half the crease angle of one direction are all within the whole of it of each other.
-        if corners.iter().all(|corner| corner.normal.dot(mean) > self.half_crease_cosine) {
-            return corners.iter_mut().for_each(|corner| corner.normal = mean);
+    fn smooth(&self, corners: &mut [Corner], CreaseScratch { faces, neighbours }: &mut CreaseScratch) {
+        const PARALLEL_COSINE: f32 = 0.999;
+        if self.smooth_if_gentle(corners) {
+            return;
         }
         neighbours.clear();
-        neighbours.extend(corners.iter().step_by(corners.len().div_ceil(MOST_NEIGHBOURS)));
-        for Corner { normal: own, .. } in corners {
-            let smooth =
-                neighbours.iter().filter(|other| *own == Vec3::ZERO || other.normal.dot(*own) >= self.crease_cosine);
-            *own = smooth.map(weighted).sum::<Vec3>().normalize_or(*own);
+        neighbours.extend(corners.iter().map(|corner| self.neighbours_of(corner.number as usize)));
+        let are_parallel = |one: usize, other: usize| corners[one].normal.dot(corners[other].normal) > PARALLEL_COSINE;
+        let reversed = winding::reversed(neighbours, are_parallel);
+        let reverse = |corners: &mut [Corner]| reversed.iter().for_each(|&corner| corners[corner].normal *= -1.0);
+        reverse(corners);
+        if reversed.is_empty() || !self.smooth_if_gentle(corners) {
+            faces.clear();
+            faces.extend(corners.iter().step_by(corners.len().div_ceil(MOST_NEIGHBOURS)));
+            corners.iter_mut().for_each(|corner| corner.normal = self.mean_near(corner.normal, faces));
         }
+        reverse(corners);
+    }
+
+    /// Gives all the corners their mean normal, if none leans far from it.
+    #[inline]
+    fn smooth_if_gentle(&self, corners: &mut [Corner]) -> bool {
+        let mean = corners.iter().map(Corner::weighted_normal).sum::<Vec3>().normalize_or_zero();
+        let is_gentle = corners.iter().all(|corner| corner.normal.dot(mean) > self.gentle_cosine);
+        if is_gentle {
+            corners.iter_mut().for_each(|corner| corner.normal = mean);
+        }
+        is_gentle
+    }
+
+    fn neighbours_of(&self, corner: usize) -> Neighbours {
+        let [next, previous] = [1, 2].map(|step| self.firsts[self.faces[corner / 3][(corner + step) % 3] as usize]);
+        Neighbours { next, previous }
+    }
+
+    /// The mean normal of the `faces` that lie within the crease angle of `own`.
+    fn mean_near(&self, own: Vec3, faces: &[Corner]) -> Vec3 {
+        /// A sum that reaches less far than this along `own` has cancelled out. The weights are angles in radians.
+        const CANCELLED: f32 = 1e-3;
+        let sum_within = |cosine: f32| {
+            let near = faces.iter().filter(|face| own == Vec3::ZERO || face.normal.dot(own) >= cosine);
+            near.map(Corner::weighted_normal).sum::<Vec3>()
+        };
+        let sum = sum_within(self.crease_cosine);
+        // Faces that lie back to back cancel, and then only those that face the same way as `own` count.
+        let has_cancelled = self.crease_cosine < 0.0 && sum.dot(own) < CANCELLED;
+        if has_cancelled { sum_within(CANCELLED) } else { sum }.normalize_or(own)
     }
 }
 

@@ -80,6 +80,11 @@ impl Mesh {
         self.vertices.iter().map(PackedVertex::position)
     }
 
+    /// One vertex's position, if there is such a vertex.
+    pub(crate) fn position(&self, vertex: usize) -> Option<Vec3> {
+        self.vertices.get(vertex).map(PackedVertex::position)
+    }
+
     /// Each vertex's unit normal. Triangles always have them.
     pub fn normals(&self) -> Option<impl ExactSizeIterator<Item = Vec3>> {
         self.has_normals.then(|| self.vertices.iter().map(PackedVertex::normal))

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, hash::Hash, sync::Arc};
 
 use rastile_formats::{AssetCache, LoadedModel, parallel};
-use rastile_scene::Texture;
+use rastile_scene::{Model, Texture};
 
 use super::{Fault, MapSource, ObjectTable, Within};
 
@@ -11,6 +11,8 @@ use super::{Fault, MapSource, ObjectTable, Within};
 #[derive(Clone, Debug)]
 pub(super) struct ObjectAssets {
     pub(super) content: Arc<LoadedModel>,
+    /// See [`Model::without_strays`].
+    pub(super) without_strays: Option<Arc<Model>>,
     /// The diffuse, specular, emissive and normal maps of its `material`.
     pub(super) textures: [Option<Arc<Texture>>; 4],
 }
@@ -22,7 +24,11 @@ pub(super) fn gather(objects: &[ObjectTable], cache: &AssetCache) -> Result<Vec<
         let is_inline = object.model.is_none() && object.shape.is_none();
         (&object.model, object.shape, object.slices, is_inline.then_some(index))
     });
-    let contents = || make_each_once(content_keys, &|index| objects[index].content(cache).within(index));
+    let content = |index: usize| {
+        let content = objects[index].content(cache).within(index)?;
+        Ok((content.model.without_strays().map(Arc::new), content))
+    };
+    let contents = || make_each_once(content_keys, &content);
 
     let maps: Vec<_> = objects.iter().flat_map(|object| object.material.maps()).collect();
     let texture = |index: usize| match maps[index] {
@@ -35,7 +41,11 @@ pub(super) fn gather(objects: &[ObjectTable], cache: &AssetCache) -> Result<Vec<
     let textures = || make_each_once(texture_keys, &|index| texture(index).within("material").within(index / 4));
 
     let (contents, textures) = rayon::join(contents, textures);
-    let assets = |(content, textures): (_, &[_; 4])| ObjectAssets { content, textures: textures.clone() };
+    let assets = |((without_strays, content), textures): (_, &[_; 4])| ObjectAssets {
+        content,
+        without_strays,
+        textures: textures.clone(),
+    };
     Ok(contents?.into_iter().zip(textures?.as_chunks().0).map(assets).collect())
 }
 

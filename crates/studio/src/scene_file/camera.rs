@@ -45,6 +45,29 @@ pub struct CameraTable {
     pub far: Option<f32>,
 }
 
+/// One of a model's own cameras.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ModelCamera {
+    pub(super) camera: Camera,
+    /// The width over the height of the picture that it was set up for.
+    pub(super) aspect: Option<f32>,
+}
+
+impl ModelCamera {
+    /// The camera for a picture of `size`. If that is narrower than its own, it sees more above and below.
+    fn uncropped(self, size: UVec2) -> Camera {
+        let growth = self.aspect.map_or(1.0, |aspect| aspect * size.y as f32 / size.x as f32);
+        let projection = match self.camera.projection {
+            Projection::Perspective { fov } if growth > 1.0 => Projection::Perspective {
+                fov: 2.0 * libm::atanf(growth * libm::tanf(fov.to_radians() / 2.0)).to_degrees(),
+            },
+            Projection::Orthographic { height } if growth > 1.0 => Projection::Orthographic { height: growth * height },
+            own => own,
+        };
+        Camera { projection, ..self.camera }
+    }
+}
+
 impl CameraTable {
     /// The table for a camera in a scene from which [`origin`](super::LoadedScene::origin) was taken.
     pub fn of(camera: &Camera, origin: DVec3) -> Self {
@@ -133,12 +156,13 @@ impl CameraTable {
         rescaling: Rescaling,
         up: Vec3,
         size: UVec2,
-        own: &[Camera],
+        own: &[ModelCamera],
     ) -> Result<Camera, Fault> {
         let in_scene = |point: DVec3| rescaling.apply(point).as_vec3();
         let camera = if let Some(number) = self.model_camera {
             require(number <= own.len(), "use", &format!("is past the first model's {} cameras", own.len()))?;
-            Camera { up: self.up.unwrap_or(own[number - 1].up), ..own[number - 1] }
+            let camera = own[number - 1].uncropped(size);
+            Camera { up: self.up.unwrap_or(camera.up), ..camera }
         } else if let Some(eye) = self.eye {
             let target = self.target.map_or_else(|| scene.bounds().center_or_zero(), in_scene);
             Camera { up, ..Camera::look_at(in_scene(eye), target) }
@@ -147,6 +171,13 @@ impl CameraTable {
             return Ok(Camera { near, far, ..self.framing(up).camera(scene, size) });
         };
         Ok(self.with_lens(camera, rescaling.scale as f32))
+    }
+
+    /// `camera`, which was made from one of `own` for another picture, with the lens for a picture of `size`.
+    pub(super) fn refitted(&self, camera: Camera, own: &[ModelCamera], size: UVec2) -> Camera {
+        let has_lens = self.is_orthographic() || self.lenses().iter().any(|lens| lens.1);
+        let own = self.model_camera.filter(|_| !has_lens).and_then(|number| own.get(number - 1));
+        own.map_or(camera, |own| Camera { projection: own.uncropped(size).projection, ..camera })
     }
 
     /// The table's direction, lens and fill, with a default for each that it leaves out.

@@ -4,6 +4,7 @@
 //! the presentation added: the camera, the built-in lights and the ground.
 
 use std::{
+    borrow::Cow,
     collections::{BTreeMap, BTreeSet},
     ops::Range,
     path::PathBuf,
@@ -21,6 +22,7 @@ use rastile_scene::{Camera, Light, Object, Scene, Shadow, Shot};
 use super::{
     Fault, Motion, ObjectTable, SceneFile, Within,
     assets::{self, ObjectAssets},
+    camera::ModelCamera,
     placement::PlacedObject,
     require, rescale,
 };
@@ -39,7 +41,7 @@ pub struct LoadedScene {
     pub file: SceneFile,
     /// The scene's upward direction.
     pub up: Vec3,
-    /// The box around the objects as they were loaded, without the ground.
+    /// The box around the objects as they were loaded, without the ground and without [strays](Scene::without_strays).
     pub bounds: Bounds,
     /// What was subtracted from every position because the scene lies far away for its size. Usually zero.
     pub origin: DVec3,
@@ -56,6 +58,7 @@ pub struct LoadedScene {
     /// The problems of its models.
     pub warnings: Vec<Warning>,
     assets: Vec<ObjectAssets>,
+    model_cameras: Vec<ModelCamera>,
     /// The lights, before `shadows` took their shadows away or added one.
     own_lights: Vec<Light>,
     /// The frame that `shot` and `scene` show.
@@ -88,14 +91,22 @@ impl LoadedScene {
         self.frame = frame;
     }
 
-    /// The camera for a picture of another size. One that frames the scene is fitted again, and any other stays.
-    pub fn camera_for(&self, size: UVec2) -> Camera {
-        if !self.file.camera.frames_scene() || size == self.shot.size {
-            return self.shot.camera;
-        }
+    /// A scene of what a camera should frame: the objects, without the ground and without strays.
+    pub(crate) fn subject(&self) -> Scene {
         let objects = Scene { objects: self.own_objects().to_vec(), ..Scene::default() };
+        if has_strays(&self.assets) { objects.without_strays().into_owned() } else { objects }
+    }
+
+    /// The camera for a picture of another size. One that frames the scene is fitted again, a model's own keeps all
+    /// of its view, and any other stays.
+    pub fn camera_for(&self, size: UVec2) -> Camera {
+        if size == self.shot.size {
+            return self.shot.camera;
+        } else if !self.file.camera.frames_scene() {
+            return self.file.camera.refitted(self.shot.camera, &self.model_cameras, size);
+        }
         let Camera { near, far, .. } = self.shot.camera;
-        let framed = Camera { near, far, ..self.file.camera.framing(self.up).camera(&objects, size) };
+        let framed = Camera { near, far, ..self.file.camera.framing(self.up).camera(&self.subject(), size) };
         self.file.overrides.camera.at_distance(framed, self.bounds.center_or_zero())
     }
 
@@ -108,7 +119,7 @@ impl LoadedScene {
         for camera in [&mut self.shot.camera, &mut self.start.0] {
             *camera = rescale::camera(*camera, transform);
         }
-        self.bounds = Scene { objects: self.own_objects().to_vec(), ..Scene::default() }.bounds();
+        self.bounds = self.subject().bounds();
     }
 
     /// The lights as they were loaded, but as if [`Overrides::shadows`](crate::Overrides::shadows) had been `shadows`.
@@ -138,7 +149,8 @@ impl SceneFile {
         let (origin, normalization) = self.origin_and_normalization(&objects)?;
         let rescaling = normalization.unwrap_or(Rescaling::from_origin(origin));
         let (mut scene, entries) = self.arrange(&objects, rescaling);
-        let bounds = scene.bounds();
+        let subject = if has_strays(&assets) { scene.without_strays() } else { Cow::Borrowed(&scene) };
+        let bounds = subject.bounds();
 
         // The key `normalize` moves only the objects. The override moves `[camera]` and `[[light]]` with them.
         let view_rescaling = if self.overrides.normalizes_view { rescaling } else { Rescaling::from_origin(origin) };
@@ -149,10 +161,11 @@ impl SceneFile {
         });
         let first_model = objects.iter().find(|object| object.table.model.is_some());
         let model_cameras = first_model.map_or(Vec::new(), |object| object.cameras(rescaling));
-        let camera = self.camera.camera(&scene, view_rescaling, up, size, &model_cameras).within("camera")?;
+        let camera = self.camera.camera(&subject, view_rescaling, up, size, &model_cameras).within("camera")?;
         let center = if self.camera.frames_scene() { bounds.center_or_zero() } else { camera.target };
         let camera = self.overrides.camera.at_distance(camera, center);
         self.check_camera(&camera, size, bounds, origin)?;
+        let ground = (self.render.ground == Some(true)).then(|| ground(&subject, up));
 
         let mut own_lights: Vec<Light> = self.light.iter().map(|table| table.light(view_rescaling)).collect();
         if self.render.model_lights == Some(true) {
@@ -165,9 +178,7 @@ impl SceneFile {
         }
         scene.lights =
             switch_shadows(&own_lights, self.render.shadows.filter(|&on| !on || self.overrides.needs_shadow));
-        if self.render.ground == Some(true) {
-            scene.objects.push(ground(&scene, up));
-        }
+        scene.objects.extend(ground);
 
         let by_path: BTreeMap<_, _> = self.object.iter().map(|table| &table.model).zip(&assets).collect();
         let models = || by_path.values().map(|assets| &assets.content);
@@ -186,6 +197,7 @@ impl SceneFile {
             missing_files: sorted_once(models().flat_map(|model| &model.missing_files)),
             warnings: models().flat_map(|model| model.warnings.clone()).collect(),
             assets,
+            model_cameras,
             own_lights,
             frame: 0,
             start: (camera, scene.lights.clone()),
@@ -214,7 +226,7 @@ impl SceneFile {
             let rule = "or `position` puts the object past the largest number";
             require(is_in_range, "scale", rule).within(index).within("object")?;
         }
-        let corners = || objects.iter().flat_map(PlacedObject::corners);
+        let corners = || objects.iter().flat_map(PlacedObject::main_corners);
         let span = (self.render.normalize == Some(true)).then(|| origin::span(corners()));
         let Some((center, side)) = span.flatten() else { return Ok((origin::of(corners()), None)) };
         let scale = if side > 0.0 { side.recip() } else { 1.0 };
@@ -232,6 +244,10 @@ impl SceneFile {
         }
         (scene, entries)
     }
+}
+
+fn has_strays(assets: &[ObjectAssets]) -> bool {
+    assets.iter().any(|assets| assets.without_strays.is_some())
 }
 
 /// `Some(false)` removes every shadow. `Some(true)` gives one to the first light that can throw it, if none has any.

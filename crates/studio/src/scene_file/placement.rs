@@ -6,11 +6,11 @@
 use std::{ops::Range, sync::Arc};
 
 use glam::{Affine3A, DAffine3, DVec3};
-use rastile_formats::origin::Rescaling;
-use rastile_scene::{Camera, Light, Object, Scene};
+use rastile_formats::{LoadedModel, origin::Rescaling};
+use rastile_scene::{Light, Model, Object, Scene};
 use rayon::prelude::*;
 
-use super::{ObjectTable, assets::ObjectAssets, rescale, spelling::is_default};
+use super::{ObjectTable, assets::ObjectAssets, camera::ModelCamera, rescale, spelling::is_default};
 use crate::polished;
 
 /// One `[[object]]`, with the model that it names.
@@ -28,8 +28,17 @@ impl<'a> PlacedObject<'a> {
 
     /// Points in the file's world whose box is that of all the copies.
     pub(super) fn corners(&self) -> impl Iterator<Item = DVec3> {
+        self.corners_of(&self.assets.content.model)
+    }
+
+    /// [`corners`](Self::corners), of the model without its strays.
+    pub(super) fn main_corners(&self) -> impl Iterator<Item = DVec3> {
+        self.corners_of(self.assets.without_strays.as_deref().unwrap_or(&self.assets.content.model))
+    }
+
+    fn corners_of(&self, model: &Model) -> impl Iterator<Item = DVec3> {
         let farthest = self.table.grid_or_single().offset(self.table.copy_count() - 1);
-        let corners = self.assets.content.model.parts.iter().flat_map(|part| {
+        let corners = model.parts.iter().flat_map(|part| {
             let world_from_mesh = self.world_from_model * part.transform.as_daffine3();
             part.mesh.bounds().corners().map(|corner| world_from_mesh.transform_point3(corner.as_dvec3()))
         });
@@ -45,7 +54,7 @@ impl<'a> PlacedObject<'a> {
     /// Adds the copies, with the table's `material` applied, and returns which of the scene's objects they are.
     pub(super) fn add_to(&self, scene: &mut Scene, rescaling: Rescaling, polish: bool) -> Range<usize> {
         const COPIES_PER_TASK: usize = 1 << 14;
-        let ObjectAssets { content, textures } = self.assets;
+        let ObjectAssets { content, textures, .. } = self.assets;
         let mut model = if polish { polished(&content.model) } else { content.model.clone() };
         if !is_default(&self.table.material) {
             model = model.map_materials(|material| self.table.material.applied_to(material, textures));
@@ -59,9 +68,11 @@ impl<'a> PlacedObject<'a> {
     }
 
     /// The model's own cameras, at its first copy.
-    pub(super) fn cameras(&self, rescaling: Rescaling) -> Vec<Camera> {
+    pub(super) fn cameras(&self, rescaling: Rescaling) -> Vec<ModelCamera> {
         let transform = self.scene_from_copy(0, rescaling);
-        self.assets.content.cameras.iter().map(|&camera| rescale::camera(camera, transform)).collect()
+        let LoadedModel { cameras, camera_aspects, .. } = &*self.assets.content;
+        let placed = |(&camera, &aspect)| ModelCamera { camera: rescale::camera(camera, transform), aspect };
+        cameras.iter().zip(camera_aspects).map(placed).collect()
     }
 
     /// The model's own lights, at every copy.

@@ -142,7 +142,7 @@ impl SceneControl {
     fn look_from(&mut self, azimuth: f32, elevation: f32) {
         let LoadedScene { up, .. } = *self.loaded();
         let framing = Framing { azimuth, elevation, up, fov: self.orbit.fov(), ..Framing::default() };
-        let camera = framing.camera(&self.state().objects(), self.state.size);
+        let camera = framing.camera(&self.state().objects().without_strays(), self.state.size);
         let framed = OrbitCamera::new(camera, self.state.size, up, radius_of(self.loaded()));
         self.is_walking = false;
         self.steer(|orbit| *orbit = framed);

@@ -5,7 +5,11 @@ use std::ops::Range;
 use gltf_json::accessor::{ComponentType, sparse::Sparse};
 use rayon::prelude::*;
 
-use super::{GltfFile, buffers::size, item, known};
+use super::{
+    GltfFile,
+    buffers::{Replaced, size},
+    item, known,
+};
 use crate::Cause;
 
 /// An accessor whose elements are all known to lie in their buffers.
@@ -14,11 +18,26 @@ pub(super) struct Accessor<'a> {
     format: ElementFormat,
     /// Without them, every element is zero.
     dense: Option<Strided<'a>>,
-    sparse: Option<Replacements<'a>>,
+    /// The elements that are replaced, and their values.
+    sparse: Option<(&'a Replaced, Strided<'a>)>,
 }
 
-/// The numbers of the elements that a sparse accessor replaces, and their values.
-type Replacements<'a> = (Vec<usize>, Strided<'a>);
+/// Some elements of an accessor.
+pub(super) enum Selection {
+    Span(Range<usize>),
+    /// In rising order.
+    Listed(Vec<u32>),
+}
+
+impl Selection {
+    /// How many elements an accessor must have.
+    pub(super) fn end(&self) -> usize {
+        match self {
+            Self::Span(span) => span.end,
+            Self::Listed(numbers) => numbers.last().map_or(0, |&last| last as usize + 1),
+        }
+    }
+}
 
 #[derive(Clone, Copy)]
 struct ElementFormat {
@@ -36,11 +55,15 @@ struct Strided<'a> {
 impl ElementFormat {
     /// `count` elements from `offset` in a view, unless they run past its end.
     fn within(self, (view, stride): (&[u8], Option<usize>), offset: usize, count: usize) -> Option<Strided<'_>> {
+        let bytes = view.get(offset..).unwrap_or_default();
+        let has_room = count <= self.room((view, stride), offset);
+        has_room.then(|| Strided { bytes, stride: stride.unwrap_or(self.component.size() * self.width) })
+    }
+
+    /// How many whole elements there are from `offset` in a view.
+    fn room(self, (view, stride): (&[u8], Option<usize>), offset: usize) -> usize {
         let length = self.component.size() * self.width;
-        let bytes = view.get(offset..)?;
-        let stride = stride.unwrap_or(length);
-        let needed = count.checked_sub(1).map_or(Some(0), |last| last.checked_mul(stride)?.checked_add(length))?;
-        (needed <= bytes.len()).then_some(Strided { bytes, stride })
+        view.len().checked_sub(offset.saturating_add(length)).map_or(0, |rest| 1 + rest / stride.unwrap_or(length))
     }
 
     /// Components that the element lacks are 1, as a colour's alpha is.
@@ -82,53 +105,66 @@ impl<'a> Accessor<'a> {
         if count > source.byte_count + SPARE_ZEROS && accessor.buffer_view.is_none() {
             return Err(too_many());
         }
-        let dense =
-            |view| format.within(source.view(view)?, accessor.byte_offset.map_or(0, size), count).ok_or_else(too_many);
+        let offset = accessor.byte_offset.map_or(0, size);
+        let view = accessor.buffer_view.map(|view| source.view(view)).transpose()?;
+        let held = view.filter(|_| source.is_cut_short).map_or(count, |view| count.min(format.room(view, offset)));
+        let dense = view.map(|view| format.within(view, offset, held).ok_or_else(too_many)).transpose()?;
         let sparse = |sparse| {
-            let is_in_range =
-                |(numbers, _): &(Vec<usize>, _)| numbers.len() <= count && numbers.iter().all(|&number| number < count);
             let out_of_range = || Cause::Invalid(format!("the sparse part of accessor {index} is out of range"));
-            Self::replacements(sparse, format, source)?.filter(is_in_range).ok_or_else(out_of_range)
+            let is_in_range = |(replaced, _): &(&Replaced, _)| {
+                replaced.len() <= count && replaced.last().is_none_or(|&(last, _)| last < count)
+            };
+            Self::replacements(index, sparse, format, source)?.filter(is_in_range).ok_or_else(out_of_range)
         };
-        let dense = accessor.buffer_view.map(dense).transpose()?;
-        Ok(Self { count, format, dense, sparse: accessor.sparse.as_ref().map(sparse).transpose()? })
+        Ok(Self { count: held, format, dense, sparse: accessor.sparse.as_ref().map(sparse).transpose()? })
     }
 
     fn replacements(
+        index: usize,
         sparse: &Sparse,
         format: ElementFormat,
         source: &'a GltfFile,
-    ) -> Result<Option<Replacements<'a>>, Cause> {
+    ) -> Result<Option<(&'a Replaced, Strided<'a>)>, Cause> {
         let Sparse { indices, values, .. } = sparse;
         let count = size(sparse.count);
         let component = known(&indices.component_type, "componentType")?.0;
         let index_format = ElementFormat { component, width: 1, is_normalized: false };
         let indices = index_format.within(source.view(indices.buffer_view)?, size(indices.byte_offset), count);
         let values = format.within(source.view(values.buffer_view)?, size(values.byte_offset), count);
-        let numbers = |indices| (0..count).map(|at| index_format.element::<1>(indices, at)[0] as usize).collect();
-        Ok(indices.map(numbers).zip(values))
+        let sorted = |indices| {
+            let mut replaced =
+                Vec::from_iter((0..count).map(|at| (index_format.element::<1>(indices, at)[0] as usize, at)));
+            replaced.sort_unstable();
+            replaced
+        };
+        Ok(source.replaced[index].get_or_init(|| indices.map(sorted)).as_ref().zip(values))
     }
 
-    /// Every element, as `make` turns it.
-    pub(super) fn all<T: Send, const N: usize>(&self, make: impl Fn([f64; N]) -> T + Sync) -> Vec<T> {
-        self.part(0..self.count, make)
+    /// The first `count` elements, which the accessor must have, as `make` turns them.
+    pub(super) fn first<T: Send, const N: usize>(&self, count: usize, make: impl Fn([f64; N]) -> T + Sync) -> Vec<T> {
+        self.select(&Selection::Span(0..count), make)
     }
 
     /// Some elements, which must be under [`count`](Self::count), as `make` turns them.
-    pub(super) fn part<T: Send, const N: usize>(
+    pub(super) fn select<T: Send, const N: usize>(
         &self,
-        range: Range<usize>,
+        selection: &Selection,
         make: impl Fn([f64; N]) -> T + Sync,
     ) -> Vec<T> {
         const ELEMENTS_PER_TASK: usize = 1 << 14;
         let zero = std::array::from_fn(|at| if at < self.format.width { 0.0 } else { 1.0 });
-        let element = |index| make(self.dense.map_or(zero, |dense| self.format.element(dense, index)));
-        let mut elements: Vec<T> = range.clone().into_par_iter().with_min_len(ELEMENTS_PER_TASK).map(element).collect();
-        if let Some((numbers, values)) = &self.sparse {
-            for (at, number) in numbers.iter().enumerate().filter(|(_, number)| range.contains(number)) {
-                elements[number - range.start] = make(self.format.element(*values, at));
-            }
-        }
-        elements
+        let (range, listed) = match selection {
+            Selection::Span(span) => (span.clone(), None),
+            Selection::Listed(numbers) => (0..numbers.len(), Some(numbers)),
+        };
+        let element = |at: usize| {
+            let index = listed.map_or(at, |numbers| numbers[at] as usize);
+            let replacement = self.sparse.and_then(|(replaced, values)| {
+                Some((values, replaced[replaced.binary_search_by_key(&index, |&(number, _)| number).ok()?].1))
+            });
+            let place = replacement.or(self.dense.map(|dense| (dense, index)));
+            make(place.map_or(zero, |(values, index)| self.format.element(values, index)))
+        };
+        range.into_par_iter().with_min_len(ELEMENTS_PER_TASK).map(element).collect()
     }
 }

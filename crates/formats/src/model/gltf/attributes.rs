@@ -7,14 +7,17 @@ use gltf_json::{
     validation::Checked,
 };
 
-use super::{GltfFile, accessor::Accessor};
+use super::{
+    GltfFile,
+    accessor::{Accessor, Selection},
+};
 use crate::{Cause, model::geometry::RawVertices};
 
 /// Reads a primitive's attributes for the vertices that it uses.
 pub(super) struct AttributeReader<'a> {
     pub(super) primitive: &'a Primitive,
     pub(super) source: &'a GltfFile<'a>,
-    pub(super) used: std::ops::Range<usize>,
+    pub(super) used: Selection,
 }
 
 impl AttributeReader<'_> {
@@ -31,6 +34,7 @@ impl AttributeReader<'_> {
             colors: self.read(Semantic::Colors(0), 3, quad)?,
             extras: uv_sets.get(1).map(second_uvs).transpose()?.flatten(),
             tangents: self.read(Semantic::Tangents, 4, quad)?,
+            radii: None,
         };
         // Tangents mean nothing without the normals that they were made for.
         Ok(RawVertices { tangents: vertices.tangents.filter(|_| vertices.normals.is_some()), ..vertices })
@@ -53,9 +57,9 @@ impl AttributeReader<'_> {
     ) -> Result<Option<Vec<T>>, Cause> {
         let Some(index) = index else { return Ok(None) };
         let accessor = Accessor::open(index.value(), least_width, self.source)?;
-        if accessor.count < self.used.end {
+        if accessor.count < self.used.end() {
             return Err(Cause::Invalid(format!("accessor {index} has fewer elements than its primitive has vertices")));
         }
-        Ok(Some(accessor.part(self.used.clone(), make)))
+        Ok(Some(accessor.select(&self.used, make)))
     }
 }

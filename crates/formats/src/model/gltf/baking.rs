@@ -18,17 +18,20 @@ use super::{
     images::{self, Decoded, TextureReference},
     material::Workflow,
 };
-use crate::{Cause, Problem, parallel, texture};
+use crate::{
+    Cause, Problem, parallel,
+    texture::{self, Image},
+};
 
 /// How an image becomes a texture. Floats are kept as their bits, so that conversions can be ordered and shared.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum ImageConversion {
     Colors,
-    Normals { scale: u32 },
+    Normals,
     Highlights { metallic: u32, roughness: u32, base_color: [u32; 3], base_image: Option<usize> },
 }
 
-type Images = BTreeMap<usize, Decoded>;
+type Images = BTreeMap<usize, Arc<Decoded>>;
 
 /// The Blinn-Phong material of each parsed one. Every image is decoded once, and materials share the textures that come
 /// out the same.
@@ -36,25 +39,25 @@ pub(super) fn bake(
     parsed_materials: &HashMap<usize, ParsedMaterial>,
     source: &GltfFile,
 ) -> HashMap<usize, Arc<Material>> {
-    let images = images::decode(
-        parsed_materials.values().flat_map(ParsedMaterial::references).map(|map| map.image).collect(),
-        source,
-    );
-    let wanted: BTreeSet<_> = parsed_materials
-        .values()
-        .flat_map(requests)
-        .flatten()
-        .map(|(map, conversion)| (map.image, conversion))
-        .collect();
+    let references = parsed_materials.values().flat_map(|parsed| parsed.references().chain(parsed.transmission_map));
+    let images = images::decode(references.map(|map| map.image).collect(), source);
+    let all_requests = parsed_materials.values().flat_map(|parsed| requests(parsed, &images)).flatten();
+    let wanted: BTreeSet<_> = all_requests.map(|(map, conversion)| (map.image, conversion)).collect();
+    let mut highlight_counts: HashMap<usize, usize> = HashMap::new();
+    for (number, _) in wanted.iter().filter(|(_, conversion)| matches!(conversion, ImageConversion::Highlights { .. }))
+    {
+        *highlight_counts.entry(*number).or_default() += 1;
+    }
     let make = |(number, conversion): (usize, ImageConversion)| {
-        let image = images.get(&number)?;
+        let decoded = &images[&number];
         let warn = |cause| source.reading.warn(Problem::BrokenTexture, 1, format!("image {number}: {cause}"));
-        let texture = conversion.apply(&image.texels, &images).map_err(warn).ok()?;
-        Some(((number, conversion), source.reading.named_texture(texture, image.name.clone())))
+        let highlight_count = highlight_counts.get(&number).copied().unwrap_or(1);
+        let texture = conversion.apply(&decoded.image, highlight_count, &images).map_err(warn).ok()?;
+        Some(((number, conversion), source.reading.named_texture(texture, decoded.name.clone())))
     };
     let textures: BTreeMap<_, _> = parallel::map(wanted, make).flatten().collect();
     let material = |(&number, parsed): (&usize, &ParsedMaterial)| {
-        let [diffuse_map, specular_map, emissive_map, normal_map] = requests(parsed).map(|request| {
+        let [diffuse_map, specular_map, emissive_map, normal_map] = requests(parsed, &images).map(|request| {
             let (reference, conversion) = request?;
             Some(reference.map(textures.get(&(reference.image, conversion))?.clone(), &parsed.uv_sets))
         });
@@ -68,8 +71,12 @@ pub(super) fn bake(
     parallel::map(parsed_materials, material).collect()
 }
 
-/// The diffuse, specular, emissive and normal maps.
-fn requests(parsed: &ParsedMaterial) -> [Option<(TextureReference, ImageConversion)>; 4] {
+/// The diffuse, specular, emissive and normal maps whose images were decoded. Equal images get one number.
+fn requests(parsed: &ParsedMaterial, images: &Images) -> [Option<(TextureReference, ImageConversion)>; 4] {
+    let decoded = |mut map: TextureReference| {
+        map.image = images.get(&map.image)?.number;
+        Some(map)
+    };
     let highlights = |gloss: TextureReference| match parsed.gloss {
         Workflow::Metallic(MetallicRoughness { metallic, roughness }) => ImageConversion::Highlights {
             metallic: metallic.to_bits(),
@@ -77,22 +84,27 @@ fn requests(parsed: &ParsedMaterial) -> [Option<(TextureReference, ImageConversi
             base_color: bytemuck::cast(parsed.plain.diffuse),
             base_image: parsed
                 .base_map
+                .and_then(decoded)
                 .filter(|base| (base.uv_set, base.transform) == (gloss.uv_set, gloss.transform))
                 .map(|base| base.image),
         },
         Workflow::Specular { .. } | Workflow::BlinnPhong { .. } => ImageConversion::Colors,
     };
     [
-        parsed.base_map.map(|map| (map, ImageConversion::Colors)),
-        parsed.gloss_map.map(|map| (map, highlights(map))),
-        parsed.emissive_map.map(|map| (map, ImageConversion::Colors)),
-        parsed.normal_map.map(|map| (map, ImageConversion::Normals { scale: parsed.normal_scale.to_bits() })),
+        parsed.base_map.and_then(decoded).map(|map| (map, ImageConversion::Colors)),
+        parsed.gloss_map.and_then(decoded).map(|map| (map, highlights(map))),
+        parsed.emissive_map.and_then(decoded).map(|map| (map, ImageConversion::Colors)),
+        parsed.normal_map.and_then(decoded).map(|map| (map, ImageConversion::Normals)),
     ]
 }
 
-/// The material with its highlight's colour and exponent, and still without maps.
+/// The material with its highlight and its opacity, and still without maps.
 fn with_highlights(parsed: &ParsedMaterial, images: &Images) -> Material {
-    let mean_of = |map: Option<TextureReference>| Some(mean(&images.get(&map?.image)?.texels));
+    /// The opacity of fully transmissive glass. With no reflections to show it, clear glass would be invisible.
+    const CLEAR_OPACITY: f32 = 0.3;
+    /// Less transmission than this is a map's noise.
+    const LEAST_TRANSMISSION: f32 = 0.02;
+    let mean_of = |map: Option<TextureReference>| Some(mean(&images.get(&map?.image)?.image.texels));
     let base_color = parsed.plain.diffuse;
     let gloss_mean = mean_of(parsed.gloss_map);
     let (diffuse, specular, shininess) = match parsed.gloss {
@@ -113,7 +125,15 @@ fn with_highlights(parsed: &ParsedMaterial, images: &Images) -> Material {
             (base_color * surface.diffuse_share(), specular, surface.shininess())
         }
     };
-    Material { diffuse, specular, shininess, ..parsed.plain.clone() }
+    // Metal lets no light through.
+    let metallic = match parsed.gloss {
+        Workflow::Metallic(factors) => factors_at(factors, gloss_mean.unwrap_or(Vec4::ONE)).metallic,
+        Workflow::Specular { .. } | Workflow::BlinnPhong { .. } => 0.0,
+    };
+    let transmission =
+        parsed.transmission * mean_of(parsed.transmission_map).map_or(1.0, |mean| mean.x) * (1.0 - metallic);
+    let cover = if transmission < LEAST_TRANSMISSION { 1.0 } else { 1.0 - (1.0 - CLEAR_OPACITY) * transmission };
+    Material { diffuse, specular, shininess, opacity: parsed.plain.opacity * cover, ..parsed.plain.clone() }
 }
 
 fn factors_at(factors: MetallicRoughness, texel: Vec4) -> MetallicRoughness {
@@ -133,40 +153,38 @@ fn mean(image: &RgbaImage) -> Vec4 {
 }
 
 impl ImageConversion {
-    fn apply(self, image: &RgbaImage, images: &Images) -> Result<Texture, Cause> {
-        let (width, height) = image.dimensions();
+    /// An image's `highlight_count` maps of highlights are made so small that together they are no larger than it is.
+    fn apply(self, image: &Image, highlight_count: usize, images: &Images) -> Result<Arc<Texture>, Cause> {
         match self {
-            Self::Colors => texture::from_image(image, TextureKind::Color),
-            Self::Normals { scale } if f32::from_bits(scale) == 1.0 => texture::from_image(image, TextureKind::Data),
-            Self::Normals { scale } => {
-                let stretch = Vec3::splat(f32::from_bits(scale)).with_z(1.0);
-                let texel = |x, y| texture::normal_texel((unit(image, x, y).truncate() * 2.0 - 1.0) * stretch);
-                Texture::from_fn(width, height, TextureKind::Data, texel).map_err(Cause::invalid)
-            }
+            Self::Colors => image.texture(TextureKind::Color),
+            Self::Normals => image.texture(TextureKind::Data),
             Self::Highlights { metallic, roughness, base_color, base_image } => {
                 let factors =
                     MetallicRoughness { metallic: f32::from_bits(metallic), roughness: f32::from_bits(roughness) };
-                let base = base_image.and_then(|number| images.get(&number)).map(|base| &base.texels);
-                highlights(image, factors, bytemuck::cast(base_color), base)
+                let base = base_image.and_then(|number| images.get(&number)).map(|base| &base.image.texels);
+                let step = (highlight_count as f32).sqrt().ceil() as u32;
+                highlights(&image.texels, step, factors, bytemuck::cast(base_color), base)
             }
         }
     }
 }
 
-/// The highlight's colour at each texel of a metallic-roughness map. `base` is the base colour's image, if it
+/// The highlight's colour at every `step`th texel of a metallic-roughness map. `base` is the base colour's image, if it
 /// has the same texture coordinates.
 fn highlights(
     map: &RgbaImage,
+    step: u32,
     factors: MetallicRoughness,
     base_color: Vec3,
     base: Option<&RgbaImage>,
-) -> Result<Texture, Cause> {
+) -> Result<Arc<Texture>, Cause> {
     /// A highlight needs no finer steps of linear light than these.
     const STEPS: usize = 1 << 12;
     let (width, height) = map.dimensions();
     let level_of =
         |linear: f32| LEVEL_OF_LINEAR[((linear * STEPS as f32 + 0.5) as usize).min(STEPS) * (LINEAR_STEPS / STEPS)];
-    let texel = |x, y| {
+    let texel = |column: u32, row: u32| {
+        let [x, y] = [column, row].map(|at| at * step);
         let tint = base.map_or(Vec3::ONE, |base| {
             let [red, green, blue, _] = base[(x * base.width() / width, y * base.height() / height)].0;
             [red, green, blue].map(|level| LINEAR_OF_LEVEL[usize::from(level)]).into()
@@ -174,5 +192,5 @@ fn highlights(
         let color = factors_at(factors, unit(map, x, y)).specular(base_color * tint);
         [level_of(color.x), level_of(color.y), level_of(color.z), u8::MAX]
     };
-    Texture::from_fn(width, height, TextureKind::Color, texel).map_err(Cause::invalid)
+    texture::from_fn([width, height].map(|side| side.div_ceil(step)), TextureKind::Color, texel)
 }

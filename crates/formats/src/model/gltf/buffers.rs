@@ -1,12 +1,15 @@
 //! The bytes that a document refers to: in its own file, in `data:` URIs, or in the files beside it.
 
-use std::{borrow::Cow, collections::HashMap, path::PathBuf};
+use std::{borrow::Cow, collections::HashMap, path::PathBuf, sync::OnceLock};
 
 use data_url::DataUrl;
 use gltf_json::{self as json, validation::USize64};
 
 use super::{Document, FileKind, Reading, document::Blob, item};
 use crate::{Cause, quoted};
+
+/// The numbers of some elements, in rising order, each with the number of its new value.
+pub(super) type Replaced = Vec<(usize, usize)>;
 
 /// One glTF file, opened.
 pub(super) struct GltfFile<'a> {
@@ -18,6 +21,10 @@ pub(super) struct GltfFile<'a> {
     slots: Vec<Result<usize, String>>,
     /// The length of all `contents`.
     pub(super) byte_count: usize,
+    /// Whether a buffer is shorter than it should be. Its views and accessors then end where it does.
+    pub(super) is_cut_short: bool,
+    /// For each accessor, the elements that its sparse part replaces. Many primitives may read one, so they are kept.
+    pub(super) replaced: Vec<OnceLock<Option<Replaced>>>,
 }
 
 impl<'a> GltfFile<'a> {
@@ -39,8 +46,27 @@ impl<'a> GltfFile<'a> {
                 files.entry(reading.resolver.real_path(&path)).or_insert_with(read).clone()
             }
         };
-        let slots = document.buffers.iter().map(load).collect();
-        Self { document, reading, byte_count: contents.iter().map(|bytes| bytes.len()).sum(), contents, slots }
+        let mut slots: Vec<Result<usize, String>> = document.buffers.iter().map(load).collect();
+        // The views say what is needed. Some exporters count padding that they do not write.
+        let mut needed = vec![0; slots.len()];
+        for view in &document.buffer_views {
+            let end = view.byte_offset.map_or(0, size).saturating_add(size(view.byte_length));
+            if document.buffers.get(view.buffer.value()).is_some_and(|buffer| end <= size(buffer.byte_length)) {
+                needed[view.buffer.value()] = end.max(needed[view.buffer.value()]);
+            }
+        }
+        let mut is_cut_short = false;
+        for (number, (slot, needed)) in slots.iter_mut().zip(needed).enumerate() {
+            if let Some(held) = slot.as_ref().ok().map(|&slot| contents[slot].len()).filter(|&held| held < needed) {
+                is_cut_short = true;
+                if let Err(cause) = reading.check_count(held, needed, &format!("bytes in buffer {number}")) {
+                    *slot = Err(cause.to_string());
+                }
+            }
+        }
+        let byte_count = contents.iter().map(|bytes| bytes.len()).sum();
+        let replaced = vec![OnceLock::new(); document.accessors.len()];
+        Self { document, reading, contents, slots, byte_count, is_cut_short, replaced }
     }
 
     /// The bytes of a buffer view, and its stride if it has one.
@@ -49,7 +75,9 @@ impl<'a> GltfFile<'a> {
         let slot = item(&self.slots, view.buffer.value(), "buffer")?.as_ref();
         let slot = *slot.map_err(|why| Cause::Invalid(format!("buffer {} is missing: {why}", view.buffer)))?;
         let buffer = &self.contents[slot];
-        let bytes = buffer.get(view.byte_offset.map_or(0, size)..).and_then(|rest| rest.get(..size(view.byte_length)));
+        let start = view.byte_offset.map_or(0, size);
+        let limit = if self.is_cut_short { buffer.len() } else { usize::MAX };
+        let bytes = buffer.get(start.min(limit)..start.saturating_add(size(view.byte_length)).min(limit));
         let past_end =
             || Cause::Invalid(format!("buffer view {index} runs past the {} bytes of its buffer", buffer.len()));
         Ok((bytes.ok_or_else(past_end)?, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))

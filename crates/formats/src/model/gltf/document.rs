@@ -6,10 +6,10 @@ use glam::{DAffine3, DMat4, DQuat, DVec3};
 use gltf_json::{self as json, validation::Checked};
 use serde::{Deserialize, de::DeserializeOwned};
 
-use crate::{Cause, Error, files, quoted};
+use crate::{Cause, Error, Problem, files, json::with_plain_integers, model::Reading, quoted};
 
 /// The extensions that a file may require.
-const SUPPORTED_EXTENSIONS: [&str; 9] = [
+const SUPPORTED_EXTENSIONS: [&str; 10] = [
     "EXT_mesh_gpu_instancing",
     "EXT_texture_webp",
     "KHR_lights_punctual",
@@ -19,7 +19,14 @@ const SUPPORTED_EXTENSIONS: [&str; 9] = [
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_texture_transform",
+    "MSFT_texture_dds",
 ];
+
+/// Whether a model is still itself without an extension: one that refines materials, animates, or describes the file.
+fn is_dispensable(extension: &str) -> bool {
+    let subject = extension.split('_').nth(1);
+    matches!(subject, Some("materials" | "lights" | "animation" | "xmp"))
+}
 
 /// A binary file's own buffer.
 pub(super) type Blob<'a> = Option<&'a [u8]>;
@@ -103,45 +110,59 @@ struct Requirements {
 }
 
 impl Requirements {
-    fn check(&self) -> Result<(), Cause> {
+    fn check(&self, reading: &Reading) -> Result<(), Cause> {
         if self.asset.version.split('.').next() != Some("2") {
             return Err(Cause::Unsupported(format!("glTF version {}", quoted(&self.asset.version))));
         }
-        let lacking = self.extensions_required.iter().find(|name| !SUPPORTED_EXTENSIONS.contains(&name.as_str()));
-        lacking.map_or(Ok(()), |name| Err(Cause::Unsupported(format!("the required extension {}", quoted(name)))))
+        for name in self.extensions_required.iter().filter(|name| !SUPPORTED_EXTENSIONS.contains(&name.as_str())) {
+            let lacking = format!("the required extension {}", quoted(name));
+            if !is_dispensable(name) {
+                return Err(Cause::Unsupported(lacking));
+            }
+            reading.warn(Problem::Unsupported, 1, lacking);
+        }
+        Ok(())
     }
 }
 
 impl Document {
     /// The content says whether a file is JSON or binary, whatever its name.
-    pub(super) fn parse(bytes: &[u8]) -> Result<(Self, Blob<'_>), Error> {
+    pub(super) fn parse<'a>(bytes: &'a [u8], reading: &Reading) -> Result<(Self, Blob<'a>), Error> {
         let is_binary = bytes.starts_with(b"glTF");
-        let (json, blob) = if is_binary { split(bytes)? } else { (bytes, None) };
+        let (json, blob) = if is_binary { split(bytes, reading)? } else { (bytes, None) };
         let json = files::decoded(json);
         if json.trim_ascii().is_empty() {
             return Err(Cause::Empty.into());
         }
+        let json = with_plain_integers(&json);
         let text = String::from_utf8_lossy(&json);
-        from_json::<Requirements>(&text, !is_binary)?.check()?;
+        from_json::<Requirements>(&text, !is_binary)?.check(reading)?;
         Ok((from_json(&text, !is_binary)?, blob))
     }
 }
 
 /// A binary file's JSON and buffer. After a header of three words, each is a chunk: a length, a type and the bytes.
-fn split(bytes: &[u8]) -> Result<(&[u8], Blob<'_>), Cause> {
+/// Chunks of other types are passed over, as glTF demands.
+fn split<'a>(bytes: &'a [u8], reading: &Reading) -> Result<(&'a [u8], Blob<'a>), Cause> {
     const HEADER_LENGTH: usize = 12;
     let word = |offset: usize| Some(u32::from_le_bytes(*bytes.get(offset..)?.first_chunk()?) as usize);
     let (version, length) = word(4).zip(word(8)).ok_or(Cause::invalid("the file is cut short in its header"))?;
     if version != 2 {
         return Err(Cause::Unsupported(format!("binary glTF version {version}")));
     }
-    let mismatch = || Cause::Invalid(format!("the header counts {length} bytes, but the file holds {}", bytes.len()));
-    let whole = bytes.get(..length).filter(|_| length >= HEADER_LENGTH).ok_or_else(mismatch)?;
-    let chunk = |start: usize, kind: &[u8]| whole.get(start + 4..)?.strip_prefix(kind)?.get(..word(start)?);
-    let broken = |name: &str| Cause::Invalid(format!("not a valid GLB file: its {name} chunk is missing or cut short"));
-    let json = chunk(HEADER_LENGTH, b"JSON").ok_or_else(|| broken("JSON"))?;
-    let json_end = HEADER_LENGTH + 8 + json.len();
-    let blob = (json_end < length).then(|| chunk(json_end, b"BIN\0").ok_or_else(|| broken("BIN"))).transpose()?;
+    Cause::check(length >= HEADER_LENGTH, &format!("the header counts {length} bytes, fewer than it has itself"))?;
+    reading.check_count(bytes.len(), length, "bytes")?;
+    let mut rest = &bytes[HEADER_LENGTH..length.min(bytes.len())];
+    let mut chunks = std::iter::from_fn(|| {
+        let [length, kind]: [[u8; 4]; 2] = bytemuck::pod_read_unaligned(rest.split_off(..8)?);
+        let length = u32::from_le_bytes(length) as usize;
+        let contents = rest.split_off(..length.min(rest.len()))?;
+        Some((kind, contents, contents.len() == length))
+    });
+    let first = chunks.next().filter(|&(kind, _, is_whole)| kind == *b"JSON" && is_whole);
+    let (_, json, _) =
+        first.ok_or_else(|| Cause::invalid("not a valid GLB file: its JSON chunk is missing or cut short"))?;
+    let blob = chunks.find(|(kind, ..)| kind == b"BIN\0").map(|(_, contents, _)| contents);
     // The JSON should be padded with spaces, and some tools pad it with zeros.
     Ok((&json[..memchr::memchr(0, json).unwrap_or(json.len())], blob))
 }

@@ -1,7 +1,9 @@
 //! A material's references to textures, and the images behind them.
 
 use std::{
+    borrow::Cow,
     collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
     sync::Arc,
 };
 
@@ -11,7 +13,6 @@ use gltf_json::{
     texture::{MagFilter, MinFilter, WrappingMode},
     validation::Checked::{self, Valid},
 };
-use image::RgbaImage;
 use rastile_scene::{Filter, Map, Texture, UvSet, Wrap};
 use serde::Deserialize;
 
@@ -19,7 +20,7 @@ use super::{
     buffers::{GltfFile, Resource, resolve},
     document::{Document, item},
 };
-use crate::{Cause, Problem, model::FileKind, parallel, texture};
+use crate::{Cause, Problem, model::FileKind, parallel, texture::Image};
 
 /// Converts texture coordinates between rastile's, where v runs up, and glTF's, where it runs down.
 pub(crate) const FLIP_V: Affine2 = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
@@ -59,7 +60,11 @@ impl TextureReference {
         let document = source.document;
         let texture = item(&document.textures, number, "texture")?;
         let Some(image) = image_of(texture, document) else {
-            source.reading.warn(Problem::MissingTexture, 1, format!("texture {number} has no PNG, JPEG or WebP image"));
+            source.reading.warn(
+                Problem::MissingTexture,
+                1,
+                format!("texture {number} has no PNG, JPEG, WebP or DDS image"),
+            );
             return Ok(None);
         };
         let sampler = texture.sampler.map(|index| item(&document.samplers, index.value(), "sampler")).transpose()?;
@@ -89,15 +94,17 @@ impl TextureReference {
 }
 
 fn image_of(texture: &json::Texture, document: &Document) -> Option<usize> {
-    let webp =
-        || usize::try_from(texture.extensions.as_ref()?.others.get("EXT_texture_webp")?["source"].as_u64()?).ok();
-    [Some(texture.source.value()), webp()].into_iter().flatten().find(|&image| image < document.images.len())
+    let named_by =
+        |extension| usize::try_from(texture.extensions.as_ref()?.others.get(extension)?["source"].as_u64()?).ok();
+    let sources = [Some(texture.source.value()), named_by("EXT_texture_webp"), named_by("MSFT_texture_dds")];
+    sources.into_iter().flatten().find(|&image| image < document.images.len())
 }
 
 /// `None` for the usual trilinear sampler, so that the scene's default applies.
 fn filter(sampler: &json::texture::Sampler) -> Option<Filter> {
     match (sampler.mag_filter, sampler.min_filter) {
-        (Some(Valid(MagFilter::Nearest)), _) => Some(Filter::Nearest),
+        (Some(Valid(MagFilter::Nearest)), Some(Valid(MinFilter::Nearest | MinFilter::Linear))) => Some(Filter::Nearest),
+        (Some(Valid(MagFilter::Nearest)), _) => Some(Filter::Pixelated),
         (_, Some(Valid(MinFilter::Nearest | MinFilter::Linear))) => Some(Filter::Bilinear),
         _ => None,
     }
@@ -113,31 +120,60 @@ fn wrap(mode: Checked<WrappingMode>) -> Wrap {
 
 /// An image, and what to call it.
 pub(super) struct Decoded {
-    pub(super) texels: RgbaImage,
+    pub(super) image: Arc<Image>,
     pub(super) name: String,
+    /// The least number among the document's images that are this one.
+    pub(super) number: usize,
 }
 
-/// Decodes images in parallel. Those that cannot be had are left out, with a warning.
-pub(super) fn decode(numbers: BTreeSet<usize>, source: &GltfFile) -> BTreeMap<usize, Decoded> {
-    parallel::map(numbers, |number| Some((number, decode_one(number, source)?))).flatten().collect()
+/// Where an image's bytes are. Images with equal sources are the same.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum ImageSource<'a> {
+    Bytes(Cow<'a, [u8]>),
+    /// The file's identity.
+    File(PathBuf),
 }
 
-fn decode_one(number: usize, source: &GltfFile) -> Option<Decoded> {
+/// Decodes images in parallel, each once. Those that cannot be had are left out, with a warning.
+pub(super) fn decode(numbers: BTreeSet<usize>, source: &GltfFile) -> BTreeMap<usize, Arc<Decoded>> {
+    let mut distinct = BTreeMap::new();
+    for (number, located) in parallel::map(numbers, |number| (number, locate(number, source))) {
+        match located {
+            Ok((place, path)) => distinct.entry(place).or_insert((path, Vec::new())).1.push(number),
+            Err(why) => source.reading.warn(Problem::MissingTexture, 1, why),
+        }
+    }
+    let decoded = parallel::map(distinct, |(place, (path, numbers))| {
+        let decoded = decode_one(numbers[0], &place, path, source)?;
+        Some(numbers.into_iter().zip(std::iter::repeat(Arc::new(decoded))))
+    });
+    decoded.flatten().flatten().collect()
+}
+
+/// An image's source, and its path if that is a file.
+fn locate<'a>(number: usize, source: &'a GltfFile) -> Result<(ImageSource<'a>, Option<PathBuf>), String> {
     let image = &source.document.images[number];
-    let reading = source.reading;
-    let name = image.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("image {number}"));
-    let missing = |why: String| reading.warn(Problem::MissingTexture, 1, why);
-    let decoded = match (image.buffer_view, &image.uri) {
-        (Some(view), _) => texture::decode(source.view(view).map_err(|cause| missing(cause.to_string())).ok()?.0, None),
-        (None, Some(uri)) => match resolve(uri, FileKind::Image, reading).map_err(missing).ok()? {
-            Resource::Embedded(bytes) => texture::decode(&bytes, None),
-            Resource::File(path) => {
-                return Some(Decoded { texels: reading.image(&path)?, name: path.display().to_string() });
-            }
-        },
-        (None, None) => Err(Cause::invalid("it has no `uri` and no `bufferView`")),
+    if let Some(index) = image.buffer_view {
+        return Ok((ImageSource::Bytes(source.view(index).map_err(|cause| cause.to_string())?.0.into()), None));
+    }
+    let uri = image.uri.as_ref().ok_or_else(|| format!("image {number} has no `uri` and no `bufferView`"))?;
+    Ok(match resolve(uri, FileKind::Image, source.reading)? {
+        Resource::Embedded(bytes) => (ImageSource::Bytes(bytes.into()), None),
+        Resource::File(path) => (ImageSource::File(source.reading.identity(&path)), Some(path)),
+    })
+}
+
+fn decode_one(number: usize, place: &ImageSource, path: Option<PathBuf>, source: &GltfFile) -> Option<Decoded> {
+    let written = &source.document.images[number];
+    let ImageSource::Bytes(bytes) = place else {
+        let path = path?;
+        return Some(Decoded { image: source.reading.image(&path)?, name: path.display().to_string(), number });
     };
-    let texels =
-        decoded.map_err(|cause| reading.warn(Problem::BrokenTexture, 1, format!("image {number}: {cause}"))).ok()?;
-    Some(Decoded { texels, name })
+    let warn = |problem, why: &dyn std::fmt::Display| source.reading.warn(problem, 1, format!("image {number}: {why}"));
+    let image = Image::embedded(bytes).map_err(|cause| warn(Problem::BrokenTexture, &cause)).ok()?;
+    if image.is_cut_short() {
+        warn(Problem::CutShort, &Image::CUT_SHORT);
+    }
+    let name = written.name.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| format!("image {number}"));
+    Some(Decoded { image, name, number })
 }

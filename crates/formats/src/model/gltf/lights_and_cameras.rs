@@ -33,7 +33,13 @@ pub(super) fn add(loaded: &mut LoadedModel, tree: &NodeTree, source: &GltfFile) 
         }
         if let Some(named) = node.camera {
             let camera = document.cameras.get(named).and_then(|written| camera(written, place, bounds));
-            camera.map_or_else(|| warn("camera"), |camera| loaded.cameras.push(camera));
+            camera.map_or_else(
+                || warn("camera"),
+                |camera| {
+                    loaded.cameras.push(camera);
+                    loaded.camera_aspects.push(aspect(&document.cameras[named]));
+                },
+            );
         }
     }
     expose(&mut loaded.lights, bounds);
@@ -53,7 +59,8 @@ fn light(written: &WrittenLight, place: Affine3A) -> Option<Light> {
     };
     let color = Vec3::from(written.color).saturate();
     let intensity = written.intensity.max(0.0) / WHITE_LUX;
-    Some(Light { kind, color, intensity, ..Light::point(position) }).filter(|light| light.validate().is_ok())
+    let range = written.range.filter(|&range| range > 0.0).unwrap_or(f32::INFINITY);
+    Some(Light { kind, color, intensity, range, ..Light::point(position) }).filter(|light| light.validate().is_ok())
 }
 
 /// Automatic exposure. Real lights are thousands of lux, so all are dimmed by one factor, until the brightest lights a
@@ -68,7 +75,12 @@ fn expose(lights: &mut [Light], model: Bounds) {
     lights.iter_mut().for_each(|light| light.intensity /= brightest);
 }
 
-/// The picture's own shape replaces the file's aspect ratio.
+/// The width over the height of a camera's picture, if the file gives that.
+fn aspect(written: &json::Camera) -> Option<f32> {
+    let of_sides = || written.orthographic.as_ref().map(|lens| (lens.xmag / lens.ymag).abs());
+    written.perspective.as_ref().map_or_else(of_sides, |lens| lens.aspect_ratio).filter(|aspect| aspect.is_normal())
+}
+
 fn camera(written: &json::Camera, place: Affine3A, model: Bounds) -> Option<Camera> {
     let (projection, near, far) = match (&written.perspective, &written.orthographic) {
         (Some(lens), _) => (Projection::Perspective { fov: lens.yfov.to_degrees() }, lens.znear, lens.zfar),

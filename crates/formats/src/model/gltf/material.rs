@@ -13,14 +13,16 @@ use crate::{Cause, Problem};
 /// A material before its images are read.
 pub(super) struct ParsedMaterial {
     pub(super) name: String,
-    /// The material without maps or highlights. Its diffuse colour is still glTF's base colour.
+    /// The material without maps, highlights or transmission. Its diffuse colour is still glTF's base colour.
     pub(super) plain: Material,
     pub(super) gloss: Workflow,
     pub(super) base_map: Option<TextureReference>,
     pub(super) gloss_map: Option<TextureReference>,
     pub(super) emissive_map: Option<TextureReference>,
     pub(super) normal_map: Option<TextureReference>,
-    pub(super) normal_scale: f32,
+    /// The share of light that passes through, and the map whose red multiplies it.
+    pub(super) transmission: f32,
+    pub(super) transmission_map: Option<TextureReference>,
     /// The sets of texture coordinates that the maps read: two at most.
     pub(super) uv_sets: Vec<u32>,
 }
@@ -72,15 +74,21 @@ impl ParsedMaterial {
             let extensions = normal.extensions.as_ref().map(|all| &all.others);
             TextureReference::new(normal.index.value(), normal.tex_coord, extensions, source)
         });
+        let normal_scale = normal.map(|normal| normal.scale).filter(|scale| scale.is_finite()).unwrap_or(1.0);
+        let transmission = written.extensions.as_ref().and_then(|all| all.transmission.as_ref());
         let mut parsed = Self {
             name: written.name.clone().unwrap_or_else(|| format!("material {number}")),
-            plain: plain(written, base_color, extras.as_ref())?,
+            plain: Material { normal_scale, ..plain(written, base_color, extras.as_ref())? },
             gloss,
             base_map: TextureReference::of(base_map, source)?,
             gloss_map: TextureReference::of(gloss_map, source)?,
             emissive_map: TextureReference::of(written.emissive_texture.as_ref(), source)?,
             normal_map: normal_map.transpose()?.flatten(),
-            normal_scale: normal.map_or(1.0, |normal| normal.scale),
+            transmission: transmission.map_or(0.0, |own| own.transmission_factor.0.clamp(0.0, 1.0)),
+            transmission_map: TextureReference::of(
+                transmission.and_then(|own| own.transmission_texture.as_ref()),
+                source,
+            )?,
             uv_sets: Vec::new(),
         };
         let uv_sets: BTreeSet<u32> = parsed.references().map(|reference| reference.uv_set).collect();
@@ -119,14 +127,10 @@ fn workflow<'a>(
 }
 
 fn plain(written: &json::Material, base_color: Vec4, extras: Option<&BlinnPhongExtras>) -> Result<Material, Cause> {
-    /// The opacity of fully transmissive glass. With no reflections to show it, clear glass would be invisible.
-    const CLEAR_OPACITY: f32 = 0.3;
     const DEFAULT_CUTOFF: f32 = 0.5;
     let extensions = written.extensions.as_ref();
     let base_color = base_color.saturate();
     let strength = extensions.and_then(|all| all.emissive_strength.as_ref()).map_or(1.0, |own| own.emissive_strength.0);
-    let transmission =
-        extensions.and_then(|all| all.transmission.as_ref()).map_or(0.0, |own| own.transmission_factor.0);
     let (alpha, opacity) = match known(&written.alpha_mode, "alphaMode")? {
         WrittenAlpha::Opaque => (AlphaMode::Opaque, 1.0),
         WrittenAlpha::Blend => {
@@ -142,7 +146,7 @@ fn plain(written: &json::Material, base_color: Vec4, extras: Option<&BlinnPhongE
     Ok(Material {
         diffuse: valid_color(base_color.truncate() * extras.and_then(|extras| extras.diffuse_strength).unwrap_or(1.0)),
         emissive: valid_color(Vec3::from(written.emissive_factor.0) * strength),
-        opacity: opacity * (1.0 - (1.0 - CLEAR_OPACITY) * transmission.clamp(0.0, 1.0)),
+        opacity,
         alpha: Some(alpha),
         cull: (!written.double_sided).then_some(Cull::Back),
         shading: extensions.and_then(|all| all.unlit.as_ref()).map(|_| Shading::Unlit),

@@ -17,7 +17,10 @@ mod primitive;
 mod resources;
 mod tree;
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::HashMap,
+    hash::{DefaultHasher, Hash, Hasher},
+};
 
 use accessor::Accessor;
 use attributes::AttributeReader;
@@ -30,57 +33,72 @@ pub(crate) use lights_and_cameras::WHITE_LUX;
 use material::ParsedMaterial;
 pub(crate) use metallic_roughness::MetallicRoughness;
 use pose::MeshPose;
-use rastile_scene::{Material, Mesh, Part};
+use rastile_scene::{Cull, Part};
 pub(crate) use resources::Resources;
 use tree::NodeTree;
 
-use super::{FileKind, LoadedModel, Reading, loaded::part};
+use super::{
+    FileKind, LoadedModel, RawMesh, Reading,
+    assembly::{self, BuiltMesh},
+};
 use crate::{Cause, Error, Problem, origin, parallel};
 
 pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
     let bytes = reading.bytes()?;
-    let (document, blob) = Document::parse(&bytes)?;
+    let (document, blob) = Document::parse(&bytes, reading)?;
     buffers::list_images(&document, reading);
     let source = GltfFile::open(&document, blob, reading);
     let tree = NodeTree::of(&document)?;
     let (poses, copies) = tree.copies(&source)?;
     let parsed = material::parse(&poses, &source)?;
     let (meshes, materials) =
-        rayon::join(|| build_meshes(&poses, &tree, &parsed, &source), || baking::bake(&parsed, &source));
-    let (parts, origin) = place(copies, &with_materials(meshes?, &materials), reading);
+        rayon::join(|| build_meshes(&poses, &copies, &tree, &parsed, &source), || baking::bake(&parsed, &source));
+    let mut parts_of_poses = vec![Vec::new(); poses.len()];
+    for (Owner { pose, material }, mesh) in meshes? {
+        parts_of_poses[pose].push(mesh.into_part(material.and_then(|number| materials.get(&number).cloned()), reading));
+    }
+    let (parts, origin) = place(copies, &parts_of_poses, reading);
     let mut loaded = LoadedModel::new(parts, origin);
     lights_and_cameras::add(&mut loaded, &tree, &source);
     Ok(loaded)
 }
 
-/// A primitive's mesh, and the number of its material.
-type Built = (Mesh, Option<usize>);
+/// The numbers of a primitive's pose and material.
+#[derive(Clone, Copy)]
+struct Owner {
+    pose: usize,
+    material: Option<usize>,
+}
 
-/// For each pose, those of its primitives that draw something.
+/// The meshes of every pose's primitives.
 fn build_meshes(
     poses: &[MeshPose],
+    copies: &[(usize, DAffine3)],
     tree: &NodeTree,
     parsed: &HashMap<usize, ParsedMaterial>,
     source: &GltfFile,
-) -> Result<Vec<Vec<Built>>, Cause> {
-    let build_pose = |pose: &MeshPose| {
+) -> Result<Vec<(Owner, BuiltMesh)>, Cause> {
+    // Poses are in the same space if their copies have the same transforms.
+    let mut places = vec![DefaultHasher::new(); poses.len()];
+    for (pose, transform) in copies {
+        transform.to_cols_array().map(f64::to_bits).hash(&mut places[*pose]);
+    }
+    let read_pose = |(number, pose): (usize, &MeshPose)| {
         let joints = pose.joints(&tree.world_from_node, source)?;
-        let build = |primitive: &gltf_json::mesh::Primitive| {
-            let material = primitive.material.map(|index| index.value());
-            let uv_sets = material.and_then(|number| parsed.get(&number)).map_or(&[][..], |material| &material.uv_sets);
-            let geometry = primitive::read(primitive, pose, &joints, uv_sets, source)?;
-            let mesh = geometry.map_or(Ok(None), |geometry| geometry.build(source.reading))?;
-            Ok(mesh.map(|mesh| (mesh, material)))
+        let read = |primitive: &gltf_json::mesh::Primitive| {
+            let owner = Owner { pose: number, material: primitive.material.map(|index| index.value()) };
+            let material = owner.material.and_then(|number| parsed.get(&number));
+            let uv_sets = material.map_or(&[][..], |material| &material.uv_sets);
+            let is_one_sided = material.is_some_and(|material| material.plain.cull == Some(Cull::Back));
+            let mesh = primitive::read(primitive, pose, &joints, uv_sets, source)?;
+            Ok(mesh.map(|mesh| (owner, RawMesh { is_one_sided, place: places[number].finish(), ..mesh })))
         };
         let primitives = &item(&source.document.meshes, pose.mesh, "mesh")?.primitives;
-        parallel::map(primitives, build).filter_map(Result::transpose).collect()
+        parallel::map(primitives, read).filter_map(Result::transpose).collect()
     };
-    parallel::map(poses, build_pose).collect()
-}
-
-fn with_materials(meshes: Vec<Vec<Built>>, materials: &HashMap<usize, Arc<Material>>) -> Vec<Vec<Part>> {
-    let part_of = |(mesh, material): Built| part(mesh, material.and_then(|number| materials.get(&number).cloned()));
-    meshes.into_iter().map(|built| built.into_iter().map(part_of).collect()).collect()
+    let read: Vec<Vec<_>> = parallel::map(poses.iter().enumerate(), read_pose).collect::<Result<_, Cause>>()?;
+    let (owners, meshes): (Vec<Owner>, Vec<RawMesh>) = read.into_iter().flatten().unzip();
+    Ok(assembly::build_all(meshes, source.reading)?.into_iter().map(|mesh| (owners[mesh.source], mesh)).collect())
 }
 
 /// The parts of every copy, and the origin that was taken from their places.

@@ -27,7 +27,7 @@ impl MeshPose {
         let skin = item(&source.document.skins, skin, "skin")?;
         let stored = skin.inverse_bind_matrices.map(|index| Accessor::open(index.value(), 16, source)).transpose()?;
         let read = |stored: Accessor| {
-            stored.part(0..stored.count.min(skin.joints.len()), |columns| DMat4::from_cols_array(&columns))
+            stored.first(stored.count.min(skin.joints.len()), |columns| DMat4::from_cols_array(&columns))
         };
         let joint_from_mesh = stored.map(read).into_iter().flatten().chain(std::iter::repeat(DMat4::IDENTITY));
         let joints = skin.joints.iter().zip(joint_from_mesh).map(|(node, joint_from_mesh)| {
@@ -58,10 +58,14 @@ impl MeshPose {
     }
 }
 
-/// Moves each vertex by the weighted mean of its joints' matrices.
-pub(super) fn skin(vertices: &mut RawVertices, joints: &[Mat4], attributes: &AttributeReader) -> Result<(), Cause> {
+/// Moves each vertex by the weighted mean of its joints' matrices. Returns which of them are mirrored, if any may be.
+pub(super) fn skin(
+    vertices: &mut RawVertices,
+    joints: &[Mat4],
+    attributes: &AttributeReader,
+) -> Result<Vec<bool>, Cause> {
     if joints.is_empty() {
-        return Ok(());
+        return Ok(Vec::new());
     }
     let mut sums = vec![Mat4::ZERO; vertices.positions.len()];
     let mut set = 0;
@@ -77,17 +81,20 @@ pub(super) fn skin(vertices: &mut RawVertices, joints: &[Mat4], attributes: &Att
         }
         set += 1;
     }
+    let mut is_mirrored = vec![false; sums.len()];
     // The last element is the sum of the weights.
     for (vertex, sum) in sums.into_iter().enumerate().filter(|(_, sum)| sum.w_axis.w != 0.0) {
         let matrix = sum / sum.w_axis.w;
         let linear = Mat3::from_mat4(matrix);
+        is_mirrored[vertex] = linear.determinant() < 0.0;
         vertices.positions[vertex] = linear * vertices.positions[vertex] + matrix.w_axis.truncate();
         if let Some(normals) = &mut vertices.normals {
             normals[vertex] = (linear.inverse().transpose() * normals[vertex]).normalize_or(Vec3::ZERO);
         }
         if let Some(tangents) = &mut vertices.tangents {
-            tangents[vertex] = (linear * tangents[vertex].truncate()).normalize_or(Vec3::X).extend(tangents[vertex].w);
+            let handedness = if is_mirrored[vertex] { -tangents[vertex].w } else { tangents[vertex].w };
+            tangents[vertex] = (linear * tangents[vertex].truncate()).normalize_or(Vec3::X).extend(handedness);
         }
     }
-    Ok(())
+    Ok(is_mirrored)
 }

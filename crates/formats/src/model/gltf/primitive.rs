@@ -1,7 +1,5 @@
 //! One primitive's vertices and corners.
 
-use std::ops::Range;
-
 use glam::Mat4;
 use gltf_json::{
     mesh::{Mode, Primitive, Semantic},
@@ -9,8 +7,11 @@ use gltf_json::{
 };
 use rastile_scene::Topology;
 
-use super::{Accessor, AttributeReader, GltfFile, MeshPose, known, pose};
-use crate::{Cause, Problem, model::geometry::RawMesh};
+use super::{Accessor, AttributeReader, GltfFile, MeshPose, accessor::Selection, known, pose};
+use crate::{
+    Cause, Problem,
+    model::geometry::{RawMesh, renumber},
+};
 
 /// `uv_sets` are the texture coordinates that the material reads. A primitive without positions draws nothing.
 pub(super) fn read(
@@ -24,30 +25,63 @@ pub(super) fn read(
         source.reading.warn(Problem::DroppedElement, 1, "a primitive has no positions");
         return Ok(None);
     };
-    let (corners, used) = corners(primitive, Accessor::open(positions.value(), 3, source)?.count, source)?;
-    let attributes = AttributeReader { primitive, used, source };
-    let mut vertices = attributes.vertices(uv_sets)?;
-    pose.morph(&mut vertices, &attributes)?;
-    pose::skin(&mut vertices, joints, &attributes)?;
+    let corners = corners(primitive, Accessor::open(positions.value(), 3, source)?.count, source)?;
     let (topology, mut indices) = listed(known(&primitive.mode, "mode")?, corners);
     let spare = indices.len() % topology.corners();
-    source.reading.warn(Problem::DroppedElement, spare.min(1), "a primitive ends before its last corner");
     indices.truncate(indices.len() - spare);
-    Ok(Some(RawMesh::new(topology, vertices, Some(indices))))
+    if source.is_cut_short {
+        let held = vertices_held(primitive, source)?;
+        let whole =
+            indices.chunks(topology.corners()).filter(|corners| corners.iter().all(|&vertex| (vertex as usize) < held));
+        indices = whole.flatten().copied().collect();
+    } else {
+        source.reading.warn(Problem::DroppedElement, spare.min(1), "a primitive ends before its last corner");
+    }
+    let attributes = AttributeReader { primitive, used: select(&mut indices), source };
+    let mut vertices = attributes.vertices(uv_sets)?;
+    pose.morph(&mut vertices, &attributes)?;
+    let is_mirrored = pose::skin(&mut vertices, joints, &attributes)?;
+    // glTF demands flat normals where there are none.
+    let mut mesh = RawMesh { crease_angle: Some(0.0), ..RawMesh::new(topology, vertices, Some(indices)) };
+    // A part's own transform keeps its front faces in front when it mirrors, and so must a skin's.
+    if topology == Topology::Triangles && is_mirrored.contains(&true) {
+        for triangle in 0..mesh.corner_count() / 3 {
+            if mesh.triangle(triangle).into_iter().filter(|&vertex| is_mirrored[vertex]).count() >= 2 {
+                mesh.turn_over(triangle);
+            }
+        }
+    }
+    Ok(Some(mesh))
 }
 
-/// The vertices that the corners span, and the corners counted from the first of them. Primitives often share one
-/// long accessor, and each then reads only its own stretch.
-fn corners(primitive: &Primitive, vertex_count: usize, source: &GltfFile) -> Result<(Vec<u32>, Range<usize>), Cause> {
-    let Some(indices) = primitive.indices else { return Ok(((0..vertex_count as u32).collect(), 0..vertex_count)) };
-    let mut corners = Accessor::open(indices.value(), 1, source)?.all(|[index]| index as u32);
+fn corners(primitive: &Primitive, vertex_count: usize, source: &GltfFile) -> Result<Vec<u32>, Cause> {
+    let Some(index) = primitive.indices else { return Ok((0..vertex_count as u32).collect()) };
+    let indices = Accessor::open(index.value(), 1, source)?;
+    let corners = indices.first(indices.count, |[index]| index as u32);
+    match corners.iter().max().filter(|&&last| last as usize >= vertex_count && !source.is_cut_short) {
+        Some(last) => {
+            Err(Cause::Invalid(format!("accessor {index} names vertex {last}, but there are {vertex_count}")))
+        }
+        None => Ok(corners),
+    }
+}
+
+/// How many vertices have all their attributes, in a file that is cut short.
+fn vertices_held(primitive: &Primitive, source: &GltfFile) -> Result<usize, Cause> {
+    let mut counts = primitive.attributes.values().map(|index| Ok(Accessor::open(index.value(), 1, source)?.count));
+    counts.try_fold(usize::MAX, |least, count: Result<usize, Cause>| Ok(least.min(count?)))
+}
+
+/// The vertices to read, along which the corners are then counted. Primitives often share one long accessor, and each
+/// must read only its own share of it: a stretch, or vertices from all over it.
+fn select(corners: &mut [u32]) -> Selection {
     let first = corners.iter().copied().min().unwrap_or(0);
-    let last = corners.iter().max().map(|&last| last as usize);
-    if let Some(last) = last.filter(|&last| last >= vertex_count) {
-        return Err(Cause::Invalid(format!("accessor {indices} names vertex {last}, but there are {vertex_count}")));
+    let span = first as usize..corners.iter().max().map_or(0, |&last| last as usize + 1);
+    if span.len() > corners.len() {
+        return Selection::Listed(renumber(corners));
     }
     corners.iter_mut().for_each(|corner| *corner -= first);
-    Ok((corners, first as usize..last.map_or(0, |last| last + 1)))
+    Selection::Span(span)
 }
 
 /// Strips, loops and fans as separate primitives, wound as the specification says.

@@ -122,11 +122,11 @@ impl<'a> Instances<'a> {
     fn transforms(self) -> impl Iterator<Item = DAffine3> {
         let Self { count, accessors: [translations, rotations, scales] } = self;
         let triples = |accessor: Option<Accessor>, default| {
-            accessor.map_or_else(|| vec![default; count], |accessor| accessor.part(0..count, DVec3::from))
+            accessor.map_or_else(|| vec![default; count], |accessor| accessor.first(count, DVec3::from))
         };
         let (translations, scales) = (triples(translations, DVec3::ZERO), triples(scales, DVec3::ONE));
-        let rotations = rotations
-            .map_or_else(|| vec![DQuat::IDENTITY; count], |accessor| accessor.part(0..count, DQuat::from_array));
+        let rotations =
+            rotations.map_or_else(|| vec![DQuat::IDENTITY; count], |accessor| accessor.first(count, DQuat::from_array));
         (0..count).map(move |copy| compose(translations[copy], rotations[copy], scales[copy]))
     }
 }

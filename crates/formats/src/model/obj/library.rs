@@ -9,10 +9,14 @@ use std::{
 };
 
 use bstr::ByteSlice;
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use rastile_scene::Material;
 
-use super::maps::{MapStatement, MaterialMaps, read_maps};
+use super::{
+    map_statement::MapStatement,
+    maps::{Mapped, MaterialMaps, read_maps},
+    material,
+};
 use crate::{
     Problem, files,
     model::{
@@ -25,36 +29,55 @@ use crate::{
 /// The line and the rest of some statements of one kind.
 pub(super) type Lines = [(usize, Vec<u8>)];
 
-/// The material of each `usemtl` in `runs`, by its line. `libraries` are the `mtllib`s. Only the textures of materials
-/// that are used are read.
-pub(super) fn materials(libraries: &Lines, runs: &Lines, reading: &Reading) -> HashMap<usize, Arc<Material>> {
-    let mut library = Library::default();
-    let mut seen = HashSet::new();
-    for path in libraries.iter().flat_map(|(line, names)| find_libraries(names, *line, reading)) {
-        if seen.insert(path.clone()) {
-            library.add_file(&path, reading);
-        }
-    }
-    let number_of = |(line, name): &(usize, Vec<u8>)| Some((*line, library.number_of(name, *line, reading)?));
-    let runs: Vec<(usize, usize)> = runs.iter().filter_map(number_of).collect();
+/// The material of the faces that follow one `usemtl`.
+#[derive(Clone)]
+pub(super) struct RunMaterial {
+    pub(super) material: Arc<Material>,
+    pub(super) has_color_map: bool,
+}
 
+/// The material of each `usemtl` in `runs` by its line, or of line 0 if there is none. `libraries` are the `mtllib`s.
+/// Only the textures of materials that are used are read.
+pub(super) fn materials(libraries: &Lines, runs: &Lines, reading: &Reading) -> HashMap<usize, RunMaterial> {
+    let library = Library::read(libraries, runs, reading);
+    let runs = library.numbers_of(runs, reading);
     let (parsed, _) = tobj::load_mtl_buf(&mut library.text.as_bytes()).unwrap_or_default();
     let used: BTreeSet<usize> = runs.iter().map(|&(_, number)| number).filter(|&at| at < parsed.len()).collect();
     let maps: Vec<MaterialMaps> = used.iter().map(|&number| library.maps_of(&parsed[number])).collect();
-    let complete = |(number, mapped): (usize, Material)| {
-        (number, reading.named_material(material(&parsed[number], mapped), library.names[number].clone()))
+    let complete =
+        |(number, mapped): (usize, Mapped)| (number, mapped.has_color_map, material::of(&parsed[number], mapped));
+    let mut materials: Vec<_> = used.into_iter().zip(read_maps(&maps, reading)).map(complete).collect();
+    // Some exporters take `d` for the transparency.
+    if !materials.is_empty() && materials.iter().all(|(.., material)| material.opacity == 0.0) {
+        reading.warn(Problem::Invisible, 1, "every material has `d 0`");
+        materials.iter_mut().for_each(|(.., material)| material.opacity = 1.0);
+    }
+    let share = |(number, has_color_map, material): (usize, _, _)| {
+        (
+            number,
+            RunMaterial { material: reading.named_material(material, library.names[number].clone()), has_color_map },
+        )
     };
-    let materials: HashMap<_, _> = used.into_iter().zip(read_maps(&maps, reading)).map(complete).collect();
+    let materials: HashMap<usize, RunMaterial> = materials.into_iter().map(share).collect();
     runs.iter().filter_map(|(line, number)| Some((*line, materials.get(number)?.clone()))).collect()
 }
 
+/// The names of a library that is called after its model: `scan.mtl`, or MeshLab's `scan.obj.mtl`.
+pub(crate) fn own_library_names(model: &Path) -> impl Iterator<Item = Vec<u8>> {
+    [model.file_stem(), model.file_name()].into_iter().flatten().map(|name| [name.as_encoded_bytes(), b".mtl"].concat())
+}
+
+fn find_own_library(reading: &Reading) -> Option<PathBuf> {
+    own_library_names(reading.path).find_map(|name| reading.find(&name, reading.path, FileKind::MaterialLibrary).ok())
+}
+
 /// The files of one `mtllib`: one name that may hold spaces, or several.
-fn find_libraries(names: &[u8], line: usize, reading: &Reading) -> Vec<PathBuf> {
+fn find_libraries(names: &[u8], reading: &Reading) -> Vec<Result<PathBuf, String>> {
     /// Stands for a space that a backslash keeps in its name, while the list is split. No path holds it.
     const ESCAPED_SPACE: u8 = 0;
     let find = |name: &[u8]| reading.find(unquoted(name), reading.path, FileKind::MaterialLibrary);
     let listed = without_comment(names);
-    let found = match find(names).or_else(|_| find(listed)) {
+    match find(names).or_else(|_| find(listed)) {
         Err(_) if listed.is_empty() => Vec::new(),
         Err(whole) => {
             let escaped = listed.replace(b"\\ ", [ESCAPED_SPACE]);
@@ -63,9 +86,7 @@ fn find_libraries(names: &[u8], line: usize, reading: &Reading) -> Vec<PathBuf> 
             if each.iter().any(Result::is_ok) { each } else { vec![Err(whole)] }
         }
         whole => vec![whole],
-    };
-    let warn = |why| reading.warn_at(Problem::MissingLibrary, (reading.path, line), why);
-    found.into_iter().filter_map(|path| path.map_err(warn).ok()).collect()
+    }
 }
 
 /// Counts a statement's image among the model's files, even if it is of a kind or a material that is not drawn.
@@ -88,6 +109,35 @@ struct Library {
 }
 
 impl Library {
+    fn read(libraries: &Lines, runs: &Lines, reading: &Reading) -> Self {
+        let mut library = Self::default();
+        let mut seen = HashSet::new();
+        let mut missing = Vec::new();
+        for (line, names) in libraries {
+            for found in find_libraries(names, reading) {
+                match found {
+                    Ok(path) if seen.insert(reading.identity(&path)) => library.add_file(&path, reading),
+                    Ok(_) => {}
+                    Err(why) => missing.push((*line, why)),
+                }
+            }
+        }
+        // Renaming a model and its library together leaves the old name in `mtllib`.
+        let lacks_material = |library: &Self| runs.iter().any(|(_, name)| library.number_of(name).is_err());
+        if (lacks_material(&library) || seen.is_empty() && !missing.is_empty())
+            && let Some(own) = find_own_library(reading).filter(|own| !seen.contains(&reading.identity(own)))
+        {
+            let named = library.numbers.clone();
+            library.add_file(&own, reading);
+            library.numbers.extend(named);
+            if !lacks_material(&library) {
+                missing.clear();
+            }
+        }
+        missing.into_iter().for_each(|(line, why)| reading.warn_at(Problem::MissingLibrary, (reading.path, line), why));
+        library
+    }
+
     fn add_file(&mut self, path: &Path, reading: &Reading) {
         let text = match reading.resolver.read(path) {
             Ok(bytes) => files::decoded(bytes),
@@ -118,7 +168,9 @@ impl Library {
             b"d" => format!("d {}", numbers(rest.strip_prefix(b"-halo").unwrap_or(rest))?[0]),
             b"tr" => format!("Tr {}", numbers(rest)?[0]),
             b"ka" | b"tf" => color(rest).map(|_| String::new())?,
-            b"ni" | b"illum" => numbers(rest).map(|_| String::new())?,
+            b"ni" => numbers(rest).map(|_| String::new())?,
+            b"illum" => format!("illum {}", numbers(rest)?[0] as u8),
+            b"map_ka" => map("map_Ka"),
             b"map_kd" => map("map_Kd"),
             b"map_ks" => map("map_Ks"),
             b"map_ke" => map("map_Ke"),
@@ -139,20 +191,38 @@ impl Library {
         format!("newmtl {number}")
     }
 
-    fn number_of(&self, name: &[u8], line: usize, reading: &Reading) -> Option<usize> {
+    /// `None` for a name that means no material, and an error for one that is not defined.
+    fn number_of(&self, name: &[u8]) -> Result<Option<usize>, Problem> {
         let bare = without_comment(name);
         let number = [name, bare].into_iter().find_map(|name| self.numbers.get(&name_key(name)));
         // These are Blender's names for no material.
-        if number.is_none() && !matches!(bare, b"" | b"(null)" | b"None") {
-            reading.warn_at(Problem::UnknownMaterial, (reading.path, line), quoted(name));
+        let is_known = number.is_some() || matches!(bare, b"" | b"(null)" | b"None");
+        if is_known { Ok(number.copied()) } else { Err(Problem::UnknownMaterial) }
+    }
+
+    /// The line of each run that has a material, and that material's number.
+    fn numbers_of(&self, runs: &Lines, reading: &Reading) -> Vec<(usize, usize)> {
+        // Scans of one material often do not bother to use it.
+        if runs.is_empty() && self.names.len() == 1 {
+            return vec![(0, 0)];
+        } else if runs.is_empty() && self.names.len() > 1 {
+            reading.warn(
+                Problem::UnknownMaterial,
+                1,
+                format!("no `usemtl` says which of {} is meant", self.names.len()),
+            );
         }
-        number.copied()
+        let number_of = |(line, name): &(usize, Vec<u8>)| {
+            let warn = |problem| reading.warn_at(problem, (reading.path, *line), quoted(name));
+            Some((*line, self.number_of(name).map_err(warn).ok()??))
+        };
+        runs.iter().filter_map(number_of).collect()
     }
 
     fn maps_of(&self, parsed: &tobj::Material) -> MaterialMaps<'_> {
         let map = |number: Option<&String>| self.maps.get(number?.parse::<usize>().ok()?);
         MaterialMaps {
-            diffuse: map(parsed.diffuse_texture.as_ref()),
+            diffuse: map(parsed.diffuse_texture.as_ref().or(parsed.ambient_texture.as_ref())),
             specular: map(parsed.specular_texture.as_ref()),
             emissive: map(parsed.unknown_param.get("map_Ke")),
             alpha: map(parsed.dissolve_texture.as_ref()),
@@ -192,23 +262,4 @@ fn color(text: &[u8]) -> Result<String, Problem> {
     };
     let [red, green, blue] = if xyz.is_some() { RGB_FROM_XYZ.map(|row| color.dot(row.into())) } else { color.into() };
     Ok(format!("{red} {green} {blue}"))
-}
-
-/// A material with the maps of `mapped`, and the colours and numbers of `parsed`.
-fn material(parsed: &tobj::Material, mapped: Material) -> Material {
-    let color = |color: Option<[f64; 3]>, default| {
-        color.map_or(default, |color| DVec3::from(color).as_vec3().clamp(Vec3::ZERO, Vec3::MAX))
-    };
-    // Exporters leave a colour black where a map is to take its place.
-    let under_map = |color: Vec3, has_map: bool| if has_map && color == Vec3::ZERO { Vec3::ONE } else { color };
-    let transparency = parsed.unknown_param.get("Tr").and_then(|text| text.parse::<f64>().ok());
-    let opacity = parsed.dissolve.or(transparency.map(|transparency| 1.0 - transparency));
-    Material {
-        diffuse: under_map(color(parsed.diffuse, mapped.diffuse), parsed.diffuse_texture.is_some()),
-        specular: color(parsed.specular, mapped.specular),
-        emissive: under_map(color(parsed.emissive, mapped.emissive), mapped.emissive_map.is_some()),
-        shininess: parsed.shininess.map_or(mapped.shininess, |exponent| exponent.max(0.0) as f32),
-        opacity: opacity.map_or(mapped.opacity, |opacity| opacity.clamp(0.0, 1.0) as f32),
-        ..mapped
-    }
 }

@@ -1,82 +1,25 @@
-//! MTL's map statements, and the textures that they make.
+//! The textures that MTL's map statements make. Each file is decoded once, and materials share what comes out the same.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    path::{Path, PathBuf},
+    path::PathBuf,
     sync::Arc,
 };
 
 use glam::{Affine2, Vec2};
-use image::{Rgba, RgbaImage};
-use rastile_scene::{Map, Material, Texture, TextureKind, Wrap};
+use rastile_scene::{AlphaMode, Material, Texture, TextureKind};
 
+use super::map_statement::{MapOptions, MapStatement};
 use crate::{
-    Cause, Problem,
-    model::{
-        FileKind, Reading,
-        statements::{first_word, number, unquoted, without_comment},
+    Cause,
+    model::Reading,
+    parallel,
+    texture::{
+        Image,
+        alpha::{self, ALPHA, Layer},
+        heights,
     },
-    parallel, texture,
 };
-
-/// What follows `map_Kd` or one of its kin: options, then a file's name.
-pub(super) struct MapStatement {
-    library: PathBuf,
-    line: usize,
-    name: Vec<u8>,
-    scale: Vec2,
-    offset: Vec2,
-    is_clamped: bool,
-    bump_strength: f32,
-}
-
-impl MapStatement {
-    /// `None` if no file is named.
-    pub(super) fn parse(mut text: &[u8], library: &Path, line: usize) -> Option<Self> {
-        let (mut scale, mut offset) = (Vec2::ONE, Vec2::ZERO);
-        let mut is_clamped = false;
-        let mut bump_strength = 1.0;
-        loop {
-            let (option, rest) = first_word(text);
-            text = match option {
-                b"-s" => take_numbers(rest, scale.as_mut()),
-                b"-o" => take_numbers(rest, offset.as_mut()),
-                b"-bm" => take_numbers(rest, std::slice::from_mut(&mut bump_strength)),
-                b"-t" | b"-mm" | b"-boost" | b"-texres" => take_numbers(rest, &mut []),
-                b"-clamp" | b"-blendu" | b"-blendv" | b"-cc" | b"-imfchan" | b"-type" | b"-colorspace" => {
-                    let (value, rest) = first_word(rest);
-                    is_clamped |= option == b"-clamp" && value == b"on";
-                    rest
-                }
-                _ => break,
-            };
-        }
-        let name = (!matches!(without_comment(text), b"" | b".")).then(|| text.to_vec())?;
-        Some(Self { library: library.to_owned(), line, name, scale, offset, is_clamped, bump_strength })
-    }
-
-    pub(super) fn find(&self, reading: &Reading) -> Result<PathBuf, String> {
-        let find = |name| reading.find(unquoted(name), &self.library, FileKind::Image);
-        find(&self.name).or_else(|_| find(without_comment(&self.name)))
-    }
-
-    fn map(&self, texture: Arc<Texture>) -> Map {
-        let transform = Affine2::from_translation(self.offset) * Affine2::from_scale(self.scale);
-        Map { transform, wrap: self.is_clamped.then_some([Wrap::Clamp; 2]), ..Map::new(texture) }
-    }
-}
-
-/// Passes an option's numbers, keeps as many as fit in `values`, and returns the rest of the text.
-fn take_numbers<'a>(mut text: &'a [u8], values: &mut [f32]) -> &'a [u8] {
-    let mut values = values.iter_mut();
-    while let (word, rest @ [_, ..]) = first_word(text)
-        && let Some(number) = number(word)
-    {
-        values.next().into_iter().filter(|_| !number.is_nan()).for_each(|value| *value = number as f32);
-        text = rest;
-    }
-    text
-}
 
 /// The map statements of one material.
 pub(super) struct MaterialMaps<'a> {
@@ -88,87 +31,218 @@ pub(super) struct MaterialMaps<'a> {
     pub(super) bump: Option<&'a MapStatement>,
 }
 
-/// How an image becomes a texture.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-enum MapConversion {
-    Colors,
-    /// Its colours, with alpha from this file.
-    MaskedBy(PathBuf),
-    /// White, with alpha from the image.
-    Mask,
-    Normals,
-    /// Normals, or heights times this strength if it is grey. The strength is kept as its bits, to be compared.
-    Bumps(u32),
+/// A default material with the maps that could be had.
+pub(super) struct Mapped {
+    pub(super) material: Material,
+    /// Whether the diffuse map has colours of its own, and not only alpha.
+    pub(super) has_color_map: bool,
 }
 
-impl MapConversion {
-    fn make(&self, image: &RgbaImage, path: &Path, reading: &Reading) -> Result<Texture, Cause> {
-        let colors = |image: &RgbaImage| texture::from_image(image, TextureKind::Color);
+/// How an image becomes a texture.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Conversion {
+    Colors,
+    /// Colours whose alpha cuts holes.
+    Diffuse,
+    /// White, with alpha from a channel of the image.
+    Mask(Option<usize>),
+    /// Its colours, with alpha from a channel of another file. The placings are the image's and the mask's.
+    MaskedBy {
+        file: usize,
+        channel: Option<usize>,
+        placings: [Placing; 2],
+    },
+    Normals,
+    /// Normals, or heights if it is grey.
+    Bumps,
+}
+
+/// A [`Layer`]'s transform, as bits that can be compared, and whether it is clamped.
+type Placing = ([u32; 6], bool);
+
+/// A texture that a statement asks for, and how the material reads it.
+#[derive(Clone, Copy)]
+struct Request {
+    file: usize,
+    conversion: Conversion,
+    options: MapOptions,
+}
+
+/// The image files of a model, each numbered once however many paths lead to it.
+#[derive(Default)]
+struct Files {
+    paths: Vec<PathBuf>,
+    numbers: BTreeMap<PathBuf, usize>,
+}
+
+impl Files {
+    fn request(
+        &mut self,
+        statement: Option<&MapStatement>,
+        conversion: Conversion,
+        reading: &Reading,
+    ) -> Option<Request> {
+        let path = statement?.file(reading)?;
+        let file = *self.numbers.entry(reading.identity(&path)).or_insert_with(|| {
+            self.paths.push(path);
+            self.paths.len() - 1
+        });
+        Some(Request { file, conversion, options: statement?.options })
+    }
+}
+
+/// The masks, which are decoded first and kept, since any number of colour maps may need each.
+type Masks = BTreeMap<usize, Arc<Image>>;
+
+/// What is asked of one file.
+#[derive(Default)]
+struct Demand {
+    conversions: BTreeSet<Conversion>,
+    /// The greatest `-bm`. One normal map is made of the heights, and each material takes a share of its slopes.
+    bump_strength: f32,
+}
+
+/// A texture, and what a material must know to use it.
+struct Made {
+    texture: Arc<Texture>,
+    is_translucent: bool,
+    /// The `-bm` that its slopes already hold.
+    bump_strength: f32,
+}
+
+pub(super) fn read_maps(materials: &[MaterialMaps], reading: &Reading) -> Vec<Mapped> {
+    let mut files = Files::default();
+    let mask_of =
+        |maps: &MaterialMaps| files.request(maps.alpha, Conversion::Mask(maps.alpha?.options.channel), reading);
+    let mask_requests: Vec<Option<Request>> = materials.iter().map(mask_of).collect();
+    let mask_files: BTreeSet<usize> = mask_requests.iter().flatten().map(|request| request.file).collect();
+    let masks: Masks =
+        parallel::map(mask_files, |file| Some((file, reading.image(&files.paths[file])?))).flatten().collect();
+
+    let requests_of = |(maps, mask): (&MaterialMaps, Option<Request>)| {
+        let mut request = |statement, conversion| files.request(statement, conversion, reading);
+        let colors = request(maps.diffuse, Conversion::Diffuse);
+        let mask = mask.filter(|mask| masks.contains_key(&mask.file));
+        [
+            colors.zip(mask).map(|(colors, mask)| masked_request(colors, mask)).or(colors).or(mask),
+            request(maps.specular, Conversion::Colors),
+            request(maps.emissive, Conversion::Colors),
+            request(maps.normal, Conversion::Normals).or_else(|| request(maps.bump, Conversion::Bumps)),
+        ]
+    };
+    let requests: Vec<[Option<Request>; 4]> = materials.iter().zip(mask_requests).map(requests_of).collect();
+    let made = make_all(requests.iter().flatten().flatten(), &files, &masks, reading);
+
+    let mapped = |requests: &[Option<Request>; 4]| {
+        let found = requests.map(|request| Some((request?, made.get(&(request?.file, request?.conversion))?)));
+        let [diffuse_map, specular_map, emissive_map, normal_map] =
+            found.map(|found| found.map(|(request, made)| request.options.map(made.texture.clone())));
+        let [diffuse, .., normal] = found;
+        let alpha = diffuse.is_some_and(|(_, made)| made.is_translucent).then_some(AlphaMode::Blend);
+        let normal_scale = normal.map_or(1.0, |(request, made)| request.options.bump_strength / made.bump_strength);
+        Mapped {
+            material: Material {
+                diffuse_map,
+                specular_map,
+                emissive_map,
+                normal_map,
+                alpha,
+                normal_scale,
+                ..Material::default()
+            },
+            has_color_map: diffuse.is_some_and(|(request, _)| !matches!(request.conversion, Conversion::Mask(_))),
+        }
+    };
+    requests.iter().map(mapped).collect()
+}
+
+/// One texture must hold both the colours and the mask, though each has its own scale and offset. It covers one copy
+/// of either if the other repeats within that a whole number of times, and else the unit square of the coordinates.
+fn masked_request(colors: Request, mask: Request) -> Request {
+    let channel = mask.options.channel;
+    let layers = [colors.options, if mask.file == colors.file { colors.options } else { mask.options }];
+    let within = |tile: &MapOptions, layer: &MapOptions| {
+        if layer.transform() == tile.transform() {
+            Affine2::IDENTITY
+        } else {
+            layer.transform() * tile.transform().inverse()
+        }
+    };
+    let repeats_in = |tile: &MapOptions, layer: &MapOptions| {
+        let copies = within(tile, layer).matrix2.diagonal();
+        let is_same = within(tile, layer) == Affine2::IDENTITY && tile.is_clamped == layer.is_clamped;
+        is_same || !tile.is_clamped && !layer.is_clamped && (copies - copies.round()).abs_diff_eq(Vec2::ZERO, 1e-4)
+    };
+    let tile = layers.into_iter().find(|tile| layers.iter().all(|layer| repeats_in(tile, layer)));
+    let options = tile.unwrap_or(MapOptions::PLAIN);
+    let placings = layers.map(|layer| (within(&options, &layer).to_cols_array().map(f32::to_bits), layer.is_clamped));
+    Request { conversion: Conversion::MaskedBy { file: mask.file, channel, placings }, options, ..colors }
+}
+
+fn make_all<'a>(
+    requests: impl Iterator<Item = &'a Request>,
+    files: &Files,
+    masks: &Masks,
+    reading: &Reading,
+) -> BTreeMap<(usize, Conversion), Made> {
+    let mut demands: BTreeMap<usize, Demand> = BTreeMap::new();
+    for request in requests {
+        let demand = demands.entry(request.file).or_default();
+        demand.conversions.insert(request.conversion);
+        demand.bump_strength = demand.bump_strength.max(request.options.bump_strength.abs()).max(f32::MIN_POSITIVE);
+    }
+    let of_file = |(file, Demand { conversions, bump_strength }): (usize, Demand)| {
+        let path = &files.paths[file];
+        let image = masks.get(&file).cloned().or_else(|| reading.image(path))?;
+        let make = |conversion: Conversion| {
+            let has_heights = conversion == Conversion::Bumps && heights::is_grey(&image.texels);
+            let (texture, is_translucent) = if has_heights {
+                (heights::to_normals(&image.texels, bump_strength), false)
+            } else {
+                conversion.apply(&image, masks)
+            };
+            let bump_strength = if has_heights { bump_strength } else { 1.0 };
+            Some(((file, conversion), Made { texture: reading.texture(texture, path)?, is_translucent, bump_strength }))
+        };
+        Some(Vec::from_iter(conversions.into_iter().filter_map(make)))
+    };
+    parallel::map(demands, of_file).flatten().flatten().collect()
+}
+
+impl Conversion {
+    /// The texture, and whether its alpha must be blended and not tested.
+    fn apply(self, image: &Image, masks: &Masks) -> (Result<Arc<Texture>, Cause>, bool) {
+        fn layer(image: &Image, (transform, is_clamped): Placing) -> Layer<'_> {
+            Layer {
+                image: &image.texels,
+                transform: Affine2::from_cols_array(&transform.map(f32::from_bits)),
+                is_clamped,
+            }
+        }
+        let masked = |colors: Option<Layer>, mask: Layer, channel: Option<usize>| {
+            // A mask that is opaque all over holds its alpha as brightness.
+            let has_alpha = || mask.image.pixels().any(|texel| texel[ALPHA] < u8::MAX);
+            let channel = channel.unwrap_or_else(|| if has_alpha() { ALPHA } else { 0 });
+            (alpha::masked(colors, mask, channel), alpha::is_translucent(mask.image, channel))
+        };
         match self {
-            Self::Colors => colors(image),
+            Self::Colors => (image.texture(TextureKind::Color), false),
+            Self::Normals | Self::Bumps => (image.texture(TextureKind::Data), false),
+            Self::Diffuse => (alpha::color_map(image), false),
+            Self::Mask(channel) => {
+                masked(None, Layer { image: &image.texels, transform: Affine2::IDENTITY, is_clamped: false }, channel)
+            }
             // A colour map that is its own mask has its alpha already, or has none.
-            Self::MaskedBy(mask) if mask == path => colors(image),
-            Self::MaskedBy(mask) => {
-                colors(reading.image(mask).map(|mask| texture::masked(image, &mask)).as_ref().unwrap_or(image))
+            Self::MaskedBy { file, channel: None | Some(ALPHA), .. } if std::ptr::eq(image, &*masks[&file]) => {
+                let is_translucent = alpha::is_translucent(&image.texels, ALPHA);
+                (
+                    if is_translucent { image.texture(TextureKind::Color) } else { alpha::color_map(image) },
+                    is_translucent,
+                )
             }
-            Self::Mask => colors(&texture::masked(&RgbaImage::from_pixel(1, 1, Rgba([u8::MAX; 4])), image)),
-            Self::Bumps(strength) if texture::is_grey(image) => {
-                texture::normals_of_heights(image, f32::from_bits(*strength))
+            Self::MaskedBy { file, channel, placings: [of_colors, of_mask] } => {
+                masked(Some(layer(image, of_colors)), layer(&masks[&file], of_mask), channel)
             }
-            Self::Normals | Self::Bumps(_) => texture::from_image(image, TextureKind::Data),
         }
     }
-}
-
-/// A texture that a statement asks for.
-struct TextureRequest<'a> {
-    statement: &'a MapStatement,
-    file: PathBuf,
-    conversion: MapConversion,
-}
-
-impl<'a> MaterialMaps<'a> {
-    /// The diffuse, specular, emissive and normal maps whose files are there.
-    fn requests(&self, reading: &Reading) -> [Option<TextureRequest<'a>>; 4] {
-        let request = |statement: Option<&'a MapStatement>, conversion| {
-            let statement = statement?;
-            let warn = |why| reading.warn_at(Problem::MissingTexture, (&*statement.library, statement.line), why);
-            Some(TextureRequest { statement, file: statement.find(reading).map_err(warn).ok()?, conversion })
-        };
-        let mask = request(self.alpha, MapConversion::Mask);
-        let colors = mask.as_ref().map_or(MapConversion::Colors, |mask| MapConversion::MaskedBy(mask.file.clone()));
-        let bumps = || request(self.bump, MapConversion::Bumps(self.bump?.bump_strength.to_bits()));
-        [
-            request(self.diffuse, colors).or(mask),
-            request(self.specular, MapConversion::Colors),
-            request(self.emissive, MapConversion::Colors),
-            request(self.normal, MapConversion::Normals).or_else(bumps),
-        ]
-    }
-}
-
-/// For each of `materials`, a default material with its maps. Files are decoded in parallel, and shared.
-pub(super) fn read_maps(materials: &[MaterialMaps], reading: &Reading) -> Vec<Material> {
-    let requests: Vec<_> = materials.iter().map(|maps| maps.requests(reading)).collect();
-    let mut conversions: BTreeMap<&Path, BTreeSet<&MapConversion>> = BTreeMap::new();
-    for request in requests.iter().flatten().flatten() {
-        conversions.entry(&request.file).or_default().insert(&request.conversion);
-    }
-    let textures_of_file = parallel::map(conversions, |(path, conversions)| {
-        let image = reading.image(path)?;
-        let convert = |conversion| {
-            Some(((path, conversion), reading.texture(MapConversion::make(conversion, &image, path, reading), path)?))
-        };
-        Some(Vec::from_iter(conversions.into_iter().filter_map(convert)))
-    });
-    let textures: BTreeMap<_, _> = textures_of_file.flatten().flatten().collect();
-    let map = |request: &Option<TextureRequest>| {
-        let TextureRequest { statement, file, conversion } = request.as_ref()?;
-        Some(statement.map(textures.get(&(file.as_path(), conversion))?.clone()))
-    };
-    let material = |requests: &[Option<TextureRequest>; 4]| {
-        let [diffuse_map, specular_map, emissive_map, normal_map] = requests.each_ref().map(map);
-        Material { diffuse_map, specular_map, emissive_map, normal_map, ..Material::default() }
-    };
-    requests.iter().map(material).collect()
 }

@@ -7,35 +7,60 @@
 mod batches;
 mod library;
 mod lists;
+mod map_statement;
 mod maps;
+mod material;
 mod plain;
 mod smoothing;
 mod tidy;
 
+use std::collections::HashMap;
+
 use batches::MaterialRun;
 use glam::{DVec3, Vec3, Vec4};
-use rastile_scene::{Mesh, Topology};
+use library::RunMaterial;
+pub(super) use library::own_library_names;
+use rastile_scene::Topology;
 use smoothing::Smoothing;
 use tidy::Tidy;
 
-use super::{LoadedModel, RawMesh, RawVertices, Reading, geometry, loaded::part, polygon::Triangulation};
+use super::{
+    LoadedModel, RawMesh, RawVertices, Reading,
+    assembly::{self, BuiltMesh},
+    geometry,
+    polygon::Triangulation,
+};
 use crate::{Error, files, origin, parallel};
 
 pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
     let Tidy { tables, elements, has_colors, libraries, runs, smoothing } =
         tidy::tidy(&files::decoded(reading.bytes()?), reading)?;
+    let materials = || library::materials(&libraries, &runs, reading);
+    // Only vertex colours make the meshes depend on the materials. Otherwise textures are decoded while they are built.
+    let known_materials = has_colors.then(materials);
     let shapes = || {
-        let runs = batches::parse(tables, elements, has_colors)?;
+        let mut runs = batches::parse(tables, elements, has_colors)?;
+        known_materials.iter().for_each(|materials| drop_colors_under_maps(&mut runs, materials));
         build_meshes(runs, &Smoothing(smoothing), reading)
     };
-    let (shapes, materials) = rayon::join(shapes, || library::materials(&libraries, &runs, reading));
+    let (shapes, later_materials) = rayon::join(shapes, || (!has_colors).then(materials));
+    let materials = known_materials.or(later_materials).unwrap_or_default();
     let (meshes, origin) = shapes?;
-    let parts = meshes.into_iter().map(|(line, mesh)| part(mesh, materials.get(&line).cloned()));
-    Ok(LoadedModel::new(parts.collect(), origin))
+    let part = |(line, mesh): (usize, BuiltMesh)| {
+        mesh.into_part(materials.get(&line).map(|own| own.material.clone()), reading)
+    };
+    Ok(LoadedModel::new(meshes.into_iter().map(part).collect(), origin))
+}
+
+/// A scan's vertex colours and its texture are the same picture twice, so their product would be far too dark.
+fn drop_colors_under_maps(runs: &mut [MaterialRun], materials: &HashMap<usize, RunMaterial>) {
+    let is_textured =
+        |run: &MaterialRun| !run.uvs.is_empty() && materials.get(&run.line).is_some_and(|own| own.has_color_map);
+    runs.iter_mut().filter(|run| is_textured(run)).for_each(|run| run.colors = Vec::new());
 }
 
 /// Each mesh with the line of its `usemtl`, and the origin that was taken from their positions.
-type Meshes = (Vec<(usize, Mesh)>, DVec3);
+type Meshes = (Vec<(usize, BuiltMesh)>, DVec3);
 
 fn build_meshes(runs: Vec<MaterialRun>, smoothing: &Smoothing, reading: &Reading) -> Result<Meshes, Error> {
     let origin = origin::of(runs.iter().flat_map(|run| &run.positions).copied());
@@ -44,14 +69,12 @@ fn build_meshes(runs: Vec<MaterialRun>, smoothing: &Smoothing, reading: &Reading
     let white = if is_in_bytes { f32::from(u8::MAX) } else { 1.0 };
     let first_faces = runs.iter().scan(0, |next, run| Some(std::mem::replace(next, *next + run.lengths.len())));
     let first_faces: Vec<usize> = first_faces.collect();
-    let build = |(mut run, first_face): (MaterialRun, usize)| {
-        let line = run.line;
-        let vertices = take_vertices(&mut run, origin, white);
-        Ok(geometry_of(vertices, run, smoothing, first_face).build(reading)?.map(|mesh| (line, mesh)))
+    let lines: Vec<usize> = runs.iter().map(|run| run.line).collect();
+    let raw = |(mut run, first_face): (MaterialRun, usize)| {
+        geometry_of(take_vertices(&mut run, origin, white), run, smoothing, first_face)
     };
-    let meshes: Vec<Option<_>> =
-        parallel::map(runs.into_iter().zip(first_faces), build).collect::<Result<_, Error>>()?;
-    Ok((meshes.into_iter().flatten().collect(), origin))
+    let meshes = assembly::build_all(parallel::map(runs.into_iter().zip(first_faces), raw).collect(), reading)?;
+    Ok((meshes.into_iter().map(|mesh| (lines[mesh.source], mesh)).collect(), origin))
 }
 
 fn take_vertices(run: &mut MaterialRun, origin: DVec3, white: f32) -> RawVertices {

@@ -75,6 +75,7 @@ impl Add for StatementCounts {
 }
 
 pub(super) fn tidy(text: &[u8], reading: &Reading) -> Result<Tidy, Error> {
+    let text = without_cut_line(text, reading);
     let texts = statements::pieces(text);
     let counts: Vec<StatementCounts> = parallel::map(&texts, |text| StatementCounts::of(text)).collect();
     let mut total = StatementCounts::default();
@@ -91,6 +92,30 @@ pub(super) fn tidy(text: &[u8], reading: &Reading) -> Result<Tidy, Error> {
         Tidier { reading, before, total, corners: Vec::new(), piece: Piece::default() }.tidy(text)
     };
     Ok(Tidy::join(parallel::map(texts.iter().zip(&starts), tidy_piece).collect::<Result<_, _>>()?))
+}
+
+/// OBJ counts nothing, so a file shows that it is cut short only by ending in the middle of a statement.
+fn without_cut_line<'a>(text: &'a [u8], reading: &Reading) -> &'a [u8] {
+    let (whole_lines, last_line) = statements::split_last_line(text);
+    let (keyword, rest) = statements::first_word(statements::trimmed(last_line));
+    let words: Vec<&[u8]> = words(rest).collect();
+    let indices = |corner: &&[u8]| corner.split(|&byte| byte == b'/').filter(|index| !index.is_empty()).count();
+    let ends_in_number = words.last().is_some_and(|word| !b"-+eE".contains(&word[word.len() - 1]) && *word != b".");
+    let is_cut = match keyword {
+        b"v" => !ends_in_number || matches!(words.len(), 1 | 2 | 5),
+        b"vn" => !ends_in_number || words.len() < 3,
+        b"vt" => !ends_in_number,
+        b"f" | b"l" => {
+            !words.is_empty() && (!ends_in_number || words.last().map(indices) < words.iter().rev().nth(1).map(indices))
+        }
+        _ => false,
+    };
+    let is_continuation = statements::trimmed(whole_lines).ends_with(b"\\");
+    if !is_cut || is_continuation || whole_lines.is_empty() {
+        return text;
+    }
+    reading.warn(Problem::CutShort, 1, format!("it ends in {}", quoted(last_line)));
+    whole_lines
 }
 
 fn why_no_vertices(text: &[u8]) -> Cause {

@@ -8,7 +8,7 @@ use ply_rs_bw::{
 
 use crate::{
     Cause, Error,
-    model::statements::{Statements, first_word},
+    model::statements::{Statements, first_word, unquoted},
 };
 
 pub(super) struct Header {
@@ -21,7 +21,7 @@ pub(super) struct Header {
 
 /// The header, and the bytes after it.
 pub(super) fn split(bytes: &[u8]) -> Result<(Header, &[u8]), Error> {
-    let mut statements = Statements::new(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes), 0);
+    let mut statements = Statements::unjoined(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes), 0);
     let is_ply = statements.next().ok_or(Cause::Empty)?.text.eq_ignore_ascii_case(b"ply");
     Cause::check(is_ply, "not a PLY file: it does not begin with `ply`")?;
     let parser = Parser::<DefaultElement>::new();
@@ -38,7 +38,7 @@ pub(super) fn split(bytes: &[u8]) -> Result<(Header, &[u8]), Error> {
         } else if let (tag, name) = first_word(rest)
             && tag.eq_ignore_ascii_case(b"TextureFile")
         {
-            texture_files.push(name.to_vec());
+            texture_files.push(unquoted(name).to_vec());
         }
     }
     let disordered = |_| Cause::invalid("the header needs one `format`, and an `element` before any `property`");

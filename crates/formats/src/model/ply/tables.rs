@@ -10,8 +10,10 @@ use super::header::Header;
 use crate::{
     Cause, Error, Place,
     limits::MAX_VERTICES,
-    model::statements::{Statement, Statements, first_word, required_number},
-    quoted,
+    model::{
+        Reading,
+        statements::{Statement, Statements, first_word, required_number, split_last_line},
+    },
 };
 
 /// The names that one column goes by. The format fixes none, so these are the ones that its writers use.
@@ -25,10 +27,26 @@ pub(super) const COLOR: [Aliases; 3] =
 pub(super) const ENDS: [Aliases; 2] = [&["vertex1"], &["vertex2"]];
 pub(super) const CORNERS: Aliases = &["vertex_indices", "vertex_index"];
 pub(super) const CORNER_UVS: Aliases = &["texcoord"];
+pub(super) const TEXTURE_NUMBER: Aliases = &["texnumber"];
+pub(super) const SPLAT_COLOR: [Aliases; 3] = [&["f_dc_0"], &["f_dc_1"], &["f_dc_2"]];
+pub(super) const SPLAT_SCALES: [Aliases; 3] = [&["scale_0"], &["scale_1"], &["scale_2"]];
+pub(super) const SPLAT_OPACITY: Aliases = &["opacity"];
 
 /// Whether a property may change the picture. Alpha does not: scanners leave it zero as often as full.
 fn is_drawn(name: &str) -> bool {
-    [&POSITION[..], &NORMAL, &UV, &COLOR, &ENDS, &[CORNERS, CORNER_UVS]].concat().concat().contains(&name)
+    [
+        &POSITION[..],
+        &NORMAL,
+        &UV,
+        &COLOR,
+        &ENDS,
+        &SPLAT_COLOR,
+        &SPLAT_SCALES,
+        &[CORNERS, CORNER_UVS, TEXTURE_NUMBER, SPLAT_OPACITY],
+    ]
+    .concat()
+    .concat()
+    .contains(&name)
 }
 
 /// Each element's table, by its name.
@@ -53,6 +71,12 @@ impl ElementTable {
         column.lengths.is_none().then_some((&column.values, &column.kind))
     }
 
+    /// Each row's values in some columns, if they are all there.
+    pub(super) fn rows<const N: usize>(&self, names: [Aliases; N]) -> Option<impl Iterator<Item = [f64; N]>> {
+        let columns: Vec<&[f64]> = names.iter().map(|names| Some(self.scalars(names)?.0)).collect::<Option<_>>()?;
+        Some((0..columns[0].len()).map(move |row| std::array::from_fn(|column| columns[column][row])))
+    }
+
     /// Each row of the column of lists that has the first of `names`.
     pub(super) fn lists(&self, names: &[&str]) -> Option<impl Iterator<Item = &[f64]> + use<'_>> {
         let column = names.iter().find_map(|&name| self.0.get(name))?;
@@ -61,39 +85,40 @@ impl ElementTable {
     }
 }
 
-pub(super) fn read(header: &Header, body: &[u8]) -> Result<Tables, Error> {
-    check_counts(header, body.len())?;
-    match header.encoding {
-        Encoding::Ascii => {
-            read_all(header, TextValues { rows: Statements::new(body, header.line_count), row: None, at: 0 })
-        }
-        Encoding::BinaryLittleEndian => read_all(header, BinaryValues::<false>(body)),
-        Encoding::BinaryBigEndian => read_all(header, BinaryValues::<true>(body)),
-    }
-}
-
-/// Refuses counts that the file is too short for, given that every value takes at least a byte.
-fn check_counts(header: &Header, mut room: usize) -> Result<(), Cause> {
-    for ElementDef { name, count, properties } in &header.elements {
-        let too_many =
-            || Cause::Invalid(format!("the header counts {count} of {}, more than the file holds", quoted(name)));
-        room = room.checked_sub(count.saturating_mul(properties.len())).ok_or_else(too_many)?;
-        Cause::check_limit(*count, MAX_VERTICES, "rows of one element")?;
-    }
-    Ok(())
-}
-
-fn read_all(header: &Header, mut values: impl Values) -> Result<Tables, Error> {
-    let mut tables = Tables::new();
-    for element in header.elements.iter().filter(|element| !element.properties.is_empty()) {
-        let table = read_table(element, &mut values);
-        let table = table.map_err(|cause| cause.at(Place { file: None, line: values.line() }))?;
-        tables.insert(element.name.clone(), table);
-    }
+/// A file that is cut short gives its whole rows.
+pub(super) fn read(header: &Header, body: &[u8], reading: &Reading) -> Result<Tables, Error> {
+    let elements: Vec<&ElementDef> = header.elements.iter().filter(|element| !element.properties.is_empty()).collect();
+    let counted = elements.iter().fold(0_usize, |sum, element| sum.saturating_add(element.count));
+    // Every row takes at least a byte.
+    let too_many = format!("the header counts {counted} rows, more than the file holds");
+    Cause::check(counted / 2 <= body.len(), &too_many)?;
+    elements.iter().try_for_each(|element| Cause::check_limit(element.count, MAX_VERTICES, "rows of one element"))?;
+    let (tables, held) = match header.encoding {
+        Encoding::Ascii => read_all(&elements, TextValues::new(body, header.line_count, counted)),
+        Encoding::BinaryLittleEndian => read_all(&elements, BinaryValues::<false>(body)),
+        Encoding::BinaryBigEndian => read_all(&elements, BinaryValues::<true>(body)),
+    }?;
+    reading.check_count(held, counted, "rows")?;
     Ok(tables)
 }
 
-fn read_table(element: &ElementDef, values: &mut impl Values) -> Result<ElementTable, Cause> {
+/// The tables, and how many rows they have.
+fn read_all(elements: &[&ElementDef], mut values: impl Values) -> Result<(Tables, usize), Error> {
+    let mut tables = Tables::new();
+    let mut held = 0;
+    for element in elements {
+        let read = read_table(element, &mut values);
+        let (table, rows) = read.map_err(|cause| cause.at(Place { file: None, line: values.line() }))?;
+        tables.insert(element.name.clone(), table);
+        held += rows;
+        if rows < element.count {
+            break;
+        }
+    }
+    Ok((tables, held))
+}
+
+fn read_table(element: &ElementDef, values: &mut impl Values) -> Result<(ElementTable, usize), Cause> {
     let plan = |(name, property): (&String, &ply_rs_bw::ply::PropertyDef)| {
         let (length_kind, kind) = match property.data_type.clone() {
             PropertyType::Scalar(kind) => (None, kind),
@@ -103,7 +128,7 @@ fn read_table(element: &ElementDef, values: &mut impl Values) -> Result<ElementT
         (length_kind, is_drawn(name), Column { kind, values: Vec::new(), lengths })
     };
     let mut columns: Vec<_> = element.properties.iter().map(plan).collect();
-    for _ in 0..element.count {
+    let mut read_row = || {
         values.next_row();
         for (length_kind, is_kept, column) in &mut columns {
             let length = length_kind.as_ref().map_or(Ok(1.0), |kind| values.next(kind))? as u32;
@@ -115,14 +140,29 @@ fn read_table(element: &ElementDef, values: &mut impl Values) -> Result<ElementT
                 }
             }
         }
+        Ok(())
+    };
+    let rows = match (0..element.count).find_map(|row| Some((row, read_row().err()?))) {
+        None => element.count,
+        Some((row, Stop::End)) => row,
+        Some((_, Stop::Fault(cause))) => return Err(*cause),
+    };
+    for (.., column) in &mut columns {
+        column.lengths.as_mut().map_or_else(|| column.values.truncate(rows), |lengths| lengths.truncate(rows));
     }
     let named = element.properties.keys().zip(columns).filter(|(_, (_, is_kept, _))| *is_kept);
-    Ok(ElementTable(named.map(|(name, (.., column))| (name.clone(), column)).collect()))
+    Ok((ElementTable(named.map(|(name, (.., column))| (name.clone(), column)).collect()), rows))
+}
+
+/// Why there is no next number.
+enum Stop {
+    End,
+    Fault(Box<Cause>),
 }
 
 /// The numbers of a body in turn. 64-bit floats hold every type exactly.
 trait Values {
-    fn next(&mut self, kind: &ScalarType) -> Result<f64, Cause>;
+    fn next(&mut self, kind: &ScalarType) -> Result<f64, Stop>;
 
     fn next_row(&mut self) {}
 
@@ -131,27 +171,44 @@ trait Values {
     }
 }
 
-fn cut_short() -> Cause {
-    Cause::invalid("the file is cut short: it holds less than its header counts")
-}
-
 struct TextValues<'a> {
     rows: Statements<'a>,
     row: Option<Statement<'a>>,
     /// How much of the row has been read.
     at: usize,
+    /// How many rows are to follow it.
+    rows_left: usize,
+    is_last_line_open: bool,
+}
+
+impl<'a> TextValues<'a> {
+    fn new(body: &'a [u8], lines_before: usize, rows_left: usize) -> Self {
+        let is_last_line_open = !split_last_line(body).1.is_empty();
+        Self { rows: Statements::unjoined(body, lines_before), row: None, at: 0, rows_left, is_last_line_open }
+    }
+
+    /// Whether the file may have been cut in the middle of this row.
+    fn may_be_cut(&self) -> bool {
+        self.is_last_line_open && self.rows.rest.is_empty()
+    }
 }
 
 impl Values for TextValues<'_> {
-    fn next(&mut self, _: &ScalarType) -> Result<f64, Cause> {
-        let row = self.row.as_ref().ok_or_else(cut_short)?;
+    fn next(&mut self, _: &ScalarType) -> Result<f64, Stop> {
+        let row = self.row.as_ref().ok_or(Stop::End)?;
         let (word, rest) = first_word(&row.text[self.at..]);
         self.at = row.text.len() - rest.len();
-        if word.is_empty() { Err(row.invalid("a row lacks a number")) } else { required_number(word) }
+        let number = if word.is_empty() { Err(row.invalid("a row lacks a number")) } else { required_number(word) };
+        number.map_err(|cause| if self.may_be_cut() { Stop::End } else { Stop::Fault(cause.into()) })
     }
 
     fn next_row(&mut self) {
         (self.row, self.at) = (self.rows.next(), 0);
+        self.rows_left -= 1;
+        // The last number before a cut may have lost some digits.
+        if self.may_be_cut() && self.rows_left > 0 {
+            self.row = None;
+        }
     }
 
     fn line(&self) -> Option<usize> {
@@ -164,8 +221,8 @@ struct BinaryValues<'a, const IS_BIG_ENDIAN: bool>(&'a [u8]);
 impl<const IS_BIG_ENDIAN: bool> BinaryValues<'_, IS_BIG_ENDIAN> {
     /// The next bytes, least significant first.
     #[inline]
-    fn take<const N: usize>(&mut self) -> Result<[u8; N], Cause> {
-        let (&(mut bytes), rest) = self.0.split_first_chunk().ok_or_else(cut_short)?;
+    fn take<const N: usize>(&mut self) -> Result<[u8; N], Stop> {
+        let (&(mut bytes), rest) = self.0.split_first_chunk().ok_or(Stop::End)?;
         self.0 = rest;
         if IS_BIG_ENDIAN {
             bytes.reverse();
@@ -176,7 +233,7 @@ impl<const IS_BIG_ENDIAN: bool> BinaryValues<'_, IS_BIG_ENDIAN> {
 
 impl<const IS_BIG_ENDIAN: bool> Values for BinaryValues<'_, IS_BIG_ENDIAN> {
     #[inline]
-    fn next(&mut self, kind: &ScalarType) -> Result<f64, Cause> {
+    fn next(&mut self, kind: &ScalarType) -> Result<f64, Stop> {
         Ok(match kind {
             ScalarType::Char => i8::from_le_bytes(self.take()?).into(),
             ScalarType::UChar => u8::from_le_bytes(self.take()?).into(),

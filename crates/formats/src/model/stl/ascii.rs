@@ -8,22 +8,28 @@ use crate::{
     limits::MAX_VERTICES,
     model::{
         Reading,
-        statements::{Statement, Statements, number, required_number, words},
+        statements::{Statement, Statements, number, required_number, split_last_line, words},
     },
     origin, parallel, quoted,
 };
 
 pub(super) fn read(text: &[u8], reading: &Reading) -> Result<Blocks, Error> {
-    let mut statements = Statements::new(text, 0).peekable();
+    let mut statements = Statements::unjoined(text, 0).peekable();
     let first = statements.peek().ok_or(Cause::Empty)?;
     let is_stl = first.text.to_ascii_lowercase().starts_with(b"solid");
     Cause::check(is_stl, &format!("not an STL file: it begins with {}", quoted(&first.text)))?;
     let mut solids = Solids::default();
-    for statement in statements {
-        solids.add(&statement, reading).map_err(|cause| cause.at_line(statement.line))?;
+    let is_last_line_open = !split_last_line(text).1.is_empty();
+    while let Some(statement) = statements.next() {
+        // A file that is cut short may end anywhere in a line.
+        let may_be_cut = is_last_line_open && statements.peek().is_none();
+        let begins_with = |keyword: &&str| statement.text.to_ascii_lowercase().starts_with(keyword.as_bytes());
+        if !may_be_cut || ["endsolid", "end solid", "endfacet", "endloop"].iter().any(begins_with) {
+            solids.add(&statement, reading).map_err(|cause| cause.at_line(statement.line))?;
+        }
     }
     let Solids { corners, is_open, .. } = solids;
-    reading.warn(Problem::DroppedElement, usize::from(is_open), "the file is cut short: it has no `endsolid`");
+    reading.warn(Problem::CutShort, usize::from(is_open), "it has no `endsolid`");
     Cause::check_limit(corners.len() / 3, MAX_VERTICES / 3, "triangles")?;
     let origin = origin::of(corners.iter().copied());
     let block = |corners: &[DVec3]| {

@@ -18,6 +18,8 @@ pub(super) type Blocks = (Vec<Block>, DVec3);
 pub(super) struct Block {
     pub(super) positions: Vec<Vec3>,
     indices: Vec<u32>,
+    /// The last two bytes of each binary record.
+    pub(super) spare_words: Vec<u16>,
 }
 
 impl Block {
@@ -41,7 +43,7 @@ impl Block {
             *slot
         };
         let indices = corners.iter().map(share).collect();
-        Self { positions, indices }
+        Self { positions, indices, spare_words: Vec::new() }
     }
 }
 

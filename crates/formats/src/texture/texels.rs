@@ -1,0 +1,28 @@
+//! What every maker of texels needs.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use rastile_scene::{Texture, TextureKind};
+
+use crate::{Cause, limits::MAX_SIDE};
+
+/// The opaque texel nearest to three values from 0 to 1.
+pub fn unit_texel(values: Vec3) -> [u8; 4] {
+    (values.extend(1.0) * f32::from(u8::MAX) + 0.5).as_u8vec4().to_array()
+}
+
+/// A texture from the RGBA of each column and row.
+pub(crate) fn from_fn(
+    [width, height]: [u32; 2],
+    kind: TextureKind,
+    texel: impl Fn(u32, u32) -> [u8; 4] + Sync,
+) -> Result<Arc<Texture>, Cause> {
+    Texture::from_fn(width, height, kind, texel).map(Arc::new).map_err(Cause::invalid)
+}
+
+/// Every decoder asks this before it takes the memory for an image.
+pub(super) fn check_size(width: u32, height: u32) -> Result<(), Cause> {
+    Cause::check(width > 0 && height > 0, "the image has no texels")?;
+    Cause::check_limit(width.max(height) as usize, MAX_SIDE as usize, "texels a side")
+}
