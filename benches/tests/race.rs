@@ -17,6 +17,7 @@ object = [
     { shape = "sphere", slices = 24, position = [0, 1, 0], scale = [-1, 1, 1], material = { specular = [0.5, 0.5, 0.5] } },
     { shape = "cube", position = [-2.5, 0.1, 2], scale = 0.1, grid = { count = [25, 1, 4], step = [0.2, 0, 0.2] } },
     { shape = "plane", position = [2, 1, 1], rotation = [90, 0, 0], material = { diffuse = [0, 0.5, 1], opacity = 0.5 } },
+    { shape = "plane", position = [-1.5, 1, 0.5], scale = 0.4, material = { opacity = 0.95 } },
 ]
 "#;
 

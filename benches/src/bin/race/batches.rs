@@ -13,12 +13,16 @@ use rastile_scene::prepared::{AlphaClass, Draw, Snapshot};
 const MERGE_LEAST_COPIES: usize = 100;
 const MERGE_MOST_TRIANGLES: usize = 2000;
 
+/// A translucent surface throws a shadow from this alpha up.
+const LEAST_CASTING_ALPHA: f32 = 0.9;
+
 pub(crate) struct Batches<'a>(pub(crate) Vec<Batch<'a>>);
 
 pub(crate) struct Batch<'a> {
     pub(crate) draw: Draw<'a>,
     pub(crate) alpha_class: AlphaClass,
     pub(crate) is_alpha_tested: bool,
+    pub(crate) casts_shadow: bool,
     pub(crate) alpha: AlphaMode,
     /// The copies of the mesh that the vertex buffer holds.
     baked: Vec<Affine3A>,
@@ -97,9 +101,12 @@ impl<'a> Batch<'a> {
         let maps: Vec<&Map> = maps(draw.material).into_iter().flatten().collect();
         let share_uvs = maps.iter().all(|map| map.uv_set == UvSet::First && map.transform == maps[0].transform);
         ensure!(share_uvs, "the race cannot draw a material whose maps have different coordinates");
+        let alpha_class = snapshot.alpha_class(&draw);
         Ok(Self {
             draw,
-            alpha_class: snapshot.alpha_class(&draw),
+            alpha_class,
+            casts_shadow: alpha_class != AlphaClass::Transparent
+                || snapshot.alpha_range(&draw)[0] >= LEAST_CASTING_ALPHA,
             is_alpha_tested: snapshot.is_alpha_tested(&draw),
             alpha: snapshot.alpha_mode(draw.material),
             baked: vec![Affine3A::IDENTITY],

@@ -93,8 +93,7 @@ impl<'a> Recorder<'a> {
             for (face, view) in (0..).zip(&views) {
                 let clip_from_world = clip_from_world(view);
                 let in_view = self.near_to_far(clip_from_world);
-                let casters: Vec<Instance> =
-                    in_view.filter(|it| self.batches.0[it.batch].alpha_class != AlphaClass::Transparent).collect();
+                let casters: Vec<Instance> = in_view.filter(|it| self.batches.0[it.batch].casts_shadow).collect();
                 self.calls.push(Call::Viewport { corner: UVec2::X * face * shadow.size, size: view.size });
                 self.record_draws(casters.iter(), &uploads.depth_only, clip_from_world, false, &Vec::new());
                 let half_face = Vec3::new(0.5 / views.len() as f32, 0.5, 0.5);
@@ -163,6 +162,12 @@ impl<'a> Recorder<'a> {
 
 /// To OpenGL's clip space, with the picture's top row first in memory.
 fn clip_from_world(view: &View) -> Mat4 {
+    /// rastile fits near planes all but at the eye. OpenGL's 24-bit depth would then be the same for the whole scene.
+    const LEAST_NEAR_OVER_FAR: f32 = 1e-4;
+    let mut view = *view;
+    if view.lens.perspective {
+        view.lens.near = view.lens.near.max(view.lens.far * LEAST_NEAR_OVER_FAR);
+    }
     // rastile's has pixels for x and y, and a depth that falls from 1.
     let scale = (2.0 / view.size.as_vec2()).extend(-2.0 / (1.0 - view.far_depth()));
     let gl_from_rastile = Mat4::from_translation(Vec3::new(-1.0, -1.0, -1.0 - scale.z)) * Mat4::from_scale(scale);
