@@ -3,8 +3,9 @@
 use anyhow::Result;
 use criterion::{Criterion, SamplingMode};
 use rastile::{
-    Image, Renderer, Scene, Shot,
+    Image, Mesh, Renderer, Scene, Shot, Vertices,
     formats::{self, LoadedScene, PictureFormat},
+    shapes,
 };
 
 const DRAWS: &str = "the suite can be drawn";
@@ -32,6 +33,12 @@ pub(crate) fn run(criterion: &mut Criterion) -> Result<()> {
         bencher.iter(|| {
             formats::encode_picture(image.pixels().as_flattened(), shot.size, PictureFormat::Png).expect("it fits")
         });
+    });
+    let ball = shapes::sphere(446);
+    let (positions, indices) = (Vec::from_iter(ball.positions()), Vec::from_iter(ball.primitives().flatten().copied()));
+    let mut mesh = Mesh::triangles(&positions[..]).indices(indices).deformable().build()?;
+    group.bench_function("with-100000-vertices", |bencher| {
+        bencher.iter(|| mesh = mesh.with_vertices(&Vertices::new(&positions)).expect("they are the mesh's own"));
     });
     group.finish();
 

@@ -20,3 +20,6 @@ pub const MAX_NODE_DEPTH: usize = 1 << 16;
 
 /// The most frames in a sequence: over an hour of film.
 pub const MAX_FRAMES: u32 = 100_000;
+
+/// The most numbers in one model file's morph targets and joint weights, and the most in its animations.
+pub const MAX_MOTION_NUMBERS: usize = 1 << 28;

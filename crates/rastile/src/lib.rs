@@ -17,6 +17,7 @@
 //! | to | see |
 //! | --- | --- |
 //! | say what is drawn | [`Scene`], [`Model`], [`Mesh`], [`Material`], [`Texture`], [`Light`], [`shapes`] |
+//! | move, hide and animate parts, or change a mesh's vertices | [`rig`], [`Mesh::with_vertices`] |
 //! | say how it is seen | [`Shot`], [`Camera`], [`Framing`] |
 //! | draw it | [`Renderer`], which gives an [`Image`] or its [`Geometry`] |
 //! | light a bare model, or make turntables, data sets and thumbnails | [`studio`] |
@@ -38,7 +39,8 @@ pub use rastile_renderer::{
 pub use rastile_scene::{
     AlphaMode, Attenuation, Camera, CameraError, Cull, Edges, Filter, Framing, Intrinsics, Light, LightError,
     LightKind, Map, Material, MaterialDefaults, Mesh, MeshBuilder, MeshError, Model, Object, Part, Projection, Scene,
-    Shading, Shadow, ShadowFilter, Shot, Texture, TextureError, TextureKind, Topology, UvSet, Wrap, shader, shapes,
+    Shading, Shadow, ShadowFilter, Shot, Texture, TextureError, TextureKind, Topology, UvSet, Vertices, Wrap, rig,
+    shader, shapes,
 };
 pub use rayon;
 

@@ -89,6 +89,11 @@ impl Renderer {
         }
     }
 
+    /// Runs `work` in the renderer's pool, if it has one, so that posing or loading a model uses the same threads.
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.threads.install(work)
+    }
+
     /// The instruction set in use.
     pub fn simd(&self) -> SimdLevel {
         self.simd

@@ -11,6 +11,7 @@
 //! | `scene`, `material`, `light` | the types above |
 //! | `camera`, `framing`, `strays` | cameras, and placing one so that a scene fills the picture |
 //! | `mesh` | checking and completing meshes, and cutting them into meshlets |
+//! | [`rig`] | trees of named nodes, skins, morph targets and animations, which pose a model |
 //! | `texture` | texels and their mip levels |
 //! | `snapshot` | a scene as one frame sees it |
 //! | [`shapes`] | a plane, a cube and a sphere |
@@ -22,6 +23,7 @@ mod framing;
 mod light;
 mod material;
 mod mesh;
+pub mod rig;
 mod scene;
 pub mod shader;
 pub mod shapes;
@@ -33,7 +35,7 @@ pub use camera::{Camera, CameraError, Intrinsics, Projection, Shot};
 pub use framing::Framing;
 pub use light::{Attenuation, Light, LightError, LightKind, Shadow, ShadowFilter};
 pub use material::{AlphaMode, Cull, Filter, Map, Material, MaterialDefaults, Shading, Wrap};
-pub use mesh::{Mesh, MeshBuilder, MeshError, Topology, UvSet};
+pub use mesh::{Mesh, MeshBuilder, MeshError, Topology, UvSet, Vertices};
 pub use scene::{Edges, Model, Object, Part, Scene};
 pub use texture::{Texture, TextureError, TextureKind};
 
@@ -42,6 +44,7 @@ pub mod prepared {
     pub use crate::mesh::{
         Boxes, Meshlet, Meshlets, PackedVertex,
         packed_triangle::{self, MESHLET_SIZE},
+        primitive_sources,
     };
     pub use crate::shader::{
         fragment::{FragmentLanes, IncidentLanes},

@@ -181,12 +181,14 @@ pub struct Part {
     pub material: Arc<Material>,
     /// Takes the mesh to the model.
     pub transform: Affine3A,
+    /// The number of its [node](crate::rig::Node), by which labels tell a model's parts apart.
+    pub node: u32,
 }
 
 impl Part {
     /// A mesh at its model's origin.
     pub fn new(mesh: impl Into<Arc<Mesh>>, material: impl Into<Arc<Material>>) -> Self {
-        Self { mesh: mesh.into(), material: material.into(), transform: Affine3A::IDENTITY }
+        Self { mesh: mesh.into(), material: material.into(), transform: Affine3A::IDENTITY, node: 0 }
     }
 
     /// The box around the mesh, wherever the material's shader moves it.

@@ -19,6 +19,18 @@ pub struct PartId {
 }
 
 impl PartId {
+    /// The part's position in its model.
+    #[inline]
+    pub fn part(self) -> usize {
+        self.part_and_edges as usize / 2
+    }
+
+    /// Whether it names the part's edges.
+    #[inline]
+    pub fn is_edges(self) -> bool {
+        self.part_and_edges % 2 == 1
+    }
+
     /// A number that differs in its low bits between neighbouring objects, and between an object's parts.
     #[inline]
     pub fn hash(self) -> usize {
@@ -174,8 +186,8 @@ impl<'a> Snapshot<'a> {
     #[inline(always)]
     pub fn draw(&self, id: PartId) -> Draw<'_> {
         let object = &self.scene.objects[id.object as usize];
-        let part = &object.model.parts[id.part_and_edges as usize / 2];
-        let edges = id.part_and_edges % 2 == 1;
+        let part = &object.model.parts[id.part()];
+        let edges = id.is_edges();
         let (defaults, mesh) = (&self.scene.defaults, self.mesh_of(part));
         let (mesh, material, shading) = match (edges, &self.edge_material) {
             // The edges' material is black and emissive. Unlit, it would take on the mesh's vertex colours.

@@ -6,7 +6,10 @@
 use std::sync::{Arc, LazyLock};
 
 use glam::Vec3;
-use rastile_scene::{Material, Mesh, Part, Topology};
+use rastile_scene::{
+    Material, Mesh, Part, Topology,
+    rig::{Attachment, Deformer},
+};
 
 use super::{RawMesh, Reading, back_to_back};
 use crate::{Cause, parallel};
@@ -16,6 +19,7 @@ pub(super) struct BuiltMesh {
     /// Which raw mesh it came from.
     pub(super) source: usize,
     mesh: Mesh,
+    deformer: Option<Deformer>,
     /// Whether every face has another at its back.
     is_backed: bool,
 }
@@ -29,12 +33,17 @@ pub(super) fn build_all(meshes: Vec<RawMesh>, reading: &Reading) -> Result<Vec<B
     });
     let build = |(source, mut piece, is_backed): (usize, RawMesh, bool)| {
         agree_with_normals(&mut piece, is_backed);
-        Ok(piece.build()?.map(|mesh| BuiltMesh { source, mesh, is_backed }))
+        Ok(piece.build()?.map(|(mesh, deformer)| BuiltMesh { source, mesh, deformer, is_backed }))
     };
     parallel::map(pieces, build).filter_map(Result::transpose).collect()
 }
 
 impl BuiltMesh {
+    /// The [part](Self::into_part) with what deforms it. The reader gives each copy of it a node, and perhaps a skin.
+    pub(super) fn into_attachment(mut self, material: Option<Arc<Material>>, reading: &Reading) -> Attachment {
+        Attachment { deformer: self.deformer.take().map(Arc::new), ..self.into_part(material, reading).into() }
+    }
+
     /// A mesh that has no material is light grey, or shows its vertices' colours as they are.
     pub(super) fn into_part(self, material: Option<Arc<Material>>, reading: &Reading) -> Part {
         static GREY: LazyLock<Arc<Material>> = LazyLock::new(Arc::default);

@@ -1,10 +1,13 @@
 //! Vertices and primitives as a file gives them, mended and built into meshes.
 
-use std::ops::Range;
+use std::{mem::take, ops::Range};
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
 use rastile_math::color::srgb_to_linear;
-use rastile_scene::{Mesh, MeshBuilder, Topology};
+use rastile_scene::{
+    Mesh, MeshBuilder, Topology,
+    rig::{BindPose, Deformer, Influence, MorphTarget},
+};
 
 use super::{Reading, polygon::Triangulation};
 use crate::{Cause, Problem, parallel};
@@ -37,6 +40,9 @@ pub(super) struct RawVertices {
     pub(super) extras: Option<Vec<Vec4>>,
     pub(super) tangents: Option<Vec<Vec4>>,
     pub(super) radii: Option<Vec<f32>>,
+    /// For a skin: any number of sets, each with four influences for every position.
+    pub(super) influences: Vec<Vec<[Influence; 4]>>,
+    pub(super) targets: Vec<MorphTarget>,
 }
 
 impl RawVertices {
@@ -47,6 +53,12 @@ impl RawVertices {
         }
         let [colors, extras, tangents] =
             [&self.colors, &self.extras, &self.tangents].map(|values| Some(pick(values.as_ref()?, vertices)));
+        let offsets = |all: &[Vec3]| if all.is_empty() { Vec::new() } else { pick(all, vertices) };
+        let target = |MorphTarget { positions, normals, tangents }: &MorphTarget| MorphTarget {
+            positions: offsets(positions),
+            normals: offsets(normals),
+            tangents: offsets(tangents),
+        };
         Self {
             positions: pick(&self.positions, vertices),
             normals: self.normals.as_ref().map(|normals| pick(normals, vertices)),
@@ -55,7 +67,22 @@ impl RawVertices {
             extras,
             tangents,
             radii: self.radii.as_ref().map(|radii| pick(radii, vertices)),
+            influences: self.influences.iter().map(|set| pick(set, vertices)).collect(),
+            targets: self.targets.iter().map(target).collect(),
         }
+    }
+
+    /// Takes out the influences and the morph targets, if there are any.
+    fn take_deformer(&mut self) -> Result<Option<Deformer>, Cause> {
+        if self.influences.is_empty() && self.targets.is_empty() {
+            return Ok(None);
+        }
+        let bind_pose = BindPose {
+            positions: self.positions.clone(),
+            normals: self.normals.clone(),
+            tangents: self.tangents.clone(),
+        };
+        Deformer::new(bind_pose, take(&mut self.influences), take(&mut self.targets)).map(Some).map_err(Cause::invalid)
     }
 }
 
@@ -136,22 +163,30 @@ impl RawMesh {
         }
     }
 
-    /// The mesh, unless nothing is left to draw. It must have been [mended](Self::mended).
-    pub(super) fn build(self) -> Result<Option<Mesh>, Cause> {
-        let mesh = self.into_builder().build().map_err(Cause::invalid)?;
-        Ok(Some(mesh).filter(|mesh| mesh.primitive_count() > 0))
+    /// The mesh and what deforms it, unless nothing is left to draw. It must have been [mended](Self::mended).
+    pub(super) fn build(mut self) -> Result<Option<(Mesh, Option<Deformer>)>, Cause> {
+        let deformer = self.vertices.take_deformer()?;
+        let builder = if deformer.is_some() { self.into_builder().deformable() } else { self.into_builder() };
+        let mesh = builder.build().map_err(Cause::invalid)?;
+        Ok((mesh.primitive_count() > 0).then_some((mesh, deformer)))
     }
 
     /// The same mesh with every number finite.
     pub(super) fn mended(mut self, reading: &Reading) -> Self {
-        let RawVertices { positions, normals, uvs, colors, extras, tangents, radii } = &mut self.vertices;
+        let RawVertices { positions, normals, uvs, colors, extras, tangents, radii, influences, targets } =
+            &mut self.vertices;
+        let weights = influences.iter_mut().flatten().flatten().map(|influence| &mut influence.weight);
+        let offsets =
+            targets.iter_mut().flat_map(|target| [&mut target.positions, &mut target.normals, &mut target.tangents]);
         let replaced = [
-            ("a normal", replace_not_finite(normals, Vec3::is_finite, Vec3::ZERO)),
-            ("a texture coordinate", replace_not_finite(uvs, Vec2::is_finite, Vec2::ZERO)),
-            ("a texture coordinate", replace_not_finite(extras, Vec4::is_finite, Vec4::ZERO)),
-            ("a colour", replace_not_finite(colors, Vec4::is_finite, Vec4::ONE)),
-            ("a tangent", replace_not_finite(tangents, Vec4::is_finite, Vec3::X.extend(1.0))),
-            ("a size", replace_not_finite(radii, f32::is_finite, 0.0)),
+            ("a normal", replace_not_finite(normals.iter_mut().flatten(), Vec3::is_finite, Vec3::ZERO)),
+            ("a texture coordinate", replace_not_finite(uvs.iter_mut().flatten(), Vec2::is_finite, Vec2::ZERO)),
+            ("a texture coordinate", replace_not_finite(extras.iter_mut().flatten(), Vec4::is_finite, Vec4::ZERO)),
+            ("a colour", replace_not_finite(colors.iter_mut().flatten(), Vec4::is_finite, Vec4::ONE)),
+            ("a tangent", replace_not_finite(tangents.iter_mut().flatten(), Vec4::is_finite, Vec3::X.extend(1.0))),
+            ("a size", replace_not_finite(radii.iter_mut().flatten(), f32::is_finite, 0.0)),
+            ("a joint's weight", replace_not_finite(weights, f32::is_finite, 0.0)),
+            ("a morph target's offset", replace_not_finite(offsets.flatten(), Vec3::is_finite, Vec3::ZERO)),
         ];
         replaced.into_iter().for_each(|(attribute, count)| reading.warn(Problem::NotFinite, count, attribute));
 
@@ -177,7 +212,7 @@ impl RawMesh {
         fn with<T>(mesh: MeshBuilder, values: Option<T>, set: fn(MeshBuilder, T) -> MeshBuilder) -> MeshBuilder {
             values.into_iter().fold(mesh, set)
         }
-        let RawVertices { positions, normals, uvs, colors, extras, tangents, radii } = self.vertices;
+        let RawVertices { positions, normals, uvs, colors, extras, tangents, radii, .. } = self.vertices;
         let mut mesh = match self.topology {
             Topology::Points => Mesh::points(positions),
             Topology::Lines => Mesh::lines(positions),
@@ -197,8 +232,12 @@ impl RawMesh {
 }
 
 /// Returns how many values were replaced.
-fn replace_not_finite<T: Copy>(values: &mut Option<Vec<T>>, is_finite: fn(T) -> bool, stand_in: T) -> usize {
-    values.iter_mut().flatten().filter(|value| !is_finite(**value)).map(|value| *value = stand_in).count()
+fn replace_not_finite<'a, T: Copy + 'a>(
+    values: impl Iterator<Item = &'a mut T>,
+    is_finite: fn(T) -> bool,
+    stand_in: T,
+) -> usize {
+    values.filter(|value| !is_finite(**value)).map(|value| *value = stand_in).count()
 }
 
 /// Turns sRGB colours, whose white is 1, into linear ones. Alpha is linear already.

@@ -7,15 +7,18 @@ use std::{
 };
 
 use glam::{DVec3, Vec3};
-use rastile_scene::{Camera, Light, Map, Material, Model, Part, Texture};
+use rastile_scene::{Camera, Light, Map, Material, Model, Part, Texture, rig::Rig};
 
 use crate::Warning;
 
 /// A model, and what else its file holds.
 #[derive(Clone, Debug, Default)]
 pub struct LoadedModel {
-    /// The meshes and materials.
+    /// The meshes and materials, at rest.
     pub model: Model,
+    /// The named nodes and the animations, which give the model in other poses. In a format without nodes, each part
+    /// has a node that is named for its material.
+    pub rig: Arc<Rig>,
     /// The format's upward direction: +Z for STL, and +Y for the others.
     pub up: Vec3,
     /// What was subtracted from every position because the model lies far away for its size. Usually zero.
@@ -39,7 +42,7 @@ pub struct LoadedModel {
 impl From<Model> for LoadedModel {
     /// A model with Y up that comes from no file.
     fn from(model: Model) -> Self {
-        Self { model, up: Vec3::Y, ..Self::default() }
+        Self { rig: Rig::of_model(&model, |_| String::new()).into(), model, up: Vec3::Y, ..Self::default() }
     }
 }
 
@@ -65,8 +68,20 @@ impl AssetNames {
 }
 
 impl LoadedModel {
+    /// The model of a format without nodes. It gets its rig once its materials have their names.
     pub(super) fn new(parts: Vec<Part>, origin: DVec3) -> Self {
-        Self { origin, ..Model { parts }.into() }
+        let parts = parts.into_iter().zip(0..).map(|(part, node)| Part { node, ..part }).collect();
+        Self { model: Model { parts }, origin, up: Vec3::Y, ..Self::default() }
+    }
+
+    /// Gives each part of a model that has no rig a node, which is named for its material.
+    pub(super) fn with_rig(self) -> Self {
+        if !self.rig.nodes().is_empty() {
+            return self;
+        }
+        let names: HashMap<_, _> = self.names.materials.iter().map(|(item, name)| (Arc::as_ptr(item), name)).collect();
+        let name_of = |part: &Part| names.get(&Arc::as_ptr(&part.material)).map_or(String::new(), |&name| name.clone());
+        Self { rig: Rig::of_model(&self.model, name_of).into(), ..self }
     }
 
     /// Each material once, in the order of first use, with what its file calls it.

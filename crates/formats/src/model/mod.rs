@@ -2,6 +2,7 @@
 //!
 //! Each format's reader turns its file into [`RawMesh`]es, which [`assembly`] mends and builds.
 //! A [`Reading`] goes along with it, to find the files that the model names and to gather its problems.
+//! A format with nodes, skins or animations hands those over as [`rigging`] describes.
 
 mod access;
 mod assembly;
@@ -16,6 +17,7 @@ mod ply;
 mod polygon;
 mod reading;
 mod resolver;
+mod rigging;
 mod statements;
 mod stl;
 

@@ -181,5 +181,6 @@ impl<'a> Reading<'a> {
             warnings: self.warnings.into_list(),
             ..loaded
         }
+        .with_rig()
     }
 }

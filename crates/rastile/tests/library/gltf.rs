@@ -266,8 +266,11 @@ fn a_mirrored_skin_keeps_its_front_and_its_tangents() {
     document.json["skins"] = json!([{ "joints": [1] }]);
     document.json["nodes"] = json!([{ "scale": [-1, 1, 1], "children": [1, 2] }, {}, { "mesh": 0, "skin": 0 }]);
     let model = document.load();
-    assert_eq!(primitives(&model), [[[-1000, 0, 0], [0, 0, 0], [0, 1000, 0]]]);
-    assert_eq!(model.model.parts[0].mesh.tangents()[0].to_array(), [-1.0, 0.0, 0.0, -1.0]);
+    // The part's transform does the mirroring, and a part that is mirrored keeps its front.
+    assert_eq!(primitives(&model), [[[-1000, 0, 0], [0, 1000, 0], [0, 0, 0]]]);
+    let part = &model.model.parts[0];
+    assert_eq!(part.transform.matrix3.determinant(), -1.0);
+    assert_eq!(part.mesh.tangents()[0].to_array(), [1.0, 0.0, 0.0, 1.0]);
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod obj;
 mod paths;
 mod pictures;
 mod ply;
+mod rigs;
 mod scene_files;
 mod sequences;
 mod stl;

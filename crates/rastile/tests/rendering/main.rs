@@ -3,6 +3,7 @@
 mod analytic;
 mod clouds;
 mod coverage;
+mod deformation;
 mod errors;
 #[cfg(feature = "formats")]
 mod golden;

@@ -52,6 +52,9 @@ pub enum MeshError {
         /// Its position in the slice.
         vertex: usize,
     },
+    /// The vertices of a mesh that was not built to allow it were to be replaced.
+    #[error("the mesh was not built as `deformable`")]
+    NotDeformable,
     /// The mesh is past the limit.
     #[error("a mesh may have {MAX_PRIMITIVES} primitives, not {0}")]
     TooLarge(usize),
@@ -75,6 +78,7 @@ pub struct MeshBuilder {
     pub(super) polygon_edges: Option<Vec<u8>>,
     pub(super) crease_angle: f32,
     pub(super) smoothing_groups: Option<Vec<u32>>,
+    pub(super) is_deformable: bool,
 }
 
 impl Mesh {
@@ -112,6 +116,7 @@ impl MeshBuilder {
             polygon_edges: None,
             crease_angle: 40.0,
             smoothing_groups: None,
+            is_deformable: false,
         }
     }
 
@@ -169,6 +174,11 @@ impl MeshBuilder {
     /// of group 0 are flat.
     pub fn smoothing_groups(self, groups: impl Into<Vec<u32>>) -> Self {
         Self { smoothing_groups: Some(groups.into()), ..self }
+    }
+
+    /// Lets [`Mesh::with_vertices`] replace the vertices. Such a mesh takes more memory, and longer to build.
+    pub fn deformable(self) -> Self {
+        Self { is_deformable: true, ..self }
     }
 
     /// How many corners all the primitives have.
@@ -236,7 +246,7 @@ pub(super) fn number_by_first_use(corners: &mut [[u32; 3]], vertex_count: usize)
     (used, numbers)
 }
 
-fn check_values<T: Copy>(
+pub(super) fn check_values<T: Copy>(
     attribute: &'static str,
     values: Option<&[T]>,
     expected: usize,
@@ -245,6 +255,10 @@ fn check_values<T: Copy>(
     let Some(values) = values else { return Ok(()) };
     if values.len() != expected {
         return Err(MeshError::AttributeLength { attribute, found: values.len(), expected });
+    }
+    // A search that cannot stop early is vectorised, and nearly always finds nothing.
+    if values.iter().fold(true, |all, &value| all & is_finite(value)) {
+        return Ok(());
     }
     values
         .iter()

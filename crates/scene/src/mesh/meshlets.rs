@@ -3,9 +3,9 @@
 //! A meshlet is the unit of culling, and its positions are transformed once for all its triangles. Sixteen meshlets
 //! make a *group*, whose boxes are tested together.
 
-use std::{f32::consts::SQRT_2, ops::Range};
+use std::{f32::consts::SQRT_2, mem::take, ops::Range, sync::Arc};
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use rastile_math::{
     Bounds,
     simd::{LANES, Lanes},
@@ -39,24 +39,24 @@ pub struct Boxes {
     pub half_size: [Lanes<f32>; 3],
 }
 
-/// A mesh, cut up for the geometry stage.
+/// A mesh, cut up for the geometry stage. What does not depend on the positions is shared with its deformed copies.
 #[derive(Clone, Debug, Default)]
 pub struct Meshlets {
     /// What they are made of.
     pub topology: Topology,
     /// The meshlets. Each 16 in a row are a group.
-    pub list: Vec<Meshlet>,
+    pub list: Arc<[Meshlet]>,
     /// Positions; spare lanes repeat a busy one. Triangles index them. Points have one vector for each 16, and lines
     /// two: the starts, then the ends.
     pub positions: Vec<[Lanes<f32>; 3]>,
     /// For points that have sizes of their own, the radius at each position.
-    pub radii: Vec<Lanes<f32>>,
+    pub radii: Arc<[Lanes<f32>]>,
     /// How far the largest such point reaches past the mesh's bounds.
     pub padding: f32,
     /// For triangle meshes, each primitive's [`packed_triangle`].
-    pub triangles: Vec<Lanes<i32>>,
+    pub triangles: Arc<[Lanes<i32>]>,
     /// The same corners as bytes, for each meshlet: every triangle's first, then every second, then every third.
-    pub corner_bytes: Vec<[[u8; MESHLET_SIZE]; 3]>,
+    pub corner_bytes: Arc<[[[u8; MESHLET_SIZE]; 3]]>,
     /// The boxes of each group's meshlets.
     pub meshlet_boxes: Vec<Boxes>,
     /// The boxes of each 16 groups.
@@ -72,14 +72,18 @@ pub struct Meshlets {
 pub(super) enum Welding {
     /// All at the same place, whatever their normals and texture coordinates. That is the fewest to transform.
     ByPosition,
-    /// Only those of the same vertex, since a shader may move the others apart.
+    /// Only those of the same vertex, since a deformation may move the others apart.
     ByVertex,
 }
 
-/// Meshlets, and where their contents came from.
+/// The lists of [`Meshlets`] while they grow, and where their contents came from.
 #[derive(Default)]
 pub(super) struct MeshletBuild {
-    pub(super) meshlets: Meshlets,
+    list: Vec<Meshlet>,
+    positions: Vec<[Lanes<f32>; 3]>,
+    radii: Vec<Lanes<f32>>,
+    triangles: Vec<Lanes<i32>>,
+    corner_bytes: Vec<[[u8; MESHLET_SIZE]; 3]>,
     /// For each primitive slot, the source's primitive, or [`NO_PRIMITIVE`] in the gap at a meshlet's end.
     pub(super) order: Vec<u32>,
     /// For each position, the source's vertex. Kept only when welding by vertex.
@@ -122,8 +126,6 @@ impl<V: Fn(usize) -> usize + Sync> Primitives<'_, V> {
         drop(items);
         let mut whole = MeshletBuild::default();
         pieces.into_iter().for_each(|piece| whole.append(piece));
-        whole.meshlets.topology = self.topology;
-        whole.meshlets.fit_boxes();
         whole
     }
 
@@ -196,27 +198,27 @@ impl<V: Fn(usize) -> usize + Sync> Primitives<'_, V> {
     }
 
     fn add_meshlet(&self, items: &[Centered], vertices: &[u32], triangles: &[i32], to: &mut MeshletBuild) {
-        let (first_position, first_primitive) = (to.meshlets.positions.len() as u32, to.order.len() as u32);
+        let (first_position, first_primitive) = (to.positions.len() as u32, to.order.len() as u32);
         for batch in vertices.chunks(LANES) {
             let sources = std::array::from_fn(|lane| *batch.get(lane).unwrap_or(&batch[0]));
-            to.meshlets.positions.push(position_lanes(&sources, |vertex| self.positions[vertex]));
-            to.meshlets.radii.extend(self.radii.map(|radii| Lanes(sources.map(|vertex| radii[vertex as usize].abs()))));
+            to.positions.push(position_lanes(&sources, |vertex| self.positions[vertex]));
+            to.radii.extend(self.radii.map(|radii| Lanes(sources.map(|vertex| radii[vertex as usize].abs()))));
             if self.welding == Welding::ByVertex {
                 to.position_sources.push(sources);
             }
         }
         let padded = |batch: &[i32]| Lanes(std::array::from_fn(|lane| batch.get(lane).copied().unwrap_or(0)));
-        to.meshlets.triangles.extend(triangles.chunks(LANES).map(padded));
+        to.triangles.extend(triangles.chunks(LANES).map(padded));
         if self.topology == Topology::Triangles {
             let mut bytes = [[0; MESHLET_SIZE]; 3];
             for (corners, number) in triangles.iter().map(|&triangle| packed_triangle::unpack(triangle)) {
                 (0..3).for_each(|corner| bytes[corner][number] = corners[corner] as u8);
             }
-            to.meshlets.corner_bytes.push(bytes);
+            to.corner_bytes.push(bytes);
         }
         to.order.extend(items.iter().map(|item| item.primitive));
-        to.meshlets.list.push(Meshlet {
-            positions: first_position..to.meshlets.positions.len() as u32,
+        to.list.push(Meshlet {
+            positions: first_position..to.positions.len() as u32,
             primitives: first_primitive..to.order.len() as u32,
         });
         to.order.resize(to.order.len().next_multiple_of(LANES), NO_PRIMITIVE);
@@ -224,23 +226,42 @@ impl<V: Fn(usize) -> usize + Sync> Primitives<'_, V> {
 }
 
 /// The positions of 16 vertices.
+#[inline]
 pub(super) fn position_lanes(vertices: &[u32; LANES], position: impl Fn(usize) -> Vec3) -> [Lanes<f32>; 3] {
-    let positions = vertices.map(|vertex| position(vertex as usize));
-    [0, 1, 2].map(|axis| Lanes(positions.map(|position| position[axis])))
+    let mut lanes = [Lanes::default(); 3];
+    for lane in 0..LANES {
+        [lanes[0][lane], lanes[1][lane], lanes[2][lane]] = position(vertices[lane] as usize).to_array();
+    }
+    lanes
 }
 
 impl MeshletBuild {
+    /// Moves the lists into finished meshlets.
+    pub(super) fn take_meshlets(&mut self, topology: Topology) -> Meshlets {
+        let mut meshlets = Meshlets {
+            topology,
+            list: take(&mut self.list).into(),
+            positions: take(&mut self.positions),
+            radii: take(&mut self.radii).into(),
+            triangles: take(&mut self.triangles).into(),
+            corner_bytes: take(&mut self.corner_bytes).into(),
+            ..Meshlets::default()
+        };
+        meshlets.fit_boxes();
+        meshlets
+    }
+
     fn append(&mut self, piece: Self) {
         let shifted = |range: Range<u32>, by: usize| range.start + by as u32..range.end + by as u32;
-        let (positions, primitives) = (self.meshlets.positions.len(), self.order.len());
-        self.meshlets.list.extend(piece.meshlets.list.into_iter().map(|meshlet| Meshlet {
+        let (positions, primitives) = (self.positions.len(), self.order.len());
+        self.list.extend(piece.list.into_iter().map(|meshlet| Meshlet {
             positions: shifted(meshlet.positions, positions),
             primitives: shifted(meshlet.primitives, primitives),
         }));
-        self.meshlets.positions.extend(piece.meshlets.positions);
-        self.meshlets.triangles.extend(piece.meshlets.triangles);
-        self.meshlets.corner_bytes.extend(piece.meshlets.corner_bytes);
-        self.meshlets.radii.extend(piece.meshlets.radii);
+        self.positions.extend(piece.positions);
+        self.triangles.extend(piece.triangles);
+        self.corner_bytes.extend(piece.corner_bytes);
+        self.radii.extend(piece.radii);
         self.order.extend(piece.order);
         self.position_sources.extend(piece.position_sources);
     }
@@ -266,20 +287,52 @@ impl Meshlets {
             .flat_map(|[x, y, z]| (0..LANES).map(|lane| Vec3::new(x[lane], y[lane], z[lane])))
     }
 
-    /// Fits the boxes of meshlets and groups to the positions.
-    pub(super) fn fit_boxes(&mut self) {
+    /// The same meshlets with other positions, and the box around those.
+    pub(super) fn moved_to(&self, positions: Vec<[Lanes<f32>; 3]>) -> (Self, Bounds) {
+        let mut moved = Self {
+            topology: self.topology,
+            list: self.list.clone(),
+            positions,
+            radii: self.radii.clone(),
+            triangles: self.triangles.clone(),
+            corner_bytes: self.corner_bytes.clone(),
+            ..Self::default()
+        };
+        let bounds = moved.fit_boxes();
+        (moved, bounds)
+    }
+
+    /// Fits the boxes of meshlets and groups to the positions. Returns the box around them all.
+    fn fit_boxes(&mut self) -> Bounds {
         // A point's square faces the camera, so its corners may reach √2 times its radius along any axis.
         let padding = |radii: &[Lanes<f32>]| SQRT_2 * radii.iter().flat_map(|radii| radii.0).fold(0.0, f32::max);
         let radii_of =
             |meshlet: &Meshlet| self.radii.get(meshlet.positions.start as usize..meshlet.positions.end as usize);
-        let fit = |meshlet| Bounds::around(self.points_of(meshlet)).padded(radii_of(meshlet).map_or(0.0, padding));
         let meshlets = self.list.par_iter().with_min_len(4 * LANES);
-        let of_meshlets: Vec<Bounds> = meshlets.map(fit).collect();
+        let tight: Vec<Bounds> = meshlets.map(|meshlet| bounds_of(self.positions_of(meshlet))).collect();
+        let pad = |(bounds, meshlet): (&Bounds, _)| bounds.padded(radii_of(meshlet).map_or(0.0, padding));
+        let of_meshlets: Vec<Bounds> = tight.iter().zip(self.list.iter()).map(pad).collect();
         let of_groups: Vec<Bounds> = of_meshlets.chunks(LANES).map(|group| group.iter().copied().collect()).collect();
         self.padding = padding(&self.radii);
         self.meshlet_boxes = of_meshlets.chunks(LANES).map(Boxes::around).collect();
         self.group_boxes = of_groups.chunks(LANES).map(Boxes::around).collect();
+        tight.into_iter().collect()
     }
+}
+
+/// The box around some vectors of positions, found four lanes at a time.
+fn bounds_of(positions: &[[Lanes<f32>; 3]]) -> Bounds {
+    let mut least = [Vec4::INFINITY; 3];
+    let mut greatest = [Vec4::NEG_INFINITY; 3];
+    for vectors in positions {
+        for axis in 0..3 {
+            for &four in vectors[axis].0.as_chunks().0 {
+                least[axis] = least[axis].min(Vec4::from_array(four));
+                greatest[axis] = greatest[axis].max(Vec4::from_array(four));
+            }
+        }
+    }
+    Bounds { min: least.map(Vec4::min_element).into(), max: greatest.map(Vec4::max_element).into() }
 }
 
 impl Boxes {

@@ -9,15 +9,18 @@
 //! | adding normals and tangents | `normals`, `fans`, `winding`, `tangents` |
 //! | cutting into meshlets | `partition`, `meshlets`, `packed_triangle` |
 //! | putting it together | `assembly`, `storage`, `vertex` |
-//! | what is derived from a finished mesh | `star`, `wireframe`, `vertex_stage` |
+//! | what is derived from a finished mesh | `star`, `wireframe` |
+//! | copies with other vertices | `deformation`, `rings`, `vertex_stage` |
 
 mod assembly;
 mod builder;
+mod deformation;
 mod fans;
 mod meshlets;
 mod normals;
 pub mod packed_triangle;
 mod partition;
+mod rings;
 mod star;
 mod storage;
 mod tangents;
@@ -27,6 +30,7 @@ mod winding;
 mod wireframe;
 
 pub use builder::{MeshBuilder, MeshError};
+pub use deformation::Vertices;
 pub use meshlets::{Boxes, Meshlet, Meshlets};
-pub use storage::Mesh;
+pub use storage::{Mesh, primitive_sources};
 pub use vertex::{PackedVertex, Topology, UvSet};

@@ -18,7 +18,7 @@ pub(super) fn is_star_shaped(mesh: &Mesh) -> bool {
     let mut unpaired: u64 = 0;
     mesh.topology() == Topology::Triangles
         && mesh.slots().all(|slot| {
-            let corners = mesh.corners[slot].map(|vertex| mesh.vertices[vertex as usize].position());
+            let corners = mesh.connectivity.corners[slot].map(|vertex| mesh.vertices[vertex as usize].position());
             let [a, b, c] = corners.map(point_hash);
             for (from, to) in [(a, b), (b, c), (c, a)] {
                 unpaired = unpaired.wrapping_add(side_hash(from, to)).wrapping_sub(side_hash(to, from));

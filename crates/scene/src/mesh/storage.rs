@@ -1,17 +1,22 @@
 //! A finished mesh, and the two layouts in which it is kept.
 
-use std::{fmt, sync::OnceLock};
+use std::{
+    fmt,
+    sync::{Arc, OnceLock},
+};
 
 use glam::{Vec2, Vec3, Vec4};
 use rastile_math::{Bounds, simd::LANES};
 
 use super::{
     meshlets::{Meshlets, Welding},
+    rings::Rings,
     tangents,
     vertex::{ALL_EDGES, PackedVertex, Topology, UvSet},
 };
 
-/// Triangles, lines or points, ready to draw. A mesh never changes; share it with an `Arc`.
+/// Triangles, lines or points, ready to draw. A mesh never changes; share it with an `Arc`. One that is
+/// [deformable](crate::MeshBuilder::deformable) makes copies [with other vertices](Self::with_vertices).
 ///
 /// Building reorders primitives and vertices, and drops vertices that no primitive uses.
 ///
@@ -25,25 +30,45 @@ use super::{
 #[derive(Clone)]
 pub struct Mesh {
     pub(super) bounds: Bounds,
-    pub(super) primitive_count: usize,
+    pub(super) connectivity: Arc<Connectivity>,
     pub(super) meshlets: Meshlets,
-    pub(super) welding: Welding,
-    pub(super) position_sources: Vec<[u32; LANES]>,
-    /// The vertices of each primitive slot. A line repeats its start, and a point itself.
-    pub(super) corners: Vec<[u32; 3]>,
-    pub(super) polygon_edges: Option<Vec<u8>>,
     pub(super) vertices: Vec<PackedVertex>,
     pub(super) has_normals: bool,
     pub(super) has_uvs: bool,
-    pub(super) colors: Option<Vec<Vec4>>,
+    pub(super) colors: Option<Arc<[Vec4]>>,
     pub(super) least_alpha: f32,
-    pub(super) extras: Option<Vec<Vec4>>,
-    pub(super) radii: Option<Vec<f32>>,
-    pub(super) given_tangents: Option<Vec<Vec4>>,
+    pub(super) extras: Option<Arc<[Vec4]>>,
+    pub(super) radii: Option<Arc<[f32]>>,
+    pub(super) given_tangents: Option<Arc<[Vec4]>>,
     // Most meshes never need these, so each is made on first use.
     pub(super) generated_tangents: [OnceLock<Vec<Vec4>>; 2],
     pub(super) wireframe: OnceLock<Box<Mesh>>,
     pub(super) unwelded: OnceLock<Box<Mesh>>,
+}
+
+/// How a mesh's vertices are joined. Its deformed copies share this.
+pub(super) struct Connectivity {
+    pub(super) primitive_count: usize,
+    pub(super) welding: Welding,
+    /// For each of the meshlets' positions, its vertex. Kept only when welding by vertex.
+    pub(super) position_sources: Vec<[u32; LANES]>,
+    /// The vertices of each primitive slot. A line repeats its start, and a point itself.
+    pub(super) corners: Vec<[u32; 3]>,
+    /// For each primitive slot, the builder's primitive.
+    pub(super) primitive_sources: Vec<u32>,
+    pub(super) polygon_edges: Option<Vec<u8>>,
+    /// Only a deformable mesh has it.
+    pub(super) given_order: Option<GivenOrder>,
+}
+
+/// How a deformable mesh finds its vertices in the caller's slices.
+pub(super) struct GivenOrder {
+    /// The length of those slices.
+    pub(super) vertex_count: usize,
+    /// For each of the mesh's vertices, the caller's.
+    pub(super) sources: Vec<u32>,
+    /// Empty unless the mesh is of triangles.
+    pub(super) rings: Rings,
 }
 
 impl Mesh {
@@ -62,17 +87,22 @@ impl Mesh {
     /// How many triangles, lines or points there are.
     #[inline]
     pub fn primitive_count(&self) -> usize {
-        self.primitive_count
+        self.connectivity.primitive_count
     }
 
     /// Each primitive's three, two or one vertex indices.
     pub fn primitives(&self) -> impl Iterator<Item = &[u32]> {
-        self.slots().map(|slot| &self.corners[slot][..self.topology().corners()])
+        self.slots().map(|slot| &self.connectivity.corners[slot][..self.topology().corners()])
     }
 
     /// For each of [`primitives`](Self::primitives), its [`MeshBuilder::polygon_edges`](crate::MeshBuilder::polygon_edges).
     pub fn polygon_edges(&self) -> impl Iterator<Item = u8> {
-        self.slots().map(|slot| self.polygon_edges.as_ref().map_or(ALL_EDGES, |edges| edges[slot]))
+        self.slots().map(|slot| self.connectivity.polygon_edges.as_ref().map_or(ALL_EDGES, |edges| edges[slot]))
+    }
+
+    /// For each of [`primitives`](Self::primitives), its position in the list that the mesh was built from.
+    pub fn primitive_numbers(&self) -> impl Iterator<Item = u32> {
+        self.slots().map(|slot| self.connectivity.primitive_sources[slot])
     }
 
     /// Each vertex's position.
@@ -123,7 +153,7 @@ impl Mesh {
     pub fn tangents_for(&self, uv_set: UvSet) -> &[Vec4] {
         let second_set = self.extras().filter(|_| uv_set == UvSet::Second);
         let generate = || tangents::generate(&self.vertices, second_set, self.primitives());
-        self.given_tangents.as_ref().unwrap_or_else(|| self.generated_tangents[uv_set as usize].get_or_init(generate))
+        self.given_tangents.as_deref().unwrap_or_else(|| self.generated_tangents[uv_set as usize].get_or_init(generate))
     }
 
     #[inline]
@@ -138,15 +168,24 @@ impl Mesh {
 
     /// The greatest dot product of a position with `direction`. Any value may be returned if it is under `to_beat`.
     pub(crate) fn support(&self, direction: Vec3, to_beat: f32) -> f32 {
+        self.farthest_position(direction, to_beat).map_or(to_beat, |position| position.dot(direction))
+    }
+
+    /// The position whose dot product with `direction` is greatest, if that is over `to_beat`.
+    pub(crate) fn farthest_position(&self, direction: Vec3, to_beat: f32) -> Option<Vec3> {
         let may_beat =
             |bounds: Bounds, best: f32| bounds.center().dot(direction) + bounds.half_size().dot(direction.abs()) > best;
         let mut best = to_beat;
+        let mut best_meshlet = None;
         for (index, meshlet) in self.meshlets.list.iter().enumerate().filter(|_| may_beat(self.bounds, to_beat)) {
             if may_beat(self.meshlets.meshlet_boxes[index / LANES].get(index % LANES), best) {
-                best = self.meshlets.points_of(meshlet).fold(best, |best, point| best.max(point.dot(direction)));
+                let reach = self.meshlets.points_of(meshlet).fold(best, |best, point| best.max(point.dot(direction)));
+                if reach > best {
+                    (best, best_meshlet) = (reach, Some(meshlet));
+                }
             }
         }
-        best
+        self.meshlets.points_of(best_meshlet?).find(|point| point.dot(direction) == best)
     }
 
     /// The primitive slots that hold a primitive.
@@ -167,13 +206,19 @@ impl PackedVertex {
     /// The layout of a mesh that shading reads: the vertex indices of each primitive slot, and the vertices.
     #[inline]
     pub fn of(mesh: &Mesh) -> (&[[u32; 3]], &[Self]) {
-        (&mesh.corners, &mesh.vertices)
+        (&mesh.connectivity.corners, &mesh.vertices)
     }
+}
+
+/// For each primitive slot of a mesh, the primitive's position in the list that the mesh was built from.
+#[inline]
+pub fn primitive_sources(mesh: &Mesh) -> &[u32] {
+    &mesh.connectivity.primitive_sources
 }
 
 impl fmt::Debug for Mesh {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "Mesh({} {:?})", self.primitive_count, self.topology())
+        write!(formatter, "Mesh({} {:?})", self.primitive_count(), self.topology())
     }
 }
 

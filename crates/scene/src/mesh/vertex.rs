@@ -48,18 +48,22 @@ pub struct PackedVertex {
 }
 
 impl PackedVertex {
+    #[inline]
     pub(super) fn new(position: Vec3, normal: Vec3, uv: Vec2) -> Self {
         Self { position_u: position.extend(uv.x).into(), normal_v: normal.extend(uv.y).into() }
     }
 
+    #[inline]
     pub(super) fn position(&self) -> Vec3 {
         Vec3::from_slice(&self.position_u)
     }
 
+    #[inline]
     pub(super) fn normal(&self) -> Vec3 {
         Vec3::from_slice(&self.normal_v)
     }
 
+    #[inline]
     pub(super) fn uv(&self) -> Vec2 {
         Vec2::new(self.position_u[3], self.normal_v[3])
     }
@@ -69,4 +73,9 @@ impl PackedVertex {
 #[inline]
 pub(super) fn position_key(position: Vec3) -> [u32; 3] {
     bytemuck::cast(position + 0.0)
+}
+
+/// A copy of each of the values that `indices` name.
+pub(super) fn picked<T: Copy, List: FromIterator<T>>(values: &[T], indices: &[u32]) -> List {
+    indices.iter().map(|&index| values[index as usize]).collect()
 }

@@ -38,7 +38,8 @@ fn edges_of(mesh: &Mesh) -> Mesh {
     let (indices, faces): (Vec<[u32; 2]>, Vec<[Vec3; 2]>) =
         edges.map(|pair| (pair[0].1, [pair[0].2, pair[pair.len() - 1].2])).unzip();
     let builder = MeshBuilder { indices: Some(indices.into_flattened()), ..mesh.attributes(Topology::Lines) };
-    let (mut wireframe, order) = Mesh::with_meshlets(builder, mesh.welding);
+    let mut wireframe = Mesh::with_meshlets(builder, mesh.connectivity.welding);
+    let order = &wireframe.connectivity.primitive_sources;
     wireframe.meshlets.edge_faces =
         order.as_chunks::<LANES>().0.iter().map(|edges| face_lanes(edges, &faces)).collect();
     wireframe

@@ -34,7 +34,7 @@ impl AttributeReader<'_> {
             colors: self.read(Semantic::Colors(0), 3, quad)?,
             extras: uv_sets.get(1).map(second_uvs).transpose()?.flatten(),
             tangents: self.read(Semantic::Tangents, 4, quad)?,
-            radii: None,
+            ..RawVertices::default()
         };
         // Tangents mean nothing without the normals that they were made for.
         Ok(RawVertices { tangents: vertices.tangents.filter(|_| vertices.normals.is_some()), ..vertices })

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 use gltf_json::{self as json, validation::Checked};
+use rastile_scene::rig::{NodeTransform, Trs};
 use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::Value;
 
 use crate::{Cause, Error, Problem, files, json::with_plain_integers, model::Reading, quoted};
 
@@ -37,6 +39,8 @@ pub(super) type Blob<'a> = Option<&'a [u8]>;
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Document {
     pub(super) accessors: Vec<json::Accessor>,
+    /// It is parsed apart, so that a fault in it does not stop the model from being drawn.
+    pub(super) animations: Value,
     pub(super) buffers: Vec<json::Buffer>,
     pub(super) buffer_views: Vec<json::buffer::View>,
     pub(super) cameras: Vec<json::Camera>,
@@ -61,6 +65,7 @@ pub(super) struct SceneRoots {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Node {
+    pub(super) name: Value,
     pub(super) children: Vec<usize>,
     pub(super) mesh: Option<usize>,
     pub(super) skin: Option<usize>,
@@ -88,16 +93,11 @@ pub(super) struct Instancing {
 }
 
 impl Node {
-    pub(super) fn parent_from_node(&self) -> DAffine3 {
-        let composed = || compose(self.translation, self.rotation, self.scale.unwrap_or(DVec3::ONE));
-        self.matrix.map_or_else(composed, DAffine3::from_mat4)
+    pub(super) fn transform(&self) -> NodeTransform {
+        let factors =
+            Trs { translation: self.translation, rotation: self.rotation, scale: self.scale.unwrap_or(DVec3::ONE) };
+        self.matrix.map_or(NodeTransform::Trs(factors), |matrix| NodeTransform::Matrix(DAffine3::from_mat4(matrix)))
     }
-}
-
-/// T · R · S. Files round their quaternions, and a few leave them zero.
-pub(super) fn compose(translation: DVec3, rotation: DQuat, scale: DVec3) -> DAffine3 {
-    let rotation = if rotation.length_squared() == 0.0 { DQuat::IDENTITY } else { rotation.normalize() };
-    DAffine3::from_scale_rotation_translation(scale, rotation, translation)
 }
 
 /// The version and the required extensions, which are checked before the rest is parsed.

@@ -7,7 +7,7 @@ use gltf_json::{self as json, material::AlphaMode as WrittenAlpha};
 use rastile_scene::{AlphaMode, Cull, Material, Shading};
 use serde::Deserialize;
 
-use super::{GltfFile, MeshPose, MetallicRoughness, images::TextureReference, item, known};
+use super::{GltfFile, MetallicRoughness, Shape, images::TextureReference, item, known};
 use crate::{Cause, Problem};
 
 /// A material before its images are read.
@@ -56,8 +56,8 @@ struct BlinnPhongExtras {
 }
 
 /// Each material that is drawn, by its number.
-pub(super) fn parse(poses: &[MeshPose], source: &GltfFile) -> Result<HashMap<usize, ParsedMaterial>, Cause> {
-    let meshes: BTreeSet<usize> = poses.iter().map(|pose| pose.mesh).collect();
+pub(super) fn parse(shapes: &[Shape], source: &GltfFile) -> Result<HashMap<usize, ParsedMaterial>, Cause> {
+    let meshes: BTreeSet<usize> = shapes.iter().map(|shape| shape.mesh).collect();
     let primitives = meshes.into_iter().flat_map(|mesh| &source.document.meshes[mesh].primitives);
     let numbers: BTreeSet<usize> = primitives.filter_map(|primitive| Some(primitive.material?.value())).collect();
     numbers.into_iter().map(|number| Ok((number, ParsedMaterial::of(number, source)?))).collect()

@@ -4,6 +4,7 @@
 //! which change no picture. Instead, every index is checked where it is followed.
 
 mod accessor;
+mod animations;
 mod attributes;
 mod baking;
 mod buffers;
@@ -18,7 +19,7 @@ mod resources;
 mod tree;
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap},
     hash::{DefaultHasher, Hash, Hasher},
 };
 
@@ -27,21 +28,23 @@ use attributes::AttributeReader;
 use buffers::GltfFile;
 pub(crate) use buffers::Resource;
 use document::{Document, item, known};
-use glam::{DAffine3, DVec3};
 pub(crate) use images::FLIP_V;
 pub(crate) use lights_and_cameras::WHITE_LUX;
 use material::ParsedMaterial;
 pub(crate) use metallic_roughness::MetallicRoughness;
-use pose::MeshPose;
-use rastile_scene::{Cull, Part};
+use rastile_scene::{
+    Cull, Part,
+    rig::{Attachment, Rig, Skin},
+};
 pub(crate) use resources::Resources;
-use tree::NodeTree;
+use tree::{NodeTree, Shape, ShapeCopy};
 
 use super::{
     FileKind, LoadedModel, RawMesh, Reading,
     assembly::{self, BuiltMesh},
+    rigging,
 };
-use crate::{Cause, Error, Problem, origin, parallel};
+use crate::{Cause, Error, parallel};
 
 pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
     let bytes = reading.bytes()?;
@@ -49,73 +52,73 @@ pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
     buffers::list_images(&document, reading);
     let source = GltfFile::open(&document, blob, reading);
     let tree = NodeTree::of(&document)?;
-    let (poses, copies) = tree.copies(&source)?;
-    let parsed = material::parse(&poses, &source)?;
-    let (meshes, materials) =
-        rayon::join(|| build_meshes(&poses, &copies, &tree, &parsed, &source), || baking::bake(&parsed, &source));
-    let mut parts_of_poses = vec![Vec::new(); poses.len()];
-    for (Owner { pose, material }, mesh) in meshes? {
-        parts_of_poses[pose].push(mesh.into_part(material.and_then(|number| materials.get(&number).cloned()), reading));
+    let animations = animations::read(&source);
+    let (shapes, copies) = tree.copies(&animations, &source)?;
+    let mut skins = vec![Skin::default(); document.skins.len()];
+    for number in BTreeSet::from_iter(shapes.iter().filter_map(|shape| shape.skin)) {
+        skins[number] = pose::skin(number, &source)?;
     }
-    let (parts, origin) = place(copies, &parts_of_poses, reading);
-    let mut loaded = LoadedModel::new(parts, origin);
+    let parsed = material::parse(&shapes, &source)?;
+    let build = || build_meshes(&shapes, &copies, &skins, &tree, &parsed, &source);
+    let (meshes, materials) = rayon::join(build, || baking::bake(&parsed, &source));
+    let mut attachments_of_shapes = vec![Vec::new(); shapes.len()];
+    for (Owner { shape, material }, mesh) in meshes? {
+        let attachment = mesh.into_attachment(material.and_then(|number| materials.get(&number).cloned()), reading);
+        attachments_of_shapes[shape].push(Attachment { skin: shapes[shape].skin, ..attachment });
+    }
+    let attachments =
+        copies.iter().flat_map(|copy| attachments_of_shapes[copy.shape].iter().map(|own| attach(own, copy)));
+    let rig = Rig::new(tree::rig_nodes(&document), attachments.collect(), skins, animations).map_err(Cause::invalid)?;
+    let mut loaded = LoadedModel::of_rig(rig, reading);
     lights_and_cameras::add(&mut loaded, &tree, &source);
     Ok(loaded)
 }
 
-/// The numbers of a primitive's pose and material.
+fn attach(own: &Attachment, copy: &ShapeCopy) -> Attachment {
+    let part = Part { node: copy.node as u32, transform: copy.node_from_mesh.as_affine3a(), ..own.part.clone() };
+    Attachment { part, deformer: own.deformer.clone(), skin: own.skin }
+}
+
+/// The numbers of a primitive's shape and material.
 #[derive(Clone, Copy)]
 struct Owner {
-    pose: usize,
+    shape: usize,
     material: Option<usize>,
 }
 
-/// The meshes of every pose's primitives.
+/// The meshes of every shape's primitives.
 fn build_meshes(
-    poses: &[MeshPose],
-    copies: &[(usize, DAffine3)],
+    shapes: &[Shape],
+    copies: &[ShapeCopy],
+    skins: &[Skin],
     tree: &NodeTree,
     parsed: &HashMap<usize, ParsedMaterial>,
     source: &GltfFile,
 ) -> Result<Vec<(Owner, BuiltMesh)>, Cause> {
-    // Poses are in the same space if their copies have the same transforms.
-    let mut places = vec![DefaultHasher::new(); poses.len()];
-    for (pose, transform) in copies {
-        transform.to_cols_array().map(f64::to_bits).hash(&mut places[*pose]);
+    // Shapes are in the same space if they have the same skin, or if their copies have the same transforms.
+    let mut places = vec![DefaultHasher::new(); shapes.len()];
+    for copy in copies {
+        let transform = (tree.world_from_node[copy.node] * copy.node_from_mesh).to_cols_array().map(f64::to_bits);
+        shapes[copy.shape].skin.ok_or(transform).hash(&mut places[copy.shape]);
     }
-    let read_pose = |(number, pose): (usize, &MeshPose)| {
-        let joints = pose.joints(&tree.world_from_node, source)?;
+    let read_shape = |(number, shape): (usize, &Shape)| {
+        let joints = shape.skin.iter().flat_map(|&skin| &skins[skin].joints);
+        let matrices = joints.map(|joint| tree.world_from_node[joint.node].matrix3 * joint.node_from_mesh.matrix3);
+        let is_joint_mirrored = Vec::from_iter(matrices.map(|matrix| matrix.determinant() < 0.0));
         let read = |primitive: &gltf_json::mesh::Primitive| {
-            let owner = Owner { pose: number, material: primitive.material.map(|index| index.value()) };
+            let owner = Owner { shape: number, material: primitive.material.map(|index| index.value()) };
             let material = owner.material.and_then(|number| parsed.get(&number));
             let uv_sets = material.map_or(&[][..], |material| &material.uv_sets);
             let is_one_sided = material.is_some_and(|material| material.plain.cull == Some(Cull::Back));
-            let mesh = primitive::read(primitive, pose, &joints, uv_sets, source)?;
-            Ok(mesh.map(|mesh| (owner, RawMesh { is_one_sided, place: places[number].finish(), ..mesh })))
+            let mesh = primitive::read(primitive, !is_joint_mirrored.is_empty(), uv_sets, source)?;
+            let pieces = mesh.into_iter().flat_map(|mesh| rigging::split_by_mirroring(mesh, &is_joint_mirrored));
+            Ok(Vec::from_iter(
+                pieces.map(|mesh| (owner, RawMesh { is_one_sided, place: places[number].finish(), ..mesh })),
+            ))
         };
-        let primitives = &item(&source.document.meshes, pose.mesh, "mesh")?.primitives;
-        parallel::map(primitives, read).filter_map(Result::transpose).collect()
+        parallel::map(&item(&source.document.meshes, shape.mesh, "mesh")?.primitives, read).collect()
     };
-    let read: Vec<Vec<_>> = parallel::map(poses.iter().enumerate(), read_pose).collect::<Result<_, Cause>>()?;
-    let (owners, meshes): (Vec<Owner>, Vec<RawMesh>) = read.into_iter().flatten().unzip();
+    let read: Vec<Vec<Vec<_>>> = parallel::map(shapes.iter().enumerate(), read_shape).collect::<Result<_, Cause>>()?;
+    let (owners, meshes): (Vec<Owner>, Vec<RawMesh>) = read.into_iter().flatten().flatten().unzip();
     Ok(assembly::build_all(meshes, source.reading)?.into_iter().map(|mesh| (owners[mesh.source], mesh)).collect())
-}
-
-/// The parts of every copy, and the origin that was taken from their places.
-fn place(mut copies: Vec<(usize, DAffine3)>, parts_of_poses: &[Vec<Part>], reading: &Reading) -> (Vec<Part>, DVec3) {
-    let corners = |&(pose, transform): &(usize, DAffine3)| {
-        let corners = parts_of_poses[pose].iter().flat_map(|part| part.mesh.bounds().corners());
-        corners.map(move |corner| transform.transform_point3(corner.as_dvec3()))
-    };
-    // Files hide a node by giving it a scale of zero.
-    copies.retain(|(_, transform)| transform.matrix3 != glam::DMat3::ZERO);
-    let count = copies.len();
-    copies.retain(|copy| copy.1.as_affine3a().is_finite() && corners(copy).all(|corner| corner.as_vec3().is_finite()));
-    reading.warn(Problem::DroppedElement, count - copies.len(), "a node's transform is not finite");
-    let origin = origin::of(copies.iter().flat_map(corners));
-    let parts = copies.iter().flat_map(|&(pose, transform)| {
-        let transform = (DAffine3::from_translation(-origin) * transform).as_affine3a();
-        parts_of_poses[pose].iter().map(move |part| Part { transform, ..part.clone() })
-    });
-    (parts.collect(), origin)
 }

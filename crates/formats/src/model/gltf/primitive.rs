@@ -1,13 +1,12 @@
 //! One primitive's vertices and corners.
 
-use glam::Mat4;
 use gltf_json::{
     mesh::{Mode, Primitive, Semantic},
     validation::Checked,
 };
 use rastile_scene::Topology;
 
-use super::{Accessor, AttributeReader, GltfFile, MeshPose, accessor::Selection, known, pose};
+use super::{Accessor, AttributeReader, GltfFile, accessor::Selection, known, pose};
 use crate::{
     Cause, Problem,
     model::geometry::{RawMesh, renumber},
@@ -16,8 +15,7 @@ use crate::{
 /// `uv_sets` are the texture coordinates that the material reads. A primitive without positions draws nothing.
 pub(super) fn read(
     primitive: &Primitive,
-    pose: &MeshPose,
-    joints: &[Mat4],
+    is_skinned: bool,
     uv_sets: &[u32],
     source: &GltfFile,
 ) -> Result<Option<RawMesh>, Cause> {
@@ -39,19 +37,12 @@ pub(super) fn read(
     }
     let attributes = AttributeReader { primitive, used: select(&mut indices), source };
     let mut vertices = attributes.vertices(uv_sets)?;
-    pose.morph(&mut vertices, &attributes)?;
-    let is_mirrored = pose::skin(&mut vertices, joints, &attributes)?;
-    // glTF demands flat normals where there are none.
-    let mut mesh = RawMesh { crease_angle: Some(0.0), ..RawMesh::new(topology, vertices, Some(indices)) };
-    // A part's own transform keeps its front faces in front when it mirrors, and so must a skin's.
-    if topology == Topology::Triangles && is_mirrored.contains(&true) {
-        for triangle in 0..mesh.corner_count() / 3 {
-            if mesh.triangle(triangle).into_iter().filter(|&vertex| is_mirrored[vertex]).count() >= 2 {
-                mesh.turn_over(triangle);
-            }
-        }
+    vertices.targets = pose::morph_targets(&attributes);
+    if is_skinned {
+        vertices.influences = pose::influences(&attributes)?;
     }
-    Ok(Some(mesh))
+    // glTF demands flat normals where there are none.
+    Ok(Some(RawMesh { crease_angle: Some(0.0), ..RawMesh::new(topology, vertices, Some(indices)) }))
 }
 
 fn corners(primitive: &Primitive, vertex_count: usize, source: &GltfFile) -> Result<Vec<u32>, Cause> {
