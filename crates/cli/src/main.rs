@@ -21,7 +21,7 @@ mod view;
 use std::{ffi::OsString, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
-use rastile::formats::printable;
+use rastile::formats::{memory, printable};
 
 /// A very fast CPU renderer for 3D models and scenes. It needs no GPU, driver or display.
 #[derive(Parser)]
@@ -30,6 +30,10 @@ use rastile::formats::printable;
 struct Arguments {
     #[command(subcommand)]
     command: Command,
+    /// Use at most this much memory, such as 500M or 2G [default: what ulimit, the cgroup and the machine allow]
+    #[arg(long, global = true, value_name = "SIZE", env = "RASTILE_MEMORY", hide_env_values = true)]
+    #[arg(value_parser = options::values::bytes, help_heading = "Machine")]
+    memory: Option<usize>,
 }
 
 #[derive(Subcommand)]
@@ -67,6 +71,7 @@ fn main() -> ExitCode {
             return ExitCode::FAILURE;
         }
     };
+    memory::set_limit(arguments.memory);
     let outcome = match arguments.command {
         #[cfg(feature = "viewer")]
         Command::View(arguments) => view::run(&arguments),

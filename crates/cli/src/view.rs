@@ -63,7 +63,9 @@ pub(crate) fn imply(mut words: Vec<OsString>, mut root: clap::Command) -> Vec<Os
                 || flag.get_short().is_some_and(|short| is_word(format!("-{short}")))
         };
         let is_plain = word.as_encoded_bytes().iter().all(u8::is_ascii_alphabetic) && !Path::new(word).exists();
-        is_plain || root.find_subcommand(word).is_some() || root.get_arguments().any(is_flag)
+        is_plain
+            || root.find_subcommand(word).is_some()
+            || root.get_arguments().filter(|flag| !flag.is_global_set()).any(is_flag)
     };
     if !words.get(1).is_some_and(is_for_root) {
         words.insert(words.len().min(1), "view".into());

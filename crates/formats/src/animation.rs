@@ -1,13 +1,34 @@
 //! Animated GIF and PNG files.
 
+use std::io::{self, Write};
+
 use color_quant::NeuQuant;
 use glam::UVec2;
 use rastile_math::grid::is_valid_size;
 
-use crate::{Cause, Error, picture::check_length};
+use crate::{Cause, Error, memory, picture::check_length};
 
 const NO_FRAMES: &str = "an animation needs at least one frame, and at least one frame a second";
 const SAME_SIZE: &str = "the frames of an animation must all have one size";
+
+/// A file in memory, which asks the budget before it grows.
+#[derive(Default)]
+struct GrowingFile(Vec<u8>);
+
+impl Write for GrowingFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if bytes.len() > self.0.capacity() - self.0.len() {
+            let more = bytes.len().max(self.0.len() / 4);
+            memory::check(more, "the animation to grow").map_err(io::Error::other)?;
+            self.0.reserve_exact(more);
+        }
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
 
 /// One frame of a GIF, with a palette of its own, already compressed. Frames may be made in parallel.
 #[derive(Clone, Debug)]
@@ -60,7 +81,7 @@ pub fn encode_gif(frames: impl IntoIterator<Item = GifFrame>, fps: u16) -> Resul
     const LEAST_TICKS: usize = 2;
     let mut frames = frames.into_iter().map(|frame| frame.0).peekable();
     let &gif::Frame { width, height, .. } = frames.peek().filter(|_| fps > 0).ok_or(Cause::invalid(NO_FRAMES))?;
-    let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[]).map_err(Cause::invalid)?;
+    let mut encoder = gif::Encoder::new(GrowingFile::default(), width, height, &[]).map_err(Cause::invalid)?;
     encoder.set_repeat(gif::Repeat::Infinite).map_err(Cause::invalid)?;
     // Rounding each frame's start, and not its length, keeps the rate right on the whole.
     let start = |index: usize| index * TICKS_PER_SECOND / usize::from(fps);
@@ -69,7 +90,7 @@ pub fn encode_gif(frames: impl IntoIterator<Item = GifFrame>, fps: u16) -> Resul
         frame.delay = (start(index + 1) - start(index)).max(LEAST_TICKS) as u16;
         encoder.write_lzw_pre_encoded_frame(&frame).map_err(Cause::invalid)?;
     }
-    Ok(encoder.into_inner().map_err(Cause::invalid)?)
+    Ok(encoder.into_inner().map_err(Cause::invalid)?.0)
 }
 
 /// An animated PNG of exactly `count` frames that loops for ever. Each frame is its size and its sRGB pixels, and is
@@ -82,7 +103,7 @@ pub fn encode_apng(
     const FOREVER: u32 = 0;
     let mut frames = frames.into_iter().peekable();
     let &(size, _) = frames.peek().filter(|_| fps > 0).ok_or(Cause::invalid(NO_FRAMES))?;
-    let mut file = Vec::new();
+    let mut file = GrowingFile::default();
     let mut encoder = png::Encoder::new(&mut file, size.x, size.y);
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_compression(png::Compression::Fast);
@@ -94,5 +115,5 @@ pub fn encode_apng(
         writer.write_image_data(pixels.as_flattened()).map_err(Cause::invalid)?;
     }
     writer.finish().map_err(Cause::invalid)?;
-    Ok(file)
+    Ok(file.0)
 }

@@ -6,6 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+const MEGABYTE: usize = 1_000_000;
+
 /// A file that cannot be read or written. It displays as `file:line: cause`, with control characters escaped.
 #[derive(Debug, thiserror::Error)]
 #[error("{}", printable(format_args!("{place}{cause}")))]
@@ -40,6 +42,16 @@ pub enum Cause {
         /// How many there may be.
         limit: usize,
     },
+    /// It needs more memory than [the budget](crate::memory) has left.
+    #[error("not enough memory for {what}: {} MB are needed, and {} MB are left", needed.div_ceil(MEGABYTE), left / MEGABYTE)]
+    Memory {
+        /// What the memory is for.
+        what: String,
+        /// How many bytes that takes.
+        needed: usize,
+        /// How many there were.
+        left: usize,
+    },
     /// A file that it names cannot be used.
     #[error("{0}")]
     Named(Box<Error>),
@@ -52,6 +64,15 @@ impl Cause {
     /// [`Invalid`](Self::Invalid), with any message.
     pub fn invalid(message: impl ToString) -> Self {
         Self::Invalid(message.to_string())
+    }
+
+    /// Whether more memory would mend it.
+    pub fn is_lack_of_memory(&self) -> bool {
+        match self {
+            Self::Io(error) => error.kind() == io::ErrorKind::OutOfMemory,
+            Self::Named(error) => error.cause.is_lack_of_memory(),
+            cause => matches!(cause, Self::Memory { .. }),
+        }
     }
 
     /// Refuses a `count` of `what` that is over `limit`.

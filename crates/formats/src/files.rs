@@ -11,7 +11,7 @@ use std::{
 
 use tempfile::NamedTempFile;
 
-use crate::{Cause, Error};
+use crate::{Cause, Error, memory};
 
 /// Opens a regular file. A pipe or a device is refused, because it might never end.
 pub(crate) fn open(path: &Path) -> io::Result<File> {
@@ -20,7 +20,10 @@ pub(crate) fn open(path: &Path) -> io::Result<File> {
 
 /// The bytes of a regular file.
 pub fn read(path: &Path) -> io::Result<Vec<u8>> {
-    open(path).and_then(|_| fs::read(path))
+    let length = usize::try_from(open(path)?.metadata()?.len()).unwrap_or(usize::MAX);
+    let _claim =
+        memory::claim(length, "the file").map_err(|cause| io::Error::new(io::ErrorKind::OutOfMemory, cause))?;
+    fs::read(path)
 }
 
 /// Text without its byte-order mark. UTF-16 becomes UTF-8, and any other encoding stays as it is, so that names which

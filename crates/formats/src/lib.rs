@@ -9,6 +9,7 @@
 //! | cameras as JSON | [`load_cameras`], [`CameraRecord::encode`] |
 //! | a picture or an animation | [`encode_picture`], [`encode_gif`], [`encode_apng`] |
 //! | depth, ids and normals | [`encode_depth`], [`encode_ids`], [`encode_normals`] |
+//! | asking for much memory | [`memory::claim`] |
 //! | replacing a file safely | [`files::write_atomically`] |
 //!
 //! No problem is silent. What cannot be drawn is an [`Error`] that names the file, the line and the cause; what can
@@ -24,6 +25,7 @@ mod info;
 mod json;
 pub mod limits;
 mod maps;
+pub mod memory;
 mod model;
 pub mod origin;
 pub mod parallel;

@@ -6,6 +6,9 @@ pub use rastile_scene::shapes::MAX_SLICES;
 /// The most objects in a scene, counting each copy in a grid.
 pub const MAX_COPIES: usize = 1 << 24;
 
+/// The most parts in a scene, counting those of each copy. No view could hold more.
+pub const MAX_PARTS: usize = 1 << 26;
+
 /// The most vertices in one model file, and the most corners. Their numbers must fit 32 bits.
 pub const MAX_VERTICES: usize = 1 << 29;
 

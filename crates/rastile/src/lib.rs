@@ -63,7 +63,7 @@ pub mod formats {
         LoadedModel, MapFormat, MaterialInfo, ModelInfo, NpyElement, PictureFormat, Place, Problem, Resolver,
         TextureInfo, Warning, WarningInfo, encode_apng, encode_depth, encode_depth_png16, encode_gif, encode_glb,
         encode_ids, encode_normals, encode_npy, encode_picture, files::write_atomically, is_model, limits,
-        load_cameras, load_model, load_model_from, load_texture, origin::Rescaling, printable, write_glb,
+        load_cameras, load_model, load_model_from, load_texture, memory, origin::Rescaling, printable, write_glb,
     };
     pub use rastile_studio::scene_file::{self, LoadedScene, Motion, SceneFile};
 }

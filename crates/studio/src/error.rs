@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rastile_formats::{Warning, limits::MAX_FRAMES, printable};
+use rastile_formats::{Cause, Warning, limits::MAX_FRAMES, printable};
 use rastile_math::grid::MAX_SIDE;
 
 /// Why a sequence, a sheet or a batch cannot be made.
@@ -47,7 +47,17 @@ pub enum Error {
     Stopped(Box<dyn std::error::Error + Send + Sync>),
 }
 
+impl From<Cause> for Error {
+    fn from(cause: Cause) -> Self {
+        Self::File(cause.into())
+    }
+}
+
 impl Error {
+    pub(crate) fn is_lack_of_memory(&self) -> bool {
+        matches!(self, Self::File(error) if error.cause.is_lack_of_memory())
+    }
+
     /// Refuses a setting with the message `rule`, unless the rule holds.
     pub(crate) fn check(holds: bool, rule: &'static str) -> Result<(), Self> {
         if holds { Ok(()) } else { Err(Self::Setting(rule)) }

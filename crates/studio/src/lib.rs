@@ -10,6 +10,7 @@
 //! | `emptiness` | whether a picture shows anything of its model |
 //! | `sheet` | contact sheets |
 //! | `batch` | many models and frames, from their files to pictures, animations and data sets |
+//! | `footprint` | how much memory a frame takes |
 //! | `guard` | the rule that no output replaces an input |
 //! | `text` | the font, and numbers in words, which the command and the viewer share |
 //!
@@ -23,6 +24,8 @@ mod data_set;
 mod emptiness;
 #[cfg(feature = "formats")]
 mod error;
+#[cfg(feature = "formats")]
+mod footprint;
 #[cfg(feature = "formats")]
 pub mod guard;
 mod look;

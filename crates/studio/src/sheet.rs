@@ -1,10 +1,11 @@
 //! Contact sheets: pictures in rows, each with a caption.
 
 use glam::UVec2;
+use rastile_formats::memory;
 use rastile_math::grid::is_valid_size;
 use rastile_renderer::Image;
 
-use crate::{Error, text, text::LETTER_SIDE};
+use crate::{Error, footprint::PIXEL_BYTES, text, text::LETTER_SIDE};
 
 const PAPER: [u8; 4] = [32, 33, 37, u8::MAX];
 const INK: [u8; 4] = [228, 229, 233, u8::MAX];
@@ -39,6 +40,8 @@ impl ContactSheet {
         if !is_valid_size(size) {
             return Err(Error::SheetSize(count));
         }
+        // Encoding the sheet takes about twice its own memory again.
+        memory::check(3 * PIXEL_BYTES * size.element_product() as usize, "the contact sheet")?;
         let corners = (0..cells).map(|index| UVec2::new(index % columns, index / columns) * pitch + margin);
         Ok(Self { size, cell, dot, free_cells: Vec::from_iter(corners).into_iter(), image: None })
     }

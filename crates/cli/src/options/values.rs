@@ -50,6 +50,17 @@ pub(super) fn stroke_pixels(text: &str) -> Result<f32, String> {
     number(text, |pixels| pixels > 0.0 && pixels <= MAX_STROKE_PIXELS, &expected)
 }
 
+/// A number of bytes, with a prefix from K to T for a power of 1024, as Docker and Slurm write it.
+pub(crate) fn bytes(text: &str) -> Result<usize, &'static str> {
+    let text = text.trim().to_ascii_uppercase();
+    let text = text.trim_end_matches('B').trim_end_matches('I');
+    let prefixed = (1..).zip("KMGT".chars()).find_map(|(power, prefix)| Some((text.strip_suffix(prefix)?, power)));
+    let size = prefixed.and_then(|(digits, power)| Some(digits.trim().parse::<f64>().ok()? * 1024_f64.powi(power)));
+    size.filter(|&size| size >= 1.0)
+        .map(|size| size as usize)
+        .ok_or("expected a size with its unit, such as 500M or 2G")
+}
+
 /// Finite numbers between commas.
 fn list(text: &str) -> Option<Vec<f32>> {
     text.split(',').map(|number| number.trim().parse().ok().filter(|number: &f32| number.is_finite())).collect()

@@ -1,6 +1,6 @@
 //! The binary file around a document: a header of three words, and then chunks of a length, a type and the bytes.
 
-use crate::Cause;
+use crate::{Cause, memory};
 
 /// Chunks and buffer views begin at multiples of this.
 pub(super) const ALIGNMENT: usize = 4;
@@ -37,6 +37,7 @@ pub(super) fn file_of(chunks: &[Chunk]) -> Result<Vec<u8>, Cause> {
     let length = HEADER_LENGTH + chunks().map(|(_, bytes)| CHUNK_HEADER_LENGTH + padded(bytes)).sum::<usize>();
     Cause::check_limit(length, u32::MAX as usize, "bytes in a GLB file")?;
     let word = |number: usize| (number as u32).to_le_bytes();
+    let _claim = memory::claim(length, "the GLB file")?;
     let mut file = Vec::with_capacity(length);
     file.extend([*b"glTF", word(2), word(length)].as_flattened());
     for &(kind, bytes) in chunks() {

@@ -16,7 +16,8 @@ use serde_json::json;
 use crate::{
     Cause, Disk, Error, LoadedModel, Problem, Warning,
     files::{self, write_atomically},
-    model::gltf::Resources,
+    memory,
+    model::{gltf::Resources, loaded::distinct},
 };
 
 /// A model as one GLB file.
@@ -72,6 +73,7 @@ pub fn write_glb(path: impl AsRef<Path>, model: &LoadedModel) -> Result<(), Erro
 /// Blinn-Phong ones are kept in their `extras`. Shaders, and which edges were a polygon's, are not kept. To keep all of
 /// a glTF file, use [`Disk::convert_model`].
 pub fn encode_glb(model: &LoadedModel) -> Result<Vec<u8>, Error> {
+    let claim = memory::claim(bytes_to_encode(model), "the GLB file")?;
     let mut file = Builder::default();
     let materials = materials::add(&mut file, model)?;
     let mut nodes = meshes::add(&mut file, &model.model.parts, &materials);
@@ -84,5 +86,21 @@ pub fn encode_glb(model: &LoadedModel) -> Result<Vec<u8>, Error> {
     }
     let root = file.add("nodes", root);
     file.add("scenes", json!({ "nodes": [root] }));
+    drop(claim);
     Ok(file.finish()?)
+}
+
+/// About how much memory the document and its buffer take.
+fn bytes_to_encode(model: &LoadedModel) -> usize {
+    /// A texture's texels, its PNG file, and that file in the buffer.
+    const TEXEL: usize = 10;
+    const VERTEX: usize = 64;
+    const PRIMITIVE: usize = 24;
+    /// A node and a mesh, as JSON values.
+    const PART: usize = 2048;
+    let parts = &model.model.parts;
+    let texels = model.textures().into_iter().map(|(texture, _)| texture.size().element_product() as usize * TEXEL);
+    let meshes = distinct(parts.iter().map(|part| &part.mesh)).into_iter();
+    let meshes = meshes.map(|mesh| mesh.positions().len() * VERTEX + mesh.primitive_count() * PRIMITIVE);
+    texels.chain(meshes).sum::<usize>() + parts.len() * PART
 }

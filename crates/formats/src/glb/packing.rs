@@ -17,7 +17,7 @@ use serde_json::{
 
 use super::container::{self, BIN, JSON};
 use crate::{
-    Cause, PictureFormat, Problem, encode_picture, files, load_texture,
+    Cause, PictureFormat, Problem, encode_picture, files, load_texture, memory,
     model::gltf::{Resource, Resources},
     quoted,
 };
@@ -110,6 +110,8 @@ impl Packer<'_> {
     fn append(&mut self, bytes: &[u8]) -> Result<Range<usize>, Cause> {
         let start = self.bin.len().next_multiple_of(BUFFER_ALIGNMENT);
         Cause::check_limit(start + bytes.len(), u32::MAX as usize, "bytes in a GLB file")?;
+        let _claim = memory::claim(bytes.len(), "the GLB file")?;
+        self.bin.reserve_exact(start + bytes.len() - self.bin.len());
         self.bin.resize(start, 0);
         self.bin.extend_from_slice(bytes);
         Ok(start..self.bin.len())

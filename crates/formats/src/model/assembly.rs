@@ -12,7 +12,7 @@ use rastile_scene::{
 };
 
 use super::{RawMesh, Reading, back_to_back};
-use crate::{Cause, parallel};
+use crate::{Cause, memory, parallel};
 
 /// All or some of a raw mesh, built.
 pub(super) struct BuiltMesh {
@@ -26,6 +26,8 @@ pub(super) struct BuiltMesh {
 
 /// Builds all the meshes of a model, in their order. One may become two, or none if it has nothing to draw.
 pub(super) fn build_all(meshes: Vec<RawMesh>, reading: &Reading) -> Result<Vec<BuiltMesh>, Cause> {
+    reading.release();
+    let _claim = memory::claim(meshes.iter().map(RawMesh::bytes_to_build).sum(), "its geometry")?;
     let meshes: Vec<RawMesh> = parallel::map(meshes, |mesh| mesh.mended(reading)).collect();
     let backed = back_to_back::find(&meshes);
     let pieces = meshes.into_iter().zip(backed).enumerate().flat_map(|(source, (mesh, backed))| {

@@ -10,7 +10,7 @@ use rastile_scene::{
 };
 
 use super::{Reading, polygon::Triangulation};
-use crate::{Cause, Problem, parallel};
+use crate::{Cause, Problem, memory, parallel};
 
 /// What [`MeshBuilder`] takes, except that any number may be a NaN or an infinity.
 #[derive(Default)]
@@ -108,6 +108,13 @@ impl RawMesh {
 
     pub(super) fn corner_count(&self) -> usize {
         self.indices.as_ref().map_or(self.vertices.positions.len(), Vec::len)
+    }
+
+    /// About how much memory [`build`](Self::build) takes. Flat faces get vertices of their own.
+    pub(super) fn bytes_to_build(&self) -> usize {
+        let is_faceted = self.vertices.normals.is_none() && self.crease_angle == Some(0.0);
+        let vertices = if is_faceted { self.corner_count() } else { self.vertices.positions.len() };
+        memory::for_mesh(vertices, self.corner_count() / self.topology.corners())
     }
 
     #[inline]

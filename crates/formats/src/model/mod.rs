@@ -80,7 +80,8 @@ fn read(reading: Reading) -> Result<LoadedModel, Error> {
     let unknown = || Cause::invalid("a model's name must end in .obj, .stl, .ply, .gltf or .glb").at(path);
     // A reader's errors are all in the model's own file, so they are given its name here.
     let in_file = |error: Error| error.cause.at(Place { line: error.place.line, ..path.into() });
-    let loaded = reader_for(path).ok_or_else(unknown)?(&reading).map_err(in_file)?;
+    let loaded = reader_for(path).ok_or_else(unknown)?(&reading);
+    let loaded = reading.check_memory().map_err(Error::from).and(loaded).map_err(in_file)?;
     let loaded = reading.finish(loaded);
     if !loaded.model.parts.is_empty() {
         return Ok(loaded);

@@ -21,6 +21,7 @@ use crate::{
     Cause, Place, Problem,
     error::quoted,
     files,
+    memory::{self, Claim},
     texture::{Image, SharedImages},
     warning::Warnings,
 };
@@ -38,11 +39,15 @@ pub(super) struct Reading<'a> {
     missing_files: Mutex<BTreeSet<PathBuf>>,
     names: Mutex<AssetNames>,
     warnings: Warnings,
+    /// The memory for the geometry that is being read.
+    reserved: Mutex<Vec<Claim>>,
+    /// The first lack of memory that a reader went on from.
+    shortage: Mutex<Option<Cause>>,
 }
 
 impl<'a> Reading<'a> {
     pub(super) fn new(path: &'a Path, bytes: Option<&'a [u8]>, resolver: &'a dyn Resolver) -> Self {
-        let (images, named_files, missing_files, names, warnings) = Default::default();
+        let (images, named_files, missing_files, names, warnings, reserved, shortage) = Default::default();
         Self {
             path,
             bytes,
@@ -53,6 +58,8 @@ impl<'a> Reading<'a> {
             missing_files,
             names,
             warnings,
+            reserved,
+            shortage,
         }
     }
 
@@ -75,6 +82,37 @@ impl<'a> Reading<'a> {
         let mut bytes = vec![0; length];
         file.seek(io::SeekFrom::Start(start as u64))?;
         file.read_exact(&mut bytes).map(|()| bytes.into())
+    }
+
+    /// Claims the memory for geometry that is about to be read, and refuses at once what could not then be built.
+    pub(super) fn reserve(&self, vertices: usize, primitives: usize) -> Result<(), Cause> {
+        /// A position and a normal, or three indices and what a reader keeps beside them.
+        const RAW_BYTES: usize = 24;
+        let raw = vertices.saturating_add(primitives).saturating_mul(RAW_BYTES);
+        let claim = memory::claim(memory::for_mesh(vertices, primitives).saturating_add(raw), "its geometry")?;
+        self.reserved.lock().push(claim);
+        Ok(())
+    }
+
+    /// Ends what was [reserved](Self::reserve), once the geometry is read and its true size is known.
+    pub(super) fn release(&self) {
+        self.reserved.lock().clear();
+    }
+
+    /// The words for a failure that the reader goes on from. If it is a lack of memory, the model is refused in the end:
+    /// its picture must not depend on what else was in memory.
+    pub(super) fn tolerate(&self, cause: impl Into<Cause>) -> String {
+        let cause = cause.into();
+        let words = cause.to_string();
+        if cause.is_lack_of_memory() {
+            self.shortage.lock().get_or_insert(cause);
+        }
+        words
+    }
+
+    /// Fails if memory has run short in anything that was [tolerated](Self::tolerate).
+    pub(super) fn check_memory(&self) -> Result<(), Cause> {
+        self.shortage.lock().take().map_or(Ok(()), Err)
     }
 
     /// Notes a problem in the model's own file.
@@ -137,7 +175,7 @@ impl<'a> Reading<'a> {
     pub(super) fn image(&self, path: &Path) -> Option<Arc<Image>> {
         let version = (self.identity(path), self.bytes.map_or_else(|| files::stamp(path), |_| None));
         let image = self.images.get(version, path, || self.resolver.read(path));
-        let image = image.map_err(|cause| self.warn_at(Problem::BrokenTexture, path, cause.to_string())).ok()?;
+        let image = image.map_err(|cause| self.warn_at(Problem::BrokenTexture, path, self.tolerate(cause))).ok()?;
         if image.is_cut_short() {
             self.warn_at(Problem::CutShort, path, Image::CUT_SHORT);
         }
@@ -167,7 +205,7 @@ impl<'a> Reading<'a> {
 
     /// Names a texture that was made from the image in a file, or warns that it could not be made.
     pub(super) fn texture(&self, made: Result<Arc<Texture>, Cause>, path: &Path) -> Option<Arc<Texture>> {
-        let texture = made.map_err(|cause| self.warn_at(Problem::BrokenTexture, path, cause.to_string())).ok()?;
+        let texture = made.map_err(|cause| self.warn_at(Problem::BrokenTexture, path, self.tolerate(cause))).ok()?;
         Some(self.named_texture(texture, path.display().to_string()))
     }
 

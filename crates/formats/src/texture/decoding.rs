@@ -4,7 +4,7 @@ use std::{io::Cursor, path::Path};
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage, buffer::ConvertBuffer};
 
-use super::{dds, texels::check_size, tiff};
+use super::{dds, texels::claim_texels, tiff};
 use crate::Cause;
 
 /// The ending of `name` gives the format if the bytes have no signature, as TGA's never do.
@@ -24,7 +24,7 @@ pub(super) fn decode(bytes: &[u8], name: Option<&Path>) -> Result<RgbaImage, Cau
 fn decode_as(bytes: &[u8], format: ImageFormat) -> Result<RgbaImage, Cause> {
     let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(Cause::invalid)?;
     let (width, height) = decoder.dimensions();
-    check_size(width, height)?;
+    let _claim = claim_texels(width, height)?;
     // `convert` is generic, so unlike `into_rgba8` it is optimised with this crate.
     Ok(match DynamicImage::from_decoder(decoder).map_err(Cause::invalid)? {
         DynamicImage::ImageRgb8(image) => image.convert(),

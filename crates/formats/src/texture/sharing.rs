@@ -13,7 +13,7 @@ use image::RgbaImage;
 use parking_lot::Mutex;
 use rastile_scene::{Texture, TextureKind};
 
-use super::decoding;
+use super::{decoding, texels::claim_texels};
 use crate::{Cause, Error, files};
 
 /// A decoded image.
@@ -60,6 +60,7 @@ impl Image {
         }
         // The lock is not held meanwhile: this uses rayon, so its thread may pick up a task that wants the lock.
         let (width, height) = self.texels.dimensions();
+        let _claim = claim_texels(width, height)?;
         let made = Arc::new(Texture::from_rgba(width, height, &self.texels, kind).map_err(Cause::invalid)?);
         let mut record = self.record.lock();
         Ok(known(&record).unwrap_or_else(|| {

@@ -5,7 +5,11 @@ use std::sync::Arc;
 use glam::Vec3;
 use rastile_scene::{Texture, TextureKind};
 
-use crate::{Cause, limits::MAX_SIDE};
+use crate::{
+    Cause,
+    limits::MAX_SIDE,
+    memory::{self, Claim},
+};
 
 /// The opaque texel nearest to three values from 0 to 1.
 pub fn unit_texel(values: Vec3) -> [u8; 4] {
@@ -18,11 +22,14 @@ pub(crate) fn from_fn(
     kind: TextureKind,
     texel: impl Fn(u32, u32) -> [u8; 4] + Sync,
 ) -> Result<Arc<Texture>, Cause> {
+    let _claim = claim_texels(width, height)?;
     Texture::from_fn(width, height, kind, texel).map(Arc::new).map_err(Cause::invalid)
 }
 
-/// Every decoder asks this before it takes the memory for an image.
-pub(super) fn check_size(width: u32, height: u32) -> Result<(), Cause> {
+/// Checks an image's size, and claims the memory for its texels in two forms. Every decoder asks this first.
+pub(super) fn claim_texels(width: u32, height: u32) -> Result<Claim, Cause> {
+    const TEXEL_BYTES: usize = 8;
     Cause::check(width > 0 && height > 0, "the image has no texels")?;
-    Cause::check_limit(width.max(height) as usize, MAX_SIDE as usize, "texels a side")
+    Cause::check_limit(width.max(height) as usize, MAX_SIDE as usize, "texels a side")?;
+    memory::claim(width as usize * height as usize * TEXEL_BYTES, format_args!("a texture of {width}x{height}"))
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crossbeam::channel::Receiver;
+use crossbeam::channel::{Receiver, bounded};
 use rastile_formats::{Warning, catch_panic, encode_apng, encode_gif};
 
 use super::{
@@ -21,6 +21,13 @@ pub(super) struct StartedModel {
     /// To be written once the frames are.
     pub(super) camera_files: CameraFiles,
     pub(super) frames: Receiver<Promise<FinishedFrame>>,
+}
+
+impl StartedModel {
+    /// A model whose files all exist.
+    pub(super) fn skipped() -> Self {
+        Self { warnings: Vec::new(), camera_files: Vec::new(), frames: bounded(0).1 }
+    }
 }
 
 /// Waits for a promised result.

@@ -9,13 +9,14 @@
 // | what is read | `inputs`, `names` |
 // | what is written | `targets`, `template` |
 // | what is refused | `settings` |
-// | who draws what | `plan`, `pipeline` |
+// | who draws what | `plan`, `pipeline`, `gate` |
 // | one model, and one frame | `model`, `frame` |
 // | frames put together | `collect` |
 
 mod collect;
 mod events;
 mod frame;
+mod gate;
 mod inputs;
 mod job;
 mod model;

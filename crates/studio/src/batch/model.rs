@@ -1,12 +1,18 @@
-//! One model of a job: loading it, and its files of cameras.
+//! One model of a job: loading it, the memory of its frames, and its files of cameras.
 
 use std::path::{Component, Path, PathBuf};
 
-use rastile_formats::{AssetCache, CameraConvention, CameraRecord, RecordedView, Split, files::real_path};
+use glam::UVec2;
+use rastile_formats::{AssetCache, CameraConvention, CameraRecord, FrameOutput, RecordedView, Split, files::real_path};
 use rastile_math::Bounds;
+use rastile_scene::Shot;
 
 use super::{Layout, Outputs, Plan, PlannedModel};
-use crate::{Error, Frames, Sequence};
+use crate::{
+    Error, Frames, Sequence,
+    footprint::{self, PIXEL_BYTES},
+    scene_file::LoadedScene,
+};
 
 /// The path and the text of each file of cameras.
 pub(super) type CameraFiles = Vec<(PathBuf, Vec<u8>)>;
@@ -38,6 +44,31 @@ pub(super) fn load(plan: &Plan, model: &PlannedModel) -> Result<(Frames, CameraF
     };
     let camera_files = camera_paths(plan, model).into_iter().map(encode).collect::<Result<_, Error>>()?;
     Ok((frames, camera_files))
+}
+
+/// The memory that one of a model's frames takes until it is encoded, and what it may keep until it is collected.
+pub(super) fn frame_bytes(plan: &Plan, model: &PlannedModel, frames: &Frames) -> [usize; 2] {
+    /// A picture, its channels as the encoder takes them, and its file.
+    const PICTURE_BYTES: usize = 3 * PIXEL_BYTES;
+    /// Depth, ids and normals, and their files.
+    const MAP_BYTES: usize = 44;
+    /// Supersampling draws the large picture in crops of this side.
+    const CROP_SIDE: u32 = 4096;
+    let shots = model.frames.clone().map(|frame| frames.shot(frame));
+    let shot = shots.max_by_key(|shot| shot.size.element_product()).unwrap_or(frames.loaded().shot);
+    let pixels = shot.size.element_product() as usize;
+    let factor = plan.job.supersample.unwrap_or(1);
+    let drawn = if factor > 1 { (shot.size * factor).min(UVec2::splat(CROP_SIDE)) } else { shot.size };
+    let has_maps = plan.targets.per_frame.iter().any(|(output, _)| *output != FrameOutput::Image);
+    let LoadedScene { scene, bounds, .. } = frames.loaded();
+    let in_work = [
+        footprint::of_renderer(scene, *bounds, &Shot { size: drawn, ..shot }),
+        if factor > 1 { drawn.element_product() as usize * PIXEL_BYTES } else { 0 },
+        if plan.targets.layout.is_some() { pixels * PICTURE_BYTES } else { 0 },
+        if has_maps { pixels * MAP_BYTES } else { 0 },
+    ];
+    let in_waiting = if plan.joins_pictures(model) { pixels * PIXEL_BYTES } else { 0 };
+    [in_work.into_iter().fold(0, usize::saturating_add), in_waiting]
 }
 
 /// What the file of cameras at `path` records of a model's frames.

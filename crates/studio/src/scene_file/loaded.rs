@@ -14,6 +14,7 @@ use glam::{Affine3A, DVec3, UVec2, Vec3};
 use rastile_formats::{
     AssetCache, Cause, Error, Warning,
     limits::MAX_LIGHTS,
+    memory,
     origin::{self, Rescaling},
 };
 use rastile_math::Bounds;
@@ -23,10 +24,10 @@ use super::{
     Fault, Motion, ObjectTable, SceneFile, Within,
     assets::{self, ObjectAssets},
     camera::ModelCamera,
-    placement::PlacedObject,
+    placement::{self, PlacedObject},
     require, rescale,
 };
-use crate::{ground, look, three_point};
+use crate::{footprint, ground, look, three_point};
 
 /// What a scene file describes, ready to draw.
 #[derive(Clone, Debug)]
@@ -146,11 +147,13 @@ impl SceneFile {
 
     fn build(&self, assets: Vec<ObjectAssets>) -> Result<LoadedScene, Fault> {
         let objects: Vec<_> = self.object.iter().zip(&assets).map(PlacedObject::new).collect();
+        let claim = placement::claim_memory(&objects)?;
         let (origin, normalization) = self.origin_and_normalization(&objects)?;
         let rescaling = normalization.unwrap_or(Rescaling::from_origin(origin));
         let (mut scene, entries) = self.arrange(&objects, rescaling);
         let subject = if has_strays(&assets) { scene.without_strays() } else { Cow::Borrowed(&scene) };
         let bounds = subject.bounds();
+        drop(claim);
 
         // The key `normalize` moves only the objects. The override moves `[camera]` and `[[light]]` with them.
         let view_rescaling = if self.overrides.normalizes_view { rescaling } else { Rescaling::from_origin(origin) };
@@ -179,12 +182,14 @@ impl SceneFile {
         scene.lights =
             switch_shadows(&own_lights, self.render.shadows.filter(|&on| !on || self.overrides.needs_shadow));
         scene.objects.extend(ground);
+        let shot = Shot { camera, size, samples: self.image.samples_or_default() };
+        memory::check(footprint::of_renderer(&scene, bounds, &shot), "drawing it")?;
 
         let by_path: BTreeMap<_, _> = self.object.iter().map(|table| &table.model).zip(&assets).collect();
         let models = || by_path.values().map(|assets| &assets.content);
         let files = models().flat_map(|model| &model.files).chain(self.named_files()).chain(&self.source.file);
         Ok(LoadedScene {
-            shot: Shot { camera, size, samples: self.image.samples_or_default() },
+            shot,
             motion: self.motion.motion(),
             file: self.clone(),
             up,

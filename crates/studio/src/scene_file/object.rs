@@ -3,7 +3,7 @@
 use std::{path::PathBuf, sync::Arc};
 
 use glam::{DAffine3, DMat3, DVec3, UVec3, Vec3};
-use rastile_formats::{AssetCache, Cause, LoadedModel, limits::MAX_SLICES, origin};
+use rastile_formats::{AssetCache, Cause, LoadedModel, limits::MAX_SLICES, memory, origin};
 use rastile_scene::{Material, Mesh, MeshBuilder, Model, shapes};
 use serde::{Deserialize, Serialize};
 
@@ -175,7 +175,7 @@ impl ObjectTable {
             (Some(path), ..) => return cache.model(path).within("model"),
             (_, Some(Shape::Plane), _) => shapes::plane(),
             (_, Some(Shape::Cube), _) => shapes::cube(),
-            (_, Some(Shape::Sphere), _) => shapes::sphere(self.slices.unwrap_or(DEFAULT_SLICES)),
+            (_, Some(Shape::Sphere), _) => sphere(self.slices.unwrap_or(DEFAULT_SLICES)).within("slices")?,
             (.., Some(ends)) => return self.strokes(ends, Mesh::lines),
             _ => return self.strokes(self.points.as_deref().unwrap_or_default(), Mesh::points),
         };
@@ -196,4 +196,11 @@ impl ObjectTable {
         content.origin = origin;
         Ok(Arc::new(content))
     }
+}
+
+fn sphere(slices: u32) -> Result<Mesh, Cause> {
+    let triangles = (slices as usize).pow(2);
+    // Its attributes are made first, and take about half as much again.
+    let _claim = memory::claim(memory::for_mesh(triangles / 2, triangles) / 2 * 3, "the sphere")?;
+    Ok(shapes::sphere(slices))
 }

@@ -6,12 +6,17 @@
 use std::{ops::Range, sync::Arc};
 
 use glam::{Affine3A, DAffine3, DVec3};
-use rastile_formats::{LoadedModel, origin::Rescaling};
-use rastile_scene::{Light, Model, Object, Scene};
+use rastile_formats::{
+    Cause, LoadedModel,
+    limits::MAX_PARTS,
+    memory::{self, Claim},
+    origin::Rescaling,
+};
+use rastile_scene::{Light, Model, Object, Part, Scene};
 use rayon::prelude::*;
 
 use super::{ObjectTable, assets::ObjectAssets, camera::ModelCamera, rescale, spelling::is_default};
-use crate::polished;
+use crate::{footprint::CANDIDATE_BYTES, polished};
 
 /// One `[[object]]`, with the model that it names.
 pub(super) struct PlacedObject<'a> {
@@ -19,6 +24,17 @@ pub(super) struct PlacedObject<'a> {
     pub(super) assets: &'a ObjectAssets,
     /// Takes the first copy to the file's world, and so puts a recentred model back where its file had it.
     world_from_model: DAffine3,
+}
+
+/// Claims the memory for every object's copies, and for its own list of parts. Refuses more parts than any view holds.
+pub(super) fn claim_memory(objects: &[PlacedObject]) -> Result<Claim, Cause> {
+    let counts = || objects.iter().map(|object| (object.table.copy_count(), object.assets.content.model.parts.len()));
+    let part_count = counts().fold(0, |sum: usize, (copies, parts)| sum.saturating_add(copies.saturating_mul(parts)));
+    Cause::check_limit(part_count, MAX_PARTS, "parts, counting those of each copy")?;
+    // Each list is copied once more: the objects to frame them, and the parts to change their materials.
+    let bytes = counts().map(|(copies, parts)| 2 * (copies * size_of::<Object>() + parts * size_of::<Part>()));
+    let claim = memory::claim(bytes.sum(), "its copies")?;
+    memory::check(part_count * CANDIDATE_BYTES, "drawing it").map(|()| claim)
 }
 
 impl<'a> PlacedObject<'a> {

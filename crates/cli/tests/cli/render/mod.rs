@@ -4,6 +4,8 @@ mod batches;
 mod data_sets;
 mod flags;
 mod looks;
+#[cfg(target_os = "linux")]
+mod memory;
 mod overwriting;
 mod presets;
 mod sequences;

@@ -30,6 +30,14 @@ pub(super) enum Selection {
 }
 
 impl Selection {
+    /// How many elements it picks.
+    pub(super) fn len(&self) -> usize {
+        match self {
+            Self::Span(span) => span.len(),
+            Self::Listed(numbers) => numbers.len(),
+        }
+    }
+
     /// How many elements an accessor must have.
     pub(super) fn end(&self) -> usize {
         match self {

@@ -50,7 +50,13 @@ pub(super) fn bake(
     }
     let make = |(number, conversion): (usize, ImageConversion)| {
         let decoded = &images[&number];
-        let warn = |cause| source.reading.warn(Problem::BrokenTexture, 1, format!("image {number}: {cause}"));
+        let warn = |cause: Cause| {
+            source.reading.warn(;
+                Problem::BrokenTexture,
+                1,
+                format!("image {number}: {}", source.reading.tolerate(cause)),
+            )
+        };
         let highlight_count = highlight_counts.get(&number).copied().unwrap_or(1);
         let texture = conversion.apply(&decoded.image, highlight_count, &images).map_err(warn).ok()?;
         Some(((number, conversion), source.reading.named_texture(texture, decoded.name.clone())))

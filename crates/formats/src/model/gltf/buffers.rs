@@ -41,7 +41,7 @@ impl<'a> GltfFile<'a> {
             None => blob.take().map(|bytes| add(bytes.into())).ok_or_else(|| "it has no `uri`".to_owned()),
             Some(Resource::Embedded(bytes)) => Ok(add(bytes.into())),
             Some(Resource::File(path)) => {
-                let failure = |error| format!("{}: {error}", path.display());
+                let failure = |error| format!("{}: {}", path.display(), reading.tolerate(error));
                 let read = || reading.resolver.read(&path).map(|bytes| add(bytes.into())).map_err(failure);
                 files.entry(reading.resolver.real_path(&path)).or_insert_with(read).clone()
             }

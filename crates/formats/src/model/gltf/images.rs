@@ -170,7 +170,8 @@ fn decode_one(number: usize, place: &ImageSource, path: Option<PathBuf>, source:
         return Some(Decoded { image: source.reading.image(&path)?, name: path.display().to_string(), number });
     };
     let warn = |problem, why: &dyn std::fmt::Display| source.reading.warn(problem, 1, format!("image {number}: {why}"));
-    let image = Image::embedded(bytes).map_err(|cause| warn(Problem::BrokenTexture, &cause)).ok()?;
+    let image =
+        Image::embedded(bytes).map_err(|cause| warn(Problem::BrokenTexture, &source.reading.tolerate(cause))).ok()?;
     if image.is_cut_short() {
         warn(Problem::CutShort, &Image::CUT_SHORT);
     }

@@ -1,5 +1,6 @@
 //! One primitive's vertices and corners.
 
+use glam::Vec4;
 use gltf_json::{
     mesh::{Mode, Primitive, Semantic},
     validation::Checked,
@@ -8,7 +9,7 @@ use rastile_scene::Topology;
 
 use super::{Accessor, AttributeReader, GltfFile, accessor::Selection, known, pose};
 use crate::{
-    Cause, Problem,
+    Cause, Problem, memory,
     model::geometry::{RawMesh, renumber},
 };
 
@@ -36,6 +37,7 @@ pub(super) fn read(
         source.reading.warn(Problem::DroppedElement, spare.min(1), "a primitive ends before its last corner");
     }
     let attributes = AttributeReader { primitive, used: select(&mut indices), source };
+    let _claim = memory::claim(attributes.used.len() * primitive.attributes.len() * size_of::<Vec4>(), "its geometry")?;
     let mut vertices = attributes.vertices(uv_sets)?;
     vertices.targets = pose::morph_targets(&attributes);
     if is_skinned {

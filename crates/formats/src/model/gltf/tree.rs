@@ -14,6 +14,7 @@ use super::{
 use crate::{
     Cause,
     limits::{MAX_COPIES, MAX_MOTION_NUMBERS, MAX_NODE_DEPTH, MAX_VERTICES},
+    memory,
 };
 
 pub(super) struct NodeTree {
@@ -73,6 +74,10 @@ impl NodeTree {
         animations: &[Animation],
         source: &GltfFile,
     ) -> Result<(Vec<Shape>, Vec<ShapeCopy>), Cause> {
+        /// A closed surface has this many, and few meshes have more.
+        const CORNERS_PER_VERTEX: usize = 6;
+        /// A copy's place, its attachment and its part, each in a list that may have doubled.
+        const COPY_BYTES: usize = 600;
         let channels = animations.iter().flat_map(|animation| &animation.channels);
         let morphing: HashSet<usize> =
             channels.filter(|channel| channel.property() == Property::Weights).map(|channel| channel.node()).collect();
@@ -100,6 +105,9 @@ impl NodeTree {
             Cause::check_limit(motion_count, MAX_MOTION_NUMBERS, "numbers in morph targets and joint weights")?;
             placed.push((shape, number, instances));
         }
+        source.reading.reserve(element_count / CORNERS_PER_VERTEX, element_count / 3)?;
+        let _claim = memory::claim(part_count * COPY_BYTES, "its copies")?;
+        memory::check(motion_count * size_of::<f32>(), "its morph targets and skins")?;
         let copies = placed.into_iter().flat_map(|(shape, node, instances)| {
             instances.transforms().map(move |node_from_mesh| ShapeCopy { shape, node, node_from_mesh })
         });

@@ -141,7 +141,7 @@ impl Library {
     fn add_file(&mut self, path: &Path, reading: &Reading) {
         let text = match reading.resolver.read(path) {
             Ok(bytes) => files::decoded(bytes),
-            Err(error) => return reading.warn_at(Problem::MissingLibrary, path, error.to_string()),
+            Err(error) => return reading.warn_at(Problem::MissingLibrary, path, reading.tolerate(error)),
         };
         for statement in Statements::new(&text, 0) {
             list_image(&statement, path, reading);

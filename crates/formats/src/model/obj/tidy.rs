@@ -88,6 +88,8 @@ pub(super) fn tidy(text: &[u8], reading: &Reading) -> Result<Tidy, Error> {
         return Err(why_no_vertices(text).into());
     }
     Cause::check_limit(total.tables.into_iter().fold(0, usize::max), MAX_VERTICES, "vertices")?;
+    reading.reserve(total.tables[POSITIONS], total.elements.max(total.tables[POSITIONS]))?;
+    let _claim = crate::memory::claim(2 * text.len(), "its geometry")?;
     let tidy_piece = |(text, &before): (&&[u8], &StatementCounts)| {
         Tidier { reading, before, total, corners: Vec::new(), piece: Piece::default() }.tidy(text)
     };

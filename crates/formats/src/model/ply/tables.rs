@@ -93,6 +93,8 @@ pub(super) fn read(header: &Header, body: &[u8], reading: &Reading) -> Result<Ta
     let too_many = format!("the header counts {counted} rows, more than the file holds");
     Cause::check(counted / 2 <= body.len(), &too_many)?;
     elements.iter().try_for_each(|element| Cause::check_limit(element.count, MAX_VERTICES, "rows of one element"))?;
+    let rows = |name: &str| elements.iter().find(|element| element.name == name).map_or(0, |element| element.count);
+    reading.reserve(rows("vertex"), rows("face").max(rows("vertex")))?;
     let (tables, held) = match header.encoding {
         Encoding::Ascii => read_all(&elements, TextValues::new(body, header.line_count, counted)),
         Encoding::BinaryLittleEndian => read_all(&elements, BinaryValues::<false>(body)),

@@ -13,11 +13,16 @@ use crate::{
     origin, parallel, quoted,
 };
 
+/// About the bytes of a facet with short numbers.
+const FACET_LENGTH: usize = 150;
+
 pub(super) fn read(text: &[u8], reading: &Reading) -> Result<Blocks, Error> {
     let mut statements = Statements::unjoined(text, 0).peekable();
     let first = statements.peek().ok_or(Cause::Empty)?;
     let is_stl = first.text.to_ascii_lowercase().starts_with(b"solid");
     Cause::check(is_stl, &format!("not an STL file: it begins with {}", quoted(&first.text)))?;
+    let facets = text.len() / FACET_LENGTH;
+    reading.reserve(facets, facets)?;
     let mut solids = Solids::default();
     let is_last_line_open = !split_last_line(text).1.is_empty();
     while let Some(statement) = statements.next() {

@@ -43,6 +43,7 @@ pub(super) fn triangle_count(reading: &Reading) -> Result<Option<usize>, Cause> 
 }
 
 pub(super) fn read(reading: &Reading, count: usize) -> Result<Blocks, Cause> {
+    reading.reserve(count / 2, count)?;
     let block = |first: usize| {
         let length = BLOCK_TRIANGLES.min(count - first) * RECORD_LENGTH;
         let records = reading.excerpt(HEADER_LENGTH + first * RECORD_LENGTH, length)?;
