@@ -51,11 +51,11 @@ pub(super) fn bake(
     let make = |(number, conversion): (usize, ImageConversion)| {
         let decoded = &images[&number];
         let warn = |cause: Cause| {
-            source.reading.warn(;
+            source.reading.warn(
                 Problem::BrokenTexture,
                 1,
                 format!("image {number}: {}", source.reading.tolerate(cause)),
-            )
+            );
         };
         let highlight_count = highlight_counts.get(&number).copied().unwrap_or(1);
         let texture = conversion.apply(&decoded.image, highlight_count, &images).map_err(warn).ok()?;
