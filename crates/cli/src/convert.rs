@@ -15,7 +15,7 @@ use crate::{
 
 #[derive(Args)]
 pub(crate) struct ConvertArguments {
-    /// An OBJ, STL, PLY, glTF or GLB model
+    /// A model in any format, or - for standard input
     input: PathBuf,
     /// The file to write, which will hold the textures too
     #[arg(value_name = "OUTPUT.glb")]

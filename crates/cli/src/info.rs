@@ -14,7 +14,7 @@ use crate::{
 
 #[derive(Args)]
 pub(crate) struct InfoArguments {
-    /// An OBJ, STL, PLY, glTF or GLB model
+    /// A model in any format, or - for standard input
     model: PathBuf,
     /// Print JSON
     #[arg(long)]

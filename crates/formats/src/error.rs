@@ -34,6 +34,14 @@ pub enum Cause {
     /// It may be valid, but it needs something that rastile lacks.
     #[error("{0} is not supported")]
     Unsupported(String),
+    /// It is in a format that is known, and is not read.
+    #[error("{format} is not read; {remedy}")]
+    OtherFormat {
+        /// The format's name.
+        format: &'static str,
+        /// How to turn the file into one that is read.
+        remedy: &'static str,
+    },
     /// It is past one of the [`limits`](crate::limits).
     #[error("past the limit of {limit} {what}")]
     TooLarge {

@@ -13,6 +13,9 @@ use tempfile::NamedTempFile;
 
 use crate::{Cause, Error, memory};
 
+/// The name of the model that is read from standard input.
+pub const STANDARD_INPUT: &str = "-";
+
 /// Opens a regular file. A pipe or a device is refused, because it might never end.
 pub(crate) fn open(path: &Path) -> io::Result<File> {
     if fs::metadata(path)?.is_file() { File::open(path) } else { Err(io::Error::other("not a regular file")) }

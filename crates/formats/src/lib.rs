@@ -2,7 +2,7 @@
 //!
 //! | for | call |
 //! | --- | --- |
-//! | an OBJ, STL, PLY or glTF model | [`load_model`], [`load_model_from`], or an [`AssetCache`] |
+//! | a model | [`load_model`], [`load_model_from`], or an [`AssetCache`] |
 //! | what a model holds | [`ModelInfo::of`] |
 //! | a model as one file | [`Disk::convert_model`], or [`write_glb`] for one that is loaded |
 //! | an image | [`load_texture`] |
@@ -40,7 +40,7 @@ pub use error::{Cause, Error, Place, catch_panic, is_unprintable, printable, quo
 pub use glb::{Converted, encode_glb, write_glb};
 pub use info::{BoundsInfo, MaterialInfo, ModelInfo, TextureInfo, WarningInfo};
 pub use maps::{MapFormat, NpyElement, encode_depth, encode_ids, encode_normals, encode_npy};
-pub use model::{Disk, LoadedModel, Resolver, is_model, load_model, load_model_from};
+pub use model::{Disk, LoadedModel, Resolver, is_foreign_model, is_model, load_model, load_model_from, model_endings};
 pub use picture::{PictureFormat, encode_depth_png16, encode_picture, encode_rgba_png};
 pub use texture::{load_texture, unit_texel};
 pub use warning::{Problem, Warning};

@@ -18,6 +18,9 @@ pub const MAX_STROKE_PIXELS: f32 = 256.0;
 /// The most lights in a scene once its models' own are added, each copy bringing its own.
 pub const MAX_LIGHTS: usize = 1 << 16;
 
+/// The most archives around a model. Downloads have two, and a file can be made to hold itself.
+pub const MAX_ARCHIVE_DEPTH: usize = 4;
+
 /// The most nodes from the root of a glTF scene to a leaf.
 pub const MAX_NODE_DEPTH: usize = 1 << 16;
 

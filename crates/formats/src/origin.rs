@@ -3,7 +3,7 @@
 //! At a survey's five million metres, one float is half a metre from the next. Positions therefore stay 64-bit until
 //! one origin has been taken from them all.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 /// A change of scale and origin, which takes the point p to p · `scale` + `offset`.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -52,6 +52,12 @@ pub fn of(points: impl IntoIterator<Item = DVec3>) -> DVec3 {
     let if_far = |(center, side): (DVec3, f64), ratio| (center.abs().max_element() > ratio * side).then_some(center);
     let of_whole = span(sampled).and_then(|whole| if_far(whole, FAR_OVER_SIZE));
     of_whole.or_else(|| if_far(bulk(sample)?, FAR_OVER_BULK)).unwrap_or(DVec3::ZERO)
+}
+
+/// Some points in 32 bits with their [origin](of) taken from them, and that origin.
+pub fn recentered(points: &[DVec3]) -> (Vec<Vec3>, DVec3) {
+    let origin = of(points.iter().copied());
+    (points.iter().map(|&point| (point - origin).as_vec3()).collect(), origin)
 }
 
 /// The [`span`] of the points without the outer tenths along each axis, if that has a size.

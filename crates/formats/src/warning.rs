@@ -70,6 +70,8 @@ pub enum Problem {
     CutShort,
     /// Every material is wholly transparent.
     Invisible,
+    /// An archive holds another model than the one that is drawn.
+    OtherModel,
 }
 
 impl fmt::Display for Problem {
@@ -87,6 +89,7 @@ impl fmt::Display for Problem {
             Self::NoEffect => "a setting has no effect",
             Self::CutShort => "a file that is cut short is drawn as far as it goes",
             Self::Invisible => "an invisible model is drawn opaque",
+            Self::OtherModel => "another model in the archive is left out",
         })
     }
 }
@@ -113,6 +116,12 @@ impl Warnings {
         if known.earliest.len() > MOST_EXAMPLES {
             known.earliest.pop_last();
         }
+    }
+
+    /// Moves all that has been gathered into a new list.
+    #[cfg(feature = "gzip")]
+    pub(crate) fn take(&self) -> Self {
+        Self(std::mem::take(&mut *self.0.lock()).into())
     }
 
     pub(crate) fn into_list(self) -> Vec<Warning> {

@@ -48,7 +48,7 @@ pub use rayon;
 ///
 /// | for | call |
 /// | --- | --- |
-/// | an OBJ, STL, PLY or glTF model | [`load_model`](formats::load_model), or [`load_model_from`](formats::load_model_from) for one in memory |
+/// | a model | [`load_model`](formats::load_model), or [`load_model_from`](formats::load_model_from) for one in memory |
 /// | a scene file, or a model with the default look | [`SceneFile::open`](formats::SceneFile::open), then [`load`](formats::SceneFile::load) |
 /// | what a model holds, and a model as one file | [`ModelInfo::of`](formats::ModelInfo::of), [`Disk::convert_model`](formats::Disk::convert_model), [`write_glb`](formats::write_glb) |
 /// | an image, or a file of cameras | [`load_texture`](formats::load_texture), [`load_cameras`](formats::load_cameras) |

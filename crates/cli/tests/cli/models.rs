@@ -73,3 +73,32 @@ fn every_command_reads_another_folder_only_if_it_is_allowed() {
         workshop.succeed(&format!("{command} --allow-folder private"));
     }
 }
+
+#[test]
+fn a_dash_reads_standard_input_and_no_file_comes_with_it() {
+    let workshop = workshop_with_wedge();
+    let piped = |arguments: &str| {
+        let input = std::fs::File::open(workshop.path("wedge.obj")).unwrap();
+        workshop.command(arguments).stdin(input).output().unwrap()
+    };
+    assert!(String::from_utf8_lossy(&piped("info -").stderr).contains("--allow-folder"));
+    for command in ["render - --size 32 -o piped.png", "convert - piped.glb"] {
+        let output = piped(&format!("{command} --strict --allow-folder ."));
+        assert!(output.status.success(), "{output:?}");
+    }
+    workshop.succeed("render wedge.obj --size 32 -o named.png");
+    assert!(workshop.read("piped.png") == workshop.read("named.png"));
+    assert!(workshop.fail("info -").contains("the model is empty"));
+}
+
+/// File managers give an input with any name, an output that ends in `.png`, and a size.
+#[test]
+fn the_thumbnailer_draws_a_clear_square_of_the_size_that_is_asked() {
+    let workshop = workshop_with_wedge();
+    workshop.write("sandboxed", WEDGE);
+    let entry = include_str!("../../../../assets/rastile.thumbnailer");
+    let command = entry.lines().find_map(|line| line.strip_prefix("Exec=rastile ")).unwrap();
+    workshop.succeed(&command.replace("%i", "sandboxed").replace("%o", "out.png").replace("%s", "48"));
+    let picture = workshop.picture("out.png");
+    assert_eq!((picture.dimensions(), picture[(0, 0)][3], picture[(24, 24)][3]), ((48, 48), 0, 255));
+}

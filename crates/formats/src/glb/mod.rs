@@ -15,7 +15,7 @@ use serde_json::json;
 
 use crate::{
     Cause, Disk, Error, LoadedModel, Problem, Warning,
-    files::{self, write_atomically},
+    files::write_atomically,
     memory,
     model::{gltf::Resources, loaded::distinct},
 };
@@ -38,25 +38,24 @@ impl Disk {
     pub fn convert_model(&self, path: impl AsRef<Path>) -> Result<Converted, Error> {
         let path = path.as_ref();
         let loaded = self.load_model(path);
-        if !["gltf", "glb"].contains(&files::ending(path).as_str()) {
+        // Loading only finds a glTF file's faults. One of nothing but animations, or with unknown extensions, has none.
+        let loaded = match loaded {
+            Err(error) if !matches!(error.cause, Cause::Unsupported(_) | Cause::Empty) => return Err(error),
+            loaded => loaded,
+        };
+        let pack = |source: &[u8], resources: Resources| Ok((packing::pack(source, &resources)?, resources.finish()));
+        let Some((glb, LoadedModel { files, warnings: of_packing, .. })) = self.with_gltf(path, pack)? else {
             let loaded = loaded?;
             let glb = encode_glb(&loaded).map_err(|error| error.cause.at(path))?;
             return Ok(Converted { glb, files: loaded.files, warnings: loaded.warnings });
-        }
-        // Loading only finds the faults. A file of nothing but animations, or of compressed meshes, has none.
-        let mut warnings = match loaded {
-            Err(Error { cause: Cause::Unsupported(_) | Cause::Empty, .. }) => Vec::new(),
-            loaded => loaded?.warnings,
         };
-        let resources = Resources::of(path, self);
-        let packed = files::read(path).map_err(Cause::Io).and_then(|source| packing::pack(&source, &resources));
-        let LoadedModel { files, warnings: of_packing, .. } = resources.finish();
+        let mut warnings = loaded.map(|loaded| loaded.warnings).unwrap_or_default();
         let is_about_drawing = |problem| matches!(problem, Problem::Unsupported | Problem::MissingTexture);
         warnings.retain(|own| {
             !is_about_drawing(own.problem) && of_packing.iter().all(|other| other.problem != own.problem)
         });
         warnings.extend(of_packing);
-        Ok(Converted { glb: packed.map_err(|cause| cause.at(path))?, files, warnings })
+        Ok(Converted { glb, files, warnings })
     }
 }
 

@@ -9,7 +9,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rastile_scene::TextureKind;
 use serde_json::{
     Map, Value, json,
     value::{RawValue, to_raw_value},
@@ -17,7 +16,7 @@ use serde_json::{
 
 use super::container::{self, BIN, JSON};
 use crate::{
-    Cause, PictureFormat, Problem, encode_picture, files, load_texture, memory,
+    Cause, PictureFormat, Problem, encode_picture, files, memory,
     model::gltf::{Resource, Resources},
     quoted,
 };
@@ -128,11 +127,12 @@ impl Packer<'_> {
             let resource = buffer.remove("uri").and_then(|uri| Some(self.resources.buffer(uri.as_str()?)));
             let range = match resource.transpose().map_err(missing)? {
                 Some(Resource::Embedded(bytes)) => self.append(&bytes)?,
-                Some(Resource::File(path)) => match files.get(&files::real_path(&path)) {
+                Some(Resource::File(path)) => match files.get(&self.resources.identity(&path)) {
                     Some(range) => range.clone(),
                     None => {
-                        let range = self.append(&files::read(&path).map_err(|error| missing(error.to_string()))?)?;
-                        files.entry(files::real_path(&path)).or_insert(range).clone()
+                        let range =
+                            self.append(&self.resources.read(&path).map_err(|error| missing(error.to_string()))?)?;
+                        files.entry(self.resources.identity(&path)).or_insert(range).clone()
                     }
                 },
                 None if let Some(bytes) = own_chunk.take() => self.append(bytes)?,
@@ -164,9 +164,9 @@ impl Packer<'_> {
             let Some(uri) = image.get("uri").and_then(Value::as_str) else { continue };
             let added = match self.resources.image(uri) {
                 Ok(Resource::Embedded(bytes)) => self.add_image(&bytes)?,
-                Ok(Resource::File(path)) => match files.get(&files::real_path(&path)) {
+                Ok(Resource::File(path)) => match files.get(&self.resources.identity(&path)) {
                     Some(&added) => added,
-                    None => *files.entry(files::real_path(&path)).or_insert(self.add_image_file(&path)?),
+                    None => *files.entry(self.resources.identity(&path)).or_insert(self.add_image_file(&path)?),
                 },
                 Err(why) => {
                     self.resources.warn(Problem::MissingTexture, why);
@@ -183,17 +183,12 @@ impl Packer<'_> {
 
     /// An image of a type that glTF lacks becomes a PNG. A file that is no image at all is never packed.
     fn add_image_file(&mut self, path: &Path) -> Result<Option<(usize, &'static str)>, Cause> {
-        if let Some(added) = self.add_image(&files::read(path)?)? {
+        if let Some(added) = self.add_image(&self.resources.read(path)?)? {
             return Ok(Some(added));
         }
-        let texture = load_texture(path, TextureKind::Data);
-        match texture.and_then(|texture| encode_picture(&texture.to_rgba(), texture.size(), PictureFormat::Png)) {
-            Ok(png) => self.add_image(&png),
-            Err(error) => {
-                self.resources.warn(Problem::BrokenTexture, error.to_string());
-                Ok(None)
-            }
-        }
+        let Some(image) = self.resources.decode(path) else { return Ok(None) };
+        let png = encode_picture(&image.texels, image.texels.dimensions().into(), PictureFormat::Png);
+        self.add_image(&png.map_err(|error| error.cause)?)
     }
 
     /// The view and the media type of an image, if glTF takes its type.

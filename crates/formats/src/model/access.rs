@@ -29,6 +29,10 @@ pub(super) struct Access {
 
 impl Access {
     pub(super) fn of(model: &Path, resolver: &dyn Resolver) -> Self {
+        // No file comes with a model on standard input.
+        if model == Path::new(files::STANDARD_INPUT) {
+            return Self { home: None, store: None };
+        }
         let home = resolver.real_path(folder_of(model));
         let target_folder = resolver.real_path(model).and_then(|target| Some(target.parent()?.to_owned()));
         Self { store: target_folder.filter(|folder| Some(folder) != home.as_ref()), home }

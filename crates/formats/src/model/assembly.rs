@@ -15,11 +15,12 @@ use super::{RawMesh, Reading, back_to_back};
 use crate::{Cause, memory, parallel};
 
 /// All or some of a raw mesh, built.
+#[derive(Clone)]
 pub(super) struct BuiltMesh {
     /// Which raw mesh it came from.
     pub(super) source: usize,
-    mesh: Mesh,
-    deformer: Option<Deformer>,
+    mesh: Arc<Mesh>,
+    deformer: Option<Arc<Deformer>>,
     /// Whether every face has another at its back.
     is_backed: bool,
 }
@@ -35,7 +36,12 @@ pub(super) fn build_all(meshes: Vec<RawMesh>, reading: &Reading) -> Result<Vec<B
     });
     let build = |(source, mut piece, is_backed): (usize, RawMesh, bool)| {
         agree_with_normals(&mut piece, is_backed);
-        Ok(piece.build()?.map(|(mesh, deformer)| BuiltMesh { source, mesh, deformer, is_backed }))
+        Ok(piece.build()?.map(|(mesh, deformer)| BuiltMesh {
+            source,
+            mesh: mesh.into(),
+            deformer: deformer.map(Arc::new),
+            is_backed,
+        }))
     };
     parallel::map(pieces, build).filter_map(Result::transpose).collect()
 }
@@ -43,7 +49,7 @@ pub(super) fn build_all(meshes: Vec<RawMesh>, reading: &Reading) -> Result<Vec<B
 impl BuiltMesh {
     /// The [part](Self::into_part) with what deforms it. The reader gives each copy of it a node, and perhaps a skin.
     pub(super) fn into_attachment(mut self, material: Option<Arc<Material>>, reading: &Reading) -> Attachment {
-        Attachment { deformer: self.deformer.take().map(Arc::new), ..self.into_part(material, reading).into() }
+        Attachment { deformer: self.deformer.take(), ..self.into_part(material, reading).into() }
     }
 
     /// A mesh that has no material is light grey, or shows its vertices' colours as they are.

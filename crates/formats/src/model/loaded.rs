@@ -19,8 +19,10 @@ pub struct LoadedModel {
     /// The named nodes and the animations, which give the model in other poses. In a format without nodes, each part
     /// has a node that is named for its material.
     pub rig: Arc<Rig>,
-    /// The format's upward direction: +Z for STL, and +Y for the others.
+    /// The format's upward direction: +Z for STL, 3MF, OFF and XYZ, the file's own for COLLADA, and otherwise +Y.
     pub up: Vec3,
+    /// Whether the file states its unit of length, in which case the model is in metres.
+    pub is_in_meters: bool,
     /// What was subtracted from every position because the model lies far away for its size. Usually zero.
     pub origin: DVec3,
     /// The file's own lights, in the model's space.

@@ -12,7 +12,11 @@ use std::{
 use bstr::ByteSlice;
 use memchr::memmem;
 
-use super::{Disk, FileKind, LoadedModel, Reading, obj};
+use super::{
+    Disk, FileKind, LoadedModel, Reading,
+    format::{Format, START_LENGTH, without_gz},
+    obj,
+};
 use crate::{files, parallel};
 
 /// A file is searched in blocks of this many bytes, since it may be larger than the memory.
@@ -39,15 +43,56 @@ impl Disk {
     /// The model's own file comes first.
     fn in_model(&self, path: &Path) -> Vec<PathBuf> {
         let reading = Reading::new(path, None, self);
-        match files::ending(path).as_str() {
-            "obj" => search_obj(&reading),
-            "gltf" | "glb" => search_gltf(&reading),
-            "ply" => statements(path, "texturefile", BLOCK).iter().for_each(|name| find_image(name, path, &reading)),
+        match format_of(path) {
+            Some(Format::Obj) => search_obj(&reading),
+            Some(Format::Gltf) => search_gltf(&reading),
+            Some(Format::Ply) => {
+                statements(path, "texturefile", BLOCK).iter().for_each(|name| find_image(name, path, &reading));
+            }
+            Some(Format::Collada) => search_collada(&reading),
+            Some(Format::Fbx) => search_fbx(&reading),
             _ => {}
         }
         // The missing files include those that are there, but that the model may not read.
         let LoadedModel { files, missing_files, .. } = reading.finish(LoadedModel::default());
         files.into_iter().chain(missing_files.into_iter().filter(|file| file.is_file())).collect()
+    }
+}
+
+/// A file's contents, unpacked if it is a gzip file.
+fn open(path: &Path) -> Option<Box<dyn Read>> {
+    let file = std::io::BufReader::new(files::open(path).ok()?);
+    #[cfg(feature = "gzip")]
+    if flate2::bufread::GzDecoder::new(std::io::BufReader::new(files::open(path).ok()?)).header().is_some() {
+        return Some(Box::new(flate2::bufread::MultiGzDecoder::new(file)));
+    }
+    Some(Box::new(file))
+}
+
+fn format_of(path: &Path) -> Option<Format> {
+    let mut start = Vec::new();
+    open(path)?.take(START_LENGTH as u64).read_to_end(&mut start).ok();
+    Format::of(&without_gz(path), &start, path.metadata().ok()?.len() as usize).ok()
+}
+
+fn search_collada(reading: &Reading) {
+    for rest in ["<init_from>", "<ref>"].into_iter().flat_map(|tag| statements(reading.path, tag, usize::MAX)) {
+        let name = rest.trim_start_with(|letter| letter.is_whitespace());
+        let name = name.strip_prefix(b"<![CDATA[").unwrap_or(name);
+        let name = name[..name.find_byte(b'<').unwrap_or(name.len())].replace("]]>", "").replace("&amp;", "&");
+        reading.find_uri(name.to_str_lossy().trim().trim_start_matches("file://"), FileKind::Image).ok();
+    }
+}
+
+/// A name follows `FileName` or `RelativeFilename`: in quotation marks, or in a binary file after `S` and its length.
+fn search_fbx(reading: &Reading) {
+    for rest in statements(reading.path, "filename", usize::MAX) {
+        let name = match rest[..] {
+            [b'"', ref quoted @ ..] => quoted.split_str("\"").next(),
+            [b'S', low, high, 0, 0, ref name @ ..] => name.get(..u16::from_le_bytes([low, high]).into()),
+            _ => None,
+        };
+        name.and_then(|name| reading.find(name, reading.path, FileKind::Image).ok());
     }
 }
 
@@ -80,20 +125,24 @@ fn find_image(words: &[u8], referrer: &Path, reading: &Reading) {
     runs_of_words(words).into_iter().find(|name| reading.find(name, referrer, FileKind::Image).is_ok());
 }
 
-/// The rest of the line after each `keyword`, in any case, within about `length` bytes of a file's start.
+/// What follows each `keyword`, in any case, within about `length` bytes of a file's start.
 fn statements(path: &Path, keyword: &str, length: usize) -> BTreeSet<Vec<u8>> {
     let mut statements = BTreeSet::new();
-    let Ok(mut file) = files::open(path).map(|file| file.take(length as u64)) else { return statements };
+    let Some(mut file) = open(path).map(|file| file.take(length as u64)) else { return statements };
+    // JSON and XML may be all one line, and FBX may be binary.
+    let has_lines = !keyword.starts_with(['"', '<']) && keyword != "filename";
     let mut block = Vec::new();
     loop {
         let is_last = !file.by_ref().take(BLOCK as u64).read_to_end(&mut block).is_ok_and(|count| count == BLOCK);
         let mut text = files::decoded(&block[..]).into_owned();
-        text.iter_mut().for_each(|byte| *byte = if *byte == b'\r' { b'\n' } else { *byte });
+        if has_lines {
+            text.iter_mut().for_each(|byte| *byte = if *byte == b'\r' { b'\n' } else { *byte });
+        }
         for start in memmem::find_iter(&text.to_ascii_lowercase(), keyword) {
             let rest = &text[start + keyword.len()..text.len().min(start + LONGEST_STATEMENT)];
             let rest = &rest[rest.find_not_byteset(b": \t\n").unwrap_or(rest.len())..];
-            // A line that the block cuts short comes again in the next. JSON may be all one line.
-            let end = rest.find_byte(b'\n').or((is_last || keyword.starts_with('"')).then_some(rest.len()));
+            // A line that the block cuts short comes again in the next.
+            let end = rest.find_byte(b'\n').filter(|_| has_lines).or((is_last || !has_lines).then_some(rest.len()));
             statements.extend(end.map(|end| rest[..end].to_vec()));
         }
         if is_last {

@@ -2,7 +2,7 @@
 
 use std::{
     borrow::Cow,
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     io::{self, Read, Seek},
     path::{Path, PathBuf},
     sync::Arc,
@@ -33,8 +33,11 @@ pub(super) struct Reading<'a> {
     /// That file's contents, if the caller has them in memory.
     bytes: Option<&'a [u8]>,
     pub(super) resolver: &'a dyn Resolver,
+    /// The outermost ZIP file that the model lies in, which is then its only file.
+    pub(super) archive: Option<&'a Path>,
     access: Access,
     pub(super) images: SharedImages,
+    embedded: Mutex<BTreeMap<PathBuf, Arc<[u8]>>>,
     named_files: Mutex<BTreeSet<PathBuf>>,
     missing_files: Mutex<BTreeSet<PathBuf>>,
     names: Mutex<AssetNames>,
@@ -47,13 +50,15 @@ pub(super) struct Reading<'a> {
 
 impl<'a> Reading<'a> {
     pub(super) fn new(path: &'a Path, bytes: Option<&'a [u8]>, resolver: &'a dyn Resolver) -> Self {
-        let (images, named_files, missing_files, names, warnings, reserved, shortage) = Default::default();
+        let (images, embedded, named_files, missing_files, names, warnings, reserved, shortage) = Default::default();
         Self {
             path,
             bytes,
             resolver,
+            archive: None,
             access: Access::of(path, resolver),
             images,
+            embedded,
             named_files,
             missing_files,
             names,
@@ -61,6 +66,17 @@ impl<'a> Reading<'a> {
             reserved,
             shortage,
         }
+    }
+
+    /// The reading of a file that this one's holds. It takes over the warnings so far.
+    #[cfg(feature = "gzip")]
+    pub(super) fn of_contents<'b>(
+        &'b self,
+        path: &'b Path,
+        bytes: &'b [u8],
+        resolver: &'b dyn Resolver,
+    ) -> Reading<'b> {
+        Reading { archive: self.archive, warnings: self.warnings.take(), ..Reading::new(path, Some(bytes), resolver) }
     }
 
     /// The contents of the model's own file.
@@ -166,15 +182,36 @@ impl<'a> Reading<'a> {
         Err(format!("{} {why}", quoted(name)))
     }
 
+    /// [`find`](Self::find), for a URI in the model's own file.
+    pub(super) fn find_uri(&self, uri: &str, kind: FileKind) -> Result<PathBuf, String> {
+        // Not every exporter escapes its names.
+        let unescaped: Vec<u8> = percent_encoding::percent_decode_str(uri).collect();
+        let find = |name: &[u8]| self.find(name, self.path, kind);
+        let found = find(&unescaped).or_else(|why| find(uri.as_bytes()).map_err(|_| why));
+        found.map_err(|why| match uri.split_once("://") {
+            Some((scheme, _)) if scheme != "file" => format!("{} is on a network, and is never fetched", quoted(uri)),
+            _ => why,
+        })
+    }
+
     /// What is equal for all the paths to one file.
     pub(super) fn identity(&self, path: &Path) -> PathBuf {
         self.resolver.real_path(path).unwrap_or_else(|| path.to_owned())
     }
 
-    /// The image in a file that was [found](Self::find), or a warning.
+    /// Keeps an image that lies within the model's own file, under a `path` that leads through that file.
+    #[cfg(any(feature = "3mf", feature = "fbx"))]
+    pub(super) fn embed(&self, path: &Path, bytes: &[u8]) {
+        self.embedded.lock().entry(path.to_owned()).or_insert_with(|| bytes.into());
+    }
+
+    /// The image in a file that was [found](Self::find) or embedded, or a warning.
     pub(super) fn image(&self, path: &Path) -> Option<Arc<Image>> {
-        let version = (self.identity(path), self.bytes.map_or_else(|| files::stamp(path), |_| None));
-        let image = self.images.get(version, path, || self.resolver.read(path));
+        let embedded = self.embedded.lock().get(path).cloned();
+        let holder = if embedded.is_some() { self.path } else { path };
+        let version = (self.identity(path), self.bytes.map_or_else(|| files::stamp(holder), |_| None));
+        let read = || embedded.map_or_else(|| self.resolver.read(path), |bytes| Ok(bytes.to_vec()));
+        let image = self.images.get(version, path, read);
         let image = image.map_err(|cause| self.warn_at(Problem::BrokenTexture, path, self.tolerate(cause))).ok()?;
         if image.is_cut_short() {
             self.warn_at(Problem::CutShort, path, Image::CUT_SHORT);
@@ -211,10 +248,14 @@ impl<'a> Reading<'a> {
 
     /// Adds all that was gathered to the model.
     pub(super) fn finish(self, loaded: LoadedModel) -> LoadedModel {
-        let files = std::iter::once(self.path.to_owned()).chain(self.named_files.into_inner());
+        let own_files = std::iter::once(self.path.to_owned()).chain(self.named_files.into_inner());
+        let (files, missing_files) = match self.archive {
+            Some(archive) => (vec![archive.to_owned()], Vec::new()),
+            None => (own_files.collect(), self.missing_files.into_inner().into_iter().collect()),
+        };
         LoadedModel {
-            files: files.collect(),
-            missing_files: self.missing_files.into_inner().into_iter().collect(),
+            files,
+            missing_files,
             names: self.names.into_inner().completed(),
             warnings: self.warnings.into_list(),
             ..loaded

@@ -9,6 +9,10 @@ use crate::Cause;
 
 /// The ending of `name` gives the format if the bytes have no signature, as TGA's never do.
 pub(super) fn decode(bytes: &[u8], name: Option<&Path>) -> Result<RgbaImage, Cause> {
+    #[cfg(feature = "ktx2")]
+    if bytes.starts_with(super::ktx2::SIGNATURE) {
+        return super::ktx2::decode(bytes);
+    }
     let named = name.and_then(|name| ImageFormat::from_path(name).ok());
     // A TGA file may begin like an icon, which is not read anyway.
     let guessed = image::guess_format(bytes).ok().filter(|&format| format != ImageFormat::Ico);

@@ -4,6 +4,8 @@ pub(crate) mod alpha;
 mod dds;
 mod decoding;
 pub(crate) mod heights;
+#[cfg(feature = "ktx2")]
+mod ktx2;
 mod sharing;
 mod texels;
 mod tiff;
@@ -17,7 +19,7 @@ pub use texels::unit_texel;
 
 use crate::Error;
 
-/// Reads a PNG, JPEG, BMP, TGA, WebP, TIFF or DDS file. Its content says which, whatever its name.
+/// Reads a PNG, JPEG, BMP, TGA, WebP, TIFF, DDS or KTX2 file. Its content says which, whatever its name.
 pub fn load_texture(path: impl AsRef<Path>, kind: TextureKind) -> Result<Texture, Error> {
     SharedImages::default().texture(path.as_ref(), kind).map(Arc::unwrap_or_clone)
 }

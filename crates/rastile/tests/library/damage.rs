@@ -4,7 +4,10 @@ use proptest::{prelude::*, sample::Index};
 use rastile::formats::{AssetCache, ModelInfo, SceneFile, encode_glb, load_model};
 use serde_json::{Value, json};
 
-use crate::{Folder, gltf, gltf_materials, obj::CORNERS, ply, scene_files::EVERY_TABLE, seeded, stl};
+use crate::{
+    Folder, archives, collada, compression, fbx, gltf, gltf_materials, obj::CORNERS, off_and_xyz, ply,
+    scene_files::EVERY_TABLE, seeded, stl, three_mf,
+};
 
 fn samples() -> Vec<(&'static str, Vec<u8>)> {
     vec![
@@ -18,6 +21,17 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
         ("a.ply", ply::ascii_triangle().into()),
         ("a.ply", ply::binary_triangle("little", u32::to_le_bytes)),
         ("a.glb", gltf_materials::with_two_maps().glb()),
+        ("a.glb", compression::DRACO.into()),
+        ("a.glb", compression::MESHOPT.into()),
+        ("a.glb", compression::with_ktx2(compression::IMAGES[0]).glb()),
+        ("a.glb", compression::with_ktx2(compression::IMAGES[1]).glb()),
+        ("a.off", off_and_xyz::COLORED_OFF.into()),
+        ("a.xyz", off_and_xyz::COLORED_POINTS.into()),
+        ("a.dae", collada::dressed("<phong><shininess><float>2</float></shininess></phong>").into()),
+        ("a.model", three_mf::colored().into()),
+        ("a.zip", archives::zip(&[("a.stl", &stl::binary(&[stl::UNIT]))])),
+        ("a.fbx", fbx::binary()),
+        ("a.fbx", fbx::skinned().into()),
         ("a.toml", EVERY_TABLE.into()),
     ]
 }
@@ -25,7 +39,9 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
 /// Does all that the commands do with a file.
 fn try_everything(name: &str, bytes: &[u8]) {
     let folder = Folder::new();
-    let path = folder.write(name, bytes);
+    // Damage to a 3MF file's archive would only fail its checksum, so its model is damaged before it is packed.
+    let packed = name.ends_with(".model").then(|| three_mf::package(&String::from_utf8_lossy(bytes), &[]));
+    let path = folder.write(name, packed.as_deref().unwrap_or(bytes));
     if let Ok(model) = load_model(&path) {
         assert!(ModelInfo::of(&model).to_string().contains(name));
         encode_glb(&model).unwrap();
@@ -46,7 +62,7 @@ fn numbers_in(value: &mut Value) -> Vec<&mut Value> {
 
 #[test]
 fn any_number_in_a_gltf_file_may_be_wrong() {
-    for make in [gltf::staged, gltf_materials::with_two_maps] {
+    for make in [gltf::staged, gltf_materials::with_two_maps, compression::meshopt_triangle] {
         for at in 0..numbers_in(&mut make().json).len() {
             for wrong in [json!(0), json!(1), json!(-1), json!(3e38), json!(1e300), json!(u32::MAX), json!(u64::MAX)] {
                 let mut document = make();
@@ -58,7 +74,7 @@ fn any_number_in_a_gltf_file_may_be_wrong() {
 }
 
 proptest! {
-    #![proptest_config(seeded(600))]
+    #![proptest_config(seeded(1200))]
 
     #[test]
     fn any_bytes_may_be_wrong_or_missing(

@@ -179,7 +179,7 @@ fn faults_are_refused_by_name() {
     let chain: Vec<Value> =
         (0..=MAX_NODE_DEPTH).map(|node| json!({ "children": [node + 1] })).chain([json!({})]).collect();
     let faults = [
-        ("extensionsRequired", json!(["KHR_draco_mesh_compression"]), "`KHR_draco_mesh_compression` is not supported"),
+        ("extensionsRequired", json!(["KHR_gaussian_splatting"]), "`KHR_gaussian_splatting` is not supported"),
         ("asset", json!({ "version": "1.0" }), "glTF version `1.0`"),
         ("nodes", json!([{ "mesh": 0, "children": [1] }, { "children": [0] }]), "cycle"),
         ("nodes", json!([{ "children": [1, 1] }, {}]), "two parents"),

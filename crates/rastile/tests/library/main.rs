@@ -1,9 +1,13 @@
 //! Files, sequences and batches, through the public API, as a program would use them.
 
+mod archives;
 mod batches;
+mod collada;
+mod compression;
 mod convert;
 mod damage;
 mod faces;
+mod fbx;
 mod framing;
 mod gltf;
 mod gltf_materials;
@@ -11,14 +15,17 @@ mod images;
 mod in_memory;
 mod mtl;
 mod obj;
+mod off_and_xyz;
 mod paths;
 mod pictures;
 mod ply;
+mod recognition;
 mod rigs;
 mod scene_files;
 mod sequences;
 mod stl;
 mod stored;
+mod three_mf;
 
 use std::path::PathBuf;
 
@@ -97,6 +104,17 @@ fn primitives(model: &LoadedModel) -> Vec<Vec<[i64; 3]>> {
 /// What [`primitives`] gives for the triangle from the origin to X and Y.
 fn unit_triangle() -> Vec<Vec<[i64; 3]>> {
     vec![vec![[0, 0, 0], [1000, 0, 0], [0, 1000, 0]]]
+}
+
+/// The colours of every part's vertices, as sRGB levels, in order and each once.
+fn vertex_colors(model: &LoadedModel) -> Vec<[u8; 3]> {
+    let colors = model.model.parts.iter().filter_map(|part| part.mesh.colors()).flatten();
+    Vec::from_iter(std::collections::BTreeSet::from_iter(colors.map(|color| levels(color.truncate()))))
+}
+
+/// A linear colour as sRGB levels.
+fn levels(color: Vec3) -> [u8; 3] {
+    color.to_array().map(|channel| (rastile_math::color::linear_to_srgb(channel) * 255.0).round() as u8)
 }
 
 /// The normals of the first part at a position.

@@ -53,7 +53,7 @@ fn faults_are_refused_with_their_line() {
         assert_refused("a.obj", format!("{CORNERS}{line}\n"), &format!("a.obj:{expected}"));
     }
     assert_refused("a.obj", "# nothing\n", "empty");
-    assert_refused("a.obj", "<!DOCTYPE html>\n", "not an OBJ file");
+    assert_refused("a.obj", "<?xml version='1.0'?>\n", "not an OBJ file");
     assert_refused("a.obj", crate::png(&[[0; 4]]), "binary");
 }
 

@@ -50,7 +50,7 @@ fn a_count_that_the_file_cannot_hold_is_refused() {
     assert_refused("a.stl", bytes, "4294967295 triangles, but the file holds 1");
     assert_refused("a.stl", binary(&[]), "empty");
     assert_refused("a.stl", "", "empty");
-    assert_refused("a.stl", "<html>", "not an STL file");
+    assert_refused("a.stl", "<note>", "not an STL file");
     assert_refused("a.stl", ascii(&[UNIT]).replace("1e0", "one"), "a.stl:5: `one`");
 }
 

@@ -5,16 +5,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rastile_formats::{Cause, files::ending, is_model};
+use rastile_formats::{Cause, files::ending, is_foreign_model, is_model, model_endings};
 use walkdir::{DirEntry, WalkDir};
 
 use super::names::{self, Name};
 use crate::{Error, scene_file::SceneFile, text::grouped};
-
-/// The endings of other programs' models, and of the archives that models come in.
-const OTHER_MODELS: &str = "3dm 3ds 3mf 7z abc ac amf blend brep c4d dae drc dwg dxf e57 f3d fbx fcstd gz iges igs ifc \
-                            las laz lwo ma max mb md2 md3 md5mesh msh off pcd pmx pts rar scad skp sldprt splat spz step \
-                            stp usd usda usdc usdz vox vrm vrml vtk vtp vtu wrl x3d xyz zip";
 
 /// The models and scenes of a job, in the order in which they are reported.
 #[derive(Clone, Debug, Default)]
@@ -84,7 +79,7 @@ impl Inputs {
         if inputs.is_empty() {
             let folders = paths.iter().map(|folder| folder.display().to_string()).collect::<Vec<_>>().join(", ");
             let others = if passed_over.0.is_empty() { String::new() } else { format!("; {passed_over}") };
-            let cause = Cause::Invalid(format!("no models (.obj, .stl, .ply, .gltf, .glb) are there{others}"));
+            let cause = Cause::Invalid(format!("no models ({}) are there{others}", model_endings()));
             return Err(cause.at(Path::new(&folders)).into());
         }
         let named = inputs.into_iter().zip(names::made_distinct(names));
@@ -96,7 +91,7 @@ impl Inputs {
 impl Input {
     /// Whether it is a model, and not a scene.
     pub(super) fn is_bare_model(&self) -> bool {
-        self.path.as_ref().is_some_and(is_model)
+        self.path.as_ref().is_some_and(|path| ending(path) != "toml")
     }
 
     pub(super) fn open(&self) -> Result<SceneFile, rastile_formats::Error> {
@@ -123,7 +118,7 @@ impl Input {
 /// The models of any format under a folder, and the places that cannot be read. Hidden files and links to folders are passed over.
 fn walk(folder: &Path) -> impl Iterator<Item = (PathBuf, Option<String>)> {
     let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    let is_listed = |path: &Path| is_model(path) || OTHER_MODELS.split(' ').any(|other| other == ending(path));
+    let is_listed = |path: &Path| is_model(path) || is_foreign_model(path);
     WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_shown).filter_map(move |entry| match entry {
         Ok(entry) => (!entry.file_type().is_dir() && is_listed(entry.path())).then(|| (entry.into_path(), None)),
         Err(error) => Some((error.path().unwrap_or(folder).to_owned(), Some(error.to_string()))),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use glam::{Vec3, Vec4};
-use rastile_formats::{Cause, Error, files, is_model, limits::MAX_COPIES};
+use rastile_formats::{Cause, Error, files, limits::MAX_COPIES};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -41,16 +41,11 @@ pub struct SceneFile {
 }
 
 impl SceneFile {
-    /// Reads a `.toml` file, or makes [the scene of a model](Self::of_model).
+    /// Reads a `.toml` file. Any other is taken for a model, and gives [the scene of that](Self::of_model).
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        if is_model(path) {
-            return Ok(Self::of_model(path));
-        }
-        // A file that is not there is the likelier mistake, so it is the first to be reported.
-        path.metadata().map_err(|error| Cause::Io(error).at(path))?;
         if files::ending(path) != "toml" {
-            return Err(Cause::invalid("not a scene (.toml) or a model (.obj, .stl, .ply, .gltf, .glb)").at(path));
+            return Ok(Self::of_model(path));
         }
         let bytes = files::read(path).map_err(|error| Cause::Io(error).at(path))?;
         // TOML has no bare CR, so one can only be meant as the end of a line.

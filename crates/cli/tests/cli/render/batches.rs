@@ -65,12 +65,12 @@ fn a_bad_model_is_named_and_the_rest_are_drawn() {
 #[test]
 fn models_of_other_formats_are_counted_by_their_ending() {
     let workshop = with_folder();
-    ["in/a.fbx", "in/1/b.FBX", "in/c.blend", "in/notes.txt", "only/d.step"]
+    ["in/a.usd", "in/1/b.USD", "in/c.blend", "in/notes.txt", "only/d.step"]
         .iter()
         .for_each(|name| workshop.write(name, "x"));
     let output = workshop.run("render in --size 8 --strict -o out/{model}.png");
     let said = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success() && said.ends_with("not read: 1 .blend, 2 .fbx\n"), "{said}");
+    assert!(output.status.success() && said.ends_with("not read: 1 .blend, 2 .usd\n"), "{said}");
     assert!(workshop.fail("render only -o out/{model}.png").contains("1 .step"));
 }
 

@@ -6,7 +6,7 @@ use data_url::DataUrl;
 use gltf_json::{self as json, validation::USize64};
 
 use super::{Document, FileKind, Reading, document::Blob, item};
-use crate::{Cause, quoted};
+use crate::Cause;
 
 /// The numbers of some elements, in rising order, each with the number of its new value.
 pub(super) type Replaced = Vec<(usize, usize)>;
@@ -15,11 +15,8 @@ pub(super) type Replaced = Vec<(usize, usize)>;
 pub(super) struct GltfFile<'a> {
     pub(super) document: &'a Document,
     pub(super) reading: &'a Reading<'a>,
-    /// The bytes of its buffers. Each file is here once, however many buffers name it.
-    contents: Vec<Cow<'a, [u8]>>,
-    /// For each buffer, which of `contents` it is, or why it is missing.
-    slots: Vec<Result<usize, String>>,
-    /// The length of all `contents`.
+    buffers: Buffers<'a>,
+    /// The length of all its buffers.
     pub(super) byte_count: usize,
     /// Whether a buffer is shorter than it should be. Its views and accessors then end where it does.
     pub(super) is_cut_short: bool,
@@ -27,9 +24,18 @@ pub(super) struct GltfFile<'a> {
     pub(super) replaced: Vec<OnceLock<Option<Replaced>>>,
 }
 
-impl<'a> GltfFile<'a> {
+/// The bytes of a document's buffers.
+pub(super) struct Buffers<'a> {
+    /// Each file is here once, however many buffers name it.
+    contents: Vec<Cow<'a, [u8]>>,
+    /// For each buffer, which of `contents` it is, or why it is missing.
+    slots: Vec<Result<usize, String>>,
+    is_cut_short: bool,
+}
+
+impl<'a> Buffers<'a> {
     /// Reads the buffers. One that cannot be read is an error only if something that is drawn lies in it.
-    pub(super) fn open(document: &'a Document, mut blob: Blob<'a>, reading: &'a Reading) -> Self {
+    pub(super) fn read(document: &Document, mut blob: Blob<'a>, reading: &Reading) -> Self {
         let mut contents = Vec::new();
         let mut files = HashMap::new();
         let mut add = |bytes: Cow<'a, [u8]>| {
@@ -64,17 +70,52 @@ impl<'a> GltfFile<'a> {
                 }
             }
         }
-        let byte_count = contents.iter().map(|bytes| bytes.len()).sum();
+        Self { contents, slots, is_cut_short }
+    }
+
+    fn get(&self, buffer: usize) -> Result<&[u8], Cause> {
+        let slot = item(&self.slots, buffer, "buffer")?.as_ref();
+        Ok(&self.contents[*slot.map_err(|why| Cause::Invalid(format!("buffer {buffer} is missing: {why}")))?])
+    }
+}
+
+#[cfg(any(feature = "draco", feature = "meshopt"))]
+impl Buffers<'_> {
+    /// Compressed bytes, which are of no use unless all of them are there.
+    pub(super) fn range(&self, buffer: usize, start: usize, length: usize) -> Result<&[u8], Cause> {
+        let bytes = self.get(buffer)?.get(start..start.saturating_add(length));
+        bytes.ok_or_else(|| Cause::Invalid(format!("it runs past the end of buffer {buffer}")))
+    }
+
+    /// Adds a buffer of decoded bytes, and returns a view of all of it.
+    pub(super) fn add(&mut self, bytes: Vec<u8>) -> json::buffer::View {
+        let view = json::buffer::View {
+            buffer: json::Index::new(self.slots.len() as u32),
+            byte_length: bytes.len().into(),
+            byte_offset: None,
+            byte_stride: None,
+            extensions: None,
+            extras: None,
+            name: None,
+            target: None,
+        };
+        self.slots.push(Ok(self.contents.len()));
+        self.contents.push(bytes.into());
+        view
+    }
+}
+
+impl<'a> GltfFile<'a> {
+    pub(super) fn new(document: &'a Document, buffers: Buffers<'a>, reading: &'a Reading) -> Self {
+        let byte_count = buffers.contents.iter().map(|bytes| bytes.len()).sum();
         let replaced = vec![OnceLock::new(); document.accessors.len()];
-        Self { document, reading, contents, slots, byte_count, is_cut_short, replaced }
+        Self { document, reading, is_cut_short: buffers.is_cut_short, buffers, byte_count, replaced }
     }
 
     /// The bytes of a buffer view, and its stride if it has one.
     pub(super) fn view(&self, index: json::Index<json::buffer::View>) -> Result<(&[u8], Option<usize>), Cause> {
         let view = item(&self.document.buffer_views, index.value(), "buffer view")?;
-        let slot = item(&self.slots, view.buffer.value(), "buffer")?.as_ref();
-        let slot = *slot.map_err(|why| Cause::Invalid(format!("buffer {} is missing: {why}", view.buffer)))?;
-        let buffer = &self.contents[slot];
+        let buffer = self.buffers.get(view.buffer.value())?;
         let start = view.byte_offset.map_or(0, size);
         let limit = if self.is_cut_short { buffer.len() } else { usize::MAX };
         let bytes = buffer.get(start.min(limit)..start.saturating_add(size(view.byte_length)).min(limit));
@@ -101,24 +142,13 @@ pub(super) fn resolve(uri: &str, kind: FileKind, reading: &Reading) -> Result<Re
         let (bytes, _) = data.decode_to_vec().map_err(|_| "its data is not base64".to_owned())?;
         return Ok(Resource::Embedded(bytes));
     }
-    find_file(uri, kind, reading).map(Resource::File)
+    reading.find_uri(uri, kind).map(Resource::File)
 }
 
 /// Counts every image among the model's files, even one that is not drawn.
 pub(super) fn list_images(document: &Document, reading: &Reading) {
     let uris = document.images.iter().filter_map(|image| image.uri.as_ref());
     for uri in uris.filter(|uri| DataUrl::process(uri).is_err()) {
-        find_file(uri, FileKind::Image, reading).ok();
+        reading.find_uri(uri, FileKind::Image).ok();
     }
-}
-
-fn find_file(uri: &str, kind: FileKind, reading: &Reading) -> Result<PathBuf, String> {
-    // Not every exporter escapes its names.
-    let unescaped: Vec<u8> = percent_encoding::percent_decode_str(uri).collect();
-    let find = |name: &[u8]| reading.find(name, reading.path, kind);
-    let found = find(&unescaped).or_else(|why| find(uri.as_bytes()).map_err(|_| why));
-    found.map_err(|why| match uri.split_once("://") {
-        Some((scheme, _)) if scheme != "file" => format!("{} is on a network, and is never fetched", quoted(uri)),
-        _ => why,
-    })
 }

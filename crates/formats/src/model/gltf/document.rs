@@ -24,6 +24,14 @@ const SUPPORTED_EXTENSIONS: [&str; 10] = [
     "MSFT_texture_dds",
 ];
 
+/// Whether an extension is a compression whose cargo feature is on.
+fn is_decodable(extension: &str) -> bool {
+    let is_meshopt = ["EXT_meshopt_compression", "KHR_meshopt_compression"].contains(&extension);
+    cfg!(feature = "meshopt") && is_meshopt
+        || cfg!(feature = "draco") && extension == "KHR_draco_mesh_compression"
+        || cfg!(feature = "ktx2") && extension == "KHR_texture_basisu"
+}
+
 /// Whether a model is still itself without an extension: one that refines materials, animates, or describes the file.
 fn is_dispensable(extension: &str) -> bool {
     let subject = extension.split('_').nth(1);
@@ -114,7 +122,8 @@ impl Requirements {
         if self.asset.version.split('.').next() != Some("2") {
             return Err(Cause::Unsupported(format!("glTF version {}", quoted(&self.asset.version))));
         }
-        for name in self.extensions_required.iter().filter(|name| !SUPPORTED_EXTENSIONS.contains(&name.as_str())) {
+        let is_lacking = |name: &&String| !SUPPORTED_EXTENSIONS.contains(&name.as_str()) && !is_decodable(name);
+        for name in self.extensions_required.iter().filter(is_lacking) {
             let lacking = format!("the required extension {}", quoted(name));
             if !is_dispensable(name) {
                 return Err(Cause::Unsupported(lacking));

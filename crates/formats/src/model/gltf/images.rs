@@ -63,7 +63,7 @@ impl TextureReference {
             source.reading.warn(
                 Problem::MissingTexture,
                 1,
-                format!("texture {number} has no PNG, JPEG, WebP or DDS image"),
+                format!("texture {number} has no PNG, JPEG, WebP, DDS or KTX2 image"),
             );
             return Ok(None);
         };
@@ -96,8 +96,8 @@ impl TextureReference {
 fn image_of(texture: &json::Texture, document: &Document) -> Option<usize> {
     let named_by =
         |extension| usize::try_from(texture.extensions.as_ref()?.others.get(extension)?["source"].as_u64()?).ok();
-    let sources = [Some(texture.source.value()), named_by("EXT_texture_webp"), named_by("MSFT_texture_dds")];
-    sources.into_iter().flatten().find(|&image| image < document.images.len())
+    let others = ["EXT_texture_webp", "MSFT_texture_dds", "KHR_texture_basisu"].into_iter().filter_map(named_by);
+    std::iter::once(texture.source.value()).chain(others).find(|&image| image < document.images.len())
 }
 
 /// `None` for the usual trilinear sampler, so that the scene's default applies.

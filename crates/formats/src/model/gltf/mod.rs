@@ -9,9 +9,13 @@ mod attributes;
 mod baking;
 mod buffers;
 mod document;
+#[cfg(feature = "draco")]
+mod draco;
 mod images;
 mod lights_and_cameras;
 mod material;
+#[cfg(feature = "meshopt")]
+mod meshopt;
 mod metallic_roughness;
 mod pose;
 mod primitive;
@@ -25,8 +29,8 @@ use std::{
 
 use accessor::Accessor;
 use attributes::AttributeReader;
-use buffers::GltfFile;
 pub(crate) use buffers::Resource;
+use buffers::{Buffers, GltfFile};
 use document::{Document, item, known};
 pub(crate) use images::FLIP_V;
 pub(crate) use lights_and_cameras::WHITE_LUX;
@@ -46,11 +50,23 @@ use super::{
 };
 use crate::{Cause, Error, parallel};
 
+/// Rewrites the parts of a document that one extension has compressed, so that the rest of the reader sees plain ones.
+type Decompression = fn(&mut Document, &mut Buffers) -> Result<(), Cause>;
+
+const DECOMPRESSIONS: &[Decompression] = &[
+    #[cfg(feature = "meshopt")]
+    meshopt::decode_views,
+    #[cfg(feature = "draco")]
+    draco::decode_primitives,
+];
+
 pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
     let bytes = reading.bytes()?;
-    let (document, blob) = Document::parse(&bytes, reading)?;
+    let (mut document, blob) = Document::parse(&bytes, reading)?;
     buffers::list_images(&document, reading);
-    let source = GltfFile::open(&document, blob, reading);
+    let mut buffers = Buffers::read(&document, blob, reading);
+    DECOMPRESSIONS.iter().try_for_each(|decompress| decompress(&mut document, &mut buffers))?;
+    let source = GltfFile::new(&document, buffers, reading);
     let tree = NodeTree::of(&document)?;
     let animations = animations::read(&source);
     let (shapes, copies) = tree.copies(&animations, &source)?;
@@ -69,7 +85,7 @@ pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
     let attachments =
         copies.iter().flat_map(|copy| attachments_of_shapes[copy.shape].iter().map(|own| attach(own, copy)));
     let rig = Rig::new(tree::rig_nodes(&document), attachments.collect(), skins, animations).map_err(Cause::invalid)?;
-    let mut loaded = LoadedModel::of_rig(rig, reading);
+    let mut loaded = LoadedModel { is_in_meters: true, ..LoadedModel::of_rig(rig, reading) };
     lights_and_cameras::add(&mut loaded, &tree, &source);
     Ok(loaded)
 }

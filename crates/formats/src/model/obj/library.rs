@@ -12,15 +12,12 @@ use bstr::ByteSlice;
 use glam::DVec3;
 use rastile_scene::Material;
 
-use super::{
-    map_statement::MapStatement,
-    maps::{Mapped, MaterialMaps, read_maps},
-    material,
-};
+use super::{map_statement::MapStatement, material};
 use crate::{
     Problem, files,
     model::{
         FileKind, Reading,
+        maps::{Mapped, MaterialMaps, read_maps},
         statements::{Statement, Statements, number, unquoted, without_comment, words},
     },
     quoted,
@@ -43,7 +40,7 @@ pub(super) fn materials(libraries: &Lines, runs: &Lines, reading: &Reading) -> H
     let runs = library.numbers_of(runs, reading);
     let (parsed, _) = tobj::load_mtl_buf(&mut library.text.as_bytes()).unwrap_or_default();
     let used: BTreeSet<usize> = runs.iter().map(|&(_, number)| number).filter(|&at| at < parsed.len()).collect();
-    let maps: Vec<MaterialMaps> = used.iter().map(|&number| library.maps_of(&parsed[number])).collect();
+    let maps: Vec<MaterialMaps> = used.iter().map(|&number| library.maps_of(&parsed[number], reading)).collect();
     let complete =
         |(number, mapped): (usize, Mapped)| (number, mapped.has_color_map, material::of(&parsed[number], mapped));
     let mut materials: Vec<_> = used.into_iter().zip(read_maps(&maps, reading)).map(complete).collect();
@@ -219,15 +216,16 @@ impl Library {
         runs.iter().filter_map(number_of).collect()
     }
 
-    fn maps_of(&self, parsed: &tobj::Material) -> MaterialMaps<'_> {
-        let map = |number: Option<&String>| self.maps.get(number?.parse::<usize>().ok()?);
+    fn maps_of(&self, parsed: &tobj::Material, reading: &Reading) -> MaterialMaps {
+        let map = |number: Option<&String>| self.maps.get(number?.parse::<usize>().ok()?)?.file(reading);
+        let normal = map(parsed.unknown_param.get("norm"));
         MaterialMaps {
             diffuse: map(parsed.diffuse_texture.as_ref().or(parsed.ambient_texture.as_ref())),
             specular: map(parsed.specular_texture.as_ref()),
             emissive: map(parsed.unknown_param.get("map_Ke")),
             alpha: map(parsed.dissolve_texture.as_ref()),
-            normal: map(parsed.unknown_param.get("norm")),
-            bump: map(parsed.normal_texture.as_ref()),
+            bump: map(parsed.normal_texture.as_ref().filter(|_| normal.is_none())),
+            normal,
         }
     }
 }

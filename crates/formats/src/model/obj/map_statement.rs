@@ -1,17 +1,12 @@
 //! What follows `map_Kd` or one of its kin: a file's name, with options before it or after it.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-};
-
-use glam::{Affine2, Vec2};
-use rastile_scene::{Map, Texture, Wrap};
+use std::path::{Path, PathBuf};
 
 use crate::{
     Problem,
     model::{
         FileKind, Reading,
+        maps::{MapFile, MapOptions},
         statements::{first_word, number, trimmed, unquoted, without_comment},
     },
 };
@@ -20,17 +15,7 @@ pub(super) struct MapStatement {
     library: PathBuf,
     line: usize,
     name: Vec<u8>,
-    pub(super) options: MapOptions,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct MapOptions {
-    scale: Vec2,
-    offset: Vec2,
-    pub(super) is_clamped: bool,
-    pub(super) bump_strength: f32,
-    /// Which of red, green, blue and alpha a mask is in, if the statement says.
-    pub(super) channel: Option<usize>,
+    options: MapOptions,
 }
 
 impl MapStatement {
@@ -59,17 +44,13 @@ impl MapStatement {
     }
 
     /// The file, or a warning.
-    pub(super) fn file(&self, reading: &Reading) -> Option<PathBuf> {
-        self.find(reading)
-            .map_err(|why| reading.warn_at(Problem::MissingTexture, (&*self.library, self.line), why))
-            .ok()
+    pub(super) fn file(&self, reading: &Reading) -> Option<MapFile> {
+        let warn = |why| reading.warn_at(Problem::MissingTexture, (&*self.library, self.line), why);
+        Some(MapFile { path: self.find(reading).map_err(warn).ok()?, options: self.options })
     }
 }
 
 impl MapOptions {
-    pub(super) const PLAIN: Self =
-        Self { scale: Vec2::ONE, offset: Vec2::ZERO, is_clamped: false, bump_strength: 1.0, channel: None };
-
     /// Takes the options that a text begins with, and returns the rest. A name that follows may look like a number.
     fn take_all<'a>(&mut self, mut text: &'a [u8], is_before_name: bool) -> &'a [u8] {
         loop {
@@ -96,15 +77,6 @@ impl MapOptions {
                 _ => return text,
             };
         }
-    }
-
-    /// Takes a mesh's texture coordinates to the image's.
-    pub(super) fn transform(&self) -> Affine2 {
-        Affine2::from_translation(self.offset) * Affine2::from_scale(self.scale)
-    }
-
-    pub(super) fn map(&self, texture: Arc<Texture>) -> Map {
-        Map { transform: self.transform(), wrap: self.is_clamped.then_some([Wrap::Clamp; 2]), ..Map::new(texture) }
     }
 }
 

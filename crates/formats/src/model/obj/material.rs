@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 use rastile_scene::Material;
 
-use super::maps::Mapped;
+use crate::model::maps::Mapped;
 
 /// The material with the maps of `mapped`, and the colours and numbers of `parsed`.
 pub(super) fn of(parsed: &tobj::Material, mapped: Mapped) -> Material {

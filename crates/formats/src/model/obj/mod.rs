@@ -8,7 +8,6 @@ mod batches;
 mod library;
 mod lists;
 mod map_statement;
-mod maps;
 mod material;
 mod plain;
 mod smoothing;

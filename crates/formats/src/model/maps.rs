@@ -1,4 +1,6 @@
-//! The textures that MTL's map statements make. Each file is decoded once, and materials share what comes out the same.
+//! The textures of materials that name an image for each term, as those of MTL, COLLADA and FBX do.
+//!
+//! Each file is decoded once, and materials share what comes out the same.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -7,9 +9,8 @@ use std::{
 };
 
 use glam::{Affine2, Vec2};
-use rastile_scene::{AlphaMode, Material, Texture, TextureKind};
+use rastile_scene::{AlphaMode, Map, Material, Texture, TextureKind, Wrap};
 
-use super::map_statement::{MapOptions, MapStatement};
 use crate::{
     Cause,
     model::Reading,
@@ -21,14 +22,45 @@ use crate::{
     },
 };
 
-/// The map statements of one material.
-pub(super) struct MaterialMaps<'a> {
-    pub(super) diffuse: Option<&'a MapStatement>,
-    pub(super) specular: Option<&'a MapStatement>,
-    pub(super) emissive: Option<&'a MapStatement>,
-    pub(super) alpha: Option<&'a MapStatement>,
-    pub(super) normal: Option<&'a MapStatement>,
-    pub(super) bump: Option<&'a MapStatement>,
+/// How a material reads an image.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct MapOptions {
+    pub(super) scale: Vec2,
+    pub(super) offset: Vec2,
+    pub(super) is_clamped: bool,
+    pub(super) bump_strength: f32,
+    /// Which of red, green, blue and alpha a mask is in, if the material says.
+    pub(super) channel: Option<usize>,
+}
+
+impl MapOptions {
+    pub(super) const PLAIN: Self =
+        Self { scale: Vec2::ONE, offset: Vec2::ZERO, is_clamped: false, bump_strength: 1.0, channel: None };
+
+    /// Takes a mesh's texture coordinates to the image's.
+    fn transform(&self) -> Affine2 {
+        Affine2::from_translation(self.offset) * Affine2::from_scale(self.scale)
+    }
+
+    fn map(&self, texture: Arc<Texture>) -> Map {
+        Map { transform: self.transform(), wrap: self.is_clamped.then_some([Wrap::Clamp; 2]), ..Map::new(texture) }
+    }
+}
+
+/// An image that was [found](Reading::find), and how it is read.
+pub(super) struct MapFile {
+    pub(super) path: PathBuf,
+    pub(super) options: MapOptions,
+}
+
+/// The images of one material.
+pub(super) struct MaterialMaps {
+    pub(super) diffuse: Option<MapFile>,
+    pub(super) specular: Option<MapFile>,
+    pub(super) emissive: Option<MapFile>,
+    pub(super) alpha: Option<MapFile>,
+    pub(super) normal: Option<MapFile>,
+    pub(super) bump: Option<MapFile>,
 }
 
 /// A default material with the maps that could be had.
@@ -60,7 +92,7 @@ enum Conversion {
 /// A [`Layer`]'s transform, as bits that can be compared, and whether it is clamped.
 type Placing = ([u32; 6], bool);
 
-/// A texture that a statement asks for, and how the material reads it.
+/// A texture that a material asks for, and how the material reads it.
 #[derive(Clone, Copy)]
 struct Request {
     file: usize,
@@ -76,18 +108,13 @@ struct Files {
 }
 
 impl Files {
-    fn request(
-        &mut self,
-        statement: Option<&MapStatement>,
-        conversion: Conversion,
-        reading: &Reading,
-    ) -> Option<Request> {
-        let path = statement?.file(reading)?;
-        let file = *self.numbers.entry(reading.identity(&path)).or_insert_with(|| {
-            self.paths.push(path);
+    fn request(&mut self, map: &Option<MapFile>, conversion: Conversion, reading: &Reading) -> Option<Request> {
+        let MapFile { path, options } = map.as_ref()?;
+        let file = *self.numbers.entry(reading.identity(path)).or_insert_with(|| {
+            self.paths.push(path.clone());
             self.paths.len() - 1
         });
-        Some(Request { file, conversion, options: statement?.options })
+        Some(Request { file, conversion, options: *options })
     }
 }
 
@@ -112,22 +139,23 @@ struct Made {
 
 pub(super) fn read_maps(materials: &[MaterialMaps], reading: &Reading) -> Vec<Mapped> {
     let mut files = Files::default();
-    let mask_of =
-        |maps: &MaterialMaps| files.request(maps.alpha, Conversion::Mask(maps.alpha?.options.channel), reading);
+    let mask_of = |maps: &MaterialMaps| {
+        files.request(&maps.alpha, Conversion::Mask(maps.alpha.as_ref()?.options.channel), reading)
+    };
     let mask_requests: Vec<Option<Request>> = materials.iter().map(mask_of).collect();
     let mask_files: BTreeSet<usize> = mask_requests.iter().flatten().map(|request| request.file).collect();
     let masks: Masks =
         parallel::map(mask_files, |file| Some((file, reading.image(&files.paths[file])?))).flatten().collect();
 
     let requests_of = |(maps, mask): (&MaterialMaps, Option<Request>)| {
-        let mut request = |statement, conversion| files.request(statement, conversion, reading);
-        let colors = request(maps.diffuse, Conversion::Diffuse);
+        let mut request = |map, conversion| files.request(map, conversion, reading);
+        let colors = request(&maps.diffuse, Conversion::Diffuse);
         let mask = mask.filter(|mask| masks.contains_key(&mask.file));
         [
             colors.zip(mask).map(|(colors, mask)| masked_request(colors, mask)).or(colors).or(mask),
-            request(maps.specular, Conversion::Colors),
-            request(maps.emissive, Conversion::Colors),
-            request(maps.normal, Conversion::Normals).or_else(|| request(maps.bump, Conversion::Bumps)),
+            request(&maps.specular, Conversion::Colors),
+            request(&maps.emissive, Conversion::Colors),
+            request(&maps.normal, Conversion::Normals).or_else(|| request(&maps.bump, Conversion::Bumps)),
         ]
     };
     let requests: Vec<[Option<Request>; 4]> = materials.iter().zip(mask_requests).map(requests_of).collect();
