@@ -53,6 +53,8 @@ pub struct Pass<'a> {
     pub crop: Crop,
     /// Whether boxes that cannot be seen are skipped. No sample depends on it.
     pub culling: bool,
+    /// Whether all shading is done in floats, even where 16 bits would be within about one 8-bit level of them.
+    pub is_exact: bool,
     /// The instruction set.
     pub simd: SimdLevel,
 }

@@ -1,6 +1,6 @@
-//! The sRGB transfer curve (IEC 61966-2-1): exact, as tables for whole images, and as polynomials for kernels.
+//! The sRGB transfer curve (IEC 61966-2-1): exact, as tables for whole images, and as approximations for kernels.
 //!
-//! The polynomials are minimax fits of the error in 8-bit levels. Decoding a level and encoding it again gives the
+//! The approximations are minimax fits of the error in 8-bit levels. Decoding a level and encoding it again gives the
 //! same level.
 
 use std::sync::LazyLock;
@@ -33,49 +33,53 @@ pub static LEVEL_OF_LINEAR: LazyLock<Vec<u8>> = LazyLock::new(|| {
     (0..=LINEAR_STEPS).map(|step| (255.0 * linear_to_srgb(step as f32 / LINEAR_STEPS as f32) + 0.5) as u8).collect()
 });
 
-/// Encoded values from 0 to `white`, to linear light. The error is under 0.1 of a level.
+/// Encoded values from 0 to 1, to linear light. The error is under 0.1 of a level.
 #[cfg_attr(optimized, inline(always))]
-pub fn decode<S: Simd>(encoded: F32s<S>, white: f32) -> F32s<S> {
-    let mut quartic = [0.0010633437, 0.027913272, 0.56401974, 0.5179746, -0.11097097];
-    // Scaling the coefficients, which the compiler does, spares scaling each value to [0, 1].
-    let unit = 1.0 / white;
-    for term in 1..quartic.len() {
-        for coefficient in &mut quartic[term..] {
-            *coefficient *= unit;
-        }
-    }
-    encoded.simd_lt(TOE_END * white).select(encoded * (unit / TOE_SLOPE), polynomial(encoded, quartic))
+pub fn decode<N: Number>(encoded: N) -> N {
+    let simd = encoded.level();
+    let curve = encoded.polynomial([0.001_063_343_7, 0.027_913_272, 0.564_019_74, 0.517_974_6, -0.110_970_97]);
+    encoded.if_above(N::constant(simd, TOE_END), curve, encoded * N::constant(simd, 1.0 / TOE_SLOPE))
 }
 
-/// Adding this rounds a float to a whole number, and leaves that in its lowest bits.
-const ROUND: f32 = (1 << MANTISSA_BITS) as f32;
-const MANTISSA_BITS: u32 = f32::MANTISSA_DIGITS - 1;
-
-/// Linear colours and 8-bit alphas to pixels, with red, green, blue and alpha at `shifts`. NaN becomes 0.
-#[cfg_attr(optimized, inline(always))]
-pub fn encode<S: Simd>(color: Vec3s<S>, alpha: I32s<S>, shifts: [u32; 4]) -> I32s<S> {
-    let [red, green, blue, alpha_shift] = shifts;
-    // Each level still carries the bits of `ROUND`. One exclusive or at the end removes all three copies.
-    let round = ROUND.to_bits() as i32;
-    let levels = (rounded_level(color.x) << red) ^ (rounded_level(color.y) << green) ^ (rounded_level(color.z) << blue);
-    levels ^ ((alpha << alpha_shift) ^ ((round << red) ^ (round << green) ^ (round << blue)))
-}
-
-/// The bits of [`ROUND`] plus the nearest 8-bit level. The error before rounding is under 0.2 of a level.
+/// Two vectors of linear light that is not negative, to 8-bit levels in the order of [`Fixed::pack_bytes`]. The error
+/// before rounding is under 0.4 of a level.
 ///
-/// A float is m · 2ᵉ, so its power is a quadratic in m times a factor for each of the eight octaves above the toe.
+/// The curve is 16 straight pieces, so one byte shuffle looks a byte of each value's piece up in a table.
 #[cfg_attr(optimized, inline(always))]
-fn rounded_level<S: Simd>(linear: F32s<S>) -> I32s<S> {
-    /// 1.055 · 255 · 2^(e / 2.4) times the quadratic's leading coefficient, by the low bits of the stored exponent.
-    const FACTORS: [f32; 8] =
-        [-2.3942156, -3.1958942, -4.266007, -5.6944366, -7.6011605, -10.146332, -13.543729, -1.793635];
-    let linear = linear.within(0.0, 1f32.next_down());
-    let bits = linear.int_bits();
-    let mantissa = (bits & ((1 << MANTISSA_BITS) - 1) | 1f32.to_bits() as i32).float_bits();
-    let quadratic = (mantissa - 7.960032).fma(mantissa, -7.9320507);
-    let curve = quadratic.fma(pick_of_eight(FACTORS, bits >> MANTISSA_BITS), ROUND - 0.055 * 255.0);
-    // For darker values the table wraps round and makes `curve` too large, so the minimum picks the straight toe.
-    curve.min(linear.fma(TOE_SLOPE * 255.0, ROUND)).int_bits()
+pub fn encode<S: Simd>(one: Fixed<S>, other: Fixed<S>) -> Fixed<S> {
+    /// The piece of each 128th up to an eighth, and that of each 16th from there on.
+    const DARK_PIECES: [u8; 16] = [0, 1, 2, 3, 4, 4, 4, 5, 5, 5, 5, 6, 6, 6, 6, 6];
+    const BRIGHT_PIECES: [u8; 16] = [0, 0, 7, 8, 9, 10, 11, 11, 12, 12, 13, 13, 14, 14, 15, 15];
+    /// Each piece is `slope · light + offset`, in levels.
+    const SLOPES: [u16; 16] = [2281, 1526, 1130, 912, 701, 536, 419, 338, 277, 236, 213, 179, 159, 141, 125, 116];
+    const OFFSETS: [u8; 16] = [4, 10, 16, 21, 28, 37, 47, 57, 68, 78, 85, 98, 108, 119, 131, 139];
+    let in_128ths = one.shift_down(8).pack_bytes(other.shift_down(8));
+    let dark_piece = Fixed::from_bytes(in_128ths.bytes().min(15)).look_up(DARK_PIECES);
+    let bright_piece = Fixed::from_bytes(in_128ths.shift_down(3).bytes() & 15).look_up(BRIGHT_PIECES);
+    let piece = Fixed::from_bytes(dark_piece.bytes().max(bright_piece.bytes()));
+
+    let slopes = piece.look_up(const { bytes_of(SLOPES, 0) }).zip::<1>(piece.look_up(const { bytes_of(SLOPES, 1) }));
+    let curve = (one * slopes[0]).pack_bytes(other * slopes[1]).bytes().saturating_add(piece.look_up(OFFSETS).bytes());
+    // The first piece passes above the straight toe, so the lesser of the two is right.
+    let toe_slope = Fixed::steps(one.level(), (255.0 * TOE_SLOPE + 0.5) as i16);
+    Fixed::from_bytes(curve.min((one * toe_slope).pack_bytes(other * toe_slope).bytes()))
+}
+
+/// The low (0) or high (1) byte of each entry.
+const fn bytes_of(table: [u16; 16], which: usize) -> [u8; 16] {
+    let (mut bytes, mut entry) = ([0; 16], 0);
+    while entry < bytes.len() {
+        bytes[entry] = table[entry].to_le_bytes()[which];
+        entry += 1;
+    }
+    bytes
+}
+
+/// Two packets of linear colours and of alphas in 8-bit levels, to pixels whose bytes are x, y, z and alpha.
+#[cfg_attr(optimized, inline(always))]
+pub fn encode_pixels<S: Simd>(color: Vector3<Fixed<S>>, alpha: Fixed<S>) -> [I32s<S>; 2] {
+    let (x_and_z, y_twice) = (encode(color.x, color.z), encode(color.y, color.y));
+    x_and_z.zip::<1>(y_twice)[0].join(x_and_z.zip::<1>(alpha.pack_bytes(alpha))[1])
 }
 
 #[cfg(test)]
@@ -83,32 +87,38 @@ mod tests {
     use super::*;
     use crate::SimdLevel;
 
-    /// What a grey becomes, if its channels all agree.
+    /// The levels that greys become in each packet, if their channels all agree.
     #[inline(always)]
-    fn level_of<S: Simd>(grey: F32s<S>) -> I32s<S> {
-        let pixels = encode(Vec3s::new(grey, grey, grey), ints(grey.simd, 0), [16, 8, 0, 24]);
-        assert_eq!(pixels.to_array(), ((pixels & 0xff) * 0x01_01_01).to_array());
-        pixels & 0xff
+    fn levels_of<S: Simd>(grey: Fixed<S>) -> [[i32; LANES]; 2] {
+        encode_pixels(Vector3::new(grey, grey, grey), Fixed::steps(grey.level(), 7)).map(|pixels| {
+            assert_eq!(pixels.to_array(), ((pixels & 0xff) * 0x01_01_01 + (7 << 24)).to_array());
+            (pixels & 0xff).to_array()
+        })
     }
 
     #[test]
     fn every_kernel_encodes_to_the_nearest_level_or_nearly() {
-        const STEPS: i32 = 1 << 16;
         for level in SimdLevel::available() {
-            dispatch!(level, simd => {
-                for first in (0..=STEPS).step_by(LANES) {
-                    let linear = (LANE_INDEX.load(simd) + first).float() / STEPS as f32;
-                    for (linear, encoded) in linear.to_array().into_iter().zip(level_of(linear).to_array()) {
-                        let exact = 255.0 * linear_to_srgb(linear.min(1.0));
-                        assert!((encoded as f32 - exact).abs() < 0.7, "{level}: {linear} gives {encoded}, not {exact}");
-                    }
+            dispatch!(level, simd => for first in (0..i32::from(i16::MAX)).step_by(2 * LANES) {
+                let steps = LANE_INDEX.load(simd) + first;
+                let levels = levels_of(Fixed::from_ints(steps, steps + LANES as i32));
+                for (steps, &encoded) in (first..).zip(levels.as_flattened()) {
+                    let exact = 255.0 * linear_to_srgb(steps as f32 / f32::from(i16::MAX));
+                    assert!((encoded as f32 - exact).abs() < 0.9, "{level}: {steps} gives {encoded}, not {exact}");
                 }
-                for (linear, encoded) in [(f32::NAN, 0), (-f32::NAN, 0), (-0.0, 0), (-1.0, 0), (f32::INFINITY, 255)] {
-                    assert_eq!(level_of(floats(simd, linear))[0], encoded, "{level}: {linear}");
-                }
-                for first in (0..256).step_by(LANES) {
-                    let levels = LANE_INDEX.load(simd) + first;
-                    assert_eq!(level_of(decode(levels.float(), 255.0)).to_array(), levels.to_array(), "{level}");
+            });
+        }
+    }
+
+    #[test]
+    fn each_level_is_encoded_as_it_was_however_it_was_decoded() {
+        for level in SimdLevel::available() {
+            dispatch!(level, simd => for first in (0..256).step_by(LANES) {
+                let levels = LANE_INDEX.load(simd) + first;
+                let encoded = levels.float() / 255.0;
+                let exact = F32s::from_slice(simd, &LINEAR_OF_LEVEL[first as usize..][..LANES]);
+                for linear in [Fixed::from_floats(decode(encoded), exact), decode(Fixed::from_floats(encoded, encoded))] {
+                    assert_eq!(levels_of(linear), [levels.to_array(); 2], "{level}");
                 }
             });
         }

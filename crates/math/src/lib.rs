@@ -12,10 +12,12 @@
 mod bounds;
 pub mod color;
 pub mod grid;
+mod length;
 pub mod level;
 pub mod simd;
 mod view;
 
 pub use bounds::Bounds;
+pub use length::length;
 pub use level::{SimdLevel, SimdLevelError};
 pub use view::{Lens, View};

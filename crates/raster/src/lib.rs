@@ -26,7 +26,7 @@ mod visibility_buffer;
 pub use alpha_test::{AlphaQuery, AlphaTest};
 pub use rasterizer::{RasterCounts, Rasterizer};
 pub use shadow::{
-    map::{SHADOW_NEAR_OVER_FAR, ShadowDepth, ShadowMap, ShadowTileRange},
+    map::{SHADOW_NEAR_OVER_FAR, ShadowDepth, ShadowMap, ShadowTileRange, StripRow},
     receivers::ShadowReceivers,
 };
 pub use visibility_buffer::{

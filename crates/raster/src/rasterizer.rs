@@ -5,7 +5,7 @@ use std::{mem, ops::AddAssign};
 use fearless_simd_macros::simd;
 use rastile_binning::{Bins, HiZ, LargeTriangle, Occluders, Pass, PrimitiveTable, Purpose, Region, TileIndex, TileSet};
 use rastile_math::{
-    grid::{Samples, TILE_SIZE},
+    grid::{BLOCK_SIZE, BLOCKS_ACROSS_TILE, Samples, TILE_SIZE},
     simd::*,
 };
 use rastile_scene::prepared::AlphaClass;
@@ -17,7 +17,7 @@ use crate::{
         small,
     },
     shadow::{
-        map::{self, ShadowDepth, ShadowTileRange},
+        map::{self, ShadowDepth, ShadowTileRange, StripRow},
         receivers::ShadowReceivers,
     },
     tiles::{TileState, Tiles},
@@ -144,28 +144,28 @@ impl Rasterizer {
         });
     }
 
-    /// Writes one of a light's finished tiles to the shadow map's `rows` for the region, and updates its `range`.
+    /// Writes one of a light's finished tiles to the shadow map's `strips` for the region, and updates its `range`.
     pub fn store_shadow(
         &mut self,
         pass: &Pass,
         tile: TileIndex,
         encoding: ShadowDepth,
-        rows: &mut [&mut [u16]],
+        strips: &mut [&mut [StripRow]],
         range: &mut ShadowTileRange,
     ) {
         let corner = tile.corner().as_usizevec2();
-        let rows = &mut rows[corner.y..][..TILE_SIZE];
+        let strips = &mut strips[corner.x / BLOCK_SIZE..][..BLOCKS_ACROSS_TILE];
         if matches!(self.tiles.states[tile], TileState::Empty) {
             // A tile that was blank in the last frame too is left alone.
             if mem::take(range) != ShadowTileRange::default() {
-                rows.iter_mut().for_each(|row| row[corner.x..][..TILE_SIZE].fill(0));
+                strips.iter_mut().for_each(|strip| strip[corner.y..][..TILE_SIZE].fill([0; _]));
             }
             return;
         }
         dispatch!(pass.simd, simd => {
             self.tiles.decompress::<_, 1, false>(simd, tile);
             let depth = self.tiles.samples.of_tile::<1>(tile).depth.as_flattened().try_into().expect("one sample a pixel");
-            *range = map::store(simd, encoding, depth, self.tiles.clear_depths[tile], rows, corner.x);
+            *range = map::store(simd, encoding, depth, self.tiles.clear_depths[tile], strips, corner.y);
         });
     }
 

@@ -47,12 +47,13 @@ impl Threads {
 
 /// Draws scenes. Keep one for many frames: it keeps its working memory.
 ///
-/// No setting changes a pixel. Several renderers may draw one scene at once.
+/// No setting but [`set_exact_shading`](Self::set_exact_shading) changes a pixel. Several renderers may draw one scene at once.
 #[derive(Default)]
 pub struct Renderer {
     pub(crate) threads: Threads,
     simd: SimdLevel,
     draws_hidden: bool,
+    is_exact: bool,
     is_profiling: bool,
     planned_threads: Option<usize>,
     pub(crate) crop: Crop,
@@ -107,6 +108,12 @@ impl Renderer {
     /// Whether what is out of view or hidden is skipped early, as it is by default. Turn it off to see what that saves.
     pub fn set_culling(&mut self, culling: bool) {
         self.draws_hidden = !culling;
+    }
+
+    /// Whether every pixel is lit in floats. By default, 16 bits are used wherever their error is bounded to about one
+    /// 8-bit level, which is faster.
+    pub fn set_exact_shading(&mut self, exact: bool) {
+        self.is_exact = exact;
     }
 
     /// Whether shadow maps are kept from frame to frame while only the camera moves. By default they are not.
@@ -180,7 +187,7 @@ impl Renderer {
         passes: impl FnOnce(&mut Frame, &Pass) -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
         let threads = self.threads();
-        let Self { simd, draws_hidden, crop, ref mut frame, .. } = *self;
+        let Self { simd, draws_hidden, is_exact, crop, ref mut frame, .. } = *self;
         frame.scheduler.begin_frame(threads, self.planned_threads.unwrap_or(threads), self.is_profiling);
         let draw = || {
             check_scene(scene)?;
@@ -194,6 +201,7 @@ impl Renderer {
                     samples: shot.samples,
                     purpose,
                     slope_bias: 0.0,
+                    is_exact,
                     crop,
                     culling: !draws_hidden,
                     simd,

@@ -3,8 +3,8 @@
 //! A [`Scene`] holds [`Light`]s and [`Object`]s. An object places a shared [`Model`], whose [`Part`]s each pair a
 //! [`Mesh`] with a [`Material`]. A [`Shot`] says how to take one picture of a scene: a [`Camera`] and a size.
 //!
-//! Whatever can be prepared once is prepared here: meshes are cut into meshlets and textures get their mip levels
-//! when they are built. Nothing is prepared for a scene, so everything in it may change between frames.
+//! Whatever can be prepared once is prepared here: meshes are cut into meshlets when they are built, and textures get
+//! their mip levels when they are first drawn. Nothing is prepared for a scene, so everything in it may change between frames.
 //!
 //! | module | what it holds |
 //! | --- | --- |
@@ -51,5 +51,5 @@ pub mod prepared {
         shadow_catcher::shadow_catcher,
     };
     pub use crate::snapshot::{AlphaClass, Draw, PartId, PrimitiveId, Snapshot};
-    pub use crate::texture::MipLevel;
+    pub use crate::texture::{MipChain, StoredTexture};
 }

@@ -91,6 +91,12 @@ impl Material {
         Self { diffuse: Vec3::ONE, diffuse_map: Some(Map::new(texture)), ..Self::default() }
     }
 
+    /// Makes the mip levels of the material's maps now. The first frame that draws them does so otherwise.
+    pub fn prepare(&self) {
+        let maps = [&self.diffuse_map, &self.normal_map, &self.specular_map, &self.emissive_map];
+        Texture::store_together(maps.into_iter().flatten().map(|map| &*map.texture));
+    }
+
     /// The diffuse, specular, emissive and normal maps that the material has.
     pub fn maps_mut(&mut self) -> impl Iterator<Item = &mut Map> {
         [&mut self.diffuse_map, &mut self.specular_map, &mut self.emissive_map, &mut self.normal_map]

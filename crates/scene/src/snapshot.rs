@@ -134,6 +134,7 @@ impl<'a> Snapshot<'a> {
     }
 
     fn prepare(&mut self, part: &'a Part) {
+        part.material.prepare();
         self.shaders.extend(&part.material.shader);
         let shading = part.material.shading.unwrap_or(self.scene.defaults.shading);
         self.has_shadows |= shading != Shading::Unlit || part.material.shader.is_some();
@@ -250,7 +251,8 @@ impl<'a> Snapshot<'a> {
 
 #[inline]
 fn least_alpha(draw: &Draw) -> f32 {
-    draw.mesh.least_alpha() * draw.material.diffuse_map.as_ref().map_or(1.0, |map| map.texture.least_alpha())
+    draw.mesh.color_range()[0].w.min(1.0)
+        * draw.material.diffuse_map.as_ref().map_or(1.0, |map| map.texture.least_alpha())
 }
 
 #[inline]

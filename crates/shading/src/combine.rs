@@ -1,4 +1,6 @@
 //! The last stage: `emission + albedo · diffuse light + specular colour · specular light`.
+//!
+//! The sums of light already have the material's own colours in them, so only its maps and the vertices' colours are left.
 
 use fearless_simd_macros::simd;
 use glam::Vec3;
@@ -6,79 +8,76 @@ use rastile_math::simd::*;
 use rastile_scene::AlphaMode;
 
 use crate::{
-    context::{Context, Workspace},
-    packet::{BATCH, Packet},
-    state::{LightingRate, TextureSlot},
+    context::Context,
+    lighting::accumulate::LitPoints,
+    packet::{Packet, PacketSet},
+    state::TextureSlot,
+    texture::sampler::{MapColors, Samples},
 };
 
+/// The light that a batch's pixels send to the eye.
+pub(crate) struct Reflected<'a, T> {
+    pub(crate) points: &'a [LitPoints<T>],
+    /// The steps that have any specular light.
+    pub(crate) highlighted: PacketSet,
+    /// What the sums have been divided by.
+    pub(crate) headroom: u16,
+}
+
 impl Context<'_> {
-    /// Sets each packet's colour, and its alpha if it may be transparent.
+    /// Sets one of `colors` for each step. Without `light`, the surface is unlit.
     #[simd]
     #[inline(never)]
-    pub(crate) fn combine<S: Simd>(&self, simd: S, workspace: &Workspace, packets: &mut [Packet]) {
-        align_stack();
-        let (state, material) = (self.state, self.state.material);
-        if !state.is_shaded_at_vertices {
-            for (index, packet) in packets.iter_mut().enumerate() {
-                let mut color = self.albedo(simd, workspace, index, packet);
-                if state.lighting != LightingRate::Unlit || state.has_eye_dome {
-                    color = self.emission(simd, workspace, index).add_product(color, packet.rgb(simd));
-                } else if state.emits {
-                    color = color + self.emission(simd, workspace, index);
-                }
-                if state.glossy && packet.has_highlight {
-                    let gloss = self.mapped(simd, workspace, TextureSlot::Specular, material.specular, index);
-                    color = color.add_product(gloss, Vec3s::load(simd, &packet.specular));
-                }
-                packet.set_rgb(color);
-            }
-        }
-        if state.alpha == AlphaMode::Blend || material.opacity < 1.0 {
-            for (index, packet) in packets.iter_mut().enumerate() {
-                packet.color[3].store(self.opacity(simd, workspace, index, packet));
-            }
-        }
-    }
-
-    /// A colour of the material, times the map that goes with it.
-    #[inline(always)]
-    pub(crate) fn mapped<S: Simd>(
+    pub(crate) fn combine<S: Simd, N: Number<Simd = S>>(
         &self,
         simd: S,
-        workspace: &Workspace,
-        slot: TextureSlot,
-        color: Vec3,
-        packet: usize,
-    ) -> Vec3s<S> {
-        let color = Vec3s::splat(simd, color);
-        match self.state.map(slot) {
-            Some(map) => color * workspace.texels[slot as usize][packet % BATCH].rgb(simd, map.texture.kind()),
-            None => color,
+        packets: &[Packet],
+        samples: &[Samples],
+        light: Option<Reflected<N::Stored>>,
+        colors: &mut [[N::Stored; 3]],
+    ) {
+        align_stack();
+        let (state, material) = (self.state, self.state.material);
+        let [diffuse_map, specular_map, emissive_map] =
+            [TextureSlot::Diffuse, TextureSlot::Specular, TextureSlot::Emissive]
+                .map(|slot| self.map_colors(slot, samples));
+        let (unlit, emissive) =
+            (Vector3::<N>::splat(simd, material.diffuse), Vector3::<N>::splat(simd, material.emissive));
+        let emits = state.emits && material.emissive != Vec3::ZERO;
+        let (points, highlighted, headroom) =
+            light.map_or((&[][..], 0, 1), |light| (light.points, light.highlighted, light.headroom));
+        let gain = N::gain(simd, headroom);
+        for (step, stored) in colors[..packets.len().div_ceil(N::PACKETS)].iter_mut().enumerate() {
+            let diffuse = if let Some(point) = points.get(step) { Vector3::load(simd, &point.diffuse) } else { unlit };
+            let mut color = mapped(diffuse, diffuse_map, step);
+            if state.has_colors {
+                let [first, last] = N::packets_of(step, packets.len()).map(|packet| &packets[packet]);
+                color = color * Vector3::from_floats(tint_for::<N>(simd, first), tint_for::<N>(simd, last));
+            }
+            if highlighted >> step & 1 == 1 {
+                color = color + mapped(Vector3::load(simd, &points[step].specular), specular_map, step);
+            }
+            if headroom > 1 {
+                color = Vector3::new(color.x.amplified(gain), color.y.amplified(gain), color.z.amplified(gain));
+            }
+            if emits {
+                color = color + mapped(emissive, emissive_map, step);
+            }
+            color.store(stored);
         }
     }
 
+    /// One of the material's maps, if the state reads it.
     #[inline(always)]
-    pub(crate) fn albedo<S: Simd>(&self, simd: S, workspace: &Workspace, index: usize, packet: &Packet) -> Vec3s<S> {
-        let albedo = self.mapped(simd, workspace, TextureSlot::Diffuse, self.state.material.diffuse, index);
-        let [red, green, blue, _] = &packet.tint;
-        if self.state.has_colors {
-            albedo * Vec3s::new(red.load(simd), green.load(simd), blue.load(simd))
-        } else {
-            albedo
-        }
-    }
-
-    #[inline(always)]
-    fn emission<S: Simd>(&self, simd: S, workspace: &Workspace, index: usize) -> Vec3s<S> {
-        let color = if self.state.emits { self.state.material.emissive } else { Vec3::ZERO };
-        self.mapped(simd, workspace, TextureSlot::Emissive, color, index)
+    pub(crate) fn map_colors<'a>(&self, slot: TextureSlot, samples: &'a [Samples]) -> Option<MapColors<'a>> {
+        self.state.map(slot).map(|map| map.colors(samples))
     }
 
     /// The alpha with which a surface is blended.
     #[inline(always)]
-    pub(crate) fn opacity<S: Simd>(&self, simd: S, workspace: &Workspace, index: usize, packet: &Packet) -> F32s<S> {
+    pub(crate) fn opacity<S: Simd>(&self, simd: S, samples: &[Samples], index: usize, packet: &Packet) -> F32s<S> {
         let blends = self.state.alpha == AlphaMode::Blend;
-        let alpha = if blends { self.surface_alpha(simd, workspace, index, packet) } else { floats(simd, 1.0) };
+        let alpha = if blends { self.surface_alpha(simd, samples, index, packet) } else { floats(simd, 1.0) };
         (alpha * self.state.material.opacity).within(0.0, 1.0)
     }
 
@@ -87,14 +86,30 @@ impl Context<'_> {
     pub(crate) fn surface_alpha<S: Simd>(
         &self,
         simd: S,
-        workspace: &Workspace,
+        samples: &[Samples],
         index: usize,
         packet: &Packet,
     ) -> F32s<S> {
-        let of_map = match self.state.map(TextureSlot::Diffuse) {
-            Some(_) => workspace.texels[TextureSlot::Diffuse as usize][index % BATCH].alpha(simd),
+        let of_map = match self.state.map(TextureSlot::Diffuse).and_then(|map| map.alpha(samples)) {
+            Some(alpha) => F32s::from_fixed(simd, alpha, index),
             None => floats(simd, 1.0),
         };
         if self.state.has_colors { of_map * packet.tint[3].load(simd) } else { of_map }
     }
+}
+
+/// Colours times a map's, if there is one.
+#[inline(always)]
+pub(crate) fn mapped<N: Number>(color: Vector3<N>, map: Option<MapColors>, step: usize) -> Vector3<N> {
+    match map {
+        Some(map) => color * map.at::<N>(color.x.level(), step),
+        None => color,
+    }
+}
+
+/// A packet's vertex colours. A pixel's centre may lie outside its triangle, so for 16 bits they are held in range.
+#[inline(always)]
+pub(crate) fn tint_for<N: Number>(simd: N::Simd, packet: &Packet) -> Vec3s<N::Simd> {
+    let tint = Vec3s::new(packet.tint[0].load(simd), packet.tint[1].load(simd), packet.tint[2].load(simd));
+    if N::PACKETS > 1 { tint.saturate() } else { tint }
 }

@@ -5,11 +5,17 @@ use rastile_scene::prepared::FragmentLanes;
 
 use crate::{
     attributes::planes::{Attributes, Planes},
-    lighting::{accumulate::LightTerm, lights::Lights},
-    packet::{BATCH, Packet},
+    lighting::{
+        accumulate::LitPoints,
+        lights::Lights,
+        local::LocalLights,
+        view_light::{LightTerm, TileRays},
+    },
+    output::colors::Colors,
+    packet::{BATCH, Channel, PAIRS, Packet},
     shadow::{face::TileShadowState, lookup::Lookups},
     state::ShadingState,
-    texture::sampler::{Taps, Texels},
+    texture::sampler::{Plans, Samples},
 };
 
 /// What the stages read.
@@ -19,6 +25,7 @@ pub(crate) struct Context<'a> {
     pub(crate) lights: &'a Lights<'a>,
     /// The tile's number among the camera's.
     pub(crate) tile: usize,
+    pub(crate) tile_rays: TileRays,
     /// What each shadow does to the tile as a whole.
     pub(crate) shadow_states: &'a [TileShadowState],
     /// The least and greatest distance in the tile. No shadow was drawn for anything outside them.
@@ -32,16 +39,36 @@ pub(crate) struct Context<'a> {
 /// What the stages write, beside the packets.
 #[derive(Default)]
 pub(crate) struct Workspace {
-    /// By [`TextureSlot`](crate::state::TextureSlot).
-    pub(crate) taps: [Taps; 4],
-    pub(crate) texels: [[Texels; BATCH]; 4],
+    pub(crate) plans: Plans,
+    /// One for each of the state's samplers.
+    pub(crate) samples: Vec<Samples>,
     pub(crate) lookups: Lookups,
     /// The shadow factors: for each shadow that partly covers the tile, the share of its light at each pixel.
-    pub(crate) lit: Vec<[Lanes<f32>; BATCH]>,
+    pub(crate) lit: Vec<Channel>,
+    pub(crate) local_lights: LocalLights,
+    pub(crate) float_points: [LitPoints<Lanes<f32>>; BATCH],
+    pub(crate) fixed_points: [LitPoints<FixedLanes>; PAIRS],
+    pub(crate) colors: Colors,
     pub(crate) custom: FragmentLanes,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    /// For a pass that has no lights. Its pixels lie between two distances.
+    #[inline(always)]
+    pub(crate) fn unlit(state: &'a ShadingState, planes: &'a Planes, lights: &'a Lights, distances: [f32; 2]) -> Self {
+        Self {
+            state,
+            planes,
+            lights,
+            tile: 0,
+            tile_rays: TileRays::default(),
+            shadow_states: &[],
+            distances,
+            gap: None,
+            terms: &[],
+        }
+    }
+
     /// Four attributes at each pixel.
     #[inline(always)]
     pub(crate) fn interpolated<S: Simd>(&self, simd: S, attributes: Attributes, packet: &Packet) -> [F32s<S>; 4] {
@@ -54,13 +81,13 @@ impl Context<'_> {
     pub(crate) fn shadow_factor<S: Simd>(
         &self,
         simd: S,
-        workspace: &Workspace,
+        lit: &[Channel],
         shadow: Option<usize>,
         packet: usize,
     ) -> F32s<S> {
         match shadow.map(|shadow| (shadow, self.shadow_states[shadow])) {
             None | Some((_, TileShadowState::Lit)) => floats(simd, 1.0),
-            Some((shadow, TileShadowState::Partial)) => workspace.lit[shadow][packet].load(simd),
+            Some((shadow, TileShadowState::Partial)) => F32s::from_fixed(simd, &lit[shadow], packet),
             Some((_, TileShadowState::Shadowed)) => floats(simd, 0.0),
         }
     }

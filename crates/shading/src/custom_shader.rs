@@ -7,8 +7,13 @@ use rastile_scene::{prepared::IncidentLanes, shader::SharedShader};
 
 use crate::{
     attributes::planes::Attributes,
+    combine::{mapped, tint_for},
     context::{Context, Workspace},
-    lighting::view_light::Emitter,
+    lighting::{
+        accumulate::Incoming,
+        local::LocalLight,
+        view_light::{Emitter, LightTerm},
+    },
     packet::Packet,
     state::TextureSlot,
 };
@@ -25,17 +30,20 @@ impl Context<'_> {
     ) {
         let light_count = if shader.needs().lights { self.lights.list.len() } else { 0 };
         let is_clear_when_lit = shader.needs().only_in_shadow && light_count > 0;
+        workspace.colors.are_fixed = false;
         workspace.custom.lights.resize(light_count, IncidentLanes::default());
         for (index, packet) in packets.iter_mut().enumerate() {
             if is_clear_when_lit && self.is_fully_lit(simd, workspace, index) {
-                packet.color = Default::default();
+                (workspace.colors.floats[index], workspace.colors.alpha[index]) = Default::default();
                 continue;
             }
-            self.find_view_direction(simd, packet);
             self.describe_surface(simd, index, packet, workspace);
             self.describe_lights(simd, index, packet, workspace);
-            packet.kept = workspace.custom.shade(shader, &mut packet.color);
-            packet.color[3] = packet.color[3].load(simd).within(0.0, 1.0).into();
+            let mut color = Default::default();
+            packet.kept = workspace.custom.shade(shader, &mut color);
+            let [rgb @ .., alpha] = color;
+            workspace.colors.floats[index] = rgb;
+            workspace.colors.alpha[index].store(alpha.load(simd).within(0.0, 1.0));
         }
     }
 
@@ -43,7 +51,7 @@ impl Context<'_> {
     fn is_fully_lit<S: Simd>(&self, simd: S, workspace: &Workspace, packet: usize) -> bool {
         let mut least = floats(simd, 1.0);
         for shadow in 0..self.shadow_states.len() {
-            least = least.min(self.shadow_factor(simd, workspace, Some(shadow), packet));
+            least = least.min(self.shadow_factor(simd, &workspace.lit, Some(shadow), packet));
         }
         least.simd_eq(1.0).all_true()
     }
@@ -51,18 +59,23 @@ impl Context<'_> {
     #[inline(always)]
     fn describe_surface<S: Simd>(&self, simd: S, index: usize, packet: &Packet, workspace: &mut Workspace) {
         let (view, material) = (self.lights.view, self.state.material);
-        self.albedo(simd, workspace, index, packet).store(&mut workspace.custom.albedo);
-        self.mapped(simd, workspace, TextureSlot::Specular, material.specular, index)
-            .store(&mut workspace.custom.gloss);
-        self.mapped(simd, workspace, TextureSlot::Emissive, material.emissive, index)
-            .store(&mut workspace.custom.emission);
-        workspace.custom.alpha = (self.surface_alpha(simd, workspace, index, packet) * material.opacity).into();
+        let Workspace { samples, custom: fragments, .. } = workspace;
+        for (slot, color, to) in [
+            (TextureSlot::Diffuse, material.diffuse, &mut fragments.albedo),
+            (TextureSlot::Specular, material.specular, &mut fragments.gloss),
+            (TextureSlot::Emissive, material.emissive, &mut fragments.emission),
+        ] {
+            mapped(Vec3s::splat(simd, color), self.map_colors(slot, samples), index).store(to);
+        }
+        if self.state.has_colors {
+            (Vec3s::load(simd, &fragments.albedo) * tint_for::<F32s<S>>(simd, packet)).store(&mut fragments.albedo);
+        }
+        fragments.alpha = (self.surface_alpha(simd, samples, index, packet) * material.opacity).into();
 
-        let fragments = &mut workspace.custom;
         let offset = Vec3s::load(simd, &packet.position).rotate_inverse(&view.rotation);
         Vec3s::splat(simd, view.eye).add_scaled(offset, floats(simd, view.unit)).store(&mut fragments.position);
         Vec3s::load(simd, &packet.normal).rotate_inverse(&view.rotation).store(&mut fragments.normal);
-        Vec3s::load(simd, &packet.to_eye).rotate_inverse(&view.rotation).store(&mut fragments.to_eye);
+        packet.pixels.directions_to_eye(simd, view).rotate_inverse(&view.rotation).store(&mut fragments.to_eye);
         let [x, y] = packet.pixels.centers(simd, view);
         let Crop { corner, scale } = self.lights.crop;
         fragments.pixel = [x.fma(scale, corner.x).into(), y.fma(scale, corner.y).into()];
@@ -81,13 +94,13 @@ impl Context<'_> {
         for (number, light) in self.lights.list[..workspace.custom.lights.len()].iter().enumerate() {
             let (direction, attenuation) = match &light.source {
                 Emitter::Directional(direction) => (Vec3s::splat(simd, *direction), floats(simd, 1.0)),
-                Emitter::Positional(source) => {
-                    let to_light = source.seen_from(simd, packet);
-                    let arrival = source.arrive(to_light);
-                    (to_light * arrival.over_distance, arrival.attenuation)
+                Emitter::Positional(_) => {
+                    let local = LocalLight::exact(&LightTerm::unshadowed(*light), self.state.material);
+                    let (half_direction, share) = Incoming::new(simd, &local).at(Vec3s::load(simd, &packet.position));
+                    (half_direction + half_direction, share)
                 }
             };
-            let lit = self.shadow_factor(simd, workspace, light.shadow, index);
+            let lit = self.shadow_factor(simd, &workspace.lit, light.shadow, index);
             let incident = &mut workspace.custom.lights[number];
             direction.rotate_inverse(&self.lights.view.rotation).store(&mut incident.direction);
             (Vec3s::splat(simd, light.color) * attenuation).store(&mut incident.color);

@@ -4,12 +4,16 @@
 //! grouped by material and packed 16 to a *packet*. Each stage is then one short loop over a *batch* of packets: what
 //! a material needs is decided outside the loops, and the CPU overlaps one packet's square roots with the next's.
 //!
+//! Geometry is found in floats. Texels, light and colour are 16-bit fractions, of which a vector holds a *pair* of packets.
+//! Their formulas are generic over the number, and run in floats for a batch whose error in 16 bits cannot be bounded.
+//!
 //! | step | module |
 //! | --- | --- |
 //! | what a material needs | `state` |
 //! | visible primitives by material, and their attributes as planes | `attributes` |
-//! | pixels to packets | `packet`, `batch` |
+//! | pixels to packets | `packet`, `group_pixels` |
 //! | the order of the stages, and what they share | `pipeline`, `context` |
+//! | positions and normals | `surface` |
 //! | texture filtering | `texture` |
 //! | shadow maps | `shadow` |
 //! | lights | `lighting` |
@@ -18,10 +22,10 @@
 //! | the three uses: colour, the alpha test, and depth with ids and normals | `tile_shader`, `passes` |
 
 mod attributes;
-mod batch;
 mod combine;
 mod context;
 mod custom_shader;
+mod group_pixels;
 mod lighting;
 mod output;
 mod packet;
@@ -29,6 +33,7 @@ mod passes;
 mod pipeline;
 mod shadow;
 mod state;
+mod surface;
 mod texture;
 mod tile_shader;
 

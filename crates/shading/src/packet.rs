@@ -1,15 +1,21 @@
 //! Packets of 16 pixels, and what the stages leave in them for one another.
 
-use glam::{UVec2, Vec2};
+use std::ops::{Deref, DerefMut};
+
+use glam::{UVec2, Vec2, Vec3};
 use rastile_math::{
     View,
-    grid::{LANE_X, LANE_Y, SUBPIXELS, TILE_BLOCKS, block_corner, sample_position},
+    grid::{BLOCK_SIZE, LANE_X, LANE_Y, SUBPIXELS, sample_position},
     simd::*,
 };
-use rastile_raster::{FullBlock, PixelFragment};
+use rastile_raster::PixelFragment;
 
 /// Packets in a batch. More share each stage's start-up better, until they no longer fit the first-level cache.
-pub(crate) const BATCH: usize = 16;
+pub(crate) const BATCH: usize = LANES;
+/// The [`Fixed`] vectors of a batch, which hold a pair of packets each.
+pub(crate) const PAIRS: usize = BATCH / 2;
+/// A fraction for each pixel of a batch.
+pub(crate) type Channel = [FixedLanes; PAIRS];
 
 /// Floats in a primitive's record in the plane tables: three coefficients of four attributes.
 pub(crate) const RECORD: usize = 12;
@@ -28,6 +34,15 @@ pub(crate) struct Pixels {
 }
 
 impl Pixels {
+    /// Each pixel's unit direction to the eye.
+    #[inline(always)]
+    pub(crate) fn directions_to_eye<S: Simd>(&self, simd: S, view: &View) -> Vec3s<S> {
+        match view.lens.perspective {
+            true => -Vec3s::new(self.ray[0].load(simd), self.ray[1].load(simd), floats(simd, 1.0)).normalize(),
+            false => Vec3s::splat(simd, Vec3::NEG_Z),
+        }
+    }
+
     /// The x and y of each pixel's centre in the picture.
     #[inline(always)]
     pub(crate) fn centers<S: Simd>(&self, simd: S, view: &View) -> [F32s<S>; 2] {
@@ -37,15 +52,27 @@ impl Pixels {
     }
 }
 
-/// Each block's [`block_corner`], ready to be added to a vector.
-static BLOCK_CORNERS: [[f32; 2]; TILE_BLOCKS] = {
-    let (mut corners, mut block) = ([[0.0; 2]; TILE_BLOCKS], 0);
-    while block < TILE_BLOCKS {
-        corners[block] = [block_corner(block)[0] as f32, block_corner(block)[1] as f32];
-        block += 1;
+/// A 16-bit number for each block, two by two.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct PerBlock([[i16; 2]; PAIRS]);
+
+impl PerBlock {
+    #[inline(always)]
+    pub(crate) fn new<S: Simd>(numbers: I32s<S>) -> Self {
+        let (low, high) = numbers.split();
+        Self(bytemuck::cast(low.narrow(high).to_array()))
     }
-    corners
-};
+
+    #[inline(always)]
+    pub(crate) fn of_fractions<S: Simd>(fractions: F32s<S>, scale: f32) -> Self {
+        Self::new(rounded(fractions, 32_768.0 * scale))
+    }
+
+    #[inline(always)]
+    pub(crate) fn of_pair<S: Simd>(&self, simd: S, pair: usize) -> Fixed<S> {
+        Fixed::for_each_packet(simd, self.0[pair % PAIRS])
+    }
+}
 
 /// For each set of a pixel's four samples, how far their centroid is from the pixel's centre: in sub-pixels along x, then y.
 const CENTROIDS: [[i8; 16]; 2] = {
@@ -66,7 +93,7 @@ const CENTROIDS: [[i8; 16]; 2] = {
 /// Takes a pixel to the ray through its centre.
 #[derive(Clone, Copy)]
 pub(crate) struct Rays {
-    per_pixel: Vec2,
+    pub(crate) per_pixel: Vec2,
     /// The ray through the first pixel's centre.
     first: Vec2,
     /// Whether a fragment's ray goes through the centroid of its samples instead. The pixel's centre may lie outside the
@@ -87,19 +114,10 @@ impl Rays {
         }
     }
 
-    /// A block of the tile whose first pixel is `corner`.
+    /// The ray through a point that is measured in pixels from the picture's corner.
     #[inline(always)]
-    pub(crate) fn block<S: Simd>(
-        self,
-        simd: S,
-        corner: UVec2,
-        FullBlock { block, primitive }: FullBlock,
-        pixels: &mut Pixels,
-    ) {
-        let (x, y) = (LANE_X.load(simd) + corner.x as i32, LANE_Y.load(simd) + corner.y as i32);
-        let in_tile = &BLOCK_CORNERS[usize::from(block) % TILE_BLOCKS];
-        self.aim([x.float() + in_tile[0], y.float() + in_tile[1]], pixels);
-        (pixels.records[0], pixels.one_primitive) = (i32::from(primitive) * RECORD as i32, true);
+    pub(crate) fn through(self, point: Vec2) -> Vec2 {
+        (point - 0.5) * self.per_pixel + self.first
     }
 
     /// From 1 to 16 pixels of the tile whose first pixel is `corner`. Spare lanes repeat the last.
@@ -136,63 +154,85 @@ pub(crate) struct Packet {
     pub(crate) position: [Lanes<f32>; 3],
     /// Of unit length, on the side that is seen.
     pub(crate) normal: [Lanes<f32>; 3],
-    pub(crate) to_eye: [Lanes<f32>; 3],
-    /// The specular light, which the material's specular colour will multiply.
-    pub(crate) specular: [Lanes<f32>; 3],
-    /// Whether there is any highlight. If not, `specular` is stale.
-    pub(crate) has_highlight: bool,
     /// The interpolated vertex colour and alpha.
     pub(crate) tint: [Lanes<f32>; 4],
-    /// The diffuse light until the last stage, which replaces it with the linear colour and alpha. Only alpha is clamped.
-    pub(crate) color: [Lanes<f32>; 4],
     /// A bit for each lane that passed the alpha test.
     pub(crate) kept: u16,
 }
 
-impl Packet {
+/// Packets that go through each stage together. Those that are whole blocks come first.
+#[derive(Default)]
+pub(crate) struct Batch {
+    all: [Packet; BATCH],
+    len: usize,
+    /// How many of the packets are whole blocks.
+    pub(crate) blocks: usize,
+    /// The centre and the primitive of each of those, a block to a lane. Spare lanes repeat the last.
+    pub(crate) block_centers: Packet,
+    /// The column and row of each block's first pixel, until its pixels have their rays.
+    block_corners: Option<[Lanes<f32>; 2]>,
+}
+
+impl Batch {
+    /// Starts a batch of `count` blocks, from the column and row of each one's first pixel, and its primitive.
     #[inline(always)]
-    pub(crate) fn set_rgb<S: Simd>(&mut self, color: Vec3s<S>) {
-        color.store(self.light_mut(0));
+    pub(crate) fn set_blocks<S: Simd>(&mut self, rays: Rays, count: usize, [x, y, primitives]: [I32s<S>; 3]) {
+        const TO_CENTER: f32 = (BLOCK_SIZE - 1) as f32 / 2.0;
+        let (centers, records) = (&mut self.block_centers.pixels, primitives * RECORD as i32);
+        rays.aim([x.float() + TO_CENTER, y.float() + TO_CENTER], centers);
+        centers.records.store(records);
+        centers.one_primitive = records.simd_eq(records[0]).all_true();
+        (self.len, self.blocks, self.block_corners) = (count, count, Some([x.float().into(), y.float().into()]));
     }
 
+    /// Gives the blocks' pixels their rays and primitives. Stages that work block by block do not need them.
     #[inline(always)]
-    pub(crate) fn set_light<S: Simd>(&mut self, diffuse: Vec3s<S>, specular: Option<Vec3s<S>>) {
-        self.set_rgb(diffuse);
-        self.has_highlight = specular.is_some();
-        if let Some(specular) = specular {
-            specular.store(&mut self.specular);
+    pub(crate) fn find_rays<S: Simd>(&mut self, simd: S, rays: Rays) {
+        let Some([lefts, tops]) = &self.block_corners else { return };
+        let (x, y) = (LANE_X.load(simd).float(), LANE_Y.load(simd).float());
+        for (block, Packet { pixels, .. }) in self.all[..self.blocks].iter_mut().enumerate() {
+            rays.aim([x + lefts[block], y + tops[block]], pixels);
+            (pixels.records[0], pixels.one_primitive) = (self.block_centers.pixels.records[block], true);
         }
+        self.block_corners = None;
     }
 
-    /// Where the diffuse (0) or the specular (1) light is kept.
+    /// Adds as many fragments as there is room for, from the tile whose first pixel is `corner`.
     #[inline(always)]
-    pub(crate) fn light_mut(&mut self, component: usize) -> &mut [Lanes<f32>; 3] {
-        if component == 0 { self.color.first_chunk_mut().expect("there are four channels") } else { &mut self.specular }
-    }
-
-    #[inline(always)]
-    pub(crate) fn specular<S: Simd>(&self, simd: S) -> Vec3s<S> {
-        if self.has_highlight { Vec3s::load(simd, &self.specular) } else { Vec3s::splat(simd, glam::Vec3::ZERO) }
-    }
-
-    #[inline(always)]
-    pub(crate) fn rgb<S: Simd>(&self, simd: S) -> Vec3s<S> {
-        Vec3s::new(self.color[0].load(simd), self.color[1].load(simd), self.color[2].load(simd))
+    pub(crate) fn add_fragments<S: Simd>(&mut self, simd: S, rays: Rays, corner: UVec2, fragments: &[PixelFragment]) {
+        for (packet, fragments) in self.all[self.len..].iter_mut().zip(fragments.chunks(LANES)) {
+            rays.fragments(simd, corner, fragments, &mut packet.pixels);
+            self.len += 1;
+        }
     }
 }
 
-/// From 1 to 16 fragments. Spare lanes repeat the last.
+impl Deref for Batch {
+    type Target = [Packet];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Packet] {
+        &self.all[..self.len]
+    }
+}
+
+impl DerefMut for Batch {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [Packet] {
+        &mut self.all[..self.len]
+    }
+}
+
+/// From 1 to 16 fragments or full blocks. Spare lanes repeat the last.
 #[inline(always)]
-pub(crate) fn words_of<S: Simd>(simd: S, fragments: &[PixelFragment]) -> I32s<S> {
-    match bytemuck::cast_slice(fragments).first_chunk() {
+pub(crate) fn words_of<S: Simd>(simd: S, list: &[impl bytemuck::Pod]) -> I32s<S> {
+    match bytemuck::cast_slice(list).first_chunk() {
         Some(words) => I32s::load_array_ref(simd, words),
-        None => padded(fragments).load(simd),
+        None => padded(bytemuck::cast_slice(list)).load(simd),
     }
 }
 
 #[inline(never)]
-fn padded(fragments: &[PixelFragment]) -> Lanes<i32> {
-    let mut words = Lanes([fragments[fragments.len() - 1].0; LANES]);
-    words[..fragments.len()].copy_from_slice(bytemuck::cast_slice(fragments));
-    words
+fn padded(words: &[i32]) -> Lanes<i32> {
+    Lanes(std::array::from_fn(|lane| words[lane.min(words.len() - 1)]))
 }

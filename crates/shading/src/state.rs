@@ -1,14 +1,17 @@
 //! The shading state: which stages run for the pixels of one material, and with what settings.
 
-use glam::{Affine2, Vec3};
+use glam::{Mat2, Vec2, Vec3};
 use rastile_binning::Pass;
 use rastile_scene::{
-    AlphaMode, Filter, Map, Material, Shading, Texture, Topology, UvSet, Wrap,
-    prepared::{AlphaClass, Draw, Snapshot},
+    AlphaMode, Map, Material, Shading, Topology,
+    prepared::{AlphaClass, Draw},
     shader::SharedShader,
 };
 
-use crate::lighting::specular::{Highlight, SpecularModel};
+use crate::{
+    lighting::specular::{Highlight, SpecularModel},
+    texture::settings::{MapChannels, Sampler},
+};
 
 /// Why pixels are being shaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,21 +33,7 @@ pub(crate) enum TextureSlot {
 }
 
 impl TextureSlot {
-    pub(crate) const ALL: [Self; 4] = [Self::Diffuse, Self::Specular, Self::Emissive, Self::Normal];
-}
-
-/// One map, with the scene's defaults filled in.
-#[derive(Clone, Copy)]
-pub(crate) struct Sampling<'a> {
-    pub(crate) texture: &'a Texture,
-    pub(crate) uv_set: UvSet,
-    pub(crate) transform: Affine2,
-    pub(crate) filter: Filter,
-    pub(crate) wrap: [Wrap; 2],
-    /// The first map that has the same coordinates, and whose planes this one reads.
-    pub(crate) coordinates_from: TextureSlot,
-    /// The first map that reads the same texels with the same weights.
-    pub(crate) taps_from: TextureSlot,
+    const COUNT: usize = Self::Normal as usize + 1;
 }
 
 /// Parts whose keys are equal are shaded together.
@@ -54,6 +43,8 @@ pub(crate) struct StateKey {
     shading: Shading,
     topology: Topology,
     has_colors: bool,
+    /// Whether the vertices' colours lie between 0 and 1.
+    has_unit_colors: bool,
     has_extras: bool,
     lacks_normals: bool,
 }
@@ -61,7 +52,9 @@ pub(crate) struct StateKey {
 impl StateKey {
     #[inline]
     pub(crate) fn of(draw: &Draw) -> Self {
+        let [least, greatest] = draw.mesh.color_range();
         Self {
+            has_unit_colors: least.min_element() >= 0.0 && greatest.max_element() <= 1.0,
             material: std::ptr::from_ref(draw.material).addr(),
             shading: draw.shading,
             topology: draw.mesh.topology(),
@@ -94,13 +87,16 @@ pub(crate) struct ShadingState<'a> {
     pub(crate) emits: bool,
     pub(crate) has_eye_dome: bool,
     /// By [`TextureSlot`].
-    pub(crate) maps: [Option<Sampling<'a>>; 4],
+    maps: [Option<MapChannels>; TextureSlot::COUNT],
+    pub(crate) samplers: Vec<Sampler<'a>>,
+    /// Takes the normal map's red and green to steps along the tangent and across it.
+    pub(crate) normal_axes: Mat2,
     pub(crate) lighting: LightingRate,
     /// Whether the material has highlights.
     pub(crate) glossy: bool,
-    /// Whether the material's colours are the same everywhere and it is lit at the vertices, so that the whole colour
-    /// can be found there.
-    pub(crate) is_shaded_at_vertices: bool,
+    /// Whether the material's colours and highlights are in the range that 16 bits can hold.
+    pub(crate) fits_fixed: bool,
+    pub(crate) highlight: Highlight,
     pub(crate) specular_model: SpecularModel,
     pub(crate) has_colors: bool,
     pub(crate) has_extras: bool,
@@ -143,12 +139,16 @@ impl<'a> ShadingState<'a> {
                     && (shader_reads || lighting == LightingRate::PerPixel || shading_pass == ShadingPass::Geometry),
             ),
         ];
-        let mut maps: [Option<Sampling>; 4] = [None; 4];
-        for (slot, (map, is_wanted)) in TextureSlot::ALL.into_iter().zip(wanted) {
-            if let (Some(map), true) = (map, is_wanted) {
-                maps[slot as usize] = Some(sampling(snapshot, map, slot, &maps));
-            }
-        }
+        let mut samplers = Vec::new();
+        let maps = wanted.map(|(map, is_wanted)| {
+            map.as_ref().filter(|_| is_wanted).map(|map| MapChannels::new(map, &snapshot.scene.defaults, &mut samplers))
+        });
+        let are_fractions = |color: Vec3| color.min_element() >= 0.0 && color.max_element() <= 1.0;
+        let fits_fixed = key.has_unit_colors
+            && are_fractions(material.diffuse)
+            && are_fractions(material.emissive)
+            && (!glossy
+                || (material.specular.min_element() >= 0.0 && Highlight::FIXED_RANGE.contains(&material.shininess)));
         Self {
             key,
             shading_pass,
@@ -161,15 +161,19 @@ impl<'a> ShadingState<'a> {
             emits,
             has_eye_dome: is_bare && snapshot.has_eye_dome && key.topology == Topology::Points,
             maps,
+            samplers,
+            normal_axes: material
+                .normal_map
+                .as_ref()
+                .map_or(Mat2::IDENTITY, |map| axes_of(map) * material.normal_scale),
+            fits_fixed,
+            highlight: if glossy { Highlight::new(material.shininess) } else { Highlight::default() },
             lighting,
             glossy,
-            is_shaded_at_vertices: lighting == LightingRate::PerVertex
-                && !key.has_colors
-                && maps.iter().all(Option::is_none),
             specular_model: match shading {
                 _ if !glossy => SpecularModel::None,
-                Shading::Phong => SpecularModel::Phong(Highlight::new(material.shininess)),
-                _ => SpecularModel::Blinn(Highlight::new(material.shininess / 2.0)),
+                Shading::Phong => SpecularModel::Phong,
+                _ => SpecularModel::Blinn,
             },
             has_colors: key.has_colors && shading_pass != ShadingPass::Geometry,
             has_extras: key.has_extras,
@@ -177,7 +181,7 @@ impl<'a> ShadingState<'a> {
     }
 
     #[inline(always)]
-    pub(crate) fn map(&self, slot: TextureSlot) -> Option<&Sampling<'a>> {
+    pub(crate) fn map(&self, slot: TextureSlot) -> Option<&MapChannels> {
         self.maps[slot as usize].as_ref()
     }
 
@@ -193,15 +197,16 @@ impl<'a> ShadingState<'a> {
         self.shader.is_some() || self.shading_pass == ShadingPass::Geometry || self.has_eye_dome
     }
 
-    /// How many sums of light each vertex has: the whole colour, or the diffuse and any specular light.
+    /// How many components a sum of light has at a vertex. Diffuse and specular light are kept apart if either is still
+    /// to be multiplied by a colour.
     #[inline(always)]
     pub(crate) fn vertex_components(&self) -> usize {
-        1 + usize::from(self.glossy && !self.is_shaded_at_vertices)
+        1 + usize::from(self.glossy && (self.has_colors || !self.samplers.is_empty()))
     }
 
     /// Whether a pixel's colour depends on nothing but its normal and how the lights arrive.
     pub(crate) fn is_plain(&self) -> bool {
-        self.maps.iter().all(Option::is_none)
+        self.samplers.is_empty()
             && !self.glossy
             && !self.has_eye_dome
             && !self.has_colors
@@ -210,23 +215,8 @@ impl<'a> ShadingState<'a> {
     }
 }
 
-fn sampling<'a>(snapshot: &Snapshot, map: &'a Map, slot: TextureSlot, earlier: &[Option<Sampling>]) -> Sampling<'a> {
-    let defaults = &snapshot.scene.defaults;
-    let same = earlier.iter().flatten().find(|other| (other.uv_set, other.transform) == (map.uv_set, map.transform));
-    let (filter, wrap) = (map.filter.unwrap_or(defaults.filter), map.wrap.unwrap_or(defaults.wrap));
-    let coordinates = same.map_or(slot, |other| other.coordinates_from);
-    let alike = earlier.iter().flatten().find(|other| {
-        (other.coordinates_from, other.filter, other.wrap, other.texture.size())
-            == (coordinates, filter, wrap, map.texture.size())
-    });
-    let taps = alike.map_or(slot, |other| other.taps_from);
-    Sampling {
-        texture: &map.texture,
-        uv_set: map.uv_set,
-        transform: map.transform,
-        filter,
-        wrap,
-        coordinates_from: coordinates,
-        taps_from: taps,
-    }
+/// The directions of a map's own u and v among the mesh's, which its transform may turn and mirror.
+fn axes_of(map: &Map) -> Mat2 {
+    let along_u = map.transform.matrix2.inverse().x_axis.normalize_or(Vec2::X);
+    Mat2::from_cols(along_u, along_u.perp() * map.transform.matrix2.determinant().signum())
 }

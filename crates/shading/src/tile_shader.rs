@@ -15,11 +15,11 @@ use crate::{
         planes::Planes,
     },
     context::Workspace,
-    lighting::{accumulate::LightTerm, lights::Lights},
+    lighting::{lights::Lights, view_light::LightTerm},
     output::color_buffer::TileColorBuffer,
-    packet::{BATCH, Packet},
+    packet::Batch,
     shadow::face::TileShadowState,
-    state::{LightingRate, ShadingPass},
+    state::ShadingPass,
 };
 
 /// How much was shaded.
@@ -56,7 +56,7 @@ pub struct ShadingMemory {
 
 #[derive(Default)]
 pub(crate) struct Scratch {
-    pub(crate) packets: [Packet; BATCH],
+    pub(crate) batch: Batch,
     pub(crate) workspace: Workspace,
     pub(crate) color_buffer: TileColorBuffer,
     pub(crate) shadow_states: Vec<TileShadowState>,
@@ -149,14 +149,9 @@ impl<'a> TileShader<'a> {
         known.extend_from_slice(if primitives.len() <= LANES { primitives } else { &[] });
         groups.identify(&self.pass, primitives, shading_pass);
         groups.find_vertices(simd, primitives);
-        let Scratch { packets, members, .. } = &mut *self.memory;
+        let Scratch { workspace, members, .. } = &mut *self.memory;
         groups.sort_by_group(0..primitives.len() as u16, |&member| member.into(), members);
         for (state, members) in groups.states.iter().zip(members) {
-            planes.reserve(if state.lighting == LightingRate::PerVertex {
-                2 * (1 + self.lights.shadows.len())
-            } else {
-                0
-            });
             for members in members.chunks(LANES) {
                 fit_planes(
                     simd,
@@ -164,7 +159,7 @@ impl<'a> TileShader<'a> {
                     state,
                     self.lights,
                     planes,
-                    packets,
+                    &mut workspace.local_lights,
                 );
             }
         }

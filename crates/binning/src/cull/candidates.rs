@@ -242,6 +242,7 @@ mod tests {
             slope_bias: 0.0,
             crop: Default::default(),
             culling: true,
+            is_exact: false,
             simd: SimdLevel::default(),
         };
         let find =

@@ -106,16 +106,6 @@ pub fn first_lanes<S: Simd>(simd: S, count: usize) -> Mask<S> {
     LANE_INDEX.load(simd).simd_lt(count as i32)
 }
 
-/// A polynomial by Horner's rule, from its coefficients in rising order.
-#[cfg_attr(optimized, inline(always))]
-pub fn polynomial<S: Simd, const TERMS: usize>(x: F32s<S>, coefficients: [f32; TERMS]) -> F32s<S> {
-    let mut sum = floats(x.simd, coefficients[TERMS - 1]);
-    for term in (0..TERMS - 1).rev() {
-        sum = sum.fma(x, coefficients[term]);
-    }
-    sum
-}
-
 /// Short names for what kernels do with floats.
 pub trait FloatLanes<S: Simd> {
     /// `self · factor + addend`, rounded once.
@@ -134,7 +124,11 @@ impl<S: Simd> FloatLanes<S> for F32s<S> {
     #[cfg_attr(optimized, inline(always))]
     fn fma(self, factor: impl SimdInto<Self, S>, addend: impl SimdInto<Self, S>) -> Self {
         let (factor, addend) = (factor.simd_into(self.simd), addend.simd_into(self.simd));
-        if const { has_fma::<S>() } { self.mul_add_precise(factor, addend) } else { emulated_fma(self, factor, addend) }
+        if const { is_old_x86::<S>() } {
+            emulated_fma(self, factor, addend)
+        } else {
+            self.mul_add_precise(factor, addend)
+        }
     }
 
     #[cfg_attr(optimized, inline(always))]
@@ -160,9 +154,9 @@ impl<S: Simd> FloatLanes<S> for F32s<S> {
     }
 }
 
-/// Whether the level has a fused multiply-add instruction. Only x86's 128-bit levels lack one.
-const fn has_fma<S: Simd>() -> bool {
-    S::f32s::LEN > 4 || !cfg!(any(target_arch = "x86", target_arch = "x86_64"))
+/// Whether the level is x86's SSE2, which must emulate fused multiply-add and byte shuffles.
+pub(super) const fn is_old_x86<S: Simd>() -> bool {
+    S::f32s::LEN == 4 && cfg!(any(target_arch = "x86", target_arch = "x86_64"))
 }
 
 /// Emulation takes about a hundred instructions. Inlined at every use, they would be most of the kernels' code.

@@ -73,20 +73,108 @@ fn high_words(a: [u16; 2 * LANES], b: [u16; 2 * LANES]) -> [u16; 2 * LANES] {
     std::array::from_fn(|half| ((u32::from(a[half]) * u32::from(b[half])) >> u16::BITS) as u16)
 }
 
-/// The high 16 bits of each signed product.
+/// Each product of two fractions of 32,768, rounded.
 #[cfg_attr(optimized, inline(always))]
-pub(super) fn signed_high_products<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S> {
+pub(super) fn rounded_products<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S> {
     return_on_x86!(a, b:
-        Avx512::as_avx512, __m512i => _mm512_mulhi_epi16;
-        Avx2::as_avx2, __m256i => _mm256_mulhi_epi16;
-        Sse2::as_sse2, __m128i => _mm_mulhi_epi16;
+        Avx512::as_avx512, __m512i => _mm512_mulhrs_epi16;
+        Avx2::as_avx2, __m256i => _mm256_mulhrs_epi16;
     );
-    i16x32::load_array(a.simd, signed_high_words(a.to_array(), b.to_array()))
+    if const { is_old_x86::<S>() } { out_of_line(a, b, widened_products) } else { widened_products(a, b) }
 }
 
 #[cfg_attr(optimized, inline(always))]
-fn signed_high_words(a: [i16; 2 * LANES], b: [i16; 2 * LANES]) -> [i16; 2 * LANES] {
-    std::array::from_fn(|half| ((i32::from(a[half]) * i32::from(b[half])) >> i16::BITS) as i16)
+fn widened_products<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S> {
+    let (low, high) = a.widening_mul(b);
+    ((low + (1 << 14)) >> 15).narrow((high + (1 << 14)) >> 15)
+}
+
+/// The bytes of each 128 bits of `a`, in the order that those of `b` give.
+#[cfg_attr(optimized, inline(always))]
+pub(super) fn shuffled_bytes<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S> {
+    if const { is_old_x86::<S>() } { out_of_line(a, b, swizzled) } else { swizzled(a, b) }
+}
+
+#[cfg_attr(optimized, inline(always))]
+fn swizzled<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S> {
+    a.swizzle_dyn_within_blocks(b.to_bytes())
+}
+
+/// Inlined at every use, what SSE2 must emulate would be most of the kernels' code.
+#[inline(never)]
+fn out_of_line<V>(a: V, b: V, emulation: impl Fn(V, V) -> V) -> V {
+    emulation(a, b)
+}
+
+/// In each 128 bits: the eight numbers of `a`, and then those of `b`, held to a byte each.
+#[cfg_attr(optimized, inline(always))]
+pub(super) fn packed_bytes<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S> {
+    return_on_x86!(a, b:
+        Avx512::as_avx512, __m512i => _mm512_packus_epi16;
+        Avx2::as_avx2, __m256i => _mm256_packus_epi16;
+        Sse2::as_sse2, __m128i => _mm_packus_epi16;
+    );
+    i16x32::load_array(a.simd, packed_array(a.to_array(), b.to_array(), 0))
+}
+
+/// The same, with signed bytes.
+#[cfg_attr(optimized, inline(always))]
+pub(super) fn packed_signed_bytes<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S> {
+    return_on_x86!(a, b:
+        Avx512::as_avx512, __m512i => _mm512_packs_epi16;
+        Avx2::as_avx2, __m256i => _mm256_packs_epi16;
+        Sse2::as_sse2, __m128i => _mm_packs_epi16;
+    );
+    i16x32::load_array(a.simd, packed_array(a.to_array(), b.to_array(), -128))
+}
+
+#[cfg_attr(optimized, inline(always))]
+fn packed_array(a: [i16; 32], b: [i16; 32], least: i16) -> [i16; 32] {
+    let byte = |at: usize| (if at % 16 < 8 { &a } else { &b })[at / 16 * 8 + at % 8].clamp(least, least + 255) as u8;
+    bytemuck::cast::<[u8; 64], _>(std::array::from_fn(byte))
+}
+
+macro_rules! zips {
+    ($($name:ident($bytes:literal, $half:literal) = $avx512:ident, $avx2:ident, $sse2:ident;)+) => {$(
+        #[cfg_attr(optimized, inline(always))]
+        fn $name<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S> {
+            return_on_x86!(a, b:
+                Avx512::as_avx512, __m512i => $avx512;
+                Avx2::as_avx2, __m256i => $avx2;
+                Sse2::as_sse2, __m128i => $sse2;
+            );
+            i16x32::load_array(a.simd, zipped_array(a.to_array(), b.to_array(), $bytes, $half))
+        }
+    )+};
+}
+zips! {
+    low_8(1, 0) = _mm512_unpacklo_epi8, _mm256_unpacklo_epi8, _mm_unpacklo_epi8;
+    high_8(1, 1) = _mm512_unpackhi_epi8, _mm256_unpackhi_epi8, _mm_unpackhi_epi8;
+    low_16(2, 0) = _mm512_unpacklo_epi16, _mm256_unpacklo_epi16, _mm_unpacklo_epi16;
+    high_16(2, 1) = _mm512_unpackhi_epi16, _mm256_unpackhi_epi16, _mm_unpackhi_epi16;
+    low_32(4, 0) = _mm512_unpacklo_epi32, _mm256_unpacklo_epi32, _mm_unpacklo_epi32;
+    high_32(4, 1) = _mm512_unpackhi_epi32, _mm256_unpackhi_epi32, _mm_unpackhi_epi32;
+    low_64(8, 0) = _mm512_unpacklo_epi64, _mm256_unpacklo_epi64, _mm_unpacklo_epi64;
+    high_64(8, 1) = _mm512_unpackhi_epi64, _mm256_unpackhi_epi64, _mm_unpackhi_epi64;
+}
+
+/// In each 128 bits: the elements of `BYTES` bytes of the low halves of `a` and `b` in turn, and those of the high halves.
+#[cfg_attr(optimized, inline(always))]
+pub(super) fn zipped<S: Simd, const BYTES: usize>(a: i16x32<S>, b: i16x32<S>) -> [i16x32<S>; 2] {
+    match BYTES {
+        1 => [low_8(a, b), high_8(a, b)],
+        2 => [low_16(a, b), high_16(a, b)],
+        4 => [low_32(a, b), high_32(a, b)],
+        _ => [low_64(a, b), high_64(a, b)],
+    }
+}
+
+#[cfg_attr(optimized, inline(always))]
+fn zipped_array(a: [i16; 32], b: [i16; 32], bytes: usize, half: usize) -> [i16; 32] {
+    let sources: [[u8; 64]; 2] = bytemuck::cast([a, b]);
+    let byte =
+        |at: usize| sources[at / bytes % 2][at / 16 * 16 + 8 * half + at % 16 / (2 * bytes) * bytes + at % bytes];
+    bytemuck::cast::<[u8; 64], _>(std::array::from_fn(byte))
 }
 
 /// The dot product of each two unsigned bytes of `a` with two signed ones of `b`. It must fit 16 bits.
@@ -95,7 +183,6 @@ pub(super) fn byte_dot_products<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S
     return_on_x86!(a, b:
         Avx512::as_avx512, __m512i => _mm512_maddubs_epi16;
         Avx2::as_avx2, __m256i => _mm256_maddubs_epi16;
-        Sse4_2::as_sse4_2, __m128i => _mm_maddubs_epi16;
     );
     widened_byte_dot_products(a, b)
 }
@@ -103,25 +190,6 @@ pub(super) fn byte_dot_products<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S
 #[cfg_attr(optimized, inline(always))]
 fn widened_byte_dot_products<S: Simd>(a: i16x32<S>, b: i16x32<S>) -> i16x32<S> {
     (a & 0xff) * ((b << 8) >> 8) + ((a >> 8) & 0xff) * (b >> 8)
-}
-
-/// `table[index % 8]` for each lane's index.
-#[cfg_attr(optimized, inline(always))]
-pub(crate) fn pick_of_eight<S: Simd>(table: [f32; 8], indices: I32s<S>) -> F32s<S> {
-    let twice = F32s::load_array(indices.simd, bytemuck::cast([table; 2]));
-    return_on_x86!(twice, indices:
-        Avx512::as_avx512, __m512i => |table, indices| _mm512_permutexvar_epi32(indices, table);
-        Avx2::as_avx2, __m256i => _mm256_permutevar8x32_epi32;
-    );
-    swizzled_of_eight(table, indices)
-}
-
-#[cfg_attr(optimized, inline(always))]
-fn swizzled_of_eight<S: Simd>(table: [f32; 8], indices: I32s<S>) -> F32s<S> {
-    let (simd, [low, high]) = (indices.simd, bytemuck::cast::<_, [[f32; 4]; 2]>(table));
-    let bytes = ((indices & 3) * i32::from_ne_bytes([4; 4]) + i32::from_ne_bytes([0, 1, 2, 3])).to_bytes();
-    let (low, high) = (F32s::block_splat(low.simd_into(simd)), F32s::block_splat(high.simd_into(simd)));
-    (indices & 4).simd_eq(0).select(low.swizzle_dyn_within_blocks(bytes), high.swizzle_dyn_within_blocks(bytes))
 }
 
 /// The shuffle that moves some chosen lanes to the front of a vector. It is found once, and serves any number of vectors.
@@ -132,14 +200,13 @@ pub(super) struct Packing<S: Simd> {
     bits: [u16; 4],
 }
 
-/// For each subset of eight lanes, its lanes' numbers in order.
+/// For each subset of eight lanes, its lanes' numbers in order, in four bits each.
 #[cfg(target_arch = "x86_64")]
-static CHOSEN_LANES: [[u8; 8]; 256] = {
-    let mut table = [[0; 8]; 256];
-    let mut entry = 0;
+static CHOSEN_LANES: [u32; 256] = {
+    let (mut table, mut entry) = ([0; 256], 0);
     while entry < 256 * 8 {
         let (set, lane) = (entry / 8, entry % 8);
-        table[set][(set as u32 & ((1 << lane) - 1)).count_ones() as usize] = lane as u8;
+        table[set as usize] |= ((set >> lane & 1) * lane) << (4 * u32::count_ones(set & ((1 << lane) - 1)));
         entry += 1;
     }
     table
@@ -186,8 +253,9 @@ impl<S: Simd> Packing<S> {
             use {bytemuck::cast, std::arch::x86_64::*};
             fearless_simd::kernel!(
                 #[inline(always)]
-                fn permute(_token: Avx2, values: __m256i, order: i64) -> __m256i {
-                    _mm256_permutevar8x32_epi32(values, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(order)))
+                fn permute(_token: Avx2, values: __m256i, order: i32) -> __m256i {
+                    let shifts = _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28);
+                    _mm256_permutevar8x32_epi32(values, _mm256_srlv_epi32(_mm256_set1_epi32(order), shifts))
                 }
             );
             let packed: [i32; 8] =
@@ -233,16 +301,19 @@ mod tests {
                 let products = high_products(u16x32::load_array(simd, c), u16x32::load_array(simd, d));
                 assert_eq!(products.to_array(), high_words(c, d), "{level}");
                 let (c, d) = (i16x32::load_array(simd, bytemuck::cast(c)), i16x32::load_array(simd, bytemuck::cast(d)));
-                assert_eq!(signed_high_products(c, d).to_array(), signed_high_words(c.to_array(), d.to_array()), "{level}");
+                assert_eq!(rounded_products(c, d).to_array(), widened_products(c, d).to_array(), "{level}");
+                assert_eq!(packed_bytes(c >> 6, d).to_array(), packed_array((c >> 6).to_array(), d.to_array(), 0), "{level}");
+                let signed = packed_array((c >> 6).to_array(), d.to_array(), -128);
+                assert_eq!(packed_signed_bytes(c >> 6, d).to_array(), signed, "{level}");
+                let zips = [zipped::<_, 1>(c, d), zipped::<_, 2>(c, d), zipped::<_, 4>(c, d), zipped::<_, 8>(c, d)];
+                for (nth, zip) in zips.as_flattened().iter().enumerate() {
+                    assert_eq!(zip.to_array(), zipped_array(c.to_array(), d.to_array(), 1 << (nth / 2), nth % 2), "{level}");
+                }
                 let weights = (c << 8) | (!c & 0xff);
                 assert_eq!(byte_dot_products(weights, d).to_array(), widened_byte_dot_products(weights, d).to_array(), "{level}");
                 let table = std::array::from_fn(|index| -(index as i32));
                 let indices = LANE_INDEX.load(simd) * 41;
                 assert_eq!(pick(&table, indices).to_array(), (-(indices & 127)).to_array(), "{level}");
-                let eight = std::array::from_fn(|index| index as f32 + 0.1);
-                for picked in [pick_of_eight(eight, indices), swizzled_of_eight(eight, indices)] {
-                    assert_eq!(picked.to_array(), ((indices & 7).float() + 0.1).to_array(), "{level}");
-                }
                 for set in (0..=u16::MAX).step_by(51) {
                     let (packing, mut packed) = (Packing::new(Mask::from_bitmask(simd, set.into())), [0; LANES]);
                     let count = packing.write(LANE_INDEX.load(simd), &mut packed);

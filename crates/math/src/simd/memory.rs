@@ -187,6 +187,6 @@ fn transposed<S: Simd>([a, b, c, d]: [F32s<S>; 4]) -> [F32s<S>; 4] {
 /// In each group of four lanes: the even lanes of `a` then `b`, and the odd ones. Staying inside 128 bits makes each
 /// result a single fast shuffle.
 #[cfg_attr(optimized, inline(always))]
-pub(super) fn unzip_in_fours<S: Simd>(a: F32s<S>, b: F32s<S>) -> [F32s<S>; 2] {
+fn unzip_in_fours<S: Simd>(a: F32s<S>, b: F32s<S>) -> [F32s<S>; 2] {
     [instructions::evens_in_fours(a, b), instructions::odds_in_fours(a, b)]
 }

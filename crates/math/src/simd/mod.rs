@@ -11,26 +11,28 @@
 //! | module | what it holds |
 //! | --- | --- |
 //! | `basics`, `vector` | 16 floats, integers, truths or 3D vectors |
+//! | `fixed`, `number` | 32 fractions of 16 bits, and formulas that serve both them and floats |
 //! | `pairs` | two 16-bit integers in each lane |
-//! | `memory`, `patches` | gathering records and texels by index |
+//! | `memory` | gathering records by index |
 //! | `queue` | stream compaction |
 //! | `instructions` | the few instructions that fearless_simd lacks |
 
 mod basics;
+mod fixed;
 mod instructions;
 mod memory;
+mod number;
 mod pairs;
-mod patches;
 mod queue;
 mod vector;
 
 pub use basics::*;
-pub(crate) use instructions::pick_of_eight;
+pub use fixed::{Fixed, FixedLanes};
 pub use instructions::prefetch;
 pub use memory::*;
+pub use number::{Gain, Number, rounded};
 pub use pairs::Pairs;
-pub use patches::{PatchAddresses, Patches};
 pub use queue::LaneQueue;
-pub use vector::Vec3s;
+pub use vector::{Vec3s, Vector3};
 
 pub use crate::dispatch;

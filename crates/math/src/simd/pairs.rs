@@ -1,10 +1,10 @@
-//! Two 16-bit integers in each lane, so that one instruction serves both axes of a point, or two channels.
+//! Two 16-bit integers in each lane, so that one instruction serves both axes of a point.
 
 use std::ops::{Add, Sub};
 
 use fearless_simd::{i16x32, u8x64, u16x32};
 
-use super::{basics::*, instructions};
+use super::basics::*;
 
 /// Sixteen (x, y) pairs of 16-bit integers. Sums wrap round.
 #[derive(Clone, Copy, Debug)]
@@ -35,41 +35,12 @@ impl<S: Simd> Pairs<S> {
         self.0 >> 16
     }
 
-    /// The low 16 bits of each lane, twice.
-    #[cfg_attr(optimized, inline(always))]
-    pub fn twice(value: I32s<S>) -> Self {
-        const LOW_HALVES: [u8; 16] = [0, 1, 0, 1, 4, 5, 4, 5, 8, 9, 8, 9, 12, 13, 12, 13];
-        Self(value.swizzle_dyn_within_blocks(u8x64::block_splat(LOW_HALVES.simd_into(value.simd))))
-    }
-
-    /// The second-lowest byte of each lane, in all four of its bytes.
-    #[cfg_attr(optimized, inline(always))]
-    pub fn second_bytes(value: I32s<S>) -> Self {
-        const SECOND_BYTES: [u8; 16] = [1, 1, 1, 1, 5, 5, 5, 5, 9, 9, 9, 9, 13, 13, 13, 13];
-        Self(value.swizzle_dyn_within_blocks(u8x64::block_splat(SECOND_BYTES.simd_into(value.simd))))
-    }
-
     /// Each (x, y) turned a quarter, to (−y, x).
     #[cfg_attr(optimized, inline(always))]
     pub fn perpendicular(self) -> Self {
         const SWAPPED: [u8; 16] = [2, 3, 0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14, 15, 12, 13];
         let swapped = Self(self.0.swizzle_dyn_within_blocks(u8x64::block_splat(SWAPPED.simd_into(self.0.simd))));
         Self((swapped.signed() * Self::splat(self.0.simd, -1, 1).signed()).bitcast())
-    }
-
-    /// Two vectors whose lane n holds the least, and the greatest, x and y of the nth of `vectors`.
-    #[cfg_attr(optimized, inline(always))]
-    pub(super) fn extremes_of_each(vectors: [Self; LANES]) -> [Self; 2] {
-        let (mut least, mut greatest) = (vectors, vectors);
-        for count in [8, 4, 2, 1] {
-            for nth in 0..count {
-                let (even, odd) = least[2 * nth].0.deinterleave(least[2 * nth + 1].0);
-                least[nth] = Self(even).min(Self(odd));
-                let (even, odd) = greatest[2 * nth].0.deinterleave(greatest[2 * nth + 1].0);
-                greatest[nth] = Self(even).max(Self(odd));
-            }
-        }
-        [least[0], greatest[0]]
     }
 
     /// The least x and the least y of all lanes.
@@ -129,24 +100,6 @@ impl<S: Simd> Pairs<S> {
     #[cfg_attr(optimized, inline(always))]
     pub fn shift_down(self, bits: u32) -> Self {
         Self((self.unsigned() >> bits).bitcast())
-    }
-
-    /// Unsigned halves times unsigned fractions of 65,536, rounded down.
-    #[cfg_attr(optimized, inline(always))]
-    pub fn scale(self, fractions: Self) -> Self {
-        Self(instructions::high_products(self.unsigned(), fractions.unsigned()).bitcast())
-    }
-
-    /// Signed halves times signed fractions of 65,536, rounded down.
-    #[cfg_attr(optimized, inline(always))]
-    pub fn scale_signed(self, fractions: Self) -> Self {
-        Self(instructions::signed_high_products(self.signed(), fractions.signed()).bitcast())
-    }
-
-    /// In each half: the two signed bytes of `bytes`, times the two unsigned ones of `weights`, which add up to 255.
-    #[cfg_attr(optimized, inline(always))]
-    pub fn weigh_bytes(bytes: I32s<S>, weights: Self) -> Self {
-        Self(instructions::byte_dot_products(weights.signed(), Self(bytes).signed()).bitcast())
     }
 
     /// The lanes whose two halves, as unsigned, are both at most those of `limit`.

@@ -1,35 +1,84 @@
-//! Sixteen 3D vectors, one component to a register.
+//! 3D vectors, one component to a SIMD vector.
 
 use std::ops::{Add, Mul, Neg, Sub};
 
 use glam::{Mat3A, Vec3, Vec4};
 
-use super::basics::*;
+use super::{basics::*, number::Number};
 
-/// Sixteen points, directions or colours.
+/// A point, direction or colour in each lane.
 #[derive(Clone, Copy, Debug)]
-pub struct Vec3s<S: Simd> {
+pub struct Vector3<N> {
     /// The first components.
-    pub x: F32s<S>,
+    pub x: N,
     /// The second components.
-    pub y: F32s<S>,
+    pub y: N,
     /// The third components.
-    pub z: F32s<S>,
+    pub z: N,
 }
 
-impl<S: Simd> Vec3s<S> {
+/// Sixteen vectors of floats.
+pub type Vec3s<S> = Vector3<F32s<S>>;
+
+impl<N: Number> Vector3<N> {
     /// From components.
     #[cfg_attr(optimized, inline(always))]
-    pub fn new(x: F32s<S>, y: F32s<S>, z: F32s<S>) -> Self {
+    pub fn new(x: N, y: N, z: N) -> Self {
         Self { x, y, z }
     }
 
     /// One vector in every lane.
     #[cfg_attr(optimized, inline(always))]
-    pub fn splat(simd: S, vector: Vec3) -> Self {
-        Self::new(floats(simd, vector.x), floats(simd, vector.y), floats(simd, vector.z))
+    pub fn splat(simd: N::Simd, vector: Vec3) -> Self {
+        Self::new(N::constant(simd, vector.x), N::constant(simd, vector.y), N::constant(simd, vector.z))
     }
 
+    /// From the first and last of a step's packets.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn from_floats(first: Vec3s<N::Simd>, last: Vec3s<N::Simd>) -> Self {
+        Self::new(N::from_floats(first.x, last.x), N::from_floats(first.y, last.y), N::from_floats(first.z, last.z))
+    }
+
+    /// Reads vectors from memory.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn load(simd: N::Simd, from: &[N::Stored; 3]) -> Self {
+        Self::new(N::read(simd, &from[0]), N::read(simd, &from[1]), N::read(simd, &from[2]))
+    }
+
+    /// Writes vectors to memory.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn store(self, to: &mut [N::Stored; 3]) {
+        self.x.write(&mut to[0]);
+        self.y.write(&mut to[1]);
+        self.z.write(&mut to[2]);
+    }
+
+    /// The dot products.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn dot(self, other: Self) -> N {
+        self.x.multiply_add(other.x, self.y.multiply_add(other.y, self.z * other.z))
+    }
+
+    /// `self + other · factor`.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn add_scaled(self, other: Self, factor: N) -> Self {
+        self.add_product(other, Self::new(factor, factor, factor))
+    }
+
+    /// `self + other · factor`, stopping at the end of the range.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn plus_scaled(self, Self { x, y, z }: Self, factor: N) -> Self {
+        Self::new(x.multiply_plus(factor, self.x), y.multiply_plus(factor, self.y), z.multiply_plus(factor, self.z))
+    }
+
+    /// `self + a · b`, component by component.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn add_product(self, a: Self, b: Self) -> Self {
+        Self::new(a.x.multiply_add(b.x, self.x), a.y.multiply_add(b.y, self.y), a.z.multiply_add(b.z, self.z))
+    }
+}
+
+impl<S: Simd> Vec3s<S> {
     /// The first three of four components.
     #[cfg_attr(optimized, inline(always))]
     pub fn xyz([x, y, z, _]: [F32s<S>; 4]) -> Self {
@@ -40,26 +89,6 @@ impl<S: Simd> Vec3s<S> {
     #[cfg_attr(optimized, inline(always))]
     pub fn extend(self, w: F32s<S>) -> [F32s<S>; 4] {
         [self.x, self.y, self.z, w]
-    }
-
-    /// Reads vectors from memory.
-    #[cfg_attr(optimized, inline(always))]
-    pub fn load(simd: S, from: &[Lanes<f32>; 3]) -> Self {
-        Self::new(from[0].load(simd), from[1].load(simd), from[2].load(simd))
-    }
-
-    /// Writes vectors to memory.
-    #[cfg_attr(optimized, inline(always))]
-    pub fn store(self, to: &mut [Lanes<f32>; 3]) {
-        to[0].store(self.x);
-        to[1].store(self.y);
-        to[2].store(self.z);
-    }
-
-    /// The dot products.
-    #[cfg_attr(optimized, inline(always))]
-    pub fn dot(self, other: Self) -> F32s<S> {
-        self.x.fma(other.x, self.y.fma(other.y, self.z * other.z))
     }
 
     /// One row of a matrix times (x, y, z, 1).
@@ -90,18 +119,6 @@ impl<S: Simd> Vec3s<S> {
         )
     }
 
-    /// `self + other · factor`.
-    #[cfg_attr(optimized, inline(always))]
-    pub fn add_scaled(self, other: Self, factor: F32s<S>) -> Self {
-        Self::new(other.x.fma(factor, self.x), other.y.fma(factor, self.y), other.z.fma(factor, self.z))
-    }
-
-    /// `self + a · b`, component by component.
-    #[cfg_attr(optimized, inline(always))]
-    pub fn add_product(self, a: Self, b: Self) -> Self {
-        Self::new(a.x.fma(b.x, self.x), a.y.fma(b.y, self.y), a.z.fma(b.z, self.z))
-    }
-
     /// One over the lengths. It is finite for a zero vector.
     #[cfg_attr(optimized, inline(always))]
     pub fn length_recip(self) -> F32s<S> {
@@ -122,16 +139,16 @@ impl<S: Simd> Vec3s<S> {
     }
 }
 
-impl<S: Simd> Add for Vec3s<S> {
+impl<N: Number> Add for Vector3<N> {
     type Output = Self;
 
     #[cfg_attr(optimized, inline(always))]
     fn add(self, other: Self) -> Self {
-        Self::new(self.x + other.x, self.y + other.y, self.z + other.z)
+        Self::new(self.x.plus(other.x), self.y.plus(other.y), self.z.plus(other.z))
     }
 }
 
-impl<S: Simd> Sub for Vec3s<S> {
+impl<N: Number> Sub for Vector3<N> {
     type Output = Self;
 
     #[cfg_attr(optimized, inline(always))]
@@ -149,7 +166,7 @@ impl<S: Simd> Neg for Vec3s<S> {
     }
 }
 
-impl<S: Simd> Mul for Vec3s<S> {
+impl<N: Number> Mul for Vector3<N> {
     type Output = Self;
 
     #[cfg_attr(optimized, inline(always))]
@@ -158,11 +175,11 @@ impl<S: Simd> Mul for Vec3s<S> {
     }
 }
 
-impl<S: Simd> Mul<F32s<S>> for Vec3s<S> {
+impl<N: Number> Mul<N> for Vector3<N> {
     type Output = Self;
 
     #[cfg_attr(optimized, inline(always))]
-    fn mul(self, factor: F32s<S>) -> Self {
+    fn mul(self, factor: N) -> Self {
         Self::new(self.x * factor, self.y * factor, self.z * factor)
     }
 }

@@ -1,9 +1,12 @@
-//! Shadow maps: 16-bit depths, row by row, so that a filter's four taps in a row are one load.
+//! Shadow maps: 16-bit depths in upright *strips* that are four texels wide.
+//!
+//! Any four rows of a strip are one load, and a filter's 4×4 texels lie in two such loads. A cache line is then a patch of
+//! 4×8 texels, which neighbouring pixels share, and a block of the rasterizer is stored as it is.
 //!
 //! A texel of 0 means that nothing there shadows any visible pixel. A border of such texels surrounds the map.
 
 use rastile_math::{
-    grid::{TILE_BLOCKS, TILE_SIZE, tile_row},
+    grid::{BLOCK_SIZE, BLOCKS_ACROSS_TILE, TILE_BLOCKS, TILE_SIZE},
     simd::*,
 };
 
@@ -59,26 +62,29 @@ pub struct ShadowTileRange {
     pub nearest: u16,
 }
 
+/// One row of a strip.
+pub type StripRow = [u16; BLOCK_SIZE];
+/// The rows of a strip in one cache line.
+const LINE_ROWS: usize = size_of::<Lanes<i32>>() / size_of::<StripRow>();
+
 /// One view of a light. Only the tiles that visible pixels read are up to date.
 #[derive(Default)]
 pub struct ShadowMap {
     size: u32,
-    texels: Vec<u16>,
+    rows: Vec<StripRow>,
     tiles: Vec<ShadowTileRange>,
 }
 
 impl ShadowMap {
     /// The width of the border, in texels.
-    pub const BORDER: usize = 4;
+    pub const BORDER: usize = BLOCK_SIZE;
 
     /// Keeps the memory, and the stale texels in it, unless the size changes.
     pub fn resize(&mut self, size: u32) {
         if self.size != size {
             self.size = size;
-            let bordered = self.pitch() * (self.tiles_across() * TILE_SIZE + 2 * Self::BORDER + 1);
-            // The extra tile's width leaves room to start on a cache line.
-            self.texels =
-                vec![0; Patches::<u16, { Self::BORDER }>::padded_length(bordered, self.pitch()) + 2 * TILE_SIZE];
+            // One strip of border lies on the left, and two on the right, since a look-up reads the next strip too.
+            self.rows = vec![[0; _]; (self.tiles_across() * BLOCKS_ACROSS_TILE + 3) * self.pitch() + 2 * LINE_ROWS];
             self.tiles = vec![ShadowTileRange::default(); self.tiles_across().pow(2)];
         }
     }
@@ -89,23 +95,22 @@ impl ShadowMap {
         (self.size as usize).div_ceil(TILE_SIZE)
     }
 
-    /// The distance between rows, in texels. The extra cache line holds the borders, and keeps a column's texels out of
+    /// The distance between strips, in rows. The extra cache line holds the borders, and keeps neighbouring strips out of
     /// one cache set.
     #[inline]
     pub fn pitch(&self) -> usize {
-        (self.tiles_across() + 1) * TILE_SIZE
+        self.tiles_across() * TILE_SIZE + LINE_ROWS
     }
 
-    /// The texels, from the one at (−`BORDER`, −`BORDER`) on.
+    /// The strips, from the texel at (−`BORDER`, −`BORDER`) on.
     #[inline]
-    pub fn bordered_texels(&self) -> &[u16] {
-        &self.texels[self.first_texel() - Self::BORDER * (self.pitch() + 1)..]
+    pub fn bordered_strips(&self) -> &[StripRow] {
+        &self.rows[self.first_row() - self.pitch() - Self::BORDER..]
     }
 
     /// Where (0, 0) is: past the border, at the start of a cache line.
-    fn first_texel(&self) -> usize {
-        let to_line = self.texels.as_ptr().addr().wrapping_neg() / size_of::<u16>() % TILE_SIZE;
-        Self::BORDER * self.pitch() + TILE_SIZE + to_line
+    fn first_row(&self) -> usize {
+        self.pitch() + LINE_ROWS + self.rows.as_ptr().addr().wrapping_neg() / size_of::<StripRow>() % LINE_ROWS
     }
 
     /// Each tile's range, row by row.
@@ -114,34 +119,38 @@ impl ShadowMap {
         &self.tiles
     }
 
-    /// The rows of whole tiles from (0, 0) on, and the tiles' ranges, for the rasterizer to fill.
-    pub fn rows_and_tiles_mut(&mut self) -> (&mut [u16], &mut [ShadowTileRange]) {
-        let (first, length) = (self.first_texel(), self.pitch() * self.tiles_across() * TILE_SIZE);
-        (&mut self.texels[first..][..length], &mut self.tiles)
+    /// The strips of whole tiles from (0, 0) on, and the tiles' ranges, for the rasterizer to fill.
+    pub fn strips_and_tiles_mut(&mut self) -> (&mut [StripRow], &mut [ShadowTileRange]) {
+        let (first, length) = (self.first_row(), self.pitch() * self.tiles_across() * BLOCKS_ACROSS_TILE);
+        (&mut self.rows[first..][..length], &mut self.tiles)
     }
 }
 
-/// Writes a tile's depth to its columns of 32 rows, and returns its range. A texel that is still `clear_depth` is 0.
+/// Writes a tile's depth to its eight strips from `first_row` on, and returns its range. A texel that is still
+/// `clear_depth` is 0.
 #[inline(always)]
 pub(crate) fn store<S: Simd>(
     simd: S,
     encoding: ShadowDepth,
     depth: &[Lanes<i32>; TILE_BLOCKS],
     clear_depth: f32,
-    rows: &mut [&mut [u16]],
-    column: usize,
+    strips: &mut [&mut [StripRow]],
+    first_row: usize,
 ) -> ShadowTileRange {
     let (mut farthest, mut nearest) = (Pairs(ints(simd, -1)).unsigned(), Pairs(ints(simd, 0)).unsigned());
-    for (y, row) in rows[..TILE_SIZE].iter_mut().enumerate() {
-        let mut halves = tile_row(simd, depth, y);
-        for half in &mut halves {
-            // Both differences are negative only where the depth is between `clear_depth` and `OFF_SCREEN`.
-            let is_drawn = (ints(simd, clear_depth.to_bits() as i32) - *half) & (*half - OFF_SCREEN);
-            *half = encoding.quantize(half.float_bits()).min(is_drawn.shift_down(31) << u16::BITS);
+    for (column, strip) in strips[..BLOCKS_ACROSS_TILE].iter_mut().enumerate() {
+        for (line, rows) in strip[first_row..][..TILE_SIZE].as_chunks_mut::<LINE_ROWS>().0.iter_mut().enumerate() {
+            let upper = 2 * line * BLOCKS_ACROSS_TILE + column;
+            let mut blocks = [depth[upper].load(simd), depth[upper + BLOCKS_ACROSS_TILE].load(simd)];
+            for block in &mut blocks {
+                // Both differences are negative only where the depth is between `clear_depth` and `OFF_SCREEN`.
+                let is_drawn = (ints(simd, clear_depth.to_bits() as i32) - *block) & (*block - OFF_SCREEN);
+                *block = encoding.quantize(block.float_bits()) & (is_drawn >> 31);
+            }
+            let texels = blocks[0].cast_unsigned().relaxed_narrow(blocks[1].cast_unsigned());
+            texels.store_slice(rows.as_flattened_mut());
+            (farthest, nearest) = (farthest.min(texels), nearest.max(texels));
         }
-        let texels = halves[0].cast_unsigned().relaxed_narrow(halves[1].cast_unsigned());
-        texels.store_slice(&mut row[column..column + TILE_SIZE]);
-        (farthest, nearest) = (farthest.min(texels), nearest.max(texels));
     }
     ShadowTileRange { farthest: farthest.reduce_min(), nearest: nearest.reduce_max() }
 }

@@ -59,7 +59,8 @@ pub struct Layer {
 }
 
 /// A block whose every sample shows one primitive.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(4))]
 pub struct FullBlock {
     /// Its number in the tile.
     pub block: u16,

@@ -8,6 +8,7 @@ mod errors;
 #[cfg(feature = "formats")]
 mod golden;
 mod maps;
+mod precision;
 mod profiles;
 mod sameness;
 mod scale;

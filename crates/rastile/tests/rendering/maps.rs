@@ -47,3 +47,22 @@ fn a_normal_map_follows_its_own_coordinates_and_its_scale() {
         assert!(normal.distance(vec3(slope, 0.0, 1.0).normalize()) < 0.01, "{normal} for {slope}");
     }
 }
+
+#[test]
+fn a_plain_texture_keeps_its_colour_in_every_layout_level_and_filter() {
+    let square = Mesh::triangles(SQUARE.map(|corner| at_pixel(corner * 9.0, 0.0))).uvs(SQUARE).indices(HALVES);
+    let square = std::sync::Arc::new(square.build().unwrap());
+    for texel in [&[255][..], &[3], &[77, 255], &[255, 0, 130], &[1, 254, 20, 255]] {
+        for (side, filter) in
+            [(3, Filter::Bilinear), (37, Filter::Trilinear), (300, Filter::Trilinear), (9, Filter::Nearest)]
+        {
+            let texture = Texture::from_bytes(side, side, texel.repeat((side * side) as usize), TextureKind::Color);
+            let map = Map { filter: Some(filter), ..Map::new(texture.unwrap()) };
+            let mut scene = clear_scene();
+            scene.add(Model::new(square.clone(), Material { diffuse_map: Some(map), ..Material::unlit(Vec3::ONE) }));
+            let expected = if let [red, green, blue, ..] = *texel { [red, green, blue] } else { [texel[0]; 3] };
+            let image = render(&scene, &pixel_shot(uvec2(9, 9), Samples::One));
+            assert!(image.pixels().iter().all(|pixel| pixel[..3] == expected), "{texel:?} at {side}, {filter:?}");
+        }
+    }
+}

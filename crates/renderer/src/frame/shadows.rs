@@ -6,9 +6,9 @@ use glam::UVec2;
 use rastile_binning::{Pass, Purpose, Region, TileIndex};
 use rastile_math::{
     View,
-    grid::{Samples, TILE_SIZE},
+    grid::{BLOCKS_ACROSS_TILE, Samples, TILE_SIZE},
 };
-use rastile_raster::{ShadowDepth, ShadowReceivers, ShadowTileRange, VisibleTile};
+use rastile_raster::{ShadowDepth, ShadowReceivers, ShadowTileRange, StripRow, VisibleTile};
 use rastile_scene::Shadow;
 use rastile_shading::{LightShadow, ShadowFace, Slice};
 
@@ -47,7 +47,7 @@ struct MapRegion<'a> {
     cost: u64,
     encoding: ShadowDepth,
     receivers: MapReceivers<'a>,
-    texel_rows: Vec<&'a mut [u16]>,
+    strips: Vec<&'a mut [StripRow]>,
     tile_rows: Vec<&'a mut [ShadowTileRange]>,
 }
 
@@ -134,12 +134,17 @@ impl Shadows {
             let (across, pitch) = (face.map.tiles_across(), face.map.pitch());
             let receivers = MapReceivers { tiles: &face.receivers, across };
             let encoding = face.cascade.encoding;
-            let (texels, tiles) = face.map.rows_and_tiles_mut();
+            let (texels, tiles) = face.map.strips_and_tiles_mut();
             let in_tiles: Vec<Rectangle> = regions.iter().map(|(region, _)| regions::in_tiles(region)).collect();
-            let in_texels: Vec<Rectangle> = in_tiles.iter().map(|tiles| tiles.times(TILE_SIZE as u32)).collect();
+            // A strip is stored as a row would be, so x and y change places.
+            let to_strips = |tiles: UVec2| UVec2::new(tiles.y * TILE_SIZE as u32, tiles.x * BLOCKS_ACROSS_TILE as u32);
+            let in_texels: Vec<_> = in_tiles
+                .iter()
+                .map(|tiles| Rectangle { origin: to_strips(tiles.origin), size: to_strips(tiles.size) })
+                .collect();
             let rows = split_rows(texels, pitch, &in_texels).into_iter().zip(split_rows(tiles, across, &in_tiles));
-            for ((region, cost), (texel_rows, tile_rows)) in regions.into_iter().zip(rows) {
-                tasks.push(MapRegion { pass, candidates, region, cost, encoding, receivers, texel_rows, tile_rows });
+            for ((region, cost), (strips, tile_rows)) in regions.into_iter().zip(rows) {
+                tasks.push(MapRegion { pass, candidates, region, cost, encoding, receivers, strips, tile_rows });
             }
         }
         tasks.sort_by_key(|task| Reverse(task.cost));
@@ -153,7 +158,7 @@ impl MapRegion<'_> {
         worker.draw_region(&self.pass, self.candidates, self.region, |tile| Some(receivers(tile)));
         for (tile, range) in self.region.tile_indices().zip(self.tile_rows.into_iter().flatten()) {
             if receivers(tile).any() {
-                worker.rasterizer.store_shadow(&self.pass, tile, self.encoding, &mut self.texel_rows, range);
+                worker.rasterizer.store_shadow(&self.pass, tile, self.encoding, &mut self.strips, range);
             }
         }
         worker.stopwatch.lap(Stage::Output);

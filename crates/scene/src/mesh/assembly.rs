@@ -13,7 +13,7 @@ use super::{
     normals,
     rings::Rings,
     star,
-    storage::{Connectivity, GivenOrder, Mesh, least_alpha},
+    storage::{Connectivity, GivenOrder, Mesh, color_range},
     vertex::{PackedVertex, Topology, VERTICES_PER_TASK, picked},
 };
 
@@ -149,7 +149,7 @@ impl Mesh {
             vertices,
             has_normals: builder.normals.is_some(),
             has_uvs: builder.uvs.is_some(),
-            least_alpha: colors.as_deref().map_or(1.0, least_alpha),
+            color_range: color_range(colors.as_deref().unwrap_or_default()),
             colors,
             extras,
             given_tangents,

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::{
     builder::{MeshError, check_values},
     meshlets::position_lanes,
-    storage::{GivenOrder, Mesh, least_alpha},
+    storage::{GivenOrder, Mesh, color_range},
     vertex::{PackedVertex, Topology, VERTICES_PER_TASK, picked},
 };
 
@@ -115,7 +115,7 @@ impl Mesh {
             connectivity: self.connectivity.clone(),
             meshlets,
             vertices,
-            least_alpha: colors.as_deref().map_or(self.least_alpha, least_alpha),
+            color_range: colors.as_deref().map_or(self.color_range, color_range),
             colors: colors.or_else(|| self.colors.clone()),
             extras: self.extras.clone(),
             radii: self.radii.clone(),

@@ -36,7 +36,7 @@ pub struct Mesh {
     pub(super) has_normals: bool,
     pub(super) has_uvs: bool,
     pub(super) colors: Option<Arc<[Vec4]>>,
-    pub(super) least_alpha: f32,
+    pub(super) color_range: [Vec4; 2],
     pub(super) extras: Option<Arc<[Vec4]>>,
     pub(super) radii: Option<Arc<[f32]>>,
     pub(super) given_tangents: Option<Arc<[Vec4]>>,
@@ -156,9 +156,10 @@ impl Mesh {
         self.given_tangents.as_deref().unwrap_or_else(|| self.generated_tangents[uv_set as usize].get_or_init(generate))
     }
 
+    /// The least and the greatest value of each channel of the [colours](Self::colors). Both are 1 if there are none.
     #[inline]
-    pub(crate) fn least_alpha(&self) -> f32 {
-        self.least_alpha
+    pub fn color_range(&self) -> [Vec4; 2] {
+        self.color_range
     }
 
     #[inline]
@@ -232,6 +233,7 @@ pub(super) fn made_once(cell: &OnceLock<Box<Mesh>>, make: impl FnOnce() -> Mesh)
     })
 }
 
-pub(super) fn least_alpha(colors: &[Vec4]) -> f32 {
-    colors.iter().fold(1.0, |least, color| color.w.min(least))
+pub(super) fn color_range(colors: &[Vec4]) -> [Vec4; 2] {
+    let first = colors.first().copied().unwrap_or(Vec4::ONE);
+    colors.iter().fold([first; 2], |[least, greatest], &color| [least.min(color), greatest.max(color)])
 }

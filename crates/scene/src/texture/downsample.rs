@@ -1,86 +1,110 @@
 //! Mip levels: each texel is the mean, in linear light, of the part of the level below that it covers.
+//!
+//! A row is treated as a plain list of bytes, whichever channels they are. It is filtered at every texel, and then every
+//! other texel is kept.
 
-use std::sync::LazyLock;
+use fearless_simd::{i16x32, u8x32};
+use fearless_simd_macros::simd;
+use glam::UVec2;
+use rastile_math::{color, simd::*};
 
-use glam::{UVec2, Vec4};
-use rastile_math::color::{LEVEL_OF_LINEAR, LINEAR_OF_LEVEL, LINEAR_STEPS};
+use super::shuffle::{Shuffle, merge_rows};
 
-use super::level::{MipLevel, TextureKind};
+const WIDTH: usize = 2 * LANES;
+/// How many bytes past a row's end are read.
+pub(super) const OVERREAD: usize = WIDTH;
 
-/// The linear light of each 8-bit level, from 0 to 255, which is alpha's range too.
-static DECODED: LazyLock<[f32; 256]> = LazyLock::new(|| LINEAR_OF_LEVEL.map(|linear| 255.0 * linear));
+/// How to halve one level. Each side is rounded down.
+pub(super) struct Halving {
+    size: UVec2,
+    texel_bytes: usize,
+    /// −1 for each byte of a row that is an sRGB colour. The pattern must repeat within a vector.
+    is_color: FixedLanes,
+    /// For each byte of a row, the weights of its own texel and of the next two.
+    weights: [Vec<i16>; 3],
+    every_other: Shuffle,
+}
 
-/// The next level, with each side halved and rounded down, unless this one is 1×1.
-pub(super) fn halved(level: &MipLevel, kind: TextureKind) -> Option<MipLevel> {
-    if level.size == UVec2::ONE {
-        return None;
-    }
-    let curve = (kind == TextureKind::Color).then(|| Curve { decoded: &DECODED, encoded: &LEVEL_OF_LINEAR });
-    Some(MipLevel::from_rows((level.size / 2).max(UVec2::ONE), |y, halved_row| {
-        if level.size % 2 == UVec2::ZERO {
-            return average_squares([level.row(2 * y), level.row(2 * y + 1)], curve, halved_row);
-        }
-        let mut column_means = vec![Vec4::ZERO; level.size.x as usize];
-        for (row, weight) in footprint(y, level.size.y) {
-            for (mean, &texel) in column_means.iter_mut().zip(level.row(row)) {
-                *mean += decode(texel, curve) * weight;
+/// Working memory for one row.
+#[derive(Default)]
+pub(super) struct RowMemory {
+    column_means: Vec<i16>,
+    filtered: Vec<u8>,
+}
+
+impl Halving {
+    /// For a level of `size`, whose texels have one byte for each of `is_color`.
+    pub(super) fn new(size: UVec2, is_color: &[bool]) -> Self {
+        let texel_bytes = is_color.len();
+        let mut weights: [Vec<i16>; 3] = Default::default();
+        for x in 0..size.x as usize {
+            for (weights, weight) in weights.iter_mut().zip(footprint(x / 2, size.x)) {
+                weights.extend(std::iter::repeat_n((weight * 32_768.0 + 0.5) as i16, texel_bytes));
             }
         }
-        for (x, texel) in halved_row.iter_mut().enumerate() {
-            *texel =
-                encode(footprint(x, level.size.x).map(|(column, weight)| column_means[column] * weight).sum(), curve);
+        weights.iter_mut().for_each(|weights| weights.resize(weights.len().next_multiple_of(WIDTH), 0));
+        Self {
+            size,
+            texel_bytes,
+            is_color: FixedLanes(std::array::from_fn(|byte| -i16::from(is_color[byte % texel_bytes]))),
+            weights,
+            every_other: Shuffle::new(2 * texel_bytes, texel_bytes, (0..texel_bytes).map(|byte| (byte, byte))),
         }
-    }))
-}
+    }
 
-/// With even sides a texel is the plain mean of four, which is quicker to find.
-fn average_squares([lower, upper]: [&[[u8; 4]]; 2], curve: Option<Curve>, halved_row: &mut [[u8; 4]]) {
-    for ((texel, &[a, b]), &[c, d]) in halved_row.iter_mut().zip(lower.as_chunks().0).zip(upper.as_chunks().0) {
-        *texel = encode((decode(a, curve) + decode(b, curve) + (decode(c, curve) + decode(d, curve))) / 4.0, curve);
+    /// Writes row `y` of the next level to `halved`. This level's rows are `pitch` bytes apart in `level`.
+    #[simd]
+    pub(super) fn row<S: Simd>(
+        &self,
+        simd: S,
+        level: &[u8],
+        pitch: usize,
+        y: usize,
+        RowMemory { column_means, filtered }: &mut RowMemory,
+        halved: &mut [u8],
+    ) {
+        let (length, is_color) = (self.weights[0].len(), self.is_color.load(simd).0.simd_lt(0));
+        column_means.clear();
+        column_means.resize(length + WIDTH, 0);
+        filtered.resize(length, 0);
+        for (row, weight) in (2 * y..).zip(footprint(y, self.size.y)).filter(|&(_, weight)| weight > 0.0) {
+            let (row, weight) = (level[row * pitch..][..length].as_chunks().0, Fixed::constant(simd, weight));
+            for (means, bytes) in column_means.as_chunks_mut().0.iter_mut().zip(row) {
+                let (low, high) = u8x32::load_array_ref(simd, bytes).widen();
+                // Times 257 / 2, which takes 255 to the fraction 1.
+                let stored = Fixed(((low.combine(high) * 257) >> 1).cast_signed());
+                let linear = Fixed(is_color.select(color::decode(stored).0, stored.0));
+                linear.multiply_plus(weight, Fixed(i16x32::load_array_ref(simd, means))).0.store_array(means);
+            }
+        }
+        for (first, bytes) in (0..).step_by(WIDTH).zip(filtered.as_chunks_mut().0) {
+            let mut mean = Fixed::steps(simd, 0);
+            for (tap, weights) in self.weights.iter().enumerate() {
+                let column = i16x32::from_slice(simd, &column_means[first + tap * self.texel_bytes..][..WIDTH]);
+                mean = Fixed(column).multiply_plus(Fixed(i16x32::from_slice(simd, &weights[first..][..WIDTH])), mean);
+            }
+            let encoded = color::encode(mean, mean).zip::<1>(Fixed::steps(simd, 0))[0];
+            let (low, high) = is_color.select(encoded.0, (mean * Fixed::steps(simd, 255)).0).cast_unsigned().split();
+            low.relaxed_narrow(high).store_array(bytes);
+        }
+        merge_rows(simd, &[(&self.every_other, filtered)], (self.size.x as usize / 2).max(1), self.texel_bytes, halved);
     }
 }
 
-/// The texels that texel `index` covers along an axis of `length` texels in the level below, with their weights.
+/// The weights of the texels from 2 · `index` on that texel `index` covers, along an axis of `length` texels.
 ///
 /// Along an odd side it covers parts of three. A quadratic B-spline leaves none out, and blurs just as much as a mean of
 /// two does; weighing them by area would blur the middle of the level twice as much.
 #[inline]
-fn footprint(index: usize, length: u32) -> impl Iterator<Item = (usize, f32)> {
-    let (weights, count) = match length {
-        1 => ([1.0, 0.0, 0.0], 1),
-        _ if length.is_multiple_of(2) => ([0.5, 0.5, 0.0], 2),
-        3 => ([1.0 / 3.0; 3], 3),
+fn footprint(index: usize, length: u32) -> [f32; 3] {
+    match length {
+        1 => [1.0, 0.0, 0.0],
+        _ if length.is_multiple_of(2) => [0.5, 0.5, 0.0],
+        3 => [1.0 / 3.0; 3],
         _ => {
             let along = (index as f32 + 0.5) / (length / 2) as f32;
             let [first, last] = [1.0 - along, along].map(|share| share * share / 2.0);
-            ([first, 1.0 - first - last, last], 3)
+            [first, 1.0 - first - last, last]
         }
-    };
-    (2 * index..).zip(weights).take(count)
-}
-
-#[derive(Clone, Copy)]
-struct Curve<'a> {
-    decoded: &'a [f32; 256],
-    encoded: &'a [u8],
-}
-
-/// Linear values from 0 to 255.
-#[inline]
-fn decode(texel: [u8; 4], curve: Option<Curve>) -> Vec4 {
-    let channel =
-        |index: usize| curve.map_or(f32::from(texel[index]), |curve| curve.decoded[usize::from(texel[index])]);
-    Vec4::new(channel(0), channel(1), channel(2), f32::from(texel[3]))
-}
-
-#[inline]
-fn encode(linear: Vec4, curve: Option<Curve>) -> [u8; 4] {
-    // Added to this, a float is rounded to a whole number, which its low bits then hold.
-    const ROUNDER: f32 = (1 << (f32::MANTISSA_DIGITS - 1)) as f32;
-    let scale = if curve.is_some() { LINEAR_STEPS as f32 / 255.0 } else { 1.0 };
-    let [red, green, blue, alpha] =
-        (linear * Vec4::new(scale, scale, scale, 1.0) + ROUNDER).to_array().map(f32::to_bits);
-    let channel =
-        |step: u32| curve.map_or(step as u8, |curve| curve.encoded[usize::from(step as u16).min(LINEAR_STEPS)]);
-    [channel(red), channel(green), channel(blue), alpha as u8]
+    }
 }

@@ -1,7 +1,7 @@
 //! Sixteen visible primitives, from their meshes' vertices to attribute planes.
 
 use fearless_simd_macros::simd;
-use glam::{Affine2, Vec4};
+use glam::{Affine2, Mat2, Vec4};
 use rastile_math::simd::*;
 use rastile_scene::{Mesh, Shading, Topology, UvSet, prepared::PackedVertex};
 
@@ -10,8 +10,8 @@ use super::{
     planes::{Attributes, BarycentricPlanes, Planes},
 };
 use crate::{
-    lighting::{accumulate::LightSum, lights::Lights},
-    packet::{Packet, RECORD},
+    lighting::{gouraud, lights::Lights, local::LocalLights},
+    packet::RECORD,
     state::{LightingRate, ShadingState, TextureSlot},
 };
 
@@ -34,11 +34,12 @@ impl<'a> SixteenPrimitives<'a> {
     #[inline(always)]
     pub(crate) fn new(groups: &'a MaterialGroups<'a>, members: &[u16], topology: Topology) -> Self {
         let first = groups.part(members[0].into());
+        let is_in_first_part = |&member: &u16| std::ptr::eq(groups.part(member.into()), first);
         let mut primitives = Self {
             groups,
             members: [0; _],
             vertices: [groups.vertices[0]; _],
-            only_part: members.iter().all(|&member| std::ptr::eq(groups.part(member.into()), first)).then_some(first),
+            only_part: (groups.parts.len() == 1 || members.iter().all(is_in_first_part)).then_some(first),
             offsets: Lanes::default(),
             corners: topology.corners(),
         };
@@ -175,7 +176,7 @@ pub(crate) fn fit_planes<S: Simd>(
     state: &ShadingState,
     lights: &Lights,
     planes: &mut Planes,
-    spare: &mut [Packet],
+    local_lights: &mut LocalLights,
 ) {
     let perspective = lights.view.lens.perspective;
     let one = floats(simd, 1.0);
@@ -185,18 +186,31 @@ pub(crate) fn fit_planes<S: Simd>(
     let [a, b, c] = normals.corners;
 
     let positions = triangles.positions();
-    let last = if perspective { [one; 3] } else { [positions[0].z, positions[1].z, positions[2].z] };
-    planes.fit(Attributes::Normal, offsets, barycentrics, &[a.extend(last[0]), b.extend(last[1]), c.extend(last[2])]);
-    let is_flat = ((a - b).dot(a - b) + (a - c).dot(a - c)).simd_eq(0.0).select(one, floats(simd, 0.0));
-    scatter_float4s(a.extend(is_flat), |lane, float4| *planes.flat_normals.get_mut(offsets[lane] as u16, 0) = float4);
+    let one_or_z = if perspective { [one; 3] } else { [positions[0].z, positions[1].z, positions[2].z] };
+    planes.fit(
+        Attributes::Normal,
+        offsets,
+        barycentrics,
+        &[a.extend(one_or_z[0]), b.extend(one_or_z[1]), c.extend(one_or_z[2])],
+    );
+    scatter_float4s(a.extend(are_alike(normals.corners)), |lane, float4| {
+        *planes.flat_frames.get_mut(offsets[lane] as u16, 0) = float4;
+    });
 
-    for (slot, map) in TextureSlot::ALL.into_iter().zip(&state.maps) {
-        if let Some(map) = map.as_ref().filter(|map| map.coordinates_from == slot) {
-            fit_uvs(simd, primitives, &triangles, Attributes::Uv(slot), (map.uv_set, map.transform), planes);
-        }
+    for (number, sampler) in
+        state.samplers.iter().enumerate().filter(|(number, sampler)| sampler.coordinates_from == *number)
+    {
+        fit_uvs(simd, primitives, &triangles, Attributes::Uv(number), (sampler.uv_set, sampler.transform), planes);
     }
     if let Some(map) = state.map(TextureSlot::Normal) {
-        fit_tangents(simd, map.uv_set, primitives, &triangles, &normals, planes);
+        fit_tangents(
+            simd,
+            (state.samplers[map.sampler].uv_set, state.normal_axes),
+            primitives,
+            &triangles,
+            &normals,
+            planes,
+        );
     }
     if state.has_colors {
         fit_attribute(simd, primitives, barycentrics, Attributes::Color, Mesh::colors, planes);
@@ -208,14 +222,7 @@ pub(crate) fn fit_planes<S: Simd>(
         }
     }
     if state.lighting == LightingRate::PerVertex {
-        for corner in 0..3 {
-            positions[corner].store(&mut spare[corner].position);
-            normals.corners[corner].store(&mut spare[corner].normal);
-            let to_eye =
-                if perspective { -positions[corner].normalize() } else { Vec3s::splat(simd, glam::Vec3::NEG_Z) };
-            to_eye.store(&mut spare[corner].to_eye);
-        }
-        fit_light(simd, offsets, barycentrics, state, lights, &mut spare[..3], planes);
+        gouraud::fit(simd, (offsets, barycentrics), &[positions, normals.corners], state, lights, local_lights, planes);
     }
 }
 
@@ -276,7 +283,7 @@ fn fit_uvs<S: Simd>(
 #[inline(never)]
 fn fit_tangents<S: Simd>(
     simd: S,
-    uv_set: UvSet,
+    (uv_set, axes): (UvSet, Mat2),
     primitives: &SixteenPrimitives,
     triangles: &Triangles<S>,
     normals: &Normals<S>,
@@ -289,6 +296,25 @@ fn fit_tangents<S: Simd>(
             (tangent * (tangent.length_recip() * normals.side)).extend(corner[3] * normals.handedness * normals.side);
     }
     planes.fit(Attributes::Tangent, &primitives.offsets, &triangles.barycentrics, &corners);
+
+    // On a flat triangle whose tangents agree, the map's axes are found once.
+    let (normal, tangents) =
+        (normals.corners[0], [Vec3s::xyz(corners[0]), Vec3s::xyz(corners[1]), Vec3s::xyz(corners[2])]);
+    let is_flat = are_alike(normals.corners) * are_alike(tangents);
+    let along = tangents[0].add_scaled(normal, -normal.dot(tangents[0])).normalize();
+    let across = normal.cross(along) * corners[0][3];
+    for (nth, axis) in [(1, axes.x_axis), (2, axes.y_axis)] {
+        let direction = (along * floats(simd, axis.x)).add_scaled(across, floats(simd, axis.y));
+        scatter_float4s(direction.extend(is_flat), |lane, float4| {
+            *planes.flat_frames.get_mut(primitives.offsets[lane] as u16, nth) = float4;
+        });
+    }
+}
+
+/// 1 where a vector is the same at all three corners, and otherwise 0.
+#[inline(always)]
+fn are_alike<S: Simd>([a, b, c]: [Vec3s<S>; 3]) -> F32s<S> {
+    ((a - b).dot(a - b) + (a - c).dot(a - c)).simd_eq(0.0).select(floats(a.x.simd, 1.0), floats(a.x.simd, 0.0))
 }
 
 #[simd]
@@ -302,39 +328,4 @@ fn fit_attribute<S: Simd>(
     planes: &mut Planes,
 ) {
     planes.fit(attributes, &primitives.offsets, barycentrics, &primitives.attribute(simd, of_mesh));
-}
-
-/// Gouraud shading. Shadows are still found at each pixel, so each light that has one keeps sums of its own.
-#[simd]
-#[inline(never)]
-fn fit_light<S: Simd>(
-    simd: S,
-    offsets: &Lanes<i32>,
-    barycentrics: &BarycentricPlanes<S>,
-    state: &ShadingState,
-    lights: &Lights,
-    corners: &mut [Packet],
-    planes: &mut Planes,
-) {
-    let one = floats(simd, 1.0);
-    let (albedo, gloss) = (Vec3s::splat(simd, state.material.diffuse), Vec3s::splat(simd, state.material.specular));
-    for (sum, terms) in lights.at_vertices.iter().enumerate() {
-        let [ambient, emission] =
-            if sum == 0 { [lights.ambient, state.material.emissive] } else { [glam::Vec3::ZERO; 2] };
-        let emission = Vec3s::splat(simd, emission);
-        LightSum { ambient, terms, lit: &[], specular_model: state.specular_model }.accumulate(simd, corners);
-        for component in 0..state.vertex_components() {
-            let mut values = [[one; 4]; 3];
-            for corner in 0..3 {
-                let [diffuse, specular] = [corners[corner].rgb(simd), corners[corner].specular(simd)];
-                let light = if state.is_shaded_at_vertices {
-                    emission.add_product(diffuse, albedo).add_product(specular, gloss)
-                } else {
-                    [diffuse, specular][component]
-                };
-                values[corner] = light.extend(one);
-            }
-            planes.fit(Attributes::Light(2 * sum + component), offsets, barycentrics, &values);
-        }
-    }
 }

@@ -66,7 +66,7 @@ pub(crate) struct MaterialGroups<'a> {
     pub(crate) states: Vec<ShadingState<'a>>,
     /// Each primitive's position in `parts`.
     part_of: Vec<u16>,
-    /// Each primitive's position in `states`.
+    /// Each primitive's position in `states`, if there are several.
     group_of: &'a mut WordTable,
     /// Each primitive's vertex indices, and its vertices.
     pub(crate) indices: Vec<&'a [u32; 3]>,
@@ -85,16 +85,19 @@ impl<'a> MaterialGroups<'a> {
         self.parts.clear();
         self.states.clear();
         self.part_of.clear();
-        for &PrimitiveId { part: id, .. } in primitives {
+        for run in primitives.chunk_by(|one, next| one.part == next.part) {
+            let (id, start) = (run[0].part, self.part_of.len());
             let hint = id.hash() % REMEMBERED_PARTS;
             if self.parts.get(usize::from(self.remembered[hint])).is_none_or(|part| part.id != id) {
                 self.remembered[hint] = self.parts.len() as u16;
                 self.place(pass, id, shading_pass);
             }
-            self.part_of.push(self.remembered[hint]);
+            self.part_of.resize(start + run.len(), self.remembered[hint]);
         }
-        for (group, &part) in self.group_of.iter_mut().zip(&self.part_of) {
-            *group = self.parts[usize::from(part)].group.into();
+        if self.states.len() > 1 {
+            for (group, &part) in self.group_of.iter_mut().zip(&self.part_of) {
+                *group = self.parts[usize::from(part)].group.into();
+            }
         }
     }
 

@@ -9,10 +9,7 @@
 
 use rastile_math::{grid::TILE_PIXELS, simd::*};
 
-use crate::{
-    packet::{Pixels, RECORD},
-    state::TextureSlot,
-};
+use crate::packet::{Pixels, RECORD};
 
 /// The most primitives in one list.
 pub(crate) const MOST_PRIMITIVES: usize = 4 * TILE_PIXELS;
@@ -30,8 +27,8 @@ pub(crate) enum Attributes {
     Extras,
     /// The mesh's own u and v, for a user's shader.
     PlainUv,
-    /// A map's u and v, and 1.
-    Uv(TextureSlot),
+    /// The u and v of the sampler that has this number, and 1.
+    Uv(usize),
     /// Light at the vertices, and 1. The number is 2 · sum + component: sum 0 is of the unshadowed lights and sum n of the
     /// nth shadowed one, and component 0 is diffuse and 1 specular.
     Light(usize),
@@ -46,8 +43,8 @@ impl Attributes {
             Self::Color => 2,
             Self::Extras => 3,
             Self::PlainUv => 4,
-            Self::Uv(slot) => 5 + slot as usize,
-            Self::Light(nth) => 5 + TextureSlot::ALL.len() + nth,
+            Self::Uv(sampler) => 5 + 2 * sampler,
+            Self::Light(nth) => 6 + 2 * nth,
         }
     }
 }
@@ -74,17 +71,14 @@ impl<S: Simd> BarycentricPlanes<S> {
 /// The planes of a list of primitives.
 #[derive(Default)]
 pub(crate) struct Planes {
-    tables: Vec<Float4Table>,
-    /// Each primitive's unit normal, then 1 if it is the same at all three corners.
-    pub(crate) flat_normals: Float4Table,
+    /// Each is made when it is first needed.
+    tables: Vec<Option<Float4Table>>,
+    /// Each primitive's unit normal, and the directions in which a normal map's red and green bend it. Each is followed
+    /// by 1 if it is the same at all three corners.
+    pub(crate) flat_frames: Float4Table,
 }
 
 impl Planes {
-    /// Makes room for `light_sums` of [`Attributes::Light`].
-    pub(crate) fn reserve(&mut self, light_sums: usize) {
-        self.tables.resize_with(self.tables.len().max(Attributes::Light(light_sums).index()), Float4Table::default);
-    }
-
     /// Stores the planes through four attributes' values at each corner, in the records at `offsets`.
     #[inline(always)]
     pub(crate) fn fit<S: Simd>(
@@ -94,7 +88,10 @@ impl Planes {
         barycentrics: &BarycentricPlanes<S>,
         corners: &[[F32s<S>; 4]; 3],
     ) {
-        let table = &mut self.tables[attributes.index()];
+        if self.tables.len() <= attributes.index() {
+            self.tables.resize_with(attributes.index() + 1, || None);
+        }
+        let table = self.tables[attributes.index()].get_or_insert_default();
         for coefficient in 0..3 {
             // value = first corner's + (second's − first's) · its weight + (third's − first's) · its weight
             let planes = &barycentrics.planes;
@@ -111,13 +108,19 @@ impl Planes {
 
     #[inline(always)]
     pub(crate) fn of(&self, attributes: Attributes) -> PlaneTable<'_> {
-        PlaneTable(&self.tables[attributes.index()])
+        PlaneTable(self.tables[attributes.index()].as_ref().expect("the planes that a state reads have been fitted"))
     }
 
     /// A primitive's normal, if it is the same everywhere.
     #[inline(always)]
     pub(crate) fn flat_normal(&self, offset: u16) -> Option<&Float4> {
-        Some(self.flat_normals.get(offset, 0)).filter(|normal| normal[3] != 0.0)
+        Some(self.flat_frames.get(offset, 0)).filter(|normal| normal[3] != 0.0)
+    }
+
+    /// The directions in which a normal map's red and green bend a primitive's normal, if they are the same everywhere.
+    #[inline(always)]
+    pub(crate) fn flat_axes(&self, offset: u16) -> Option<[&Float4; 2]> {
+        Some([self.flat_frames.get(offset, 1), self.flat_frames.get(offset, 2)]).filter(|[of_red, _]| of_red[3] != 0.0)
     }
 }
 

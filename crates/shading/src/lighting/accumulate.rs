@@ -1,252 +1,318 @@
-//! Summing the lights at a batch: Lambert's cosine, and the highlights of Phong (1975) and Blinn (1977).
+//! Summing the lights at a batch, one light at a time. For one pixel and one light, this is:
+//!
+//! ```text
+//! diffuse  += attenuation · (ambient + lit · color · max(n·l, 0))
+//! specular += attenuation · lit · specular colour · highlight        where n·l > 0
+//! ```
+//!
+//! Each light takes three short loops: its direction, its diffuse term and its highlight. The CPU overlaps more steps of
+//! a short loop than of one long one.
+//!
+//! It is written once, for floats and for 16 bits. Directions other than the normal are kept at half length, so that no sum
+//! of two leaves the range of a fraction.
 
 use fearless_simd_macros::simd;
 use glam::Vec3;
-use rastile_math::simd::*;
+use rastile_math::{grid::set_bits, simd::*};
 
 use super::{
-    specular::{Highlight, SpecularModel},
-    view_light::{Emitter, Positional, ViewLight},
+    local::{LocalLight, LocalLights},
+    precision::Precision,
+    specular::{Highlight, SpecularModel, gap},
+    view_light::Cone,
 };
-use crate::{
-    packet::{BATCH, Packet},
-    shadow::face::TileShadowState,
-};
+use crate::packet::{Channel, Packet, PacketSet};
 
-/// One light's term in the sums.
-#[derive(Clone, Copy)]
-pub(crate) struct LightTerm {
-    pub(crate) light: ViewLight,
-    /// The position in [`LightSum::lit`] of the light's shadow factors, or `None` if nothing shadows it.
-    pub(crate) shadow: Option<usize>,
-}
-
-impl LightTerm {
-    /// What is left of a light in a tile, given what each shadow does to the whole tile.
-    #[inline]
-    pub(crate) fn in_tile(light: &ViewLight, shadow_states: &[TileShadowState]) -> Option<Self> {
-        match light.shadow.map_or(TileShadowState::Lit, |shadow| shadow_states[shadow]) {
-            TileShadowState::Lit => Some(Self::unshadowed(*light)),
-            TileShadowState::Partial => Some(Self { light: *light, shadow: light.shadow }),
-            TileShadowState::Shadowed => light.has_ambient.then(|| Self::unshadowed(light.ambient_alone())),
-        }
-    }
-
-    pub(crate) fn unshadowed(light: ViewLight) -> Self {
-        Self { light, shadow: None }
-    }
+/// One step's pixels, as the lights need them.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct LitPoints<T> {
+    /// The position in [`LocalLights::sphere`].
+    pub(super) offset: [T; 3],
+    normal: [T; 3],
+    /// The direction to the eye, which for Phong is mirrored in the normal.
+    view: [T; 3],
+    n_dot_v: T,
+    /// For the light that is being added: the direction to it, the share of it that arrives, and n·l.
+    direction: [T; 3],
+    share: T,
+    n_dot_l: T,
+    /// The sums of light, times the material's colours.
+    pub(crate) diffuse: [T; 3],
+    pub(crate) specular: [T; 3],
 }
 
 /// What is summed at each pixel.
 pub(crate) struct LightSum<'a> {
-    pub(crate) ambient: Vec3,
-    pub(crate) terms: &'a [LightTerm],
+    pub(crate) lights: &'a LocalLights,
     /// Shadow factors: for each shadow, each pixel's share of the light.
-    pub(crate) lit: &'a [[Lanes<f32>; BATCH]],
-    pub(crate) specular_model: SpecularModel,
+    pub(crate) lit: &'a [Channel],
+    pub(crate) model: SpecularModel,
+    pub(crate) highlight: Highlight,
 }
-
-const MATT: u8 = 0;
-const BLINN: u8 = 1;
-const PHONG: u8 = 2;
 
 impl LightSum<'_> {
-    /// Sets each packet's diffuse and specular light.
+    /// Fills one of `points` for each step over `packets`, and sums the lights there. Returns the steps that have a highlight.
     #[simd]
     #[inline(never)]
-    pub(crate) fn accumulate<S: Simd>(&self, simd: S, packets: &mut [Packet]) {
-        align_stack();
-        match self.specular_model {
-            SpecularModel::None => self.accumulate_for::<S, MATT>(simd, Highlight::default(), packets),
-            SpecularModel::Blinn(highlight) => self.accumulate_for::<S, BLINN>(simd, highlight, packets),
-            SpecularModel::Phong(highlight) => self.accumulate_for::<S, PHONG>(simd, highlight, packets),
-        }
-    }
-
-    #[inline(always)]
-    fn accumulate_for<S: Simd, const MODEL: u8>(&self, simd: S, highlight: Highlight, packets: &mut [Packet]) {
-        // A light that has a position is one long chain of dependent steps, and two chains side by side keep the CPU
-        // busy. Where a vector is several registers, there are that many already.
-        let positional = self.terms.iter().filter(|term| matches!(term.light.source, Emitter::Positional(_))).count();
-        let paired = if S::f32s::LEN == LANES && positional > 1 { packets.len() / 2 * 2 } else { 0 };
-        let (pairs, rest) = packets.split_at_mut(paired);
-        for (index, pair) in pairs.as_chunks_mut().0.iter_mut().enumerate() {
-            self.accumulate_together::<S, MODEL, 2>(simd, highlight, 2 * index, pair);
-        }
-        for (index, packet) in rest.iter_mut().enumerate() {
-            self.accumulate_together::<S, MODEL, 1>(simd, highlight, paired + index, std::array::from_mut(packet));
-        }
-    }
-
-    /// Sums the lights at `N` packets side by side, of which the first is number `first` in the batch.
-    #[inline(always)]
-    fn accumulate_together<S: Simd, const MODEL: u8, const N: usize>(
+    pub(crate) fn at_packets<S: Simd, N: Precision<Simd = S>>(
         &self,
         simd: S,
-        highlight: Highlight,
-        first: usize,
-        packets: &mut [Packet; N],
-    ) {
-        let (mut surfaces, mut has_highlight) = ([Surface::<S, MODEL>::of(simd, &packets[0]); N], false);
-        for nth in 1..N {
-            surfaces[nth] = Surface::of(simd, &packets[nth]);
-        }
-        let (mut diffuse, mut specular) = ([Vec3s::splat(simd, self.ambient); N], [Vec3s::splat(simd, Vec3::ZERO); N]);
-        for term in self.terms {
-            let (mut incidence, mut shining) =
-                (Surface::incidences(&surfaces, &term.light.source, packets), Mask::splat(simd, false));
-            for nth in 0..N {
-                self.add_diffuse(term, first + nth, &mut incidence[nth], &mut diffuse[nth]);
-                let lanes =
-                    incidence[nth].alignment.simd_gt(highlight.least_alignment) & incidence[nth].strength.simd_gt(0.0);
-                (incidence[nth].attenuation, shining) =
-                    (lanes.select(incidence[nth].attenuation, floats(simd, 0.0)), shining | lanes);
+        packets: &[Packet],
+        points: &mut [LitPoints<N::Stored>],
+    ) -> PacketSet {
+        align_stack();
+        let &LocalLights { sphere, to_eye_from_ray, .. } = self.lights;
+        let any_positional = self.lights.list.iter().any(|light| light.spread.is_some());
+        let (to_radii, to_center) =
+            (floats(simd, sphere.radius.recip()), Vec3s::splat(simd, -sphere.center / sphere.radius));
+        let (eye_z, ambient) = (N::constant(simd, to_eye_from_ray.z), self.scaled(simd, self.lights.ambient));
+        let points = &mut points[..packets.len().div_ceil(N::PACKETS)];
+        for (step, point) in points.iter_mut().enumerate() {
+            let [first, last] = N::packets_of(step, packets.len()).map(|packet| &packets[packet]);
+            if any_positional {
+                let first = to_center.add_scaled(Vec3s::load(simd, &first.position), to_radii);
+                let last = to_center.add_scaled(Vec3s::load(simd, &last.position), to_radii);
+                Vector3::<N>::from_floats(first, last).store(&mut point.offset);
             }
-            if MODEL != MATT && shining.any_true() {
-                has_highlight = true;
-                for nth in 0..N {
-                    let strength = highlight.at(incidence[nth].alignment) * incidence[nth].attenuation;
-                    specular[nth] = specular[nth].add_scaled(Vec3s::splat(simd, term.light.specular), strength);
+            let normal = Vector3::<N>::from_floats(Vec3s::load(simd, &first.normal), Vec3s::load(simd, &last.normal));
+            if self.model != SpecularModel::None {
+                let mut across = [eye_z; 2];
+                for axis in 0..2 {
+                    let [first, last] = [&first.pixels.ray[axis], &last.pixels.ray[axis]];
+                    across[axis] =
+                        N::from_floats(first.load(simd) * to_eye_from_ray.x, last.load(simd) * to_eye_from_ray.x);
                 }
+                self.set_view(point, normal, Vector3::new(across[0], across[1], eye_z));
             }
+            Self::begin(point, normal, ambient);
         }
-        for (nth, packet) in packets.iter_mut().enumerate() {
-            packet.set_light(diffuse[nth], has_highlight.then_some(specular[nth]));
+        self.accumulate::<S, N>(simd, points)
+    }
+
+    /// Sums the lights at 16 vertices, in floats.
+    #[inline(always)]
+    pub(crate) fn at_vertices<S: Simd>(&self, position: Vec3s<S>, normal: Vec3s<S>, point: &mut LitPoints<Lanes<f32>>) {
+        let simd = position.x.simd;
+        let is_perspective = self.lights.to_eye_from_ray.x != 0.0;
+        position.store(&mut point.offset);
+        self.set_view(point, normal, if is_perspective { -position } else { Vec3s::splat(simd, Vec3::NEG_Z) });
+        Self::begin(point, normal, self.scaled(simd, self.lights.ambient));
+        self.accumulate::<S, F32s<S>>(simd, std::slice::from_mut(point));
+    }
+
+    /// A colour, as the sums count it.
+    #[inline(always)]
+    fn scaled<N: Precision>(&self, simd: N::Simd, color: Vec3) -> Vector3<N> {
+        Vector3::splat(simd, color * self.lights.over_headroom)
+    }
+
+    #[inline(always)]
+    fn begin<N: Precision>(point: &mut LitPoints<N::Stored>, normal: Vector3<N>, ambient: Vector3<N>) {
+        normal.store(&mut point.normal);
+        ambient.store(&mut point.diffuse);
+        Vector3::<N>::splat(normal.x.level(), Vec3::ZERO).store(&mut point.specular);
+    }
+
+    #[inline(always)]
+    fn set_view<N: Precision>(&self, point: &mut LitPoints<N::Stored>, normal: Vector3<N>, to_eye: Vector3<N>) {
+        let (mut view, _) = N::half_unit(to_eye);
+        let n_dot_v = normal.dot(view);
+        if self.model == SpecularModel::Phong {
+            let along_normal = normal * n_dot_v;
+            view = along_normal - (view - along_normal);
+        }
+        view.store(&mut point.view);
+        n_dot_v.write(&mut point.n_dot_v);
+    }
+
+    #[inline(always)]
+    fn accumulate<S: Simd, N: Precision<Simd = S>>(&self, simd: S, points: &mut [LitPoints<N::Stored>]) -> PacketSet {
+        let (mut highlighted, power) = (0, N::power(simd, self.highlight));
+        for light in &self.lights.list {
+            let near_highlight = match light.spread {
+                Some(_) => {
+                    Self::find_directions::<S, N>(simd, light, points);
+                    self.add_diffuse::<S, N, true>(simd, light, points)
+                }
+                None => self.add_diffuse::<S, N, false>(simd, light, points),
+            };
+            if near_highlight != 0 {
+                self.add_specular::<S, N>(simd, light, &power, near_highlight, points);
+            }
+            highlighted |= near_highlight;
+        }
+        highlighted
+    }
+
+    #[simd]
+    #[inline(never)]
+    fn find_directions<S: Simd, N: Precision<Simd = S>>(
+        simd: S,
+        light: &LocalLight,
+        points: &mut [LitPoints<N::Stored>],
+    ) {
+        align_stack();
+        let incoming = Incoming::<N>::new(simd, light);
+        for point in points {
+            let (direction, share) = incoming.at(Vector3::load(simd, &point.offset));
+            direction.store(&mut point.direction);
+            share.write(&mut point.share);
         }
     }
 
-    /// Scales a light by its shadow factor, and adds its ambient and diffuse parts to `sum`.
-    #[inline(always)]
-    fn add_diffuse<S: Simd>(
+    /// Returns the steps that may have a highlight. Listing them spares a branch that the CPU would often mispredict.
+    #[simd]
+    #[inline(never)]
+    fn add_diffuse<S: Simd, N: Precision<Simd = S>, const POSITIONAL: bool>(
         &self,
-        LightTerm { light, shadow }: &LightTerm,
-        packet: usize,
-        incidence: &mut Incidence<S>,
-        sum: &mut Vec3s<S>,
+        simd: S,
+        light: &LocalLight,
+        points: &mut [LitPoints<N::Stored>],
+    ) -> PacketSet {
+        align_stack();
+        let (color, way) = (self.scaled::<N>(simd, light.color), Vector3::<N>::splat(simd, light.way));
+        let ambient = self.scaled::<N>(simd, light.ambient.unwrap_or_default());
+        let (lit, lobe) = (light.shadow.map(|shadow| &self.lit[shadow]), Lobe::<N>::new(simd, self, light));
+        let mut near_highlight = 0;
+        for (step, point) in points.iter_mut().enumerate() {
+            let (direction, mut share) = match POSITIONAL {
+                true => (Vector3::load(simd, &point.direction), N::read(simd, &point.share)),
+                false => (way, N::constant(simd, 1.0)),
+            };
+            let mut diffuse = Vector3::<N>::load(simd, &point.diffuse);
+            if light.ambient.is_some() {
+                diffuse = diffuse.plus_scaled(ambient, share);
+            }
+            let n_dot_l = Vector3::<N>::load(simd, &point.normal).dot(direction).positive_part();
+            if let Some(lit) = lit {
+                let lit = N::from_fixed(simd, lit, step);
+                share = if POSITIONAL { share * lit } else { lit };
+            }
+            let strength = if POSITIONAL || lit.is_some() { n_dot_l * share } else { n_dot_l };
+            diffuse.plus_scaled(color, strength.plus(strength)).store(&mut point.diffuse);
+            if self.model != SpecularModel::None {
+                share.write(&mut point.share);
+                n_dot_l.write(&mut point.n_dot_l);
+                near_highlight |= PacketSet::from(lobe.holds_any(point, direction, n_dot_l)) << step;
+            }
+        }
+        near_highlight
+    }
+
+    #[simd]
+    #[inline(never)]
+    fn add_specular<S: Simd, N: Precision<Simd = S>>(
+        &self,
+        simd: S,
+        light: &LocalLight,
+        power: &N::Power,
+        steps: PacketSet,
+        points: &mut [LitPoints<N::Stored>],
     ) {
-        let simd = incidence.attenuation.simd;
-        if light.has_ambient {
-            *sum = sum.add_scaled(Vec3s::splat(simd, light.ambient), incidence.attenuation);
+        align_stack();
+        let (color, way) = (self.scaled::<N>(simd, light.specular), Vector3::<N>::splat(simd, light.way));
+        let (chord_gain, halfway_scale) =
+            (N::gain(simd, self.highlight.chord_gain), N::constant(simd, light.halfway_scale));
+        let (zero, half) = (N::constant(simd, 0.0), N::constant(simd, 0.5));
+        for step in set_bits(steps) {
+            let point = &mut points[step];
+            let direction = if light.spread.is_some() { Vector3::load(simd, &point.direction) } else { way };
+            let view = Vector3::<N>::load(simd, &point.view);
+            let gap = if self.model == SpecularModel::Phong {
+                gap(direction, view, chord_gain)
+            } else {
+                let quarter = (direction + view) * halfway_scale;
+                gap(N::half_unit(quarter + quarter).0, Vector3::<N>::load(simd, &point.normal) * half, chord_gain)
+            };
+            let share = N::read(simd, &point.n_dot_l).if_above(zero, N::read(simd, &point.share), zero);
+            (N::highlight(gap, power) * share).write(&mut point.share);
         }
-        if let Some(shadow) = *shadow {
-            let lit = self.lit[shadow][packet % BATCH].load(simd);
-            (incidence.attenuation, incidence.strength) = (incidence.attenuation * lit, incidence.strength * lit);
+        for step in set_bits(steps) {
+            let LitPoints { specular, share, .. } = &mut points[step];
+            Vector3::<N>::load(simd, specular).plus_scaled(color, N::read(simd, share)).store(specular);
         }
-        *sum = sum.add_scaled(Vec3s::splat(simd, light.color), incidence.strength);
     }
 }
 
-/// How a light that has a position arrives at 16 pixels.
-#[derive(Clone, Copy)]
-pub(crate) struct Arrival<S: Simd> {
-    distance: F32s<S>,
-    pub(crate) over_distance: F32s<S>,
-    /// What is left of it after its attenuation and its cone.
-    pub(crate) attenuation: F32s<S>,
-    /// What turns a dot product with the whole way to the light into a cosine times the attenuation.
-    attenuation_over_distance: F32s<S>,
+/// How one light arrives.
+pub(crate) struct Incoming<N> {
+    way: Vector3<N>,
+    spread: N,
+    falloff: [N; 4],
+    cone: Option<ConeEdge<N>>,
 }
 
-impl Positional {
+struct ConeEdge<N> {
+    backward: Vector3<N>,
+    chord_gain: Gain<N>,
+    outer_gap: N,
+    /// Their product is the cone's steepness.
+    fraction: N,
+    gain: Gain<N>,
+}
+
+impl<N: Precision> Incoming<N> {
     #[inline(always)]
-    pub(crate) fn seen_from<S: Simd>(&self, simd: S, packet: &Packet) -> Vec3s<S> {
-        Vec3s::splat(simd, self.position) - Vec3s::load(simd, &packet.position)
+    pub(crate) fn new(simd: N::Simd, light: &LocalLight) -> Self {
+        /// Only floats meet cones that are steeper than this, and their fraction may be over 1.
+        const MOST_GAIN: u16 = 255;
+        let [a, b, c, d] = light.falloff;
+        let falloff = [N::constant(simd, a), N::constant(simd, b), N::constant(simd, c), N::constant(simd, d)];
+        let spread = N::constant(simd, -light.spread.unwrap_or(0.0));
+        let mut incoming = Self { way: Vector3::splat(simd, light.way), spread, falloff, cone: None };
+        if let Some(Cone { backward, chord_gain, outer_gap, steepness, .. }) = light.cone {
+            let gain = (steepness as u16).min(MOST_GAIN) + 1;
+            incoming.cone = Some(ConeEdge {
+                backward: Vector3::splat(simd, backward / 2.0),
+                chord_gain: N::gain(simd, chord_gain),
+                outer_gap: N::constant(simd, outer_gap),
+                fraction: N::constant(simd, steepness / f32::from(gain)),
+                gain: N::gain(simd, gain),
+            });
+        }
+        incoming
     }
 
+    /// The direction to a light that has a position, and what its attenuation and its cone leave of it.
     #[inline(always)]
-    pub(crate) fn arrive<S: Simd>(&self, to_light: Vec3s<S>) -> Arrival<S> {
-        /// Keeps a pixel at the light itself finite.
-        const LEAST_SQUARED_DISTANCE: f32 = 1e-20;
-        let (simd, [constant, linear, quadratic], Vec3s { x, y, z }) = (to_light.x.simd, self.attenuation, to_light);
-        let squared = x.fma(x, y.fma(y, z.fma(z, LEAST_SQUARED_DISTANCE)));
-        let distance = squared.sqrt();
-        // One division gives both reciprocals.
-        let falloff = distance.fma(linear, squared.fma(quadratic, constant));
-        let mut attenuation_over_distance = floats(simd, 1.0) / (distance * falloff);
-        let over_distance = attenuation_over_distance * falloff;
-        if self.over_squared_range > 0.0 {
-            let share = squared * self.over_squared_range;
-            attenuation_over_distance *= share.fma(-share, 1.0).at_least(0.0);
-        }
+    pub(crate) fn at(&self, offset: Vector3<N>) -> (Vector3<N>, N) {
+        let (direction, measure) = N::half_unit(self.way.add_scaled(offset, self.spread));
+        let mut share = N::attenuation(measure, &self.falloff);
         if let Some(cone) = &self.cone {
-            let along = to_light.dot(Vec3s::splat(simd, cone.gain));
-            attenuation_over_distance *= along.fma(over_distance, cone.offset).within(0.0, 1.0);
+            let inside = (cone.outer_gap - gap(direction, cone.backward, cone.chord_gain)).positive_part();
+            share = share * (inside * cone.fraction).amplified(cone.gain).at_most(N::constant(share.level(), 1.0));
         }
-        Arrival {
-            distance,
-            over_distance,
-            attenuation: attenuation_over_distance * distance,
-            attenuation_over_distance,
-        }
+        (direction, share)
     }
 }
 
-/// What every light needs of 16 pixels.
-#[derive(Clone, Copy)]
-struct Surface<S: Simd, const MODEL: u8> {
-    normal: Vec3s<S>,
-    /// The direction to the eye, which for Phong is mirrored in the normal.
-    view_or_reflected: Vec3s<S>,
-    n_dot_v: F32s<S>,
+/// The directions in which one light has a highlight.
+struct Lobe<N> {
+    is_phong: bool,
+    /// For Phong, a quarter of the least cosine that has a highlight. For Blinn, its square.
+    least: N,
 }
 
-/// How a light falls on 16 pixels.
-#[derive(Clone, Copy)]
-struct Incidence<S: Simd> {
-    attenuation: F32s<S>,
-    /// The attenuation times max(n·l, 0).
-    strength: F32s<S>,
-    /// See [`Highlight`].
-    alignment: F32s<S>,
-}
-
-impl<S: Simd, const MODEL: u8> Surface<S, MODEL> {
+impl<N: Precision> Lobe<N> {
     #[inline(always)]
-    fn of(simd: S, packet: &Packet) -> Self {
-        let (normal, to_eye) = (Vec3s::load(simd, &packet.normal), Vec3s::load(simd, &packet.to_eye));
-        let n_dot_v = normal.dot(to_eye);
-        let view_or_reflected = if MODEL == PHONG { (-to_eye).add_scaled(normal, n_dot_v * 2.0) } else { to_eye };
-        Self { normal, view_or_reflected, n_dot_v }
+    fn new(simd: N::Simd, sum: &LightSum, light: &LocalLight) -> Self {
+        /// Covers the errors of the directions' lengths.
+        const SLACK: f32 = 0.01;
+        let cosine = sum.highlight.least_cosine_for(light.specular.max_element()) - SLACK;
+        let is_phong = sum.model == SpecularModel::Phong;
+        Self { is_phong, least: N::constant(simd, if is_phong { cosine / 4.0 } else { cosine * cosine.abs() }) }
     }
 
+    /// Whether any of a step's pixels may lie in the lobe.
     #[inline(always)]
-    fn incidences<const N: usize>(surfaces: &[Self; N], source: &Emitter, packets: &[Packet; N]) -> [Incidence<S>; N] {
-        let (simd, one) = (surfaces[0].n_dot_v.simd, floats(surfaces[0].n_dot_v.simd, 1.0));
-        let mut incidence = [Incidence { attenuation: one, strength: one, alignment: one }; N];
-        match source {
-            Emitter::Directional(direction) => {
-                let arrival =
-                    Arrival { distance: one, over_distance: one, attenuation: one, attenuation_over_distance: one };
-                for nth in 0..N {
-                    incidence[nth] = surfaces[nth].incidence(Vec3s::splat(simd, *direction), arrival);
-                }
-            }
-            Emitter::Positional(source) => {
-                for nth in 0..N {
-                    let to_light = source.seen_from(simd, &packets[nth]);
-                    incidence[nth] = surfaces[nth].incidence(to_light, source.arrive(to_light));
-                }
-            }
+    fn holds_any(&self, point: &LitPoints<N::Stored>, direction: Vector3<N>, n_dot_l: N) -> bool {
+        let simd = n_dot_l.level();
+        let l_dot_v = direction.dot(Vector3::load(simd, &point.view));
+        if self.is_phong {
+            return l_dot_v.any_above(self.least);
         }
-        incidence
-    }
-
-    /// `to_light` keeps its length, so that the alignment need not wait for the attenuation's quotient.
-    #[inline(always)]
-    fn incidence(&self, to_light: Vec3s<S>, arrival: Arrival<S>) -> Incidence<S> {
-        let (n_dot_l, view_dot_l, distance) =
-            (self.normal.dot(to_light), self.view_or_reflected.dot(to_light), arrival.distance);
-        let alignment = if MODEL == BLINN {
-            // At distance d, Blinn's halfway vector is l + d·v, and its squared length is 2d · (d + l·v).
-            let along_normal = self.n_dot_v.fma(distance, n_dot_l);
-            along_normal * along_normal.abs() / ((distance + distance) * (distance + view_dot_l))
-        } else {
-            view_dot_l * arrival.over_distance
-        };
-        Incidence {
-            attenuation: arrival.attenuation,
-            strength: n_dot_l.at_least(0.0) * arrival.attenuation_over_distance,
-            alignment,
-        }
+        // The cosine is n · (l + v) / |l + v|, and its square needs no root.
+        let along_normal = n_dot_l.plus(N::read(simd, &point.n_dot_v));
+        (along_normal * along_normal).any_above((l_dot_v + l_dot_v).plus(N::constant(simd, 0.5)) * self.least)
     }
 }

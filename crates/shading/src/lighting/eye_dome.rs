@@ -10,8 +10,8 @@
 use fearless_simd_macros::simd;
 use rastile_math::{View, simd::*};
 
-use super::{depth_image::DepthImage, lights::Lights};
-use crate::packet::Packet;
+use super::{accumulate::LitPoints, depth_image::DepthImage, lights::Lights};
+use crate::{packet::Packet, state::ShadingState};
 
 /// Two rings of steps to the neighbours, in point sizes. The wide one finds neighbours in a sparse cloud.
 const NEIGHBOURS: [[f32; 2]; 8] =
@@ -25,14 +25,21 @@ const FARTHEST_LIGHT: f32 = 0.2;
 /// Sets each packet's diffuse light. Points that have colours of their own get a gentler shade, and no depth cueing.
 #[simd]
 #[inline(never)]
-pub(crate) fn shade<S: Simd>(simd: S, lights: &Lights, has_colors: bool, packets: &mut [Packet]) {
+pub(crate) fn shade<S: Simd>(
+    simd: S,
+    lights: &Lights,
+    state: &ShadingState,
+    packets: &[Packet],
+    points: &mut [LitPoints<Lanes<f32>>],
+) {
     let Lights { view, depth: Some(image), point_size, scene_distances: [nearest, farthest], .. } = *lights else {
         return;
     };
+    let has_colors = state.has_colors;
     let one = floats(simd, 1.0);
     let strength = if has_colors { STRENGTH / 2.0 } else { STRENGTH } / NEIGHBOURS.len() as f32;
     let fading = if has_colors { 0.0 } else { (1.0 - FARTHEST_LIGHT) / (farthest - nearest) };
-    for packet in packets {
+    for (packet, point) in packets.iter().zip(points) {
         let distance = packet.position[2].load(simd);
         let [x, y] = packet.pixels.centers(simd, view);
         let pixel_size = if view.lens.perspective { distance } else { one } * view.lens.focal.min_element().recip();
@@ -44,7 +51,7 @@ pub(crate) fn shade<S: Simd>(simd: S, lights: &Lights, has_colors: bool, packets
                 .within(0.0, STEEPEST_RISE);
         }
         let light = (distance - nearest).fma(-fading, 1.0).within(FARTHEST_LIGHT, 1.0) / rise.fma(strength, 1.0);
-        packet.set_light(Vec3s::new(light, light, light), None);
+        (Vec3s::splat(simd, state.material.diffuse) * light).store(&mut point.diffuse);
     }
 }
 

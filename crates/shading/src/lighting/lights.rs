@@ -7,9 +7,8 @@ use rastile_raster::VisibleTile;
 use rastile_scene::{Scene, Shadow};
 
 use super::{
-    accumulate::LightTerm,
     depth_image::DepthImage,
-    view_light::{Emitter, ViewLight},
+    view_light::{Emitter, LightTerm, ViewLight},
 };
 use crate::{packet::Rays, shadow::light_shadow::LightShadow};
 
@@ -22,6 +21,10 @@ pub struct Lights<'a> {
     pub(crate) list: Vec<ViewLight>,
     pub(crate) shadows: &'a [LightShadow],
     pub(crate) any_positional: bool,
+    /// Whether batches may be shaded in 16 bits. No light may have a negative colour then.
+    pub(crate) allow_fixed: bool,
+    /// The most diffuse light, and the most specular light, that the ambient and directional lights give together.
+    pub(crate) directional_peaks: [Vec3; 2],
     /// What eye-dome lighting reads: the picture's depth, the points' size, and the distances of all that is seen.
     pub(crate) depth: Option<&'a DepthImage>,
     pub(crate) point_size: f32,
@@ -36,7 +39,7 @@ impl<'a> Lights<'a> {
         Self::of_scene(pass.snapshot.scene, pass, shadows)
     }
 
-    fn of_scene(scene: &Scene, &Pass { view, crop, .. }: &Pass<'a>, shadows: &'a [LightShadow]) -> Self {
+    fn of_scene(scene: &Scene, &Pass { view, crop, is_exact, .. }: &Pass<'a>, shadows: &'a [LightShadow]) -> Self {
         let mut shadow_numbers = 0..shadows.len();
         let list: Vec<ViewLight> = scene
             .lights
@@ -52,7 +55,15 @@ impl<'a> Lights<'a> {
             .map(|light| vec![LightTerm::unshadowed(light.direct_alone())]);
         let at_vertices = std::iter::once(always.collect()).chain(shadowed).collect();
         let any_positional = list.iter().any(|light| matches!(light.source, Emitter::Positional(_)));
+        let colors = list.iter().flat_map(|light| [light.color, light.specular, light.ambient]);
+        let are_positive = colors.chain([scene.ambient]).all(|color| color.min_element() >= 0.0);
+        let directional = list.iter().filter(|light| matches!(light.source, Emitter::Directional(_)));
+        let directional_peaks = directional.fold([scene.ambient, Vec3::ZERO], |[diffuse, specular], light| {
+            [diffuse + light.color + light.ambient, specular + light.specular]
+        });
         Self {
+            allow_fixed: are_positive && !is_exact,
+            directional_peaks,
             view,
             crop,
             rays: Rays::of(

@@ -19,8 +19,11 @@ use rastile_math::{
 };
 use rastile_raster::{FullBlock, PixelFragment, VisibleTile};
 
-use super::finished_tiles::FinishedTiles;
-use crate::packet::{Packet, words_of};
+use super::{colors::Colors, finished_tiles::FinishedTiles};
+use crate::{
+    group_pixels::GroupPixels,
+    packet::{BATCH, words_of},
+};
 
 const SAMPLES: usize = 4;
 
@@ -34,21 +37,19 @@ pub enum ChannelOrder {
 }
 
 impl ChannelOrder {
-    /// Where red, green, blue and alpha lie in a native word.
-    fn shifts(self) -> [u32; 4] {
-        match self {
-            Self::Rgba => {
-                [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]].map(|bytes| u32::from_ne_bytes(bytes).ilog2())
-            }
-            Self::Argb32 => [16, 8, 0, 24],
-        }
+    /// Two packets of pixels.
+    #[inline(always)]
+    fn encode<S: Simd>(self, color: Vector3<Fixed<S>>, alpha: Fixed<S>) -> [I32s<S>; 2] {
+        color::encode_pixels(if self == Self::Rgba { color } else { Vector3::new(color.z, color.y, color.x) }, alpha)
     }
 }
 
 pub(crate) struct TileColorBuffer {
-    shifts: [u32; 4],
+    order: ChannelOrder,
     background: Vec4,
     encoded_background: i32,
+    /// The pixels of the batch that is being put.
+    encoded: [Lanes<i32>; BATCH],
     /// The last of these is the tile that is being drawn.
     pub(crate) finished: FinishedTiles,
     /// The blocks that are summed: those that full blocks were added to, and those that fragments were.
@@ -67,7 +68,8 @@ pub(crate) struct TileColorBuffer {
 impl Default for TileColorBuffer {
     fn default() -> Self {
         Self {
-            shifts: [0; 4],
+            order: ChannelOrder::Rgba,
+            encoded: Default::default(),
             background: Vec4::ZERO,
             encoded_background: 0,
             finished: FinishedTiles::default(),
@@ -85,15 +87,28 @@ impl Default for TileColorBuffer {
 impl TileColorBuffer {
     #[inline(always)]
     pub(crate) fn configure<S: Simd>(&mut self, simd: S, background: Vec4, order: ChannelOrder) {
-        (self.shifts, self.background) = (order.shifts(), background.max(Vec4::ZERO).min(Vec4::ONE));
+        // The encoder is exact for the light of each 8-bit level, so the background is rounded to one first.
+        let background = background.max(Vec4::ZERO).min(Vec4::ONE);
+        let nearest_level = |light: f32| color::LINEAR_OF_LEVEL[(255.0 * color::linear_to_srgb(light) + 0.5) as usize];
+        (self.order, self.background) = (order, background.truncate().map(nearest_level).extend(background.w));
         // A shader that panicked may have left tiles unwritten.
         self.finished.clear();
-        self.encoded_background = self.over_background([floats(simd, 0.0); 4])[0];
+        self.encoded_background = self.encode_sums([[floats(simd, 0.0); 4]; 2])[0][0];
     }
 
-    /// Encodes premultiplied sums. The result is not premultiplied, so an edge has no fringe over any backdrop.
+    /// Encodes the premultiplied sums of two blocks.
     #[inline(always)]
-    fn over_background<S: Simd>(&self, sums: [F32s<S>; 4]) -> I32s<S> {
+    fn encode_sums<S: Simd>(&self, sums: [[F32s<S>; 4]; 2]) -> [I32s<S>; 2] {
+        let (first, second) = (self.over_background(sums[0]), self.over_background(sums[1]));
+        self.order.encode(
+            Vector3::from_floats(first.0, second.0),
+            Fixed::from_ints(rounded(first.1, 255.0), rounded(second.1, 255.0)),
+        )
+    }
+
+    /// A colour and an alpha that are not premultiplied, so that an edge has no fringe over any backdrop.
+    #[inline(always)]
+    fn over_background<S: Simd>(&self, sums: [F32s<S>; 4]) -> (Vec3s<S>, F32s<S>) {
         let (simd, background) = (sums[3].simd, self.background);
         let behind = (floats(simd, 1.0) - sums[3]).max(0.0) * background.w;
         let mut color = Vec3s::xyz(sums).add_scaled(Vec3s::splat(simd, background.truncate()), behind);
@@ -101,7 +116,7 @@ impl TileColorBuffer {
         if background.w < 1.0 {
             color = color * (floats(simd, 1.0) / alpha);
         }
-        color::encode(color, alpha.fma(255.0, 0.5).truncated(), self.shifts)
+        (color.saturate(), alpha)
     }
 
     /// Starts a tile. Decides which blocks must be summed, and clears what will not be overwritten.
@@ -141,66 +156,60 @@ impl TileColorBuffer {
         pixels[to % TILE_BLOCKS] = pixels[from % TILE_BLOCKS];
     }
 
-    /// Puts packets that each fill a block.
+    /// Puts a batch: its full blocks, and then its fragments, 16 to a packet.
     #[simd]
     #[inline(never)]
-    pub(crate) fn put_blocks<S: Simd>(&mut self, simd: S, blocks: &[FullBlock], packets: &[Packet], opaque: bool) {
+    pub(crate) fn put<S: Simd>(&mut self, simd: S, pixels: &GroupPixels, colors: &Colors, opaque: bool) {
         align_stack();
-        let shifts = self.shifts;
-        for (full, packet) in blocks.iter().zip(packets) {
-            let block = usize::from(full.block) % TILE_BLOCKS;
-            if self.is_direct(block) {
-                self.finished.last()[block] = color::encode(packet.rgb(simd), ints(simd, 255), shifts).into();
-            } else {
-                self.blend_block(simd, block, packet, opaque);
+        let (blocks, are_fragments_direct) = (pixels.blocks, self.summed_mixed == 0);
+        let encoded_count = if are_fragments_direct { pixels.packet_count() } else { blocks.len() };
+        let (order, blended, tile) = (self.order, self.blended, self.finished.last());
+        let is_direct = |full: &FullBlock| blended >> (usize::from(full.block) % TILE_BLOCKS) & 1 == 0;
+        if encoded_count > blocks.len() || blocks.iter().any(is_direct) {
+            for pair in 0..encoded_count.div_ceil(2) {
+                let encoded = order.encode(colors.of_pair(simd, pair), Fixed::steps(simd, 255));
+                for (packet, encoded) in (2 * pair..).zip(encoded) {
+                    // A block that is blended is written again when it is resolved.
+                    match blocks.get(packet) {
+                        Some(full) => tile[usize::from(full.block) % TILE_BLOCKS].store(encoded),
+                        None => self.encoded[packet % BATCH].store(encoded),
+                    }
+                }
+            }
+        }
+        for (packet, full) in blocks.iter().enumerate().filter(|(_, full)| blended != 0 && !is_direct(full)) {
+            let alpha = if opaque { floats(simd, 1.0) } else { colors.alpha[packet % BATCH].load(simd) };
+            self.blend_block(usize::from(full.block) % TILE_BLOCKS, colors.of_packet(simd, packet), alpha);
+        }
+        for (packet, fragments) in (blocks.len()..).zip(pixels.fragments.chunks(LANES)) {
+            let words = words_of(simd, fragments);
+            let places = Lanes::from(words & (TILE_PIXELS as i32 - 1));
+            if are_fragments_direct {
+                let tile = self.finished.last();
+                for (&place, &encoded) in places.in_memory().iter().zip(self.encoded[packet % BATCH].iter()) {
+                    tile[place as usize % TILE_PIXELS / LANES][place as usize % LANES] = encoded;
+                }
+                continue;
+            }
+            let alpha = Some(&colors.alpha[packet % BATCH]).filter(|_| !opaque);
+            let (weights, mut sums) = (self.weigh_fragments(fragments, words, alpha), [[0.0; 4]; LANES]);
+            store_float4s((colors.of_packet(simd, packet) * weights).extend(weights), &mut sums);
+            for (&place, &sum) in places.in_memory().iter().zip(black_box(&sums)) {
+                self.fragment_sums[place as usize % TILE_PIXELS] += Vec4::from(sum);
             }
         }
     }
 
     #[inline(always)]
-    fn blend_block<S: Simd>(&mut self, simd: S, block: usize, packet: &Packet, opaque: bool) {
-        let (alpha, mut weight) =
-            (if opaque { floats(simd, 1.0) } else { packet.color[3].load(simd) }, floats(simd, 0.0));
+    fn blend_block<S: Simd>(&mut self, block: usize, color: Vec3s<S>, alpha: F32s<S>) {
+        let (simd, mut weight) = (alpha.simd, floats(alpha.simd, 0.0));
         for transmittance in &mut self.transmittance[block][..self.samples] {
             let stopped = transmittance.load(simd) * alpha;
             transmittance.store(transmittance.load(simd) - stopped);
             weight = stopped.fma(1.0 / self.samples as f32, weight);
         }
-        for (sum, channel) in
-            self.block_sums[block].iter_mut().zip(packet.rgb(simd).saturate().extend(floats(simd, 1.0)))
-        {
+        for (sum, channel) in self.block_sums[block].iter_mut().zip(color.extend(floats(simd, 1.0))) {
             sum.store(channel.fma(weight, sum.load(simd)));
-        }
-    }
-
-    /// Puts fragments, 16 to a packet.
-    #[simd]
-    #[inline(never)]
-    pub(crate) fn put_fragments<S: Simd>(
-        &mut self,
-        simd: S,
-        pixels: &[PixelFragment],
-        packets: &[Packet],
-        opaque: bool,
-    ) {
-        let shifts = self.shifts;
-        for (pixels, packet) in pixels.chunks(LANES).zip(packets) {
-            let words = words_of(simd, pixels);
-            let places = Lanes::from(words & (TILE_PIXELS as i32 - 1));
-            let places = places.in_memory();
-            if self.summed_mixed == 0 {
-                let encoded = Lanes::from(color::encode(packet.rgb(simd), ints(simd, 255), shifts));
-                let tile = self.finished.last();
-                for (&place, &encoded) in places.iter().zip(encoded.in_memory().iter()) {
-                    tile[place as usize % TILE_PIXELS / LANES][place as usize % LANES] = encoded;
-                }
-                continue;
-            }
-            let (weights, mut colors) = (self.weigh_fragments(pixels, words, packet, opaque), [[0.0; 4]; LANES]);
-            store_float4s((packet.rgb(simd).saturate() * weights).extend(weights), &mut colors);
-            for (&place, &color) in places.iter().zip(black_box(&colors)) {
-                self.fragment_sums[place as usize % TILE_PIXELS] += Vec4::from(color);
-            }
         }
     }
 
@@ -210,8 +219,7 @@ impl TileColorBuffer {
         &mut self,
         pixels: &[PixelFragment],
         words: I32s<S>,
-        packet: &Packet,
-        opaque: bool,
+        alphas: Option<&Lanes<f32>>,
     ) -> F32s<S> {
         let (simd, samples) = (words.simd, words >> PixelFragment::SAMPLES_SHIFT);
         // Count the four bits of the coverage mask, two by two.
@@ -219,9 +227,9 @@ impl TileColorBuffer {
         let mut stopped = first_lanes(simd, pixels.len()).select((pairs & 0b11) + (pairs >> 2), ints(simd, 0)).float();
         if self.blended != 0 {
             let mut lanes = Lanes::from(stopped);
-            for ((stopped, &pixel), &alpha) in lanes.iter_mut().zip(pixels).zip(packet.color[3].iter()) {
+            for (lane, (stopped, &pixel)) in lanes.iter_mut().zip(pixels).enumerate() {
                 if !self.is_direct(pixel.pixel() / LANES) {
-                    *stopped = self.stop_light(pixel, if opaque { 1.0 } else { alpha });
+                    *stopped = self.stop_light(pixel, alphas.map_or(1.0, |alphas| alphas[lane]));
                 }
             }
             stopped = lanes.load(simd);
@@ -243,21 +251,32 @@ impl TileColorBuffer {
         total * (SAMPLES / self.samples) as f32
     }
 
-    /// Encodes the summed blocks.
-    #[inline(always)]
+    /// Encodes the summed blocks, two at a time.
+    #[simd]
+    #[inline(never)]
     pub(crate) fn resolve<S: Simd>(&mut self, simd: S) {
-        for block in set_bits(self.summed_full | self.summed_mixed).map(|block| block % TILE_BLOCKS) {
-            let mut sums = match self.summed_mixed >> block & 1 {
-                1 => gather_float4s(simd, |lane| self.fragment_sums[block * LANES + lane].as_ref()),
-                _ => [floats(simd, 0.0); 4],
-            };
-            if self.summed_full >> block & 1 == 1 {
-                for channel in 0..4 {
-                    sums[channel] += self.block_sums[block][channel].load(simd);
-                }
-            }
-            self.finished.last()[block] = self.over_background(sums).into();
+        align_stack();
+        let mut blocks = set_bits(self.summed_full | self.summed_mixed).map(|block| block % TILE_BLOCKS);
+        while let Some(first) = blocks.next() {
+            let second = blocks.next().unwrap_or(first);
+            let pixels = self.encode_sums([self.sums_of(simd, first), self.sums_of(simd, second)]);
+            self.finished.last()[first].store(pixels[0]);
+            self.finished.last()[second].store(pixels[1]);
         }
+    }
+
+    #[inline(always)]
+    fn sums_of<S: Simd>(&self, simd: S, block: usize) -> [F32s<S>; 4] {
+        let mut sums = match self.summed_mixed >> block & 1 {
+            1 => gather_float4s(simd, |lane| self.fragment_sums[block * LANES + lane].as_ref()),
+            _ => [floats(simd, 0.0); 4],
+        };
+        if self.summed_full >> block & 1 == 1 {
+            for channel in 0..4 {
+                sums[channel] += self.block_sums[block][channel].load(simd);
+            }
+        }
+        sums
     }
 
     /// The pixel where nothing is seen.

@@ -1,4 +1,5 @@
 //! From shaded packets to the picture's bytes.
 
 pub(crate) mod color_buffer;
+pub(crate) mod colors;
 pub(crate) mod finished_tiles;

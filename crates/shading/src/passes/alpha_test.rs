@@ -3,7 +3,7 @@
 use fearless_simd_macros::simd;
 use rastile_binning::Pass;
 use rastile_math::simd::*;
-use rastile_raster::{AlphaQuery, AlphaTest, FullBlock};
+use rastile_raster::{AlphaQuery, AlphaTest};
 use rastile_scene::prepared::PrimitiveId;
 
 use crate::{
@@ -42,24 +42,19 @@ impl TileShader<'_> {
         self.set_up(simd, 0, &primitives, ShadingPass::AlphaTest);
 
         let LayerSetup { groups, planes, .. } = &self.setups[0];
-        let Scratch { packets, workspace, .. } = &mut *self.memory;
+        let Scratch { batch, workspace, .. } = &mut *self.memory;
         let (lens, rays) = (&self.pass.view.lens, self.lights.rays);
-        let context = Context {
-            state: &groups.states[0],
-            planes,
-            lights: self.lights,
-            tile: 0,
-            shadow_states: &[],
-            terms: &[],
-            distances: [lens.near, lens.far],
-            gap: None,
-        };
+        let context = Context::unlit(&groups.states[0], planes, self.lights, [lens.near, lens.far]);
         for (queries, numbers) in queries.chunks_mut(BATCH).zip(numbers.chunks(BATCH)) {
-            for ((query, &number), packet) in queries.iter().zip(numbers).zip(packets.iter_mut()) {
-                rays.block(simd, query.corner, FullBlock { block: 0, primitive: number }, &mut packet.pixels);
+            let [mut x, mut y, mut primitives] = [Lanes::<i32>::default(); 3];
+            for lane in 0..LANES {
+                let query = lane.min(queries.len() - 1);
+                [x[lane], y[lane]] = queries[query].corner.as_ivec2().to_array();
+                primitives[lane] = numbers[query].into();
             }
-            context.shade(simd, &mut packets[..queries.len()], workspace);
-            for (query, packet) in queries.iter_mut().zip(packets.iter()) {
+            batch.set_blocks(rays, queries.len(), [x.load(simd), y.load(simd), primitives.load(simd)]);
+            context.shade(simd, batch, workspace);
+            for (query, packet) in queries.iter_mut().zip(batch.iter()) {
                 query.lanes &= packet.kept;
             }
         }

@@ -11,9 +11,9 @@ use rastile_math::{
 use rastile_raster::{FullBlock, VisibleTile};
 
 use crate::{
-    batch::GroupPixels,
     context::Context,
-    lighting::{accumulate::LightTerm, view_light::BoundingSphere},
+    group_pixels::GroupPixels,
+    lighting::view_light::{BoundingSphere, LightTerm, TileRays},
     output::color_buffer::{ChannelOrder, TileColorBuffer},
     packet::BATCH,
     packet::RECORD,
@@ -69,7 +69,8 @@ impl TileShader<'_> {
         self.memory.shadow_states.extend(self.lights.shadows.iter().map(|shadow| shadow.tile_state(tile)));
         let (distances, gap) = (self.distances(visible), self.gap(visible));
         self.memory.terms.clear();
-        let sphere = LazyCell::new(|| BoundingSphere::around_tile(self.pass.view, corner, distances));
+        let tile_rays = TileRays::new(self.pass.view, self.lights.rays, corner);
+        let sphere = LazyCell::new(|| BoundingSphere::around(&tile_rays, distances));
         let reaching = self.lights.list.iter().filter(|light| light.may_light(|| *sphere));
         self.memory.terms.extend(reaching.filter_map(|light| LightTerm::in_tile(light, &self.memory.shadow_states)));
         self.memory.color_buffer.begin(simd, visible, self.pass.samples == Samples::Four);
@@ -80,22 +81,31 @@ impl TileShader<'_> {
             let setup = number.min(self.setups.len() - 1);
             self.set_up_layer(simd, setup, layer, ShadingPass::Color);
             let LayerSetup { groups, planes, .. } = &self.setups[setup];
-            let Scratch { packets, workspace, color_buffer, shadow_states, terms, blocks, fragments, .. } =
+            let Scratch { batch, workspace, color_buffer, shadow_states, terms, blocks, fragments, .. } =
                 &mut *self.memory;
             for (group, state) in groups.states.iter().enumerate() {
-                let context =
-                    Context { state, planes, lights: self.lights, tile, shadow_states, distances, gap, terms };
+                let context = Context {
+                    state,
+                    planes,
+                    lights: self.lights,
+                    tile,
+                    tile_rays,
+                    shadow_states,
+                    distances,
+                    gap,
+                    terms,
+                };
                 let repeats = Repeats::take_from(&mut blocks[group], &context, color_buffer);
+                context.begin_tile(workspace);
                 let pixels = GroupPixels {
                     corner,
                     blocks: &blocks[group],
                     fragments: groups.fragments_of(group, &layer.fragments, fragments),
                 };
                 for first in (0..pixels.packet_count()).step_by(BATCH) {
-                    let batch = pixels.starting_at(first);
-                    let (of_blocks, of_fragments) = batch.shade(simd, &context, packets, workspace);
-                    color_buffer.put_blocks(simd, batch.blocks, of_blocks, opaque);
-                    color_buffer.put_fragments(simd, batch.fragments, of_fragments, opaque);
+                    let in_batch = pixels.load(simd, self.lights.rays, first, batch);
+                    context.shade(simd, batch, workspace);
+                    color_buffer.put(simd, &in_batch, &workspace.colors, opaque);
                 }
                 repeats.copy(color_buffer);
                 self.counts.packets += pixels.packet_count() as u64;

@@ -10,8 +10,8 @@ use rastile_math::{
 use rastile_raster::{Layer, VisibleTile};
 
 use crate::{
-    batch::GroupPixels,
     context::Context,
+    group_pixels::GroupPixels,
     packet::BATCH,
     packet::Packet,
     state::ShadingPass,
@@ -58,31 +58,23 @@ impl TileShader<'_> {
         let ([least, greatest], view) = (self.distances(visible), self.pass.view);
         let distances = [least - least.abs() * LEEWAY, greatest + greatest.abs() * LEEWAY];
         let LayerSetup { groups, planes, .. } = &self.setups[0];
-        let Scratch { packets, workspace, blocks, fragments, .. } = &mut *self.memory;
+        let Scratch { batch, workspace, blocks, fragments, .. } = &mut *self.memory;
         for (group, state) in groups.states.iter().enumerate() {
-            let context = Context {
-                state,
-                planes,
-                lights: self.lights,
-                tile: 0,
-                shadow_states: &[],
-                terms: &[],
-                distances,
-                gap: None,
-            };
+            let context = Context::unlit(state, planes, self.lights, distances);
             let pixels = GroupPixels {
                 corner: tile * TILE_SIZE as u32,
                 blocks: &blocks[group],
                 fragments: groups.fragments_of(group, &visible.opaque.fragments, fragments),
             };
             for first in (0..pixels.packet_count()).step_by(BATCH) {
-                let batch = pixels.starting_at(first);
-                let (of_blocks, of_fragments) = batch.shade(simd, &context, packets, workspace);
-                for (full, packet) in batch.blocks.iter().zip(of_blocks) {
+                let in_batch = pixels.load(simd, self.lights.rays, first, batch);
+                context.shade(simd, batch, workspace);
+                let (of_blocks, of_fragments) = batch.split_at(batch.blocks);
+                for (full, packet) in in_batch.blocks.iter().zip(of_blocks) {
                     let pixels = (0..LANES).map(|lane| (usize::from(full.block) * LANES + lane, full.primitive.into()));
                     describe_packet(simd, view, packet, &visible.opaque, pixels, points);
                 }
-                for (fragments, packet) in batch.fragments.chunks(LANES).zip(of_fragments) {
+                for (fragments, packet) in in_batch.fragments.chunks(LANES).zip(of_fragments) {
                     let pixels = fragments.iter().map(|pixel| (pixel.pixel(), pixel.primitive()));
                     describe_packet(simd, view, packet, &visible.opaque, pixels, points);
                 }

@@ -14,16 +14,16 @@ pub struct ShadowBias {
     pub(super) to_eye: f32,
     /// A caster is pushed away from the light by as much as its depth changes over this distance.
     pub slope: f32,
-    /// The share of lit taps up to which a pixel counts as wholly shadowed.
-    pub(super) bleed_cutoff: f32,
+    /// Whether each blocked tap counts twice, so that a pixel with half of its taps blocked is wholly shadowed.
+    pub(super) doubles_shadow: bool,
 }
 
 impl ShadowBias {
     /// For a map of a stated size, whose texels may be large: small offsets, and the filter's whole width.
-    pub(super) const STATED: Self = Self { normal_offset: 1.5, to_eye: 0.0, slope: 1.5, bleed_cutoff: 0.0 };
+    pub(super) const STATED: Self = Self { normal_offset: 1.5, to_eye: 0.0, slope: 1.5, doubles_shadow: false };
     /// For fitted maps. Where a wall meets a floor, half of the floor's taps fall outside the wall, and a slope bias would
     /// push the wall behind the rest. Either would draw a bright seam along the corner.
-    pub(super) const AUTOMATIC: Self = Self { normal_offset: 2.5, to_eye: 0.5, slope: 0.0, bleed_cutoff: 0.5 };
+    pub(super) const AUTOMATIC: Self = Self { normal_offset: 2.5, to_eye: 0.5, slope: 0.0, doubles_shadow: true };
 }
 
 /// A look-up also counts as this many 16-bit steps nearer than its point, which covers the rounding of both depths.
