@@ -36,6 +36,7 @@ pub(crate) fn run(arguments: &ViewArguments) -> Result<()> {
     let viewer = Viewer {
         input: arguments.input.clone(),
         overrides: arguments.picture.overrides(),
+        posing: arguments.picture.posing(),
         strict: arguments.picture.strict,
         disk: arguments.picture.folders.disk(),
         threads: arguments.threads.count(),

@@ -3,7 +3,7 @@
 use std::{fmt, sync::Arc};
 
 use glam::{DVec3, UVec2, Vec3};
-use rastile_scene::{Material, Model, Part, Scene, Texture, Topology};
+use rastile_scene::{Material, Model, Part, Scene, Texture, Topology, rig::{Animation, Attachment, Node, Rig}};
 use serde::Serialize;
 
 use crate::{
@@ -41,6 +41,10 @@ pub struct ModelInfo {
     pub materials: Vec<MaterialInfo>,
     /// The textures that they read.
     pub textures: Vec<TextureInfo>,
+    /// The tree of nodes. A node's number is its position here, counting from 1.
+    pub nodes: Vec<NodeInfo>,
+    /// The animations, likewise.
+    pub animations: Vec<AnimationInfo>,
     /// Each kind of problem that was found.
     pub warnings: Vec<WarningInfo>,
 }
@@ -84,6 +88,28 @@ pub struct TextureInfo {
     pub has_alpha: bool,
 }
 
+/// A node.
+#[derive(Clone, Debug, Serialize)]
+pub struct NodeInfo {
+    /// What the file calls it.
+    pub name: Option<String>,
+    /// The number of the node that carries it.
+    pub parent: Option<usize>,
+    /// How many triangles, lines and points its own parts have.
+    pub primitives: usize,
+}
+
+/// An animation.
+#[derive(Clone, Debug, Serialize)]
+pub struct AnimationInfo {
+    /// What the file calls it.
+    pub name: Option<String>,
+    /// How long it takes.
+    pub seconds: f32,
+    /// How many properties of nodes it drives.
+    pub channels: usize,
+}
+
 /// A [`Warning`] as text.
 #[derive(Clone, Debug, Serialize)]
 pub struct WarningInfo {
@@ -122,6 +148,8 @@ impl ModelInfo {
             up: loaded.up,
             materials: loaded.materials().iter().map(|(material, name)| MaterialInfo::of(material, *name)).collect(),
             textures: loaded.textures().into_iter().map(texture).collect(),
+            nodes: NodeInfo::all_of(&loaded.rig),
+            animations: loaded.rig.animations().iter().map(AnimationInfo::of).collect(),
             warnings: loaded.warnings.iter().map(WarningInfo::of).collect(),
         }
     }
@@ -143,6 +171,43 @@ impl MaterialInfo {
         let maps = maps(material).map(|(role, _)| role).collect();
         Self { name: name.map(String::from), diffuse, specular, emissive, shininess, opacity, maps }
     }
+}
+
+impl NodeInfo {
+    fn all_of(rig: &Rig) -> Vec<Self> {
+        let of = |node: &Node| Self { name: unless_empty(&node.name), parent: node.parent.map(|index| index + 1), primitives: 0 };
+        let mut nodes: Vec<Self> = rig.nodes().iter().map(of).collect();
+        for Attachment { part, .. } in rig.attachments() {
+            nodes[part.node as usize].primitives += part.mesh.primitive_count();
+        }
+        nodes
+    }
+}
+
+impl AnimationInfo {
+    fn of(animation: &Animation) -> Self {
+        Self { name: unless_empty(&animation.name), seconds: animation.duration(), channels: animation.channels.len() }
+    }
+}
+
+fn unless_empty(name: &str) -> Option<String> {
+    (!name.is_empty()).then(|| name.to_owned())
+}
+
+/// Each node's number and name, under its parent's. `--json` has the nodes that are past the most that are shown.
+fn write_tree(nodes: &[NodeInfo], formatter: &mut fmt::Formatter) -> fmt::Result {
+    const MOST_SHOWN: usize = 200;
+    let mut children = vec![Vec::new(); nodes.len() + 1];
+    for (index, node) in nodes.iter().enumerate().rev() {
+        children.get_mut(node.parent.unwrap_or(0)).into_iter().for_each(|siblings| siblings.push(index + 1));
+    }
+    let mut pending = Vec::from_iter(children[0].iter().map(|&root| (root, 1)));
+    for _ in 0..MOST_SHOWN {
+        let Some((number, depth)) = pending.pop() else { return Ok(()) };
+        writeln!(formatter, "{}{number} {}", "  ".repeat(depth), label(&nodes[number - 1].name))?;
+        pending.extend(children[number].iter().map(|&child| (child, depth + 1)));
+    }
+    if pending.is_empty() { Ok(()) } else { writeln!(formatter, "  and {} more", nodes.len().saturating_sub(MOST_SHOWN)) }
 }
 
 impl WarningInfo {
@@ -177,6 +242,12 @@ impl fmt::Display for ModelInfo {
         self.materials.iter().try_for_each(|material| writeln!(formatter, "  {material}"))?;
         writeln!(formatter, "{:10} {}", "textures", self.textures.len())?;
         self.textures.iter().try_for_each(|texture| writeln!(formatter, "  {texture}"))?;
+        writeln!(formatter, "{:10} {}", "nodes", self.nodes.len())?;
+        write_tree(&self.nodes, formatter)?;
+        writeln!(formatter, "{:10} {}", "animations", self.animations.len())?;
+        for (number, AnimationInfo { name, seconds, .. }) in (1..).zip(&self.animations) {
+            writeln!(formatter, "  {number} {}: {} s", label(name), rounded((*seconds).into()))?;
+        }
         write!(formatter, "{:10} {}", "problems", self.warnings.iter().map(|warning| warning.count).sum::<usize>())?;
         self.warnings
             .iter()

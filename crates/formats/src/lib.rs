@@ -38,7 +38,7 @@ pub use cache::AssetCache;
 pub use cameras::*;
 pub use error::{Cause, Error, Place, catch_panic, is_unprintable, printable, quoted};
 pub use glb::{Converted, encode_glb, write_glb};
-pub use info::{BoundsInfo, MaterialInfo, ModelInfo, TextureInfo, WarningInfo};
+pub use info::{AnimationInfo, NodeInfo, BoundsInfo, MaterialInfo, ModelInfo, TextureInfo, WarningInfo};
 pub use maps::{MapFormat, NpyElement, encode_depth, encode_ids, encode_normals, encode_npy};
 pub use model::{Disk, LoadedModel, Resolver, is_foreign_model, is_model, load_model, load_model_from, model_endings};
 pub use picture::{PictureFormat, encode_depth_png16, encode_picture, encode_rgba_png};

@@ -59,7 +59,7 @@ pub use rayon;
 #[cfg(feature = "formats")]
 pub mod formats {
     pub use rastile_formats::{
-        AssetCache, BoundsInfo, CalibratedCamera, Calibration, Cause, Converted, Disk, Error, GifFrame, LoadedCameras,
+        AssetCache, AnimationInfo, NodeInfo, BoundsInfo, CalibratedCamera, Calibration, Cause, Converted, Disk, Error, GifFrame, LoadedCameras,
         LoadedModel, MapFormat, MaterialInfo, ModelInfo, NpyElement, PictureFormat, Place, Problem, Resolver,
         TextureInfo, Warning, WarningInfo, encode_apng, encode_depth, encode_depth_png16, encode_gif, encode_glb,
         encode_ids, encode_normals, encode_npy, encode_picture, files::write_atomically, is_model, limits,
@@ -74,7 +74,7 @@ pub mod formats {
 pub mod studio {
     #[cfg(feature = "formats")]
     pub use rastile_studio::{
-        CameraOverrides, ContactSheet, DataSet, Error, Frames, LightMotion, Overrides, Preset, Sequence, Views, batch,
+        CameraOverrides, ContactSheet, DataSet, Error, Frames, LightMotion, Overrides, AnimationChoice, Posing, Preset, Sequence, Views, batch,
     };
     pub use rastile_studio::{ground, polished, three_point};
 }

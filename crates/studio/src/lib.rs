@@ -50,7 +50,7 @@ pub use crate::{
     error::Error,
     orbits::Views,
     overrides::Overrides,
-    scene_file::keyless::CameraOverrides,
+    scene_file::{AnimationChoice, Posing, keyless::CameraOverrides},
     sequence::{Frames, LightMotion, Sequence},
     sheet::ContactSheet,
 };

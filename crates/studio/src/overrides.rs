@@ -73,6 +73,7 @@ impl SceneFile {
             } else {
                 overrides.camera
             },
+            ..self.overrides
         };
 
         let render = &mut self.render;

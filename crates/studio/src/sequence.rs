@@ -9,7 +9,7 @@ use rastile_scene::{Camera, Scene, Shot};
 use crate::{
     DataSet, Error,
     orbits::{Orbits, SIDES, Views},
-    scene_file::{Keyword, LoadedScene, Motion, MotionTable, SceneFile},
+    scene_file::{Keyword, LoadedScene, Motion, MotionTable},
     three_point,
 };
 
@@ -20,9 +20,10 @@ pub enum Sequence {
     /// One frame, from the scene's own camera.
     #[default]
     Still,
-    /// The scene's own `[motion]`, or a turntable of 60 frames if it has none.
+    /// The scene's own `[motion]`, animations and poses, or a turntable of 60 frames if it has none.
     Motion,
-    /// Once around the scene in so many frames. A scene that is framed stays in view throughout.
+    /// Once around the scene in so many frames. A scene that is framed stays in view throughout. Its objects move
+    /// meanwhile, unless it gives a `time`.
     Turntable(u32),
     /// Cameras spread evenly over a sphere.
     Views(Views),
@@ -48,11 +49,11 @@ impl Keyword for LightMotion {
 }
 
 impl Sequence {
-    /// How many frames it has of a scene.
-    pub fn frame_count(&self, file: &SceneFile) -> Result<u32, Error> {
+    /// How many frames it has of a scene with this motion.
+    pub fn frame_count(&self, motion: &Motion) -> Result<u32, Error> {
         let count = match self {
             Self::Still => 1,
-            Self::Motion => file.motion.motion().frames as usize,
+            Self::Motion => motion.frames as usize,
             Self::Turntable(count) | Self::Views(Views { count, .. }) => *count as usize,
             Self::Cameras(known) => known.cameras.len(),
             Self::Sides => SIDES.len(),
@@ -63,8 +64,10 @@ impl Sequence {
 
     /// Every frame's shot, or `None` where the scene's own motion or a data set places the camera.
     fn shots(&self, loaded: &LoadedScene) -> Option<Vec<Shot>> {
+        let MotionTable { frames, camera_orbit, light_orbit, .. } = loaded.file.motion;
+        let has_motion = frames.is_some() || camera_orbit.or(light_orbit).is_some() || loaded.has_moving_objects();
         let cameras = match self {
-            Self::Motion if loaded.file.motion == MotionTable::default() => {
+            Self::Motion if !has_motion => {
                 Orbits::around(loaded).turntable(Motion::DEFAULT_FRAMES)
             }
             Self::Still | Self::Motion | Self::DataSet(_) => return None,
@@ -108,13 +111,15 @@ pub struct Frames {
     /// `None` leaves the camera to the scene's own motion.
     shots: Option<Vec<Shot>>,
     lights_follow: bool,
+    /// The frames after which the objects begin again, if they move.
+    object_cycle: Option<u32>,
     world_from_model: Option<DMat4>,
 }
 
 impl Frames {
     /// Places the sequence's cameras. Without `lights`, the sequence chooses what the built-in lights do.
     pub fn new(mut loaded: LoadedScene, sequence: &Sequence, lights: Option<LightMotion>) -> Result<Self, Error> {
-        let count = sequence.frame_count(&loaded.file)?;
+        let count = sequence.frame_count(&loaded.motion)?;
         let rule = "only the built-in lights can follow the camera, and this scene has lights of its own";
         Error::check(loaded.has_studio_lights || lights != Some(LightMotion::Follow), rule)?;
         let (shots, world_from_model) = if let Sequence::DataSet(set) = sequence {
@@ -126,7 +131,13 @@ impl Frames {
         let is_lit_alike = matches!(sequence, Sequence::Views(_) | Sequence::Cameras(_) | Sequence::DataSet(_));
         let by_default = shots.is_some() && !is_lit_alike;
         let lights_follow = loaded.has_studio_lights && lights.map_or(by_default, |how| how == LightMotion::Follow);
-        Ok(Self { loaded, count, shots, lights_follow, world_from_model })
+        let object_cycle = match sequence {
+            _ if !loaded.has_moving_objects() => None,
+            Sequence::Still | Sequence::Motion => Some(loaded.motion.frames.max(1)),
+            Sequence::Turntable(_) if loaded.file.motion.time.is_none() => Some(count),
+            _ => None,
+        };
+        Ok(Self { loaded, count, shots, lights_follow, object_cycle, world_from_model })
     }
 
     /// In a data set, the matrix that took the file's points to where they are drawn.
@@ -151,7 +162,7 @@ impl Frames {
         self.shots.as_ref().map_or_else(moved, |shots| shots[frame as usize % shots.len()])
     }
 
-    /// The scene with its lights where they are in one frame.
+    /// The scene with its objects and its lights where they are in one frame.
     pub fn scene(&self, frame: u32) -> Cow<'_, Scene> {
         let LoadedScene { scene, shot, motion, up, .. } = &self.loaded;
         let lights = if self.lights_follow {
@@ -160,6 +171,13 @@ impl Frames {
         } else {
             motion.lights_at(if self.shots.is_some() { 0 } else { frame }, &shot.camera, &scene.lights)
         };
-        if lights == scene.lights { Cow::Borrowed(scene) } else { Cow::Owned(Scene { lights, ..scene.clone() }) }
+        let mut scene = Cow::Borrowed(scene);
+        if lights != scene.lights {
+            scene.to_mut().lights = lights;
+        }
+        if let Some(cycle) = self.object_cycle {
+            self.loaded.move_objects(&mut scene.to_mut().objects, frame % cycle);
+        }
+        scene
     }
 }

@@ -11,7 +11,7 @@ use crossbeam::channel::{self, Receiver, Sender};
 use rastile::{
     SimdLevel,
     glam::{UVec2, Vec2},
-    studio::Overrides,
+    studio::{Overrides, Posing},
 };
 use rastile_studio::text::counted;
 
@@ -48,6 +48,8 @@ pub struct Viewer {
     pub input: Option<PathBuf>,
     /// Settings that win over those of the input, and of any other file that the user steps to.
     pub overrides: Overrides,
+    /// The animation, the moment and the hidden parts of their models.
+    pub posing: Posing,
     /// Whether a file with a warning counts as broken.
     pub strict: bool,
     /// What models may read.
@@ -103,12 +105,12 @@ struct Screen {
 }
 
 impl App {
-    fn open(Viewer { input, overrides, strict, disk, threads, simd }: Viewer, size: UVec2) -> Result<Self, Error> {
+    fn open(Viewer { input, overrides, posing, strict, disk, threads, simd }: Viewer, size: UVec2) -> Result<Self, Error> {
         let painter = Painter::new(threads, simd)?;
         let window = Window::open(&format!("{} - rastile", name_of(input.as_deref())), size)?;
         let (news, events) = channel::unbounded();
         let (orders, inbox) = channel::unbounded();
-        let loader = Loader { overrides, strict, disk, threads, events: news.clone() };
+        let loader = Loader { overrides, posing, strict, disk, threads, events: news.clone() };
         Ok(Self {
             window,
             controller: Controller::new(size, threads),

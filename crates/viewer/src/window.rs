@@ -128,6 +128,8 @@ fn translate(key: SystemKey) -> Option<Key> {
         LeftCtrl | RightCtrl | LeftAlt | RightAlt | LeftSuper | RightSuper => Key::Command,
         Comma => Key::Char(','),
         Period => Key::Char('.'),
+        Up => Key::Up,
+        Down => Key::Down,
         // Many layouts have no key for a bracket.
         LeftBracket | PageDown => Key::Char('['),
         RightBracket | PageUp => Key::Char(']'),

@@ -59,7 +59,7 @@ impl MeasureOptions {
         let disk = self.picture.folders.disk();
         check_outputs(&disk, file.path().as_slice(), outputs().cloned(), false)?;
         let overrides = self.picture.overrides();
-        let mut loaded = catch_panic(name, || file.with(&overrides).load(&AssetCache::on(disk)))?;
+        let mut loaded = catch_panic(name, || file.with(&overrides).posed(&self.picture.posing()).load(&AssetCache::on(disk)))?;
         loaded.warnings.extend(overrides.check_effect(&loaded).with_context(|| name.display().to_string())?);
         report_warnings(&loaded.warnings, self.picture.strict)?;
         let guard = OutputGuard::new(loaded.files.iter().chain(&loaded.missing_files));
@@ -117,9 +117,14 @@ impl Workload {
         Ok(())
     }
 
-    /// Moves the camera and the lights to a frame of the motion, and draws it.
+    /// Moves the objects, the camera and the lights to a frame of the motion, and draws it.
     pub(crate) fn draw(&mut self, renderer: &mut Renderer, frame: u32) -> Result<()> {
-        self.loaded.go_to_frame(frame);
+        // Models are posed on the threads that are measured. Entering their pool would cost other scenes time.
+        if self.loaded.has_moving_objects() {
+            renderer.install(|| self.loaded.go_to_frame(frame));
+        } else {
+            self.loaded.go_to_frame(frame);
+        }
         let drawn = renderer.render_into(&self.loaded.scene, &self.loaded.shot, self.image.pixels_mut());
         drawn.with_context(|| self.name.clone())
     }

@@ -7,7 +7,7 @@ use clap::{
 use rastile::{
     Cull, Edges, Filter, Samples, Shading,
     glam::{UVec2, Vec3, Vec4},
-    studio::{CameraOverrides, Overrides},
+    studio::{AnimationChoice, CameraOverrides, Overrides, Posing},
 };
 
 use super::{FoldersOption, values};
@@ -78,6 +78,22 @@ pub(crate) struct PictureOptions {
     point_size: Option<f32>,
     #[command(flatten)]
     camera: CameraOptions,
+    #[command(flatten)]
+    pose: PoseOptions,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Pose")]
+struct PoseOptions {
+    /// The model's animation that plays: its number from 1, its name, or all. `rastile info` lists them
+    #[arg(long, value_name = "WHICH")]
+    animation: Option<AnimationChoice>,
+    /// The moment of the animation, which is the first unless another is chosen [default: 0]
+    #[arg(long, value_name = "SECONDS")]
+    time: Option<f64>,
+    /// Leave out the model's nodes of this name, in which * stands for any text. May be repeated
+    #[arg(long, value_name = "NAME")]
+    hide: Vec<String>,
 }
 
 #[derive(Args)]
@@ -110,6 +126,10 @@ struct CameraOptions {
 }
 
 impl PictureOptions {
+    pub(crate) fn posing(&self) -> Posing {
+        Posing { animation: self.pose.animation.clone(), time: self.pose.time, hidden: self.pose.hide.clone() }
+    }
+
     pub(crate) fn overrides(&self) -> Overrides {
         let CameraOptions { up, azimuth, elevation, fov, orthographic, fill, distance, model_camera } = self.camera;
         let model_camera = model_camera.map(usize::from);

@@ -28,6 +28,7 @@ Examples:
   rastile render models --size 256 -o 'thumbs/{model}.png'
   rastile render models --sheet -o catalogue.png
   rastile render part.stl --turntable 60 --size 400 -o spin.gif
+  rastile render robot.glb --animate --animation Walk --fps 30 -o walk.gif
   rastile render part.stl --turntable 120 -o - | ffmpeg -framerate 30 -i - -pix_fmt yuv420p spin.mp4
   rastile render part.stl --dataset nerf -o part-set
   rastile render part.stl --views 100 --normalize -o 'set/{frame:3}.png' \\
@@ -85,7 +86,7 @@ struct SequenceOptions {
     /// Draw only this frame, counting from 0
     #[arg(long, value_name = "I", value_parser = value_parser!(u32).range(..i64::from(u32::MAX)))]
     frame: Option<u32>,
-    /// Draw the scene's own motion, or a turntable if it has none. {frame}, .gif and .apng imply this
+    /// Draw the model's animation or the scene's own motion, or a turntable if there is none
     #[arg(long)]
     animate: bool,
     /// Go once around the model in N frames
@@ -110,7 +111,7 @@ struct SequenceOptions {
     /// How the built-in lights move with the camera [default: follow in turntables and sheets, else fixed]
     #[arg(long, value_name = "HOW", value_parser = values::keyword::<LightMotion>())]
     lights: Option<LightMotion>,
-    /// Frames a second in an animated GIF or PNG [default: 25]
+    /// Frames a second, of a model's animation and of an animated GIF or PNG [default: 25]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..))]
     fps: Option<u16>,
 }
@@ -175,6 +176,7 @@ impl RenderArguments {
             inputs: if self.inputs.is_empty() { Inputs::demo() } else { Inputs::find(&self.inputs)? },
             outputs,
             overrides: Overrides { normalize: data.normalize, ..picture.overrides() },
+            posing: picture.posing(),
             sequence: sequence.sequence(picture.strict)?,
             frame: sequence.frame,
             lights: sequence.lights,

@@ -6,7 +6,7 @@ use crossbeam::channel::{Receiver, bounded};
 use rastile_formats::{Warning, catch_panic, encode_apng, encode_gif};
 
 use super::{
-    Event, Layout, Observer, Outputs, Plan, PlannedModel, Report,
+    Event, Layout, Observer, Plan, PlannedModel, Report,
     frame::{FinishedFrame, encode_still},
     model::CameraFiles,
 };
@@ -143,7 +143,7 @@ fn join(
     model: &PlannedModel,
     frames: impl Iterator<Item = FinishedFrame>,
 ) -> Result<Option<Vec<u8>>, Error> {
-    let fps = plan.job.outputs.fps.unwrap_or(Outputs::DEFAULT_FPS);
+    let fps = model.fps;
     let mut frames = frames.peekable();
     let has_pictures = frames.peek().is_some_and(|first| first.picture.is_some() || first.gif_frame.is_some());
     Ok(match plan.targets.layout.filter(|_| has_pictures) {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use rastile_formats::PictureFormat;
 use rastile_math::SimdLevel;
 
-use super::Inputs;
-use crate::{Error, LightMotion, Overrides, Sequence, scene_file::Keyword};
+use super::{Input, Inputs};
+use crate::{Error, LightMotion, Overrides, Posing, Sequence, scene_file::{Keyword, Motion, SceneFile}};
 
 /// What to draw and where to write it. Set what you need, and take the rest from `Job::default()`.
 #[derive(Clone, Debug, Default)]
@@ -17,8 +17,11 @@ pub struct Job {
     pub outputs: Outputs,
     /// Settings that win over each input's own.
     pub overrides: Overrides,
+    /// The animation, the moment and the hidden parts of each input's models.
+    pub posing: Posing,
     /// The frames of each input. Where this is [`Sequence::Still`], a sheet of one model shows its
     /// [sides](Sequence::Sides), and an animation or a name with `{frame}` shows its [motion](Sequence::Motion).
+    /// Where it is that motion, a bare model plays its first animation unless another is chosen.
     pub sequence: Sequence,
     /// Draws only this frame of the sequence, or of the scene's own motion, counting from 0.
     pub frame: Option<u32>,
@@ -45,6 +48,14 @@ impl Job {
         self.inputs.list.len() > 1
     }
 
+    /// An input's tables, posed as the job asks.
+    pub(super) fn open(&self, input: &Input) -> Result<SceneFile, rastile_formats::Error> {
+        let mut file = input.open()?.posed(&self.posing);
+        file.motion.fps = self.outputs.fps.or(file.motion.fps);
+        file.overrides.plays_first = input.is_bare_model() && matches!(self.sequence, Sequence::Motion);
+        Ok(file)
+    }
+
     pub(super) fn is_still(&self) -> bool {
         matches!(self.sequence, Sequence::Still)
     }
@@ -65,7 +76,7 @@ pub struct Outputs {
     pub sheet: bool,
     /// The cells in each row of a sheet (about as many as there are rows).
     pub columns: Option<u32>,
-    /// Frames a second in an animation (25).
+    /// Frames a second, of an animated picture and of the models' animations (the scene's own, or 25).
     pub fps: Option<u16>,
     /// Each pixel's distance along the view's axis: `.npy`, or 16-bit `.png`.
     pub depth: Option<PathBuf>,
@@ -83,7 +94,7 @@ pub struct Outputs {
 
 impl Outputs {
     /// The default of [`fps`](Self::fps).
-    pub const DEFAULT_FPS: u16 = 25;
+    pub const DEFAULT_FPS: u16 = Motion::DEFAULT_FPS;
     /// The default of [`depth_scale`](Self::depth_scale), which turns metres into millimetres.
     pub const DEFAULT_DEPTH_SCALE: f32 = 1000.0;
 

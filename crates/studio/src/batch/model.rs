@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use glam::UVec2;
-use rastile_formats::{AssetCache, CameraConvention, CameraRecord, FrameOutput, RecordedView, Split, files::real_path};
+use rastile_formats::{CameraConvention, CameraRecord, FrameOutput, RecordedView, Split, files::real_path};
 use rastile_math::Bounds;
 use rastile_scene::Shot;
 
@@ -26,12 +26,12 @@ pub(super) fn camera_paths(plan: &Plan, model: &PlannedModel) -> Vec<(CameraConv
 
 /// A model's frames, and the text of each of its [files of cameras](camera_paths).
 pub(super) fn load(plan: &Plan, model: &PlannedModel) -> Result<(Frames, CameraFiles), Error> {
-    let mut file = model.input.open()?.with(&plan.overrides);
+    let mut file = plan.job.open(model.input)?.with(&plan.overrides);
     // A GIF's pixels are clear or opaque, which would make a blot of the ground's soft shadow.
     if plan.targets.layout == Some(Layout::Gif) && file.image.background.is_some_and(|color| color.w < 1.0) {
         file.render.ground = None;
     }
-    let mut loaded = file.load(&AssetCache::on(plan.disk.clone()))?;
+    let mut loaded = file.load(&plan.cache())?;
     loaded.warnings.extend(plan.job.overrides.check_effect(&loaded)?);
     if let Some(warning) = loaded.warnings.first().filter(|_| plan.job.strict) {
         return Err(Error::Strict(Box::new(warning.clone())));

@@ -3,10 +3,11 @@
 use std::{
     ops::Range,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use glam::UVec2;
-use rastile_formats::{Cause, Disk, FrameOutput, files};
+use rastile_formats::{AssetCache, Cause, Disk, FrameOutput, catch_panic, files, parallel};
 
 use super::{Input, Job, Layout, Shard, settings, targets::OutputTargets};
 use crate::{
@@ -25,6 +26,8 @@ pub(super) struct Plan<'a> {
     /// The job's overrides, with the size of a sheet's cells or the defaults of a data set.
     pub(super) overrides: Overrides,
     pub(super) disk: Disk,
+    /// Keeps a lone input's models, which may have been read to find how long they move.
+    lone_cache: Option<Arc<AssetCache>>,
     /// The models that this process draws.
     pub(super) models: Vec<PlannedModel<'a>>,
     /// Which of each model's frames this process draws.
@@ -37,6 +40,7 @@ pub(super) struct Plan<'a> {
 pub(super) struct PlannedModel<'a> {
     pub(super) input: &'a Input,
     pub(super) frames: Range<u32>,
+    pub(super) fps: u16,
 }
 
 impl<'a> Plan<'a> {
@@ -49,19 +53,20 @@ impl<'a> Plan<'a> {
             _ if targets.per_frame.iter().any(|(_, name)| name.has_frame()) => &Sequence::Motion,
             _ => &Sequence::Still,
         };
+        let disk = Disk::allowing(&job.allowed_folders).listing_once();
+        let lone_cache = (!job.is_many()).then(|| Arc::new(AssetCache::on(disk.clone())));
         let plan_model = |input: &'a Input| {
-            let frames = frames_of(input, sequence, job.frame).map_err(|error| input.error(error))?;
-            Ok(PlannedModel { input, frames })
+            let cache = || lone_cache.clone().unwrap_or_else(|| AssetCache::on(disk.clone()).into());
+            PlannedModel::new(job, input, sequence, cache).map_err(|error| input.error(error))
         };
-        let models = job.inputs.list.iter().map(plan_model).collect::<Result<_, Error>>()?;
+        let models = parallel::map(&job.inputs.list, plan_model).collect::<Result<_, Error>>()?;
         let size = job.overrides.size.or(job.outputs.sheet.then_some(DEFAULT_CELL));
         let overrides = match sequence {
             Sequence::DataSet(_) => DataSet::overrides(job.overrides),
             _ => Overrides { size, ..job.overrides },
         };
         let photos = OutputGuard::new(if let Sequence::Cameras(known) = sequence { &known.photos[..] } else { &[] });
-        let disk = Disk::allowing(&job.allowed_folders).listing_once();
-        let mut plan = Self { job, targets, sequence, overrides, disk, models, frame_shard: Shard::WHOLE, photos };
+        let mut plan = Self { job, targets, sequence, overrides, disk, lone_cache, models, frame_shard: Shard::WHOLE, photos };
         // Every shard checks every shard's files, so that all come to the same verdict.
         settings::check(job, &plan.targets, sequence)?;
         plan.check_names()?;
@@ -76,6 +81,11 @@ impl<'a> Plan<'a> {
             plan.frame_shard = shard;
         }
         Ok(plan)
+    }
+
+    /// Where one input's models are kept while it is loaded.
+    pub(super) fn cache(&self) -> Arc<AssetCache> {
+        self.lone_cache.clone().unwrap_or_else(|| AssetCache::on(self.disk.clone()).into())
     }
 
     fn check_names(&self) -> Result<(), Error> {
@@ -195,16 +205,22 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// The numbers of the frames that are drawn of an input: all of the sequence's, or only `frame`.
-fn frames_of(input: &Input, sequence: &Sequence, frame: Option<u32>) -> Result<Range<u32>, Error> {
-    // Only a scene's own motion has a length that depends on it. A file that cannot be opened fails in its turn.
-    let file = matches!(sequence, Sequence::Motion).then(|| input.open().ok()).flatten();
-    let count = sequence.frame_count(&file.unwrap_or_default())?;
-    // A still may show any frame of the scene's motion, which repeats.
-    let end = if matches!(sequence, Sequence::Still) { u32::MAX } else { count };
-    match frame {
-        Some(frame) if frame >= end => Err(Error::NoSuchFrame(frame, end - 1)),
-        Some(frame) => Ok(frame..frame + 1),
-        None => Ok(0..count),
+impl<'a> PlannedModel<'a> {
+    /// The frames that are drawn of an input are all of the sequence's, or only the job's `frame`.
+    fn new(job: &Job, input: &'a Input, sequence: &Sequence, cache: impl Fn() -> Arc<AssetCache>) -> Result<Self, Error> {
+        // Only these sequences depend on the scene's own clock. A file that cannot be opened or loaded fails in its turn.
+        let has_clock = matches!(sequence, Sequence::Motion | Sequence::Turntable(_));
+        let file = has_clock.then(|| job.open(input).ok()).flatten().unwrap_or_default();
+        let needs_models = matches!(sequence, Sequence::Motion) && file.motion.frames.is_none() && file.may_move();
+        let loaded = needs_models.then(|| catch_panic(input.label(), || file.load(&cache())).ok()).flatten();
+        let count = sequence.frame_count(&loaded.map_or(file.motion.motion(), |loaded| loaded.motion))?;
+        // A still may show any frame of the scene's motion, which repeats.
+        let end = if matches!(sequence, Sequence::Still) { u32::MAX } else { count };
+        let frames = match job.frame {
+            Some(frame) if frame >= end => return Err(Error::NoSuchFrame(frame, end - 1)),
+            Some(frame) => frame..frame + 1,
+            None => 0..count,
+        };
+        Ok(Self { input, frames, fps: job.outputs.fps.unwrap_or(file.motion.frames_a_second()) })
     }
 }

@@ -9,7 +9,7 @@ use crate::{CameraOverrides, DataSet, Error, LightMotion, Overrides, Preset, Seq
 /// A bad setting would otherwise fail each model in turn. `sequence` is the job's, or the one that its outputs imply.
 pub(super) fn check(job: &Job, targets: &OutputTargets, sequence: &Sequence) -> Result<(), Error> {
     check_ranges(job, targets)?;
-    check_outputs(job, targets)?;
+    check_outputs(job, targets, sequence)?;
     check_sequence(job, sequence)
 }
 
@@ -25,10 +25,13 @@ fn check_ranges(job: &Job, targets: &OutputTargets) -> Result<(), Error> {
     Error::check(are_positive, "the frames a second, the depth scale and the distance must be positive")
 }
 
-fn check_outputs(job: &Job, targets: &OutputTargets) -> Result<(), Error> {
+fn check_outputs(job: &Job, targets: &OutputTargets, sequence: &Sequence) -> Result<(), Error> {
     let Job { outputs, overrides, .. } = job;
     let is_animated = matches!(targets.layout, Some(Layout::Gif | Layout::Apng));
-    Error::check(outputs.fps.is_none() || is_animated, "only an animated GIF or PNG has frames a second")?;
+    let may_move = |input| job.open(input).is_ok_and(|file| file.may_move());
+    let has_clock = || (job.frame.is_some() || matches!(sequence, Sequence::Motion | Sequence::Turntable(_))) && job.inputs.list.iter().any(may_move);
+    let rule = "only an animated GIF or PNG, or a sequence in which a model moves, has frames a second";
+    Error::check(outputs.fps.is_none() || is_animated || has_clock(), rule)?;
     Error::check(outputs.depth_scale.is_none() || targets.has_depth_png(), "only depth in a PNG has a depth scale")?;
     Error::check(outputs.columns.is_none() || outputs.sheet, "only a contact sheet has columns")?;
     let has_files = !outputs.is_stream() || targets.per_frame.len() + targets.cameras.len() > 0;
@@ -58,8 +61,9 @@ fn check_sequence(job: &Job, sequence: &Sequence) -> Result<(), Error> {
                 is_moved || job.lights != Some(LightMotion::Follow),
                 "lights follow only a camera that moves",
             )?;
-            let rule = "a bare model has no motion of its own to take a frame from: ask for a turntable or for views";
-            Error::check(!is_moved || job.inputs.list.iter().any(|input| !input.is_bare_model()), rule)
+            let rule = "a bare model has no motion of its own to take a frame from: ask for an animation, a turntable or views";
+            let is_animated = job.posing.animation.is_some() || job.posing.time.is_some();
+            Error::check(!is_moved || is_animated || job.inputs.list.iter().any(|input| !input.is_bare_model()), rule)
         }
         Sequence::Cameras(_) => {
             let rule = "known cameras have their own places and lenses, so only the upward direction may be set";

@@ -5,16 +5,44 @@ use std::{collections::HashMap, hash::Hash, sync::Arc};
 use rastile_formats::{AssetCache, LoadedModel, parallel};
 use rastile_scene::{Model, Texture};
 
-use super::{Fault, MapSource, ObjectTable, Within};
+use super::{Fault, MapSource, ObjectTable, Within, articulation::Articulation};
 
 /// What one `[[object]]` names, as its files hold it.
 #[derive(Clone, Debug)]
 pub(super) struct ObjectAssets {
     pub(super) content: Arc<LoadedModel>,
-    /// See [`Model::without_strays`].
+    /// Only an object that has an `animation` or a `part` has one.
+    pub(super) articulation: Option<Arc<Articulation>>,
+    /// With an articulation, its envelope.
+    envelope: Option<Arc<Model>>,
+    /// The [extent](Self::extent) without its strays, if it has any. See [`Model::without_strays`].
     pub(super) without_strays: Option<Arc<Model>>,
     /// The diffuse, specular, emissive and normal maps of its `material`.
     pub(super) textures: [Option<Arc<Texture>>; 4],
+}
+
+impl ObjectAssets {
+    /// A model that holds the object's own at every moment.
+    pub(super) fn extent(&self) -> &Model {
+        self.envelope.as_deref().unwrap_or(&self.content.model)
+    }
+
+    /// How many seconds the object's animations take. It is 0 if they move nothing.
+    pub(super) fn duration(&self) -> f64 {
+        self.articulation.as_ref().map_or(0.0, |articulation| articulation.duration)
+    }
+
+    /// Adds a table's `animation` and parts.
+    pub(super) fn articulate(&mut self, table: &ObjectTable) -> Result<(), Fault> {
+        if table.animation.is_some() || !table.part.is_empty() {
+            let articulation = Articulation::new(&self.content.rig, table.animation.as_ref(), &table.part)?;
+            let envelope = articulation.envelope();
+            // A part that flies far away is no stray, so strays are sought only where the model at rest has some.
+            self.without_strays = self.without_strays.take().and_then(|_| envelope.without_strays()).map(Arc::new);
+            (self.articulation, self.envelope) = (Some(articulation.into()), Some(envelope.into()));
+        }
+        Ok(())
+    }
 }
 
 /// The assets of each object in turn.
@@ -43,6 +71,8 @@ pub(super) fn gather(objects: &[ObjectTable], cache: &AssetCache) -> Result<Vec<
     let (contents, textures) = rayon::join(contents, textures);
     let assets = |((without_strays, content), textures): (_, &[_; 4])| ObjectAssets {
         content,
+        articulation: None,
+        envelope: None,
         without_strays,
         textures: textures.clone(),
     };

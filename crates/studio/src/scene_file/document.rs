@@ -7,7 +7,7 @@ use rastile_formats::{Cause, Error, files, limits::MAX_COPIES};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CameraTable, Fault, ImageTable, KeylessOverrides, LightTable, MotionTable, ObjectTable, RenderTable, Within,
+    CameraTable, Fault, ImageTable, KeylessOverrides, LightTable, MotionTable, ObjectTable, Posing, RenderTable, Within,
     fault::{SourceText, check_numbers},
     spelling::is_default,
 };
@@ -36,6 +36,9 @@ pub struct SceneFile {
     pub motion: MotionTable,
     #[serde(skip)]
     pub(crate) overrides: KeylessOverrides,
+    /// Loading writes it into the tables.
+    #[serde(skip)]
+    pub(super) posing: Posing,
     #[serde(skip)]
     pub(super) source: SourceText,
 }
@@ -91,6 +94,22 @@ impl SceneFile {
         Self::parse(include_str!("../../scenes/demo.toml"), "").expect("the demo is a valid scene")
     }
 
+    /// The same file with its models posed so. Loading it writes that into the tables of [`LoadedScene::file`](super::LoadedScene::file).
+    #[must_use]
+    pub fn posed(mut self, posing: &Posing) -> Self {
+        self.motion.time = posing.time.or(self.motion.time);
+        Self { posing: posing.clone(), ..self }
+    }
+
+    /// Whether an object may turn out to have an animation or poses, once the file is loaded.
+    pub(crate) fn may_move(&self) -> bool {
+        let is_asked_for = self.overrides.plays_first || self.posing.animation.is_some() || self.posing.time.is_some();
+        self.object.iter().any(|table| {
+            let may_be_animated = table.model.as_deref().is_some_and(may_hold_animations);
+            table.animation.is_some() || !table.poses.is_empty() || is_asked_for && may_be_animated
+        })
+    }
+
     /// The scene file or the model that was opened, if this came from one.
     pub fn path(&self) -> Option<&Path> {
         self.source.file.as_deref()
@@ -137,4 +156,9 @@ impl SceneFile {
         }
         Ok(())
     }
+}
+
+/// The formats that are named here have no animations, so such a file need not be read to find that out.
+fn may_hold_animations(model: &Path) -> bool {
+    !matches!(files::ending(model).as_str(), "obj" | "stl" | "ply" | "3mf" | "off" | "xyz")
 }

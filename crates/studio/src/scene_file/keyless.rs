@@ -12,6 +12,8 @@ pub(crate) struct KeylessOverrides {
     pub(crate) normalizes_view: bool,
     /// Whether `size` wins over the sizes in a file of cameras.
     pub(crate) has_fixed_size: bool,
+    /// Whether each model plays its first animation, if nothing else moves.
+    pub(crate) plays_first: bool,
     /// The camera's overrides, for its distance and for the directions of views.
     pub(crate) camera: CameraOverrides,
 }

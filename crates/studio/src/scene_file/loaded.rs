@@ -12,16 +12,17 @@ use std::{
 
 use glam::{Affine3A, DVec3, UVec2, Vec3};
 use rastile_formats::{
-    AssetCache, Cause, Error, Warning,
+    AssetCache, Cause, Error, Place, Problem, Warning,
     limits::MAX_LIGHTS,
     memory,
     origin::{self, Rescaling},
+    parallel,
 };
 use rastile_math::Bounds;
-use rastile_scene::{Camera, Light, Object, Scene, Shadow, Shot};
+use rastile_scene::{Camera, Light, Object, Scene, Shadow, Shot, rig::Rig};
 
 use super::{
-    Fault, Motion, ObjectTable, SceneFile, Within,
+    Fault, Motion, MotionTable, ObjectTable, SceneFile, Within,
     assets::{self, ObjectAssets},
     camera::ModelCamera,
     placement::{self, PlacedObject},
@@ -42,7 +43,7 @@ pub struct LoadedScene {
     pub file: SceneFile,
     /// The scene's upward direction.
     pub up: Vec3,
-    /// The box around the objects as they were loaded, without the ground and without [strays](Scene::without_strays).
+    /// The box around the objects in all their frames, without the ground and without [strays](Scene::without_strays).
     pub bounds: Bounds,
     /// What was subtracted from every position because the scene lies far away for its size. Usually zero.
     pub origin: DVec3,
@@ -59,6 +60,8 @@ pub struct LoadedScene {
     /// The problems of its models.
     pub warnings: Vec<Warning>,
     assets: Vec<ObjectAssets>,
+    /// If any object moves, stand-ins that hold the objects in every frame.
+    sweep: Option<Scene>,
     model_cameras: Vec<ModelCamera>,
     /// The lights, before `shadows` took their shadows away or added one.
     own_lights: Vec<Light>,
@@ -74,10 +77,27 @@ impl LoadedScene {
         &self.scene.objects[..self.entries.last().map_or(0, |entry| entry.end)]
     }
 
-    /// Puts the camera and the lights where they are in a frame. After its last frame the sequence begins again.
+    /// Whether any object has an animation that plays, or several `poses`.
+    pub fn has_moving_objects(&self) -> bool {
+        self.sweep.is_some()
+    }
+
+    /// The rig of each `[[object]]`'s model.
+    pub fn rigs(&self) -> impl Iterator<Item = &Rig> {
+        self.assets.iter().map(|assets| &*assets.content.rig)
+    }
+
+    /// Puts the objects, the camera and the lights where they are in a frame. After its last frame the sequence begins
+    /// again.
     ///
-    /// If you have changed the camera or the lights, the motion carries on from where you put them.
+    /// If you have changed the camera or the lights, the motion carries on from where you put them. An object that
+    /// moves is replaced.
     pub fn go_to_frame(&mut self, frame: u32) {
+        if self.has_moving_objects() {
+            let mut objects = std::mem::take(&mut self.scene.objects);
+            self.move_objects(&mut objects, frame % self.motion.frames.max(1));
+            self.scene.objects = objects;
+        }
         let Self { motion, shot: Shot { camera, .. }, scene: Scene { lights, .. }, .. } = self;
         let (first_camera, first_lights) = &mut self.start;
         let backwards = Motion { camera_orbit: -motion.camera_orbit, light_orbit: -motion.light_orbit, ..*motion };
@@ -92,8 +112,25 @@ impl LoadedScene {
         self.frame = frame;
     }
 
-    /// A scene of what a camera should frame: the objects, without the ground and without strays.
+    /// Replaces those of the scene's `objects` that move with what they are in a frame.
+    pub(crate) fn move_objects(&self, objects: &mut [Object], frame: u32) {
+        let rescaling = self.rescaling_for(&self.file);
+        let placed = self.file.placed(&self.assets, frame).into_iter().zip(&self.entries);
+        let move_one = |(object, entry): (PlacedObject, &Range<usize>)| {
+            let mut moved = Scene::default();
+            object.add_to(&mut moved, rescaling, self.file.render.polish == Some(true));
+            (entry.start, moved.objects)
+        };
+        for (first, moved) in parallel::map(placed.filter(|(object, _)| object.moves()), move_one) {
+            objects.iter_mut().skip(first).zip(moved).for_each(|(object, moved)| *object = moved);
+        }
+    }
+
+    /// A scene of what a camera should frame: the objects in all their frames, without the ground and without strays.
     pub(crate) fn subject(&self) -> Scene {
+        if let Some(sweep) = &self.sweep {
+            return sweep.clone();
+        }
         let objects = Scene { objects: self.own_objects().to_vec(), ..Scene::default() };
         if has_strays(&self.assets) { objects.without_strays().into_owned() } else { objects }
     }
@@ -113,7 +150,8 @@ impl LoadedScene {
 
     /// Turns, scales and moves the objects, the lights and the camera together.
     pub(crate) fn transform(&mut self, transform: Affine3A) {
-        self.scene.objects.iter_mut().for_each(|object| object.transform = transform * object.transform);
+        let swept = self.sweep.iter_mut().flat_map(|sweep| &mut sweep.objects);
+        self.scene.objects.iter_mut().chain(swept).for_each(|object| object.transform = transform * object.transform);
         for light in self.scene.lights.iter_mut().chain(&mut self.own_lights).chain(&mut self.start.1) {
             *light = rescale::light(*light, transform);
         }
@@ -129,11 +167,19 @@ impl LoadedScene {
     }
 
     /// The objects and settings of `edited`, a copy of [`file`](Self::file) whose objects have other places or
-    /// materials. No file is read: each object keeps its model and textures. There are no lights and no ground.
+    /// materials, or which has another `time`. No file is read: each object keeps its model and textures. There are no lights and no ground.
     pub fn rearranged(&self, edited: &SceneFile) -> Scene {
-        let normalization = self.normalization.filter(|_| edited.render.normalize == Some(true));
-        let objects: Vec<_> = edited.object.iter().zip(&self.assets).map(PlacedObject::new).collect();
-        edited.arrange(&objects, normalization.unwrap_or(Rescaling::from_origin(self.origin))).0
+        edited.arrange(&edited.placed(&self.assets, 0), self.rescaling_for(edited)).0
+    }
+
+    /// If objects move, stand-ins that hold [those of `edited`](Self::rearranged) in every frame, for a camera to frame
+    /// or for a ground to lie under.
+    pub fn rearranged_sweep(&self, edited: &SceneFile) -> Option<Scene> {
+        sweep(&edited.placed(&self.assets, 0), self.rescaling_for(edited))
+    }
+
+    fn rescaling_for(&self, file: &SceneFile) -> Rescaling {
+        self.normalization.filter(|_| file.render.normalize == Some(true)).unwrap_or(Rescaling::from_origin(self.origin))
     }
 }
 
@@ -142,16 +188,47 @@ impl SceneFile {
     pub fn load(&self, cache: &AssetCache) -> Result<LoadedScene, Error> {
         self.check(None).map_err(|fault| self.source.error_without_line(fault))?;
         let assets = assets::gather(&self.object, cache).within("object");
-        assets.and_then(|assets| self.build(assets)).map_err(|fault| self.source.error(fault))
+        assets.and_then(|assets| self.clone().pose_and_build(assets)).map_err(|fault| self.source.error(fault))
+    }
+
+    fn pose_and_build(mut self, mut assets: Vec<ObjectAssets>) -> Result<LoadedScene, Fault> {
+        let rigs = Vec::from_iter(assets.iter().map(|assets| &*assets.content.rig));
+        let lacks = std::mem::take(&mut self.posing).apply(self.overrides.plays_first, &mut self.object, &rigs);
+        for (index, (assets, table)) in assets.iter_mut().zip(&self.object).enumerate() {
+            assets.articulate(table).within(index).within("object")?;
+        }
+        let mut loaded = self.build(assets)?;
+        let place = self.path().map_or(Place::default(), Place::from);
+        loaded.warnings.extend(lacks.into_iter().map(|lack| Warning::new(Problem::NoEffect, place.clone(), lack)));
+        Ok(loaded)
+    }
+
+    fn placed<'a>(&'a self, assets: &'a [ObjectAssets], frame: u32) -> Vec<PlacedObject<'a>> {
+        let place = |(table, assets)| PlacedObject::new(table, assets, &self.motion, frame);
+        self.object.iter().zip(assets).map(place).collect()
+    }
+
+    /// The file's motion. Unless it gives its `frames`, it lasts as long as the longest animation or list of poses.
+    fn motion_of(&self, objects: &[PlacedObject]) -> Motion {
+        let frame_count = |object: &PlacedObject| {
+            let of_animation = (object.assets.duration() * f64::from(self.motion.frames_a_second())).round() as u32;
+            of_animation.max(object.table.poses.len() as u32).max(1)
+        };
+        let longest = objects.iter().filter(|object| object.moves()).map(frame_count).max();
+        MotionTable { frames: self.motion.frames.or(longest), ..self.motion.clone() }.motion()
     }
 
     fn build(&self, assets: Vec<ObjectAssets>) -> Result<LoadedScene, Fault> {
-        let objects: Vec<_> = self.object.iter().zip(&assets).map(PlacedObject::new).collect();
+        let objects = self.placed(&assets, 0);
         let claim = placement::claim_memory(&objects)?;
         let (origin, normalization) = self.origin_and_normalization(&objects)?;
         let rescaling = normalization.unwrap_or(Rescaling::from_origin(origin));
         let (mut scene, entries) = self.arrange(&objects, rescaling);
-        let subject = if has_strays(&assets) { scene.without_strays() } else { Cow::Borrowed(&scene) };
+        let sweep = sweep(&objects, rescaling);
+        let subject = match &sweep {
+            None if has_strays(&assets) => scene.without_strays(),
+            _ => Cow::Borrowed(sweep.as_ref().unwrap_or(&scene)),
+        };
         let bounds = subject.bounds();
         drop(claim);
 
@@ -190,7 +267,7 @@ impl SceneFile {
         let files = models().flat_map(|model| &model.files).chain(self.named_files()).chain(&self.source.file);
         Ok(LoadedScene {
             shot,
-            motion: self.motion.motion(),
+            motion: self.motion_of(&objects),
             file: self.clone(),
             up,
             bounds,
@@ -202,6 +279,7 @@ impl SceneFile {
             missing_files: sorted_once(models().flat_map(|model| &model.missing_files)),
             warnings: models().flat_map(|model| model.warnings.clone()).collect(),
             assets,
+            sweep,
             model_cameras,
             own_lights,
             frame: 0,
@@ -249,6 +327,12 @@ impl SceneFile {
         }
         (scene, entries)
     }
+}
+
+/// Stand-ins that hold the objects in every frame, unless none moves.
+fn sweep(objects: &[PlacedObject], rescaling: Rescaling) -> Option<Scene> {
+    let stand_ins = || objects.iter().flat_map(|object| object.sweep(rescaling)).collect();
+    objects.iter().any(PlacedObject::moves).then(|| Scene { objects: stand_ins(), ..Scene::default() })
 }
 
 fn has_strays(assets: &[ObjectAssets]) -> bool {

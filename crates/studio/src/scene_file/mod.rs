@@ -3,6 +3,7 @@
 //! A [`SceneFile`] is that document as plain data, whose [tables](ImageTable) may be changed before it is
 //! [loaded](SceneFile::load) or [written](SceneFile::to_toml). A key that is `None` takes its default.
 
+mod articulation;
 mod assets;
 mod camera;
 mod document;
@@ -14,9 +15,11 @@ mod material;
 mod motion;
 mod object;
 mod placement;
+mod posing;
 mod rescale;
 mod settings;
 mod spelling;
+mod transform;
 
 pub use camera::CameraTable;
 pub use document::SceneFile;
@@ -26,6 +29,9 @@ pub use light::{LightTable, LightType, ShadowTable};
 pub use loaded::LoadedScene;
 pub use material::{Alpha, Checker, MapSource, MaterialTable};
 pub use motion::{Motion, MotionTable};
-pub use object::{Grid, ObjectTable, Rotation, Scale, Shape};
+pub use object::{Grid, ObjectTable, Shape};
+pub use articulation::{AnimationChoice, PartTable};
+pub use posing::Posing;
+pub use transform::{PoseTable, Rotation, Scale};
 pub use settings::{ImageTable, RenderTable};
 pub use spelling::Keyword;

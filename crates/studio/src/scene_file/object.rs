@@ -3,11 +3,11 @@
 use std::{path::PathBuf, sync::Arc};
 
 use glam::{DAffine3, DMat3, DVec3, UVec3, Vec3};
-use rastile_formats::{AssetCache, Cause, LoadedModel, limits::MAX_SLICES, memory, origin};
+use rastile_formats::{AssetCache, Cause, LoadedModel, limits::{MAX_FRAMES, MAX_SLICES}, memory, origin};
 use rastile_scene::{Material, Mesh, MeshBuilder, Model, shapes};
 use serde::{Deserialize, Serialize};
 
-use super::{Fault, MaterialTable, Within, at_most_one, material::check_colors, require, spelling::is_default};
+use super::{AnimationChoice, PartTable, PoseTable, Rotation, Scale, forbid, transform::check_turn_and_stretch, Fault, MaterialTable, Within, at_most_one, material::check_colors, require, spelling::is_default};
 
 /// `[[object]]`: one of `model`, `shape`, `lines` and `points`, in a place or in a grid of places.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,6 +33,14 @@ pub struct ObjectTable {
     pub scale: Option<Scale>,
     /// Copies of it.
     pub grid: Option<Grid>,
+    /// Where it is in each frame, between its `scale` and its `rotation`. After the last they begin again.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub poses: Vec<PoseTable>,
+    /// Which of the model's animations plays.
+    pub animation: Option<AnimationChoice>,
+    /// Each `[[object.part]]`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub part: Vec<PartTable>,
     /// What is replaced in each of its materials.
     #[serde(skip_serializing_if = "is_default")]
     pub material: MaterialTable,
@@ -49,31 +57,6 @@ pub enum Shape {
     Cube,
     /// [`shapes::sphere`]
     Sphere,
-}
-
-/// A turn, counter-clockwise and in degrees.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(untagged, deny_unknown_fields, expecting = "`rotation` takes [x, y, z], or { axis = [x, y, z], angle = N }")]
-pub enum Rotation {
-    /// About X, then Y, then Z.
-    Euler(DVec3),
-    /// About any axis.
-    About {
-        /// The axis, of any length.
-        axis: DVec3,
-        /// The angle.
-        angle: f64,
-    },
-}
-
-/// A stretch. A negative factor mirrors.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(untagged, expecting = "`scale` takes a number, or [x, y, z]")]
-pub enum Scale {
-    /// The same along every axis.
-    Uniform(f64),
-    /// Along each axis.
-    Axes(DVec3),
 }
 
 /// Copies that are moved by whole steps in world space: x fastest, then y.
@@ -114,9 +97,18 @@ impl ObjectTable {
             require(fits, "slices", &format!("must be from {LEAST_SLICES} to {MAX_SLICES}"))?;
         }
         self.check_strokes()?;
-        let lacks_axis = matches!(self.rotation, Some(Rotation::About { axis, .. }) if axis.try_normalize().is_none());
-        require(!lacks_axis, "rotation", "needs an axis that is not zero")?;
-        require(self.stretch().as_vec3().abs().min_element() > 0.0, "scale", "must not be zero")?;
+        check_turn_and_stretch(self.rotation, self.scale)?;
+        for (index, pose) in self.poses.iter().enumerate() {
+            check_turn_and_stretch(pose.rotation, pose.scale).within(index).within("poses")?;
+        }
+        Cause::check_limit(self.poses.len(), MAX_FRAMES as usize, "poses").within("poses")?;
+        for (index, part) in self.part.iter().enumerate() {
+            check_turn_and_stretch(part.rotation, part.scale).within(index).within("part")?;
+        }
+        let model_keys = [("animation", self.animation.is_some()), ("part", !self.part.is_empty())];
+        if self.model.is_none() {
+            forbid(&model_keys, "applies only to a `model`")?;
+        }
         require(self.copy_count() > 0, "grid", "needs a count of at least 1 along each axis")?;
         self.material.check().within("material")
     }
@@ -143,29 +135,23 @@ impl ObjectTable {
 
     /// The factors of `scale` along each axis.
     pub fn stretch(&self) -> DVec3 {
-        match self.scale {
-            None => DVec3::ONE,
-            Some(Scale::Uniform(factor)) => DVec3::splat(factor),
-            Some(Scale::Axes(factors)) => factors,
-        }
+        Scale::factors(self.scale)
     }
 
     /// The matrix of `rotation`.
     pub fn turn(&self) -> DMat3 {
-        match self.rotation {
-            None => DMat3::IDENTITY,
-            Some(Rotation::About { axis, angle }) => DMat3::from_axis_angle(axis.normalize(), angle.to_radians()),
-            Some(Rotation::Euler(degrees)) => {
-                let [x, y, z] = degrees.to_array().map(f64::to_radians);
-                DMat3::from_rotation_z(z) * DMat3::from_rotation_y(y) * DMat3::from_rotation_x(x)
-            }
-        }
+        Rotation::matrix(self.rotation)
     }
 
-    /// Takes the first copy to the world.
-    pub(super) fn transform(&self) -> DAffine3 {
-        let linear = self.turn() * DMat3::from_diagonal(self.stretch());
-        DAffine3::from_mat3_translation(linear, self.position.unwrap_or_default())
+    /// Takes the first copy to the world, in one of its `poses` if it has any.
+    pub(super) fn transform(&self, pose: usize) -> DAffine3 {
+        let stretch = DMat3::from_diagonal(self.stretch());
+        let position = self.position.unwrap_or_default();
+        if self.poses.is_empty() {
+            return DAffine3::from_mat3_translation(self.turn() * stretch, position);
+        }
+        let pose = self.poses[pose % self.poses.len()].matrix();
+        DAffine3::from_mat3_translation(self.turn(), position) * pose * DAffine3::from_mat3(stretch)
     }
 
     /// What the object draws, before its `material` is applied.

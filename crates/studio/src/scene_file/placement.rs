@@ -3,7 +3,7 @@
 //! Objects are placed in 64 bits. One last [`Rescaling`], the same for all, then brings them near the origin or into
 //! the unit cube, and only its result is rounded to 32.
 
-use std::{ops::Range, sync::Arc};
+use std::{collections::BTreeSet, ops::Range, sync::Arc};
 
 use glam::{Affine3A, DAffine3, DVec3};
 use rastile_formats::{
@@ -15,15 +15,17 @@ use rastile_formats::{
 use rastile_scene::{Light, Model, Object, Part, Scene};
 use rayon::prelude::*;
 
-use super::{ObjectTable, assets::ObjectAssets, camera::ModelCamera, rescale, spelling::is_default};
+use super::{MotionTable, ObjectTable, assets::ObjectAssets, camera::ModelCamera, rescale, spelling::is_default};
 use crate::{footprint::CANDIDATE_BYTES, polished};
 
-/// One `[[object]]`, with the model that it names.
+/// One `[[object]]` in one frame, with the model that it names.
 pub(super) struct PlacedObject<'a> {
     pub(super) table: &'a ObjectTable,
     pub(super) assets: &'a ObjectAssets,
     /// Takes the first copy to the file's world, and so puts a recentred model back where its file had it.
     world_from_model: DAffine3,
+    /// The moment of its animation.
+    seconds: f64,
 }
 
 /// Claims the memory for every object's copies, and for its own list of parts. Refuses more parts than any view holds.
@@ -38,27 +40,60 @@ pub(super) fn claim_memory(objects: &[PlacedObject]) -> Result<Claim, Cause> {
 }
 
 impl<'a> PlacedObject<'a> {
-    pub(super) fn new((table, assets): (&'a ObjectTable, &'a ObjectAssets)) -> Self {
-        Self { table, assets, world_from_model: table.transform() * DAffine3::from_translation(assets.content.origin) }
+    pub(super) fn new(table: &'a ObjectTable, assets: &'a ObjectAssets, motion: &MotionTable, frame: u32) -> Self {
+        let object = Self { table, assets, world_from_model: DAffine3::IDENTITY, seconds: motion.time_of(frame) };
+        object.in_pose(motion.pose_of(frame))
     }
 
-    /// Points in the file's world whose box is that of all the copies.
+    fn in_pose(&self, pose: usize) -> Self {
+        let world_from_model = self.table.transform(pose) * DAffine3::from_translation(self.assets.content.origin);
+        Self { world_from_model, ..*self }
+    }
+
+    fn in_every_pose(&self) -> impl Iterator<Item = Self> {
+        (0..self.table.poses.len().max(1)).map(|pose| self.in_pose(pose))
+    }
+
+    /// Whether it differs from frame to frame.
+    pub(super) fn moves(&self) -> bool {
+        self.assets.duration() > 0.0 || self.table.poses.len() > 1
+    }
+
+    /// Points in the file's world whose box is that of all the copies, in every frame.
     pub(super) fn corners(&self) -> impl Iterator<Item = DVec3> {
-        self.corners_of(&self.assets.content.model)
+        self.corners_of(self.assets.extent())
     }
 
     /// [`corners`](Self::corners), of the model without its strays.
     pub(super) fn main_corners(&self) -> impl Iterator<Item = DVec3> {
-        self.corners_of(self.assets.without_strays.as_deref().unwrap_or(&self.assets.content.model))
+        self.corners_of(self.main_extent())
+    }
+
+    fn main_extent(&self) -> &Model {
+        self.assets.without_strays.as_deref().unwrap_or(self.assets.extent())
     }
 
     fn corners_of(&self, model: &Model) -> impl Iterator<Item = DVec3> {
         let farthest = self.table.grid_or_single().offset(self.table.copy_count() - 1);
-        let corners = model.parts.iter().flat_map(|part| {
-            let world_from_mesh = self.world_from_model * part.transform.as_daffine3();
-            part.mesh.bounds().corners().map(|corner| world_from_mesh.transform_point3(corner.as_dvec3()))
+        let corners = self.in_every_pose().flat_map(move |Self { world_from_model, .. }| {
+            model.parts.iter().flat_map(move |part| {
+                let world_from_mesh = world_from_model * part.transform.as_daffine3();
+                part.mesh.bounds().corners().map(|corner| world_from_mesh.transform_point3(corner.as_dvec3()))
+            })
         });
         corners.flat_map(move |corner| [corner, corner + farthest])
+    }
+
+    /// Stand-ins that hold all the copies in every frame, without strays. Of a grid, only the corners matter.
+    pub(super) fn sweep(&self, rescaling: Rescaling) -> Vec<Object> {
+        let model = Arc::new(self.main_extent().clone());
+        let [x, y, z] = self.table.grid_or_single().count.to_array().map(|count| count as usize);
+        let corner = |bits: usize| (bits & 1) * (x - 1) + (bits >> 1 & 1) * (y - 1) * x + (bits >> 2) * (z - 1) * x * y;
+        let corners = BTreeSet::from_iter((0..8).map(corner));
+        let transforms = self.in_every_pose().flat_map(|object| {
+            corners.iter().map(move |&copy| object.scene_from_copy(copy, rescaling))
+        });
+        transforms.map(|transform| Object { model: model.clone(), transform }).collect()
     }
 
     fn scene_from_copy(&self, copy: usize, Rescaling { scale, offset }: Rescaling) -> Affine3A {
@@ -70,8 +105,10 @@ impl<'a> PlacedObject<'a> {
     /// Adds the copies, with the table's `material` applied, and returns which of the scene's objects they are.
     pub(super) fn add_to(&self, scene: &mut Scene, rescaling: Rescaling, polish: bool) -> Range<usize> {
         const COPIES_PER_TASK: usize = 1 << 14;
-        let ObjectAssets { content, textures, .. } = self.assets;
-        let mut model = if polish { polished(&content.model) } else { content.model.clone() };
+        let ObjectAssets { content, textures, articulation, .. } = self.assets;
+        let posed = articulation.as_ref().map(|articulation| articulation.model_at(self.seconds));
+        let posed = posed.as_ref().unwrap_or(&content.model);
+        let mut model = if polish { polished(posed) } else { posed.clone() };
         if !is_default(&self.table.material) {
             model = model.map_materials(|material| self.table.material.applied_to(material, textures));
         }

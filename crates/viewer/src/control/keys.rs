@@ -17,6 +17,8 @@ pub(crate) enum Key {
     Escape,
     Left,
     Right,
+    Up,
+    Down,
     F9,
     F12,
     Shift,
@@ -65,6 +67,8 @@ pub(crate) enum SceneAction {
     NextObject,
     Step(Mode),
     Play,
+    /// Pauses, and goes this many frames on.
+    Skip(i32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,6 +78,7 @@ pub(crate) enum ViewerAction {
     Tint,
     Browse(isize),
     SwapUp,
+    NextAnimation,
     Screenshot,
     Print,
     SaveView,
@@ -109,7 +114,7 @@ pub(crate) const TABLE: &[(&str, &[KeyRow])] = {
     use Action::{Hold, Scene, Viewer};
     use Key::Char;
     use Push::{Move, Turn, TurnLights};
-    use SceneAction::{Look, Step};
+    use SceneAction::{Look, Skip, Step};
     use ViewerAction::{AddThreads, Browse};
     /// The elevation of a cube's diagonal.
     const ISOMETRIC: f32 = 35.264_39;
@@ -146,6 +151,8 @@ pub(crate) const TABLE: &[(&str, &[KeyRow])] = {
         keys(&[(Char('V'), Scene(Step(Mode::Channel)))], "show depth, normals or colour"),
         keys(&[(Char(','), Hold(TurnLights(-1.0))), (Char('.'), Hold(TurnLights(1.0)))], "turn the lights"),
         keys(&[(Char('R'), Scene(SceneAction::Play))], "run or pause the motion"),
+        keys(&[(Char('Y'), Viewer(ViewerAction::NextAnimation))], "play the model's next animation"),
+        keys(&[(Key::Down, Scene(Skip(-1))), (Key::Up, Scene(Skip(1)))], "previous, next frame of it"),
     ];
     const MACHINE: &[KeyRow] = &[
         keys(&[(Char('['), Viewer(AddThreads(-1))), (Char(']'), Viewer(AddThreads(1)))], "one thread fewer, one more"),

@@ -97,7 +97,7 @@ impl Controller {
         let news = match &mut self.scene_control {
             Some(scene_control) if scene_control.shows_version_of(&loaded) => {
                 scene_control.reload(loaded.clone());
-                "reloaded".to_owned()
+                chosen_animation(&loaded).map_or("reloaded".to_owned(), |(number, name)| format!("animation {number} {name}"))
             }
             Some(scene_control) => {
                 scene_control.open(loaded.clone());
@@ -105,7 +105,10 @@ impl Controller {
             }
             None => {
                 self.scene_control = Some(SceneControl::new(loaded.clone(), self.size));
-                "H shows the keys".to_owned()
+                match animation_count(&loaded) {
+                    0 => "H shows the keys".to_owned(),
+                    count => format!("H shows the keys, and Y plays its {}", counted(count, "animation")),
+                }
             }
         };
         self.announce(match loaded.warnings.len() {
@@ -165,6 +168,17 @@ impl Controller {
         Some(Effect::Loading(LoadOrder::Up(if loaded.up == Vec3::Z { Vec3::Y } else { Vec3::Z })))
     }
 
+    /// After the last animation, the models come to rest.
+    fn next_animation(&mut self) -> Option<Effect> {
+        let loaded = self.loaded()?;
+        let (chosen, count) = (chosen_animation(loaded).map_or(0, |(number, _)| number), animation_count(loaded));
+        if count == 0 {
+            self.announce("there is no animation");
+            return None;
+        }
+        Some(Effect::Loading(LoadOrder::Animation((chosen + 1) % (count + 1))))
+    }
+
     fn act(&mut self, action: ViewerAction) -> Option<Effect> {
         let drawing = |job| Some(Effect::Drawing(Box::new(job)));
         match action {
@@ -183,6 +197,7 @@ impl Controller {
             ViewerAction::Help => self.shows_help = !self.shows_help,
             ViewerAction::Browse(places) => return Some(Effect::Loading(LoadOrder::Browse(places))),
             ViewerAction::SwapUp => return self.swap_up(),
+            ViewerAction::NextAnimation => return self.next_animation(),
             ViewerAction::Screenshot => return drawing(DrawJob::Screenshot(self.request()?)),
             ViewerAction::Print => return drawing(DrawJob::Print(self.request()?.state)),
             ViewerAction::SaveView => return drawing(DrawJob::SaveView(self.request()?.state)),
@@ -190,4 +205,17 @@ impl Controller {
         }
         None
     }
+}
+
+/// The most animations that any of a scene's models has.
+fn animation_count(loaded: &LoadedScene) -> usize {
+    loaded.rigs().map(|rig| rig.animations().len()).max().unwrap_or(0)
+}
+
+/// The number, from 1, and the name of an animation that plays.
+fn chosen_animation(loaded: &LoadedScene) -> Option<(usize, &str)> {
+    loaded.file.object.iter().zip(loaded.rigs()).find_map(|(object, rig)| {
+        let index = *object.animation.as_ref()?.find(rig).ok()?.last()?;
+        Some((index + 1, rig.animations()[index].name.as_str()))
+    })
 }

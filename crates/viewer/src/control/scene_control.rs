@@ -6,6 +6,7 @@ use rastile::{
     Bounds, Framing,
     formats::LoadedScene,
     glam::{UVec2, Vec2, Vec3},
+    studio::AnimationChoice,
 };
 
 use super::{
@@ -46,8 +47,9 @@ pub(crate) struct SceneControl {
 impl SceneControl {
     pub(crate) fn new(loaded: Arc<LoadedScene>, size: UVec2) -> Self {
         let orbit = home_camera(&loaded, size);
+        let is_playing = loaded.has_moving_objects() && loaded.file.motion.time.is_none();
         let state = ViewState::new(loaded, size);
-        Self { state, orbit, is_at_home: true, is_walking: false, selected: 0, is_playing: false, phase: 0.0 }
+        Self { state, orbit, is_at_home: true, is_walking: false, selected: 0, is_playing, phase: 0.0 }
     }
 
     /// Everything that decides the picture.
@@ -81,7 +83,14 @@ impl SceneControl {
     /// Takes a new version of the same file, and keeps the view. An edit of a camera that was never moved is followed.
     pub(crate) fn reload(&mut self, loaded: Arc<LoadedScene>) {
         let old = std::mem::replace(&mut self.state.loaded, loaded.clone());
-        if self.is_at_home && loaded.file.camera != old.file.camera {
+        let is_same_animation = animations(&loaded).eq(animations(&old));
+        if !is_same_animation || !loaded.has_moving_objects() {
+            self.state.seconds = 0.0;
+        }
+        if !is_same_animation {
+            self.is_playing = loaded.has_moving_objects();
+        }
+        if self.is_at_home && (loaded.file.camera != old.file.camera || !is_same_animation) {
             self.orbit = home_camera(&loaded, self.state.size);
         } else {
             self.orbit.follow_scene((old.origin - loaded.origin).as_vec3(), radius_of(&loaded));
@@ -122,7 +131,19 @@ impl SceneControl {
                 self.is_playing = !self.is_playing;
                 if self.is_playing { "running" } else { "paused" }.to_owned()
             }
+            SceneAction::Skip(frames) => self.skip(frames),
         }
+    }
+
+    fn skip(&mut self, frames: i32) -> String {
+        if !self.loaded().has_moving_objects() {
+            return "nothing moves: Y plays a model's animation".to_owned();
+        }
+        let fps = f64::from(self.loaded().file.motion.frames_a_second());
+        let count = self.loaded().motion.frames;
+        let frame = ((self.state.seconds * fps).round() + f64::from(frames)).rem_euclid(count.into());
+        (self.is_playing, self.state.seconds) = (false, frame / fps);
+        format!("frame {frame} of {count}, at {:.2} s", self.state.time())
     }
 
     /// Moves the camera. The built-in lights go round with it, so that no side is dark.
@@ -142,7 +163,8 @@ impl SceneControl {
     fn look_from(&mut self, azimuth: f32, elevation: f32) {
         let LoadedScene { up, .. } = *self.loaded();
         let framing = Framing { azimuth, elevation, up, fov: self.orbit.fov(), ..Framing::default() };
-        let camera = framing.camera(&self.state().objects().without_strays(), self.state.size);
+        let subject = self.state().sweep().unwrap_or_else(|| self.state().objects().without_strays().into_owned());
+        let camera = framing.camera(&subject, self.state.size);
         let framed = OrbitCamera::new(camera, self.state.size, up, radius_of(self.loaded()));
         self.is_walking = false;
         self.steer(|orbit| *orbit = framed);
@@ -224,18 +246,27 @@ impl SceneControl {
         if !self.is_playing {
             return;
         }
-        let motion = self.loaded().motion;
-        let phase = (self.phase + seconds / (motion.frames as f32 / MOTION_RATE).max(SHORTEST_MOTION)).fract();
+        let (motion, objects_move) = (self.loaded().motion, self.loaded().has_moving_objects());
+        let mut length = (motion.frames as f32 / MOTION_RATE).max(SHORTEST_MOTION);
+        if objects_move {
+            length = motion.frames as f32 / f32::from(self.loaded().file.motion.frames_a_second());
+            self.state.seconds = (self.state.seconds + f64::from(seconds)) % f64::from(length);
+        }
+        let phase = (self.phase + seconds / length).fract();
         let progress = phase - std::mem::replace(&mut self.phase, phase);
         let share = |degrees: f32| Vec2::X * degrees * progress;
         if motion.camera_orbit != 0.0 {
             self.orbit.turn(share(motion.camera_orbit));
             self.is_at_home = false;
-        } else if motion.light_orbit == 0.0 {
+        } else if motion.light_orbit == 0.0 && !objects_move {
             self.steer(|orbit| orbit.turn(share(360.0)));
         }
         self.turn_lights(motion.light_orbit * progress);
     }
+}
+
+fn animations(loaded: &LoadedScene) -> impl Iterator<Item = &AnimationChoice> {
+    loaded.file.object.iter().filter_map(|object| object.animation.as_ref())
 }
 
 /// The file's own camera, for a window of `size`.

@@ -252,3 +252,23 @@ fn threads_tints_and_channels_reach_the_frame() {
     assert!(plain != cost && cost != thread && untinted == plain);
     assert_eq!(normals, 0xff8080ff);
 }
+
+#[test]
+fn poses_play_pause_and_step_and_the_printed_scene_draws_the_same() {
+    let poses = "poses = [{ position = [0, 0, 0] }, { position = [1, 2, 0] }, { position = [2, 0, 0] }]";
+    let mut harness = Harness::new(&format!("motion.fps = 10\n{BARE}{poses}"));
+    let ground = |harness: &Harness| harness.scene().objects[1].transform;
+    let first_ground = ground(&harness);
+    harness.tick(0, &[]);
+    for _ in 0..3 {
+        harness.tick(40, &[]);
+    }
+    assert_eq!(harness.center_of(0).x, 1.0);
+    assert_eq!(harness.picture(), harness.printed_picture());
+    assert_eq!(ground(&harness), first_ground);
+    for (key, x) in [(Key::Up, 2.0), (Key::Up, 0.0), (Key::Down, 2.0)] {
+        harness.tick(1, &[(key, true), (key, false)]);
+        harness.tick(100, &[]);
+        assert_eq!(harness.center_of(0).x, x);
+    }
+}

@@ -14,7 +14,7 @@ use folder::Folder;
 use rastile::{
     formats::{AssetCache, Disk, LoadedScene, SceneFile},
     glam::Vec3,
-    studio::Overrides,
+    studio::{AnimationChoice, Overrides, Posing},
 };
 use watch::Watch;
 
@@ -30,6 +30,8 @@ pub(crate) enum LoadOrder {
     Browse(isize),
     /// Frame the same file about this upward direction.
     Up(Vec3),
+    /// Load the same file with its models' animation of this number, from 1, or with none for 0.
+    Animation(usize),
 }
 
 /// What a file is called on the screen.
@@ -54,6 +56,7 @@ pub(crate) fn open(path: Option<&Path>, overrides: &Overrides) -> Result<SceneFi
 
 pub(crate) struct Loader {
     pub(crate) overrides: Overrides,
+    pub(crate) posing: Posing,
     pub(crate) strict: bool,
     pub(crate) disk: Disk,
     pub(crate) threads: usize,
@@ -66,6 +69,8 @@ struct CurrentFile {
     path: Option<PathBuf>,
     /// The upward direction that the user chose for it.
     up: Option<Vec3>,
+    /// The user's last [`LoadOrder::Animation`] for it.
+    animation: Option<usize>,
     /// Spares a reload the models and textures that have not changed.
     cache: AssetCache,
     watch: Watch,
@@ -87,6 +92,10 @@ impl Loader {
                 }
                 Ok(LoadOrder::Up(up)) => {
                     current.up = Some(up);
+                    self.load(current);
+                }
+                Ok(LoadOrder::Animation(number)) => {
+                    current.animation = Some(number);
                     self.load(current);
                 }
                 Err(RecvTimeoutError::Timeout) if current.watch.has_settled_change() => self.load(current),
@@ -116,11 +125,18 @@ impl Loader {
         self.send(Message::Loaded(self.read(current).map(Box::new)));
     }
 
-    fn read(&self, CurrentFile { path, up, cache, watch }: &mut CurrentFile) -> Result<LoadedScene, AnyError> {
+    fn read(&self, CurrentFile { path, up, animation, cache, watch }: &mut CurrentFile) -> Result<LoadedScene, AnyError> {
         // A file that is missing or broken is watched too, so that mending it is noticed.
         watch.add(&*path);
         let mut file = open(path.as_deref(), &self.overrides)?;
         file.camera.up = up.filter(|_| file.camera.frames_scene()).or(file.camera.up);
+        let mut posing = self.posing.clone();
+        if let Some(number) = *animation {
+            file.object.iter_mut().for_each(|object| object.animation = None);
+            posing.animation = (number > 0).then_some(AnimationChoice::Number(number));
+            posing.time = None;
+        }
+        let file = file.posed(&posing);
         watch.add(file.named_files());
         let loaded = rastile::thread_pool(self.threads)?.install(|| file.load(cache))?;
         watch.add(loaded.files.iter().chain(&loaded.missing_files));
@@ -148,7 +164,7 @@ mod tests {
     fn loader() -> (Loader, Receiver<Message>) {
         let (sender, events) = crossbeam::channel::unbounded();
         (
-            Loader { overrides: Overrides::default(), strict: true, disk: Disk::default(), threads: 1, events: sender },
+            Loader { overrides: Overrides::default(), posing: Posing::default(), strict: true, disk: Disk::default(), threads: 1, events: sender },
             events,
         )
     }

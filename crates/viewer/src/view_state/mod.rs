@@ -31,6 +31,8 @@ pub(crate) struct ViewState {
     pub(crate) poses: BTreeMap<usize, ObjectPose>,
     /// The degrees by which the lights have turned about the scene's own camera target.
     pub(crate) light_turn: f32,
+    /// How long the objects' animations and poses have played.
+    pub(crate) seconds: f64,
 }
 
 impl PartialEq for ViewState {
@@ -50,6 +52,7 @@ impl ViewState {
             modes: Modes::default(),
             poses: BTreeMap::new(),
             light_turn: 0.0,
+            seconds: 0.0,
         }
     }
 
@@ -76,8 +79,18 @@ impl ViewState {
         self.loaded.rearranged(&self.scene_file())
     }
 
+    /// What a camera should frame, and a ground lie under, if the objects move: the room that they take in all frames.
+    pub(crate) fn sweep(&self) -> Option<Scene> {
+        self.loaded.rearranged_sweep(&self.scene_file())
+    }
+
+    /// The moment that the objects show.
+    pub(crate) fn time(&self) -> f64 {
+        self.loaded.file.motion.time.unwrap_or(0.0) + self.seconds
+    }
+
     fn has_objects_of(&self, other: &Self) -> bool {
-        let changes = |state: &Self| (state.modes.overrides, state.ground_normal());
+        let changes = |state: &Self| (state.modes.overrides, state.ground_normal(), state.seconds);
         Arc::ptr_eq(&self.loaded, &other.loaded) && self.poses == other.poses && changes(self) == changes(other)
     }
 
@@ -107,6 +120,7 @@ impl ViewState {
         // The lights are written out one by one, each with its shadow or without.
         let overrides = Overrides { size: Some(size), samples: Some(samples), shadows: None, ..self.modes.overrides };
         let mut file = loaded.file.clone().with(&overrides);
+        file.motion.time = Some(self.time()).filter(|_| self.seconds != 0.0).or(file.motion.time);
         file.camera = CameraTable::of(&self.camera, loaded.origin);
         file.light = self.lights().iter().map(|light| LightTable::of(light, loaded.origin)).collect();
         (file.render.model_lights, file.render.shadows) = (None, None);
@@ -130,7 +144,7 @@ impl SceneCache {
         self.0.take_if(|(last, _)| !state.has_objects_of(last));
         let (_, scene) = self.0.get_or_insert_with(|| {
             let mut scene = state.objects();
-            scene.objects.extend(state.ground_normal().map(|up| studio::ground(&scene, up)));
+            scene.objects.extend(state.ground_normal().map(|up| studio::ground(state.sweep().as_ref().unwrap_or(&scene), up)));
             (state.clone(), scene)
         });
         scene.lights = state.lights();

@@ -37,6 +37,7 @@ impl ObjectPose {
         table.rotation = (angle != 0.0).then_some(Rotation::About { axis, angle: angle.to_degrees() });
         table.scale = Some(if scale == DVec3::splat(scale.x) { Scale::Uniform(scale.x) } else { Scale::Axes(scale) });
         table.grid.iter_mut().for_each(|grid| grid.step *= rescaling.scale);
+        table.poses.iter_mut().flat_map(|pose| &mut pose.position).for_each(|position| *position *= rescaling.scale);
     }
 
     /// The box around an object's copies in this pose. A grid's first and last copies are its opposite corners.

@@ -1,5 +1,6 @@
 //! `rastile render`. This file holds what the tests share, and those of one plain picture.
 
+mod animation;
 mod batches;
 mod data_sets;
 mod flags;
