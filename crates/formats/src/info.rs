@@ -3,7 +3,10 @@
 use std::{fmt, sync::Arc};
 
 use glam::{DVec3, UVec2, Vec3};
-use rastile_scene::{Material, Model, Part, Scene, Texture, Topology, rig::{Animation, Attachment, Node, Rig}};
+use rastile_scene::{
+    Material, Model, Part, Scene, Texture, Topology,
+    rig::{Animation, Attachment, Node, Rig},
+};
 use serde::Serialize;
 
 use crate::{
@@ -175,7 +178,11 @@ impl MaterialInfo {
 
 impl NodeInfo {
     fn all_of(rig: &Rig) -> Vec<Self> {
-        let of = |node: &Node| Self { name: unless_empty(&node.name), parent: node.parent.map(|index| index + 1), primitives: 0 };
+        let of = |node: &Node| Self {
+            name: unless_empty(&node.name),
+            parent: node.parent.map(|index| index + 1),
+            primitives: 0,
+        };
         let mut nodes: Vec<Self> = rig.nodes().iter().map(of).collect();
         for Attachment { part, .. } in rig.attachments() {
             nodes[part.node as usize].primitives += part.mesh.primitive_count();
@@ -207,7 +214,11 @@ fn write_tree(nodes: &[NodeInfo], formatter: &mut fmt::Formatter) -> fmt::Result
         writeln!(formatter, "{}{number} {}", "  ".repeat(depth), label(&nodes[number - 1].name))?;
         pending.extend(children[number].iter().map(|&child| (child, depth + 1)));
     }
-    if pending.is_empty() { Ok(()) } else { writeln!(formatter, "  and {} more", nodes.len().saturating_sub(MOST_SHOWN)) }
+    if pending.is_empty() {
+        Ok(())
+    } else {
+        writeln!(formatter, "  and {} more", nodes.len().saturating_sub(MOST_SHOWN))
+    }
 }
 
 impl WarningInfo {

@@ -8,7 +8,7 @@
 //! | an image | [`load_texture`] |
 //! | cameras as JSON | [`load_cameras`], [`CameraRecord::encode`] |
 //! | a picture or an animation | [`encode_picture`], [`encode_gif`], [`encode_apng`] |
-//! | depth, ids and normals | [`encode_depth`], [`encode_ids`], [`encode_normals`] |
+//! | depth, ids and normals | [`encode_depth`], [`encode_ids`], [`encode_normals`], [`NpzWriter`] |
 //! | asking for much memory | [`memory::claim`] |
 //! | replacing a file safely | [`files::write_atomically`] |
 //!
@@ -27,6 +27,7 @@ pub mod limits;
 mod maps;
 pub mod memory;
 mod model;
+mod npz;
 pub mod origin;
 pub mod parallel;
 mod picture;
@@ -38,9 +39,10 @@ pub use cache::AssetCache;
 pub use cameras::*;
 pub use error::{Cause, Error, Place, catch_panic, is_unprintable, printable, quoted};
 pub use glb::{Converted, encode_glb, write_glb};
-pub use info::{AnimationInfo, NodeInfo, BoundsInfo, MaterialInfo, ModelInfo, TextureInfo, WarningInfo};
+pub use info::{AnimationInfo, BoundsInfo, MaterialInfo, ModelInfo, NodeInfo, TextureInfo, WarningInfo};
 pub use maps::{MapFormat, NpyElement, encode_depth, encode_ids, encode_normals, encode_npy};
 pub use model::{Disk, LoadedModel, Resolver, is_foreign_model, is_model, load_model, load_model_from, model_endings};
+pub use npz::NpzWriter;
 pub use picture::{PictureFormat, encode_depth_png16, encode_picture, encode_rgba_png};
 pub use texture::{load_texture, unit_texel};
 pub use warning::{Problem, Warning};

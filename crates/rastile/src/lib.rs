@@ -19,7 +19,7 @@
 //! | say what is drawn | [`Scene`], [`Model`], [`Mesh`], [`Material`], [`Texture`], [`Light`], [`shapes`] |
 //! | move, hide and animate parts, or change a mesh's vertices | [`rig`], [`Mesh::with_vertices`] |
 //! | say how it is seen | [`Shot`], [`Camera`], [`Framing`] |
-//! | draw it | [`Renderer`], which gives an [`Image`] or its [`Geometry`] |
+//! | draw it | [`Renderer`], which gives an [`Image`], its [`Geometry`], or any [`Output`] |
 //! | light a bare model, or make turntables, data sets and thumbnails | [`studio`] |
 //! | write vertex and fragment stages | [`shader`] |
 //! | see where the time goes | [`profile`] |
@@ -34,7 +34,8 @@ pub use rastile_math::{
     grid::{MAX_SIDE, Samples, TILE_SIZE, is_valid_size},
 };
 pub use rastile_renderer::{
-    Error, Geometry, Image, MAX_STROKE_WIDTH, MAX_SUPERSAMPLING, MAX_THREADS, Renderer, profile, thread_pool,
+    Arrays, Coverage, Element, Error, Geometry, Image, Instance, MAX_STROKE_WIDTH, MAX_SUPERSAMPLING, MAX_THREADS,
+    ObjectLabel, Output, PixelBox, Renderer, Request, Target, profile, thread_pool,
 };
 pub use rastile_scene::{
     AlphaMode, Attenuation, Camera, CameraError, Cull, Edges, Filter, Framing, Intrinsics, Light, LightError,
@@ -59,11 +60,12 @@ pub use rayon;
 #[cfg(feature = "formats")]
 pub mod formats {
     pub use rastile_formats::{
-        AssetCache, AnimationInfo, NodeInfo, BoundsInfo, CalibratedCamera, Calibration, Cause, Converted, Disk, Error, GifFrame, LoadedCameras,
-        LoadedModel, MapFormat, MaterialInfo, ModelInfo, NpyElement, PictureFormat, Place, Problem, Resolver,
-        TextureInfo, Warning, WarningInfo, encode_apng, encode_depth, encode_depth_png16, encode_gif, encode_glb,
-        encode_ids, encode_normals, encode_npy, encode_picture, files::write_atomically, is_model, limits,
-        load_cameras, load_model, load_model_from, load_texture, memory, origin::Rescaling, printable, write_glb,
+        AnimationInfo, AssetCache, BoundsInfo, CalibratedCamera, Calibration, Cause, Converted, Disk, Error, GifFrame,
+        LoadedCameras, LoadedModel, MapFormat, MaterialInfo, ModelInfo, NodeInfo, NpyElement, NpzWriter, PictureFormat,
+        Place, Problem, Resolver, TextureInfo, Warning, WarningInfo, encode_apng, encode_depth, encode_depth_png16,
+        encode_gif, encode_glb, encode_ids, encode_normals, encode_npy, encode_picture, files::write_atomically,
+        is_model, limits, load_cameras, load_model, load_model_from, load_texture, memory, origin::Rescaling, printable,
+        write_glb,
     };
     pub use rastile_studio::scene_file::{self, LoadedScene, Motion, SceneFile};
 }
@@ -74,7 +76,8 @@ pub mod formats {
 pub mod studio {
     #[cfg(feature = "formats")]
     pub use rastile_studio::{
-        CameraOverrides, ContactSheet, DataSet, Error, Frames, LightMotion, Overrides, AnimationChoice, Posing, Preset, Sequence, Views, batch,
+        AnimationChoice, CameraOverrides, ContactSheet, DataSet, Error, Frames, LightMotion, Overrides, Posing, Preset,
+        Restyling, Sequence, Stage, Views, batch, posed_camera, posed_model,
     };
     pub use rastile_studio::{ground, polished, three_point};
 }

@@ -25,6 +25,12 @@ pub enum Error {
         /// The buffer's length.
         found: usize,
     },
+    /// No output has this name. The second text lists those that there are.
+    #[error("there is no output {0:?}: there are {1}")]
+    UnknownOutput(String, String),
+    /// Flow was asked for without a next frame, or with one that has another number of objects.
+    #[error("flow needs a next frame with the same objects")]
+    NoNextFrame,
     /// The factor of supersampling is out of range.
     #[error("the factor of supersampling must be from 1 to {MAX_SUPERSAMPLING}, not {0}")]
     Supersampling(u32),

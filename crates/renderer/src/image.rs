@@ -18,6 +18,11 @@ impl Image {
         Self { size, pixels: vec![[0; 4]; size.x as usize * size.y as usize] }
     }
 
+    /// A picture of your pixels, unless there are too few or too many for its size.
+    pub fn from_pixels(size: UVec2, pixels: Vec<[u8; 4]>) -> Option<Self> {
+        (pixels.len() == size.x as usize * size.y as usize).then_some(Self { size, pixels })
+    }
+
     /// Width and height in pixels.
     pub fn size(&self) -> UVec2 {
         self.size

@@ -5,12 +5,18 @@
 //! | `renderer` | the threads, the settings, and the checks before a frame |
 //! | `frame` | the phases of a frame, in order. Start here to read how rastile works |
 //! | `supersampling` | drawing a larger picture and averaging it down |
-//! | `image` | what a frame gives |
+//! | `arrays`, `instances` | a picture with its labels, and each object's boxes and mask |
+//! | `batch` | many pictures, each on one thread |
+//! | `image`, `output` | what a frame gives |
 //! | [`profile`], `stopwatch` | where its time went, and measuring that |
 
+mod arrays;
+mod batch;
 mod error;
 mod frame;
 mod image;
+mod instances;
+mod output;
 pub mod profile;
 mod renderer;
 mod stopwatch;
@@ -18,5 +24,7 @@ mod supersampling;
 
 pub use error::{Error, MAX_SUPERSAMPLING, MAX_THREADS};
 pub use image::{Geometry, Image};
+pub use instances::{Coverage, Instance, PixelBox};
+pub use output::{Arrays, Element, ObjectLabel, Output, Request, Target};
 pub use rastile_binning::MAX_STROKE_WIDTH;
 pub use renderer::{Renderer, thread_pool};

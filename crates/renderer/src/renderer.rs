@@ -3,10 +3,7 @@
 use std::sync::Arc;
 
 use rastile_binning::{Crop, MAX_STROKE_WIDTH, Pass, Purpose};
-use rastile_math::{
-    SimdLevel,
-    grid::{Samples, is_valid_size},
-};
+use rastile_math::{SimdLevel, grid::is_valid_size};
 use rastile_scene::{Scene, Shot, prepared::Snapshot};
 use rastile_shading::ChannelOrder;
 use rayon::ThreadPool;
@@ -14,7 +11,7 @@ use rayon::ThreadPool;
 use crate::{
     error::{Error, MAX_THREADS},
     frame::Frame,
-    image::{Geometry, Image},
+    image::Image,
     profile::Profile,
 };
 
@@ -54,10 +51,15 @@ pub struct Renderer {
     simd: SimdLevel,
     draws_hidden: bool,
     is_exact: bool,
+    keeps_shadows: bool,
     is_profiling: bool,
     planned_threads: Option<usize>,
     pub(crate) crop: Crop,
     frame: Frame,
+    /// A picture on its way to an output of three channels.
+    pub(crate) spare_pixels: Vec<[u8; 4]>,
+    /// The renderers of a batch, one for each thread.
+    pub(crate) helpers: Vec<Renderer>,
 }
 
 impl Renderer {
@@ -95,6 +97,12 @@ impl Renderer {
         self.threads.install(work)
     }
 
+    /// Gives another renderer this one's settings.
+    pub(crate) fn share_settings(&self, other: &mut Self) {
+        (other.simd, other.draws_hidden) = (self.simd, self.draws_hidden);
+        other.set_keeping_shadows(self.keeps_shadows);
+    }
+
     /// The instruction set in use.
     pub fn simd(&self) -> SimdLevel {
         self.simd
@@ -120,6 +128,7 @@ impl Renderer {
     ///
     /// The renderer then holds a `Weak` to each model, so change a model with `Arc::make_mut`, not `Arc::get_mut`.
     pub fn set_keeping_shadows(&mut self, keeping: bool) {
+        self.keeps_shadows = keeping;
         self.frame.shadows.keep_tiles(keeping);
     }
 
@@ -157,12 +166,6 @@ impl Renderer {
         self.draw_color(scene, shot, ChannelOrder::Argb32, bytemuck::cast_slice_mut(pixels))
     }
 
-    /// Finds the depth, object and normal at each pixel's centre, whatever the shot's samples are.
-    pub fn geometry(&mut self, scene: &Scene, shot: &Shot) -> Result<Geometry, Error> {
-        check_size(shot)?;
-        self.draw(scene, &Shot { samples: Samples::One, ..*shot }, Purpose::Geometry, Frame::draw_geometry)
-    }
-
     fn draw_color(
         &mut self,
         scene: &Scene,
@@ -179,7 +182,7 @@ impl Renderer {
     }
 
     /// Runs `passes` on the renderer's threads, with the camera's view of the scene.
-    fn draw<T: Send>(
+    pub(crate) fn draw<T: Send>(
         &mut self,
         scene: &Scene,
         shot: &Shot,
@@ -215,7 +218,7 @@ impl Renderer {
     }
 }
 
-fn check_size(shot: &Shot) -> Result<(), Error> {
+pub(crate) fn check_size(shot: &Shot) -> Result<(), Error> {
     if is_valid_size(shot.size) { Ok(()) } else { Err(Error::Size(shot.size.x, shot.size.y)) }
 }
 

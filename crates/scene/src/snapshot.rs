@@ -25,6 +25,11 @@ impl PartId {
         self.part_and_edges as usize / 2
     }
 
+    /// Names a part of the same object, and not its edges.
+    pub fn surface_of(self, part: usize) -> Self {
+        Self { part_and_edges: 2 * part as u32, ..self }
+    }
+
     /// Whether it names the part's edges.
     #[inline]
     pub fn is_edges(self) -> bool {

@@ -6,6 +6,7 @@
 //! | `scene_file` | a scene as TOML tables, and loading it |
 //! | `overrides` | settings that win over a scene file's own |
 //! | `sequence`, `orbits` | turntables, views and known cameras, and each frame's camera and lights |
+//! | `stage` | settings and lights for objects that a program keeps for itself |
 //! | `data_set` | where NeRF's tools want a model and its cameras |
 //! | `emptiness` | whether a picture shows anything of its model |
 //! | `sheet` | contact sheets |
@@ -40,6 +41,8 @@ mod sequence;
 #[cfg(feature = "formats")]
 mod sheet;
 #[cfg(feature = "formats")]
+mod stage;
+#[cfg(feature = "formats")]
 pub mod text;
 
 pub use look::{ground, polished, three_point};
@@ -50,7 +53,8 @@ pub use crate::{
     error::Error,
     orbits::Views,
     overrides::Overrides,
-    scene_file::{AnimationChoice, Posing, keyless::CameraOverrides},
-    sequence::{Frames, LightMotion, Sequence},
+    scene_file::{AnimationChoice, Posing, Restyling, keyless::CameraOverrides, posed_model},
+    sequence::{Frames, LightMotion, Sequence, posed_camera},
     sheet::ContactSheet,
+    stage::Stage,
 };

@@ -4,10 +4,13 @@
 //! until the scene fits in every frame, so the model neither pulses nor leaves the picture. A distance that is asked for
 //! wins over both.
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Quat, UVec2, Vec3};
 use rastile_scene::{Camera, Framing, Material, Model, Object, Scene, Shot, shapes};
 
-use crate::{CameraOverrides, scene_file::LoadedScene};
+use crate::{
+    CameraOverrides,
+    scene_file::{CameraTable, LoadedScene},
+};
 
 /// The cells of a contact sheet, each with its caption, azimuth and elevation. The first is the scene's own view.
 pub(crate) const SIDES: [(&str, Option<[f32; 2]>); 6] = [
@@ -92,6 +95,19 @@ impl Orbits {
         // A placed camera, or a model's own, has other ways to be orthographic.
         framing.fov = framing.fov.filter(|_| shot.camera.projection.is_perspective());
         Self { scene, framing, is_framed: file.camera.frames_scene(), overrides: file.overrides.camera, shot: *shot }
+    }
+
+    /// For a scene that comes from no file, and a table that frames it.
+    pub(crate) fn framing(scene: Scene, table: &CameraTable, up: Vec3, size: UVec2) -> Self {
+        let framing = table.framing(up);
+        let camera = Camera { near: table.near, far: table.far, ..framing.camera(&scene, size) };
+        let overrides =
+            CameraOverrides { azimuth: table.azimuth, elevation: table.elevation, ..CameraOverrides::default() };
+        Self { scene, framing, is_framed: true, overrides, shot: Shot::new(camera, size.x, size.y) }
+    }
+
+    pub(crate) fn own_camera(&self) -> Camera {
+        self.shot.camera
     }
 
     pub(crate) fn sides(&self) -> Vec<Camera> {

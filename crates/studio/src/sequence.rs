@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use glam::DMat4;
 use rastile_formats::{CalibratedCamera, LoadedCameras, limits::MAX_FRAMES};
+use rastile_renderer::{Output, Renderer, Request, Target};
 use rastile_scene::{Camera, Scene, Shot};
 
 use crate::{
@@ -67,9 +68,7 @@ impl Sequence {
         let MotionTable { frames, camera_orbit, light_orbit, .. } = loaded.file.motion;
         let has_motion = frames.is_some() || camera_orbit.or(light_orbit).is_some() || loaded.has_moving_objects();
         let cameras = match self {
-            Self::Motion if !has_motion => {
-                Orbits::around(loaded).turntable(Motion::DEFAULT_FRAMES)
-            }
+            Self::Motion if !has_motion => Orbits::around(loaded).turntable(Motion::DEFAULT_FRAMES),
             Self::Still | Self::Motion | Self::DataSet(_) => return None,
             Self::Turntable(count) => Orbits::around(loaded).turntable(*count),
             Self::Views(views) => Orbits::around(loaded).views(views),
@@ -92,15 +91,19 @@ impl Sequence {
 /// The shot of a known camera, in a scene of that radius.
 fn known_shot(known: &CalibratedCamera, loaded: &LoadedScene, radius: f32) -> Shot {
     let size = known.size.filter(|_| !loaded.file.overrides.has_fixed_size).unwrap_or(loaded.shot.size);
-    let pose = &known.world_from_camera;
-    let eye = (pose.w_axis.truncate() - loaded.origin).as_vec3();
+    let pose = DMat4::from_translation(-loaded.origin) * known.world_from_camera;
+    let lens = Camera { projection: known.intrinsics(size).projection(size), ..loaded.shot.camera };
+    Shot { camera: posed_camera(lens, &pose, radius), size, ..loaded.shot }
+}
+
+/// A camera with the lens of `lens`, in a pose with OpenCV's axes, for a scene of about this radius.
+pub fn posed_camera(lens: Camera, world_from_camera: &DMat4, radius: f32) -> Camera {
+    let eye = world_from_camera.w_axis.truncate().as_vec3();
     // The target is put about as far away as the scene's coordinates are large, so that rounding it keeps the
     // direction.
     let distance = Some(radius + eye.length()).filter(|&distance| distance > 0.0).unwrap_or(1.0);
-    let target = eye + pose.z_axis.truncate().normalize().as_vec3() * distance;
-    let up = -pose.y_axis.truncate().normalize().as_vec3();
-    let camera = Camera { eye, target, up, projection: known.intrinsics(size).projection(size), ..loaded.shot.camera };
-    Shot { camera, size, ..loaded.shot }
+    let target = eye + world_from_camera.z_axis.truncate().normalize().as_vec3() * distance;
+    Camera { eye, target, up: -world_from_camera.y_axis.truncate().normalize().as_vec3(), ..lens }
 }
 
 /// The frames of one scene in a [`Sequence`]. Any thread may ask for any frame, and after the last they begin again.
@@ -153,6 +156,38 @@ impl Frames {
     /// Each frame's scene and shot, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (Cow<'_, Scene>, Shot)> {
         (0..self.count).map(|frame| (self.scene(frame), self.shot(frame)))
+    }
+
+    /// Draws one frame's outputs into your memory. Flow leads to the frame after it.
+    pub fn draw(
+        &self,
+        renderer: &mut Renderer,
+        frame: u32,
+        supersample: u32,
+        targets: Vec<Target>,
+    ) -> Result<(), Error> {
+        let outputs = Vec::from_iter(targets.iter().map(|(output, _)| *output));
+        self.with_request(frame, supersample, &outputs, |request| Ok(renderer.render_targets(request, targets)?))
+    }
+
+    /// Calls `draw` with all that some of a frame's outputs need.
+    pub(crate) fn with_request<T>(
+        &self,
+        frame: u32,
+        supersample: u32,
+        outputs: &[Output],
+        draw: impl FnOnce(&Request) -> T,
+    ) -> T {
+        let scene = self.scene(frame);
+        let after = frame.saturating_add(1);
+        let next = outputs.contains(&Output::Flow).then(|| self.scene(after));
+        let needs_labels = outputs.contains(&Output::Classes) || outputs.contains(&Output::ObjectCoordinates);
+        let labels = if needs_labels { self.loaded.object_labels() } else { Vec::new() };
+        let mut request = Request::new(&scene, self.shot(frame));
+        request.next = next.as_deref().map(|next| (next, self.shot(after)));
+        request.objects = &labels;
+        request.supersample = supersample;
+        draw(&request)
     }
 
     /// The camera and the picture's size in one frame.

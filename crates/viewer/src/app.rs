@@ -105,7 +105,10 @@ struct Screen {
 }
 
 impl App {
-    fn open(Viewer { input, overrides, posing, strict, disk, threads, simd }: Viewer, size: UVec2) -> Result<Self, Error> {
+    fn open(
+        Viewer { input, overrides, posing, strict, disk, threads, simd }: Viewer,
+        size: UVec2,
+    ) -> Result<Self, Error> {
         let painter = Painter::new(threads, simd)?;
         let window = Window::open(&format!("{} - rastile", name_of(input.as_deref())), size)?;
         let (news, events) = channel::unbounded();

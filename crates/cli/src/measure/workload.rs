@@ -59,7 +59,8 @@ impl MeasureOptions {
         let disk = self.picture.folders.disk();
         check_outputs(&disk, file.path().as_slice(), outputs().cloned(), false)?;
         let overrides = self.picture.overrides();
-        let mut loaded = catch_panic(name, || file.with(&overrides).posed(&self.picture.posing()).load(&AssetCache::on(disk)))?;
+        let mut loaded =
+            catch_panic(name, || file.with(&overrides).posed(&self.picture.posing()).load(&AssetCache::on(disk)))?;
         loaded.warnings.extend(overrides.check_effect(&loaded).with_context(|| name.display().to_string())?);
         report_warnings(&loaded.warnings, self.picture.strict)?;
         let guard = OutputGuard::new(loaded.files.iter().chain(&loaded.missing_files));

@@ -3,13 +3,17 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::{ArgGroup, Args, builder::RangedI64ValueParser, value_parser};
+use clap::{
+    ArgGroup, Args,
+    builder::{PossibleValuesParser, RangedI64ValueParser, TypedValueParser},
+    value_parser,
+};
 use rastile::{
-    MAX_SUPERSAMPLING,
+    MAX_SUPERSAMPLING, Output,
     formats::{limits::MAX_FRAMES, load_cameras},
     studio::{
         DataSet, LightMotion, Overrides, Preset, Sequence, Views,
-        batch::{Format, Inputs, Job, Outputs, Shard},
+        batch::{Format, IdsOf, Inputs, Job, Outputs, Shard},
     },
 };
 
@@ -65,7 +69,7 @@ pub(crate) struct RenderArguments {
 struct OutputOptions {
     /// The picture to write: .png, .jpg, .bmp, .gif or .apng. A dash is standard output. With --dataset, a folder
     #[arg(short, long, value_name = "FILE")]
-    #[arg(required_unless_present_any = ["depth", "ids", "normals", "save_cameras", "save_transforms"])]
+    #[arg(required_unless_present_any = ["depth", "ids", "normals", "labels", "save_cameras", "save_transforms"])]
     output: Option<PathBuf>,
     /// The picture's format, whatever its name [default: by its ending, else png]
     #[arg(long, requires = "output", value_parser = values::keyword::<Format>())]
@@ -128,6 +132,19 @@ struct DataOptions {
     /// Write each pixel's object number: .npy, or 16-bit .png
     #[arg(long, value_name = "FILE")]
     ids: Option<PathBuf>,
+    /// What --ids tells apart [default: objects]
+    #[arg(long, value_name = "WHAT", requires = "ids", value_parser = values::keyword::<IdsOf>())]
+    ids_of: Option<IdsOf>,
+    /// Write each frame's labels to a compressed archive of NumPy arrays
+    #[arg(long, value_name = "FILE.npz")]
+    labels: Option<PathBuf>,
+    /// The arrays in --labels, with commas between them [default: depth,ids,classes,parts]
+    #[arg(long, value_name = "ARRAYS", requires = "labels", value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(Output::all().map(Output::name)).try_map(|name| name.parse::<Output>()))]
+    include: Vec<Output>,
+    /// Add each object's boxes, visible fraction and full mask to --labels
+    #[arg(long, requires = "labels")]
+    instances: bool,
     /// Write each pixel's normal in the world: .npy or .png
     #[arg(long, value_name = "FILE")]
     normals: Option<PathBuf>,
@@ -168,6 +185,10 @@ impl RenderArguments {
             depth: data.depth.clone(),
             depth_scale: data.depth_scale,
             ids: data.ids.clone(),
+            ids_of: data.ids_of,
+            labels: data.labels.clone(),
+            include: data.include.clone(),
+            instances: data.instances,
             normals: data.normals.clone(),
             cameras: data.save_cameras.clone(),
             transforms: data.save_transforms.clone(),

@@ -125,6 +125,8 @@ pub enum FrameOutput {
     Ids,
     /// The normal map.
     Normals,
+    /// The archive of labels.
+    Labels,
 }
 
 /// The keys with which tools name a lens that is not a pinhole. A file and each of its cameras may have them.

@@ -7,6 +7,7 @@ mod deformation;
 mod errors;
 #[cfg(feature = "formats")]
 mod golden;
+mod labels;
 mod maps;
 mod precision;
 mod profiles;

@@ -10,25 +10,31 @@
 //! | shadow receivers and candidates | a light's view, or a run of objects in it | `shadows` |
 //! | shadow maps | a region of a map | `regions`, `shadows` |
 //! | shading | a span of tiles | `shading` |
+//! | labels | a span of tiles | `labels`, `surfaces` |
 //!
 //! `scheduler` hands the tasks to the threads, and `split` cuts a phase's output into the parts that they own.
 
 mod casters;
+mod labels;
 mod regions;
 mod scheduler;
 mod shading;
 mod shadows;
 mod spin_wait;
 mod split;
+mod surfaces;
 mod visibility;
 
+use glam::UVec2;
+pub(crate) use labels::LabelSources;
 use rastile_binning::Pass;
+use rastile_math::grid::{Samples, TILE_SIZE};
 use rastile_shading::{ChannelOrder, Lights};
 use scheduler::Scheduler;
 use shadows::Shadows;
 use visibility::Visibility;
 
-use crate::{error::Error, image::Geometry};
+use crate::{error::Error, output::Target};
 
 /// The memory that frames reuse.
 #[derive(Default)]
@@ -56,9 +62,34 @@ impl Frame {
         Ok(())
     }
 
-    pub(crate) fn draw_geometry(&mut self, camera: &Pass) -> Result<Geometry, Error> {
-        self.visibility.find(&mut self.scheduler, camera)?;
-        let visible = &self.visibility.tiles;
-        Ok(shading::draw_geometry(&mut self.scheduler, camera, visible))
+    /// Finds what the camera's pass of labels sees. `after_picture` is the pass of a picture that has just been drawn
+    /// from the same view, whose visibility buffer serves again if it holds the same surfaces.
+    pub(crate) fn find_labelled(&mut self, camera: &Pass, after_picture: Option<&Pass>) -> Result<(), Error> {
+        let blended = self.visibility.tiles.iter().flat_map(|tile| tile.transparent());
+        let mut blended = blended.flat_map(|layer| &layer.primitives);
+        let is_reusable = after_picture.is_some_and(|picture| picture.samples == Samples::One)
+            && blended.all(|id| camera.alpha_class(&camera.snapshot.draw(id.part)).is_none());
+        if is_reusable { Ok(()) } else { self.visibility.find(&mut self.scheduler, camera) }
+    }
+
+    /// Writes the labels of what was [found](Self::find_labelled).
+    pub(crate) fn draw_labels(&mut self, camera: &Pass, sources: LabelSources, targets: &mut [Target]) {
+        labels::draw(&mut self.scheduler, camera, sources, &self.visibility.tiles, targets);
+    }
+
+    /// Shades what was found again, with no lights. The pass's scene may have other materials.
+    pub(crate) fn draw_unlit(&mut self, camera: &Pass, pixels: &mut [[u8; 4]]) {
+        let (lights, visible) = (Lights::none(camera), &self.visibility.tiles);
+        shading::draw_color(&mut self.scheduler, camera, &lights, visible, ChannelOrder::Rgba, pixels);
+    }
+
+    /// The pixels in which a surface was found.
+    pub(crate) fn covered_pixels(&self, camera: &Pass) -> impl Iterator<Item = UVec2> {
+        let (size, across) = (camera.view.size, camera.view.tiles().x);
+        let pixels = (0..).zip(&self.visibility.tiles).flat_map(move |(number, tile)| {
+            let corner = UVec2::new(number % across, number / across) * TILE_SIZE as u32;
+            labels::pixels_of(&tile.opaque).map(move |([x, y], _)| corner + UVec2::new(x as u32, y as u32))
+        });
+        pixels.filter(move |pixel| pixel.cmplt(size).all())
     }
 }

@@ -4,16 +4,13 @@ use glam::UVec2;
 use rastile_binning::Pass;
 use rastile_math::grid::TILE_SIZE;
 use rastile_raster::VisibleTile;
-use rastile_shading::{ChannelOrder, Lights, SurfacePoint, TileShader};
+use rastile_shading::{ChannelOrder, Lights, TileShader};
 
 use super::{
     scheduler::Scheduler,
     split::{Rectangle, split_rows},
 };
-use crate::{
-    Geometry,
-    profile::{PhaseKind, Stage},
-};
+use crate::profile::{PhaseKind, Stage};
 
 /// A thread's share of the picture is cut into at least this many spans, so that the last to finish is short. Longer
 /// spans reuse more set-up from tile to tile, and write longer runs of memory.
@@ -22,7 +19,7 @@ const SPANS_PER_THREAD: u32 = 16;
 const MOST_TILES_IN_SPAN: u32 = 64;
 
 /// Runs of tiles along a row, in pixels, which together cover the picture.
-fn spans(camera: &Pass, threads: usize) -> Vec<Rectangle> {
+pub(super) fn spans(camera: &Pass, threads: usize) -> Vec<Rectangle> {
     let (size, tiles) = (camera.view.size, camera.view.tiles());
     let per_row = if threads > 1 { (SPANS_PER_THREAD * threads as u32).div_ceil(tiles.y) } else { 1 };
     let span = UVec2::new(tiles.x.div_ceil(per_row.max(tiles.x.div_ceil(MOST_TILES_IN_SPAN))), 1) * TILE_SIZE as u32;
@@ -32,7 +29,7 @@ fn spans(camera: &Pass, threads: usize) -> Vec<Rectangle> {
 }
 
 /// Each tile of a span: its first column in the span, its place on the screen, and what it shows.
-fn tiles_of<'a>(
+pub(super) fn tiles_of<'a>(
     span: &Rectangle,
     camera: &Pass,
     visible: &'a [VisibleTile],
@@ -78,33 +75,4 @@ pub(super) fn draw_color(
         }
         stopwatch.counts.shading += shader.counts();
     });
-}
-
-pub(super) fn draw_geometry(scheduler: &mut Scheduler, camera: &Pass, visible: &[VisibleTile]) -> Geometry {
-    let (spans, width) = (spans(camera, scheduler.planned_threads()), camera.view.size.x as usize);
-    let mut geometry = Geometry::new(camera.view.size);
-    let no_lights = Lights::none(camera);
-    let rows = (split_rows(&mut geometry.depth, width, &spans).into_iter())
-        .zip(split_rows(&mut geometry.ids, width, &spans))
-        .zip(split_rows(&mut geometry.normals, width, &spans));
-    scheduler.run(
-        PhaseKind::Shading,
-        spans.iter().zip(rows).collect(),
-        |worker, (span, ((mut depth, mut ids), mut normals))| {
-            let mut shader = TileShader::new(*camera, &no_lights, &mut worker.shading);
-            let mut points = [[SurfacePoint::default(); TILE_SIZE]; TILE_SIZE];
-            for (column, tile, visible) in tiles_of(span, camera, visible).filter(|(.., visible)| !visible.is_empty()) {
-                shader.describe_tile(tile, visible, &mut points);
-                worker.stopwatch.lap_tile(Stage::Shading, tile);
-                for (y, points) in points[..span.size.y as usize].iter().enumerate() {
-                    for (x, point) in (column..span.size.x as usize).zip(points) {
-                        (depth[y][x], ids[y][x], normals[y][x]) = (point.depth, point.id, point.normal);
-                    }
-                }
-                worker.stopwatch.lap(Stage::Output);
-            }
-            worker.stopwatch.counts.shading += shader.counts();
-        },
-    );
-    geometry
 }

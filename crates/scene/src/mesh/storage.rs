@@ -105,6 +105,11 @@ impl Mesh {
         self.slots().map(|slot| self.connectivity.primitive_sources[slot])
     }
 
+    /// Whether the two are one mesh, or copies of one [with other vertices](Self::with_vertices).
+    pub fn has_connectivity_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.connectivity, &other.connectivity)
+    }
+
     /// Each vertex's position.
     pub fn positions(&self) -> impl ExactSizeIterator<Item = Vec3> {
         self.vertices.iter().map(PackedVertex::position)

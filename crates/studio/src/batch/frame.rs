@@ -1,11 +1,14 @@
 //! One frame of a job: drawn, and then encoded and written.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use rastile_formats::{self as formats, FrameOutput, GifFrame, MapFormat, PictureFormat, Problem, Warning};
-use rastile_renderer::{Geometry, Image, Renderer};
+use rastile_formats::{self as formats, FrameOutput, GifFrame, PictureFormat, Problem, Warning};
+use rastile_renderer::{Image, Output, Renderer, Request};
 
-use super::{Layout, Outputs, Plan, PlannedModel};
+use super::{
+    IdsOf, Layout, Plan, PlannedModel,
+    labels::{self, Labels},
+};
 use crate::{Error, Frames, Sequence, emptiness};
 
 /// A frame to draw, and what is wanted of it.
@@ -21,7 +24,7 @@ pub(super) struct FrameTask<'a> {
 /// A frame that is yet to be encoded.
 pub(super) struct Drawn {
     picture: Option<Image>,
-    geometry: Option<Geometry>,
+    labels: Option<Labels>,
     warning: Option<Warning>,
 }
 
@@ -46,23 +49,45 @@ impl<'a> FrameTask<'a> {
     }
 
     pub(super) fn draw(&self, plan: &Plan, frames: &Frames, renderer: &mut Renderer) -> Result<Drawn, Error> {
-        let scene = frames.scene(self.frame);
-        let shot = frames.shot(self.frame);
-        let wants_geometry = self.files.iter().any(|(output, _)| *output != FrameOutput::Image);
-        let wants_picture = self.is_joined || self.files.iter().any(|(output, _)| *output == FrameOutput::Image);
-        let factor = plan.job.supersample.unwrap_or(1);
-        let geometry = wants_geometry.then(|| renderer.geometry(&scene, &shot)).transpose()?;
-        let picture = wants_picture.then(|| renderer.render_supersampled(&scene, &shot, factor)).transpose()?;
-        let is_empty = match (&picture, &geometry) {
-            _ if !self.model.input.is_bare_model() => false,
-            (Some(picture), _) => {
-                emptiness::is_empty(picture, &scene, frames.loaded().own_objects().len(), &shot, renderer)?
-            }
-            (None, geometry) => geometry.as_ref().is_some_and(|geometry| geometry.ids.iter().all(|&id| id == 0)),
+        let outputs = &plan.job.outputs;
+        let wants = |wanted| self.files.iter().any(|(file, _)| *file == wanted);
+        let wants_picture = self.is_joined || wants(FrameOutput::Image);
+        let needed = Vec::from_iter(self.files.iter().flat_map(|(file, _)| outputs.arrays_for(*file)).copied());
+        let is_needed = |output: &Output| {
+            needed.contains(output) || *output == Output::Ids || *output == Output::Rgba && wants_picture
         };
+        let arrays = if needed.is_empty() { Vec::new() } else { Output::all().filter(is_needed).collect() };
+        let draw = |request: &Request| {
+            let (scene, shot, own_count) = (request.scene, &request.shot, frames.loaded().own_objects().len());
+            let (picture, labels) = if arrays.is_empty() {
+                (Some(renderer.render_supersampled(scene, shot, request.supersample)?), None)
+            } else {
+                let arrays = renderer.render_arrays(request, &arrays)?;
+                let pixels =
+                    arrays.bytes(Output::Rgba).filter(|_| wants_picture).map(|bytes| bytes.as_chunks().0.to_vec());
+                let wants_instances = outputs.instances && wants(FrameOutput::Labels);
+                let mut instances = if wants_instances { renderer.instances(scene, shot)? } else { Vec::new() };
+                instances.truncate(own_count);
+                let tells_parts = outputs.ids_of == Some(IdsOf::Parts);
+                let earlier_nodes = if tells_parts { labels::earlier_nodes(frames.loaded())? } else { Vec::new() };
+                (
+                    pixels.and_then(|pixels| Image::from_pixels(shot.size, pixels)),
+                    Some(Labels { arrays, instances, earlier_nodes }),
+                )
+            };
+            let ids = labels.as_ref().and_then(|labels| labels.arrays.integers(Output::Ids));
+            let is_empty = match &picture {
+                _ if !self.model.input.is_bare_model() => false,
+                Some(picture) => emptiness::is_empty(picture, scene, own_count, shot, renderer)?,
+                None => ids.is_some_and(|ids| ids.iter().all(|&id| id == 0)),
+            };
+            Ok::<_, Error>((picture, labels, is_empty))
+        };
+        let (picture, labels, is_empty) =
+            frames.with_request(self.frame, plan.job.supersample.unwrap_or(1), &arrays, draw)?;
         match is_empty.then(|| self.empty_warning()) {
             Some(warning) if plan.job.strict => Err(Error::Strict(Box::new(warning))),
-            warning => Ok(Drawn { picture, geometry, warning }),
+            warning => Ok(Drawn { picture, labels, warning }),
         }
     }
 
@@ -74,7 +99,7 @@ impl<'a> FrameTask<'a> {
     }
 
     pub(super) fn finish(self, plan: &Plan, drawn: Drawn) -> Result<FinishedFrame, Error> {
-        let Drawn { picture, geometry, warning } = drawn;
+        let Drawn { picture, labels, warning } = drawn;
         let mut finished = FinishedFrame { warning, ..FinishedFrame::default() };
         match picture.zip(plan.targets.layout) {
             // NeRF's loaders take the last channel for the alpha.
@@ -88,8 +113,10 @@ impl<'a> FrameTask<'a> {
         // All of a frame's files are encoded before any is written, so that a frame which fails leaves none.
         let mut contents = Vec::new();
         for (output, path) in &self.files {
-            contents.push(match geometry.as_ref().filter(|_| *output != FrameOutput::Image) {
-                Some(geometry) => encode_map(plan, geometry, *output, path).map_err(|error| error.cause.at(&**path))?,
+            contents.push(match labels.as_ref().filter(|_| *output != FrameOutput::Image) {
+                Some(labels) => {
+                    labels.encode(&plan.job.outputs, *output, path).map_err(|error| error.cause.at(&**path))?
+                }
                 None => finished.encoded.take().unwrap_or_default(),
             });
         }
@@ -103,15 +130,4 @@ impl<'a> FrameTask<'a> {
 
 pub(super) fn encode_still(picture: &Image, format: PictureFormat) -> Result<Vec<u8>, formats::Error> {
     formats::encode_picture(picture.pixels().as_flattened(), picture.size(), format)
-}
-
-fn encode_map(plan: &Plan, geometry: &Geometry, output: FrameOutput, path: &Path) -> Result<Vec<u8>, formats::Error> {
-    let Geometry { size, depth, ids, normals } = geometry;
-    let format = MapFormat::from_path(path)?;
-    let depth_scale = plan.job.outputs.depth_scale.unwrap_or(Outputs::DEFAULT_DEPTH_SCALE);
-    match output {
-        FrameOutput::Depth => formats::encode_depth(depth, ids, *size, format, depth_scale),
-        FrameOutput::Ids => formats::encode_ids(ids, *size, format),
-        _ => formats::encode_normals(normals, *size, format),
-    }
 }

@@ -4,9 +4,13 @@ use std::path::{Path, PathBuf};
 
 use rastile_formats::PictureFormat;
 use rastile_math::SimdLevel;
+use rastile_renderer::Output;
 
 use super::{Input, Inputs};
-use crate::{Error, LightMotion, Overrides, Posing, Sequence, scene_file::{Keyword, Motion, SceneFile}};
+use crate::{
+    Error, LightMotion, Overrides, Posing, Sequence,
+    scene_file::{Keyword, Motion, SceneFile},
+};
 
 /// What to draw and where to write it. Set what you need, and take the rest from `Job::default()`.
 #[derive(Clone, Debug, Default)]
@@ -52,8 +56,7 @@ impl Job {
     pub(super) fn open(&self, input: &Input) -> Result<SceneFile, rastile_formats::Error> {
         let mut file = input.open()?.posed(&self.posing);
         file.motion.fps = self.outputs.fps.or(file.motion.fps);
-        file.overrides.plays_first = input.is_bare_model() && matches!(self.sequence, Sequence::Motion);
-        Ok(file)
+        Ok(if input.is_bare_model() && matches!(self.sequence, Sequence::Motion) { file.animated() } else { file })
     }
 
     pub(super) fn is_still(&self) -> bool {
@@ -84,6 +87,14 @@ pub struct Outputs {
     pub depth_scale: Option<f32>,
     /// Each pixel's object number: `.npy`, or 16-bit `.png`.
     pub ids: Option<PathBuf>,
+    /// What [`ids`](Self::ids) tells apart (objects).
+    pub ids_of: Option<IdsOf>,
+    /// A compressed `.npz` of each frame's labels.
+    pub labels: Option<PathBuf>,
+    /// The arrays in it (depth, ids, classes and parts).
+    pub include: Vec<Output>,
+    /// Adds each object's boxes, counts of pixels, visible fraction and full mask to it.
+    pub instances: bool,
     /// Each pixel's normal in the world: `.npy` or `.png`.
     pub normals: Option<PathBuf>,
     /// Every frame's intrinsics and pose, as JSON in OpenCV's convention.
@@ -102,6 +113,23 @@ impl Outputs {
     pub fn is_stream(&self) -> bool {
         self.picture.as_deref() == Some(Path::new("-"))
     }
+}
+
+/// What a map of ids tells apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IdsOf {
+    /// Objects, counting from 1.
+    #[default]
+    Objects,
+    /// The nodes of the objects' models, counting from 1 and on through the objects.
+    Parts,
+    /// The objects' `label`s.
+    Classes,
+}
+
+impl Keyword for IdsOf {
+    const WORDS: &[(&str, Self)] = &[("objects", Self::Objects), ("parts", Self::Parts), ("classes", Self::Classes)];
 }
 
 /// A kind of file for a job's pictures.

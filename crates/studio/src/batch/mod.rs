@@ -10,7 +10,7 @@
 // | what is written | `targets`, `template` |
 // | what is refused | `settings` |
 // | who draws what | `plan`, `pipeline`, `gate` |
-// | one model, and one frame | `model`, `frame` |
+// | one model, and one frame | `model`, `frame`, `labels` |
 // | frames put together | `collect` |
 
 mod collect;
@@ -19,6 +19,7 @@ mod frame;
 mod gate;
 mod inputs;
 mod job;
+mod labels;
 mod model;
 mod names;
 mod pipeline;
@@ -30,7 +31,7 @@ mod template;
 use events::Observer;
 pub use events::{Event, Report};
 pub use inputs::{Input, Inputs, PassedOver};
-pub use job::{Format, Job, Outputs, Shard};
+pub use job::{Format, IdsOf, Job, Outputs, Shard};
 use plan::{Plan, PlannedModel};
 use targets::Layout;
 

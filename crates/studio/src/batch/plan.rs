@@ -66,7 +66,8 @@ impl<'a> Plan<'a> {
             _ => Overrides { size, ..job.overrides },
         };
         let photos = OutputGuard::new(if let Sequence::Cameras(known) = sequence { &known.photos[..] } else { &[] });
-        let mut plan = Self { job, targets, sequence, overrides, disk, lone_cache, models, frame_shard: Shard::WHOLE, photos };
+        let mut plan =
+            Self { job, targets, sequence, overrides, disk, lone_cache, models, frame_shard: Shard::WHOLE, photos };
         // Every shard checks every shard's files, so that all come to the same verdict.
         settings::check(job, &plan.targets, sequence)?;
         plan.check_names()?;
@@ -207,7 +208,12 @@ impl<'a> Plan<'a> {
 
 impl<'a> PlannedModel<'a> {
     /// The frames that are drawn of an input are all of the sequence's, or only the job's `frame`.
-    fn new(job: &Job, input: &'a Input, sequence: &Sequence, cache: impl Fn() -> Arc<AssetCache>) -> Result<Self, Error> {
+    fn new(
+        job: &Job,
+        input: &'a Input,
+        sequence: &Sequence,
+        cache: impl Fn() -> Arc<AssetCache>,
+    ) -> Result<Self, Error> {
         // Only these sequences depend on the scene's own clock. A file that cannot be opened or loaded fails in its turn.
         let has_clock = matches!(sequence, Sequence::Motion | Sequence::Turntable(_));
         let file = has_clock.then(|| job.open(input).ok()).flatten().unwrap_or_default();

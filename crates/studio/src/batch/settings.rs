@@ -29,10 +29,16 @@ fn check_outputs(job: &Job, targets: &OutputTargets, sequence: &Sequence) -> Res
     let Job { outputs, overrides, .. } = job;
     let is_animated = matches!(targets.layout, Some(Layout::Gif | Layout::Apng));
     let may_move = |input| job.open(input).is_ok_and(|file| file.may_move());
-    let has_clock = || (job.frame.is_some() || matches!(sequence, Sequence::Motion | Sequence::Turntable(_))) && job.inputs.list.iter().any(may_move);
+    let has_clock = || {
+        (job.frame.is_some() || matches!(sequence, Sequence::Motion | Sequence::Turntable(_)))
+            && job.inputs.list.iter().any(may_move)
+    };
     let rule = "only an animated GIF or PNG, or a sequence in which a model moves, has frames a second";
     Error::check(outputs.fps.is_none() || is_animated || has_clock(), rule)?;
     Error::check(outputs.depth_scale.is_none() || targets.has_depth_png(), "only depth in a PNG has a depth scale")?;
+    Error::check(outputs.ids_of.is_none() || outputs.ids.is_some(), "no ids are written, to be of parts or classes")?;
+    let has_contents = !outputs.include.is_empty() || outputs.instances;
+    Error::check(!has_contents || outputs.labels.is_some(), "only a file of labels includes arrays and instances")?;
     Error::check(outputs.columns.is_none() || outputs.sheet, "only a contact sheet has columns")?;
     let has_files = !outputs.is_stream() || targets.per_frame.len() + targets.cameras.len() > 0;
     Error::check(!job.skip_existing || has_files, "a stream has no existing files to skip")?;
@@ -41,6 +47,7 @@ fn check_outputs(job: &Job, targets: &OutputTargets, sequence: &Sequence) -> Res
     Error::check(!is_clear_gif || overrides.ground != Some(true), "a clear GIF cannot show the ground's soft shadow")?;
 
     let Overrides { background, shadows, ground, model_lights, edge_color, .. } = *overrides;
+    let has_picture = targets.layout.is_some() || outputs.include.iter().any(|output| output.is_picture());
     let picture_settings = [
         (outputs.format.is_some() || outputs.sheet, "a format or a sheet needs a picture, and none is written"),
         (job.supersample > Some(1), "supersampling changes only the picture, and none is written"),
@@ -49,7 +56,7 @@ fn check_outputs(job: &Job, targets: &OutputTargets, sequence: &Sequence) -> Res
         (model_lights || job.lights.is_some(), "lights change only the picture, and none is written"),
         (edge_color.is_some(), "the edge colour changes only the picture, and none is written"),
     ];
-    picture_settings.into_iter().try_for_each(|(is_set, rule)| Error::check(!is_set || targets.layout.is_some(), rule))
+    picture_settings.into_iter().try_for_each(|(is_set, rule)| Error::check(!is_set || has_picture, rule))
 }
 
 fn check_sequence(job: &Job, sequence: &Sequence) -> Result<(), Error> {

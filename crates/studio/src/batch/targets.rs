@@ -56,6 +56,10 @@ impl OutputTargets {
             MapFormat::from_path(name)?;
             targets.per_frame.push((output, Template::parse(name)?));
         }
+        if let Some(name) = &outputs.labels {
+            Error::check_name(files::ending(name) == "npz", name, "the name for labels must end in .npz")?;
+            targets.per_frame.push((FrameOutput::Labels, Template::parse(name)?));
+        }
         for (convention, name) in [(CameraConvention::OpenCv, cameras), (CameraConvention::Nerf, transforms)] {
             let Some(name) = name else { continue };
             targets.cameras.push((convention, Template::parse(name)?));

@@ -10,7 +10,7 @@ use rastile_scene::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Fault, PoseTable, Rotation, Scale, Within, require};
+use super::{Fault, PoseTable, Rotation, Scale, Within, require, transform::check_turn_and_stretch};
 
 /// Which of a model's animations plays.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,7 +45,8 @@ impl AnimationChoice {
             Self::Name(name) => (named(name), quoted(name)),
         };
         found.map(|index| vec![index]).ok_or_else(|| {
-            let listed = (1..).zip(all).take(MOST_LISTED).map(|(number, own)| format!("{number} {}", quoted(&own.name)));
+            let listed =
+                (1..).zip(all).take(MOST_LISTED).map(|(number, own)| format!("{number} {}", quoted(&own.name)));
             let more = (all.len() > MOST_LISTED).then(|| format!("and {} more", all.len() - MOST_LISTED));
             let list = if all.is_empty() { "none".to_owned() } else { Vec::from_iter(listed.chain(more)).join(", ") };
             Cause::Invalid(format!("there is no animation {wanted}: the model has {list}"))
@@ -67,6 +68,12 @@ pub struct PartTable {
     pub rotation: Option<Rotation>,
     /// How each is stretched about its own origin, before it is turned.
     pub scale: Option<Scale>,
+}
+
+impl PartTable {
+    pub(super) fn check(&self) -> Result<(), Fault> {
+        check_turn_and_stretch(self.rotation, self.scale)
+    }
 }
 
 /// A rig with an object's changes to its parts, and the animations that play.

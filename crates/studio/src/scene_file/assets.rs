@@ -5,7 +5,7 @@ use std::{collections::HashMap, hash::Hash, sync::Arc};
 use rastile_formats::{AssetCache, LoadedModel, parallel};
 use rastile_scene::{Model, Texture};
 
-use super::{Fault, MapSource, ObjectTable, Within, articulation::Articulation};
+use super::{Fault, ObjectTable, Within, articulation::Articulation};
 
 /// What one `[[object]]` names, as its files hold it.
 #[derive(Clone, Debug)]
@@ -59,10 +59,9 @@ pub(super) fn gather(objects: &[ObjectTable], cache: &AssetCache) -> Result<Vec<
     let contents = || make_each_once(content_keys, &content);
 
     let maps: Vec<_> = objects.iter().flat_map(|object| object.material.maps()).collect();
-    let texture = |index: usize| match maps[index] {
-        (_, None, _) => Ok(None),
-        (key, Some(MapSource::File(path)), kind) => cache.texture(path, kind).map(Some).within(key),
-        (key, Some(MapSource::Checker(checker)), kind) => checker.texture(kind).map(Some).within(key),
+    let texture = |index: usize| {
+        let (key, source, kind) = maps[index];
+        source.map(|source| source.texture(kind, cache)).transpose().within(key)
     };
     // A chessboard's colours cannot be hashed, so a source's key is its printed form.
     let texture_keys = maps.iter().map(|&(_, source, kind)| (format!("{source:?}"), kind));

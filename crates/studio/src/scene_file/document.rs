@@ -7,7 +7,8 @@ use rastile_formats::{Cause, Error, files, limits::MAX_COPIES};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CameraTable, Fault, ImageTable, KeylessOverrides, LightTable, MotionTable, ObjectTable, Posing, RenderTable, Within,
+    CameraTable, Fault, ImageTable, KeylessOverrides, LightTable, MotionTable, ObjectTable, Posing, RenderTable,
+    Within,
     fault::{SourceText, check_numbers},
     spelling::is_default,
 };
@@ -99,6 +100,13 @@ impl SceneFile {
     pub fn posed(mut self, posing: &Posing) -> Self {
         self.motion.time = posing.time.or(self.motion.time);
         Self { posing: posing.clone(), ..self }
+    }
+
+    /// The same file, in which each model plays its first animation unless something else is chosen to move.
+    #[must_use]
+    pub fn animated(mut self) -> Self {
+        self.overrides.plays_first = true;
+        self
     }
 
     /// Whether an object may turn out to have an animation or poses, once the file is loaded.

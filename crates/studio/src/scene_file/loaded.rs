@@ -19,6 +19,7 @@ use rastile_formats::{
     parallel,
 };
 use rastile_math::Bounds;
+use rastile_renderer::ObjectLabel;
 use rastile_scene::{Camera, Light, Object, Scene, Shadow, Shot, rig::Rig};
 
 use super::{
@@ -80,6 +81,15 @@ impl LoadedScene {
     /// Whether any object has an animation that plays, or several `poses`.
     pub fn has_moving_objects(&self) -> bool {
         self.sweep.is_some()
+    }
+
+    /// What labels say of each of the scene's [own objects](Self::own_objects).
+    pub fn object_labels(&self) -> Vec<ObjectLabel> {
+        let of_entry = |((table, assets), entry): ((&ObjectTable, &ObjectAssets), &Range<usize>)| {
+            let label = ObjectLabel { class: table.label.unwrap_or(0), origin: assets.content.origin.as_vec3() };
+            std::iter::repeat_n(label, entry.len())
+        };
+        self.file.object.iter().zip(&self.assets).zip(&self.entries).flat_map(of_entry).collect()
     }
 
     /// The rig of each `[[object]]`'s model.
@@ -179,7 +189,9 @@ impl LoadedScene {
     }
 
     fn rescaling_for(&self, file: &SceneFile) -> Rescaling {
-        self.normalization.filter(|_| file.render.normalize == Some(true)).unwrap_or(Rescaling::from_origin(self.origin))
+        self.normalization
+            .filter(|_| file.render.normalize == Some(true))
+            .unwrap_or(Rescaling::from_origin(self.origin))
     }
 }
 

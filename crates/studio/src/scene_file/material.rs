@@ -3,7 +3,7 @@
 use std::{path::PathBuf, sync::Arc};
 
 use glam::{Affine2, Vec2, Vec3};
-use rastile_formats::{Cause, unit_texel};
+use rastile_formats::{AssetCache, Cause, unit_texel};
 use rastile_math::color::linear_to_srgb;
 use rastile_scene::{AlphaMode, Cull, Filter, Map, Material, Shading, Texture, TextureKind, Wrap};
 use serde::{Deserialize, Serialize};
@@ -162,6 +162,13 @@ pub enum MapSource {
 }
 
 impl MapSource {
+    pub(super) fn texture(&self, kind: TextureKind, cache: &AssetCache) -> Result<Arc<Texture>, Fault> {
+        match self {
+            Self::File(path) => Ok(cache.texture(path, kind)?),
+            Self::Checker(checker) => Ok(checker.texture(kind)?),
+        }
+    }
+
     pub(super) fn file(&self) -> Option<&PathBuf> {
         if let Self::File(path) = self { Some(path) } else { None }
     }

@@ -7,7 +7,10 @@ use rastile_formats::{AssetCache, Cause, LoadedModel, limits::{MAX_FRAMES, MAX_S
 use rastile_scene::{Material, Mesh, MeshBuilder, Model, shapes};
 use serde::{Deserialize, Serialize};
 
-use super::{AnimationChoice, PartTable, PoseTable, Rotation, Scale, forbid, transform::check_turn_and_stretch, Fault, MaterialTable, Within, at_most_one, material::check_colors, require, spelling::is_default};
+use super::{
+    AnimationChoice, Fault, MaterialTable, PartTable, PoseTable, Rotation, Scale, Within, at_most_one, forbid,
+    material::check_colors, require, spelling::is_default, transform::check_turn_and_stretch,
+};
 
 /// `[[object]]`: one of `model`, `shape`, `lines` and `points`, in a place or in a grid of places.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -36,6 +39,8 @@ pub struct ObjectTable {
     /// Where it is in each frame, between its `scale` and its `rotation`. After the last they begin again.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub poses: Vec<PoseTable>,
+    /// Its class, in labels (0).
+    pub label: Option<u32>,
     /// Which of the model's animations plays.
     pub animation: Option<AnimationChoice>,
     /// Each `[[object.part]]`.
@@ -103,7 +108,7 @@ impl ObjectTable {
         }
         Cause::check_limit(self.poses.len(), MAX_FRAMES as usize, "poses").within("poses")?;
         for (index, part) in self.part.iter().enumerate() {
-            check_turn_and_stretch(part.rotation, part.scale).within(index).within("part")?;
+            part.check().within(index).within("part")?;
         }
         let model_keys = [("animation", self.animation.is_some()), ("part", !self.part.is_empty())];
         if self.model.is_none() {

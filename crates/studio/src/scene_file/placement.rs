@@ -90,9 +90,9 @@ impl<'a> PlacedObject<'a> {
         let [x, y, z] = self.table.grid_or_single().count.to_array().map(|count| count as usize);
         let corner = |bits: usize| (bits & 1) * (x - 1) + (bits >> 1 & 1) * (y - 1) * x + (bits >> 2) * (z - 1) * x * y;
         let corners = BTreeSet::from_iter((0..8).map(corner));
-        let transforms = self.in_every_pose().flat_map(|object| {
-            corners.iter().map(move |&copy| object.scene_from_copy(copy, rescaling))
-        });
+        let transforms = self
+            .in_every_pose()
+            .flat_map(|object| corners.iter().map(move |&copy| object.scene_from_copy(copy, rescaling)));
         transforms.map(|transform| Object { model: model.clone(), transform }).collect()
     }
 

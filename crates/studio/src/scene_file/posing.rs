@@ -25,7 +25,8 @@ impl Posing {
         if let Some(choice) = self.animation.clone().or(needs_default.then_some(AnimationChoice::Number(1))) {
             // If no model has the chosen animation, those that have others say so as they are loaded.
             let is_found = rigs.iter().any(|rig| choice.find(rig).is_ok());
-            let is_concerned = |rig: &Rig| if is_found { choice.find(rig).is_ok() } else { !rig.animations().is_empty() };
+            let is_concerned =
+                |rig: &Rig| if is_found { choice.find(rig).is_ok() } else { !rig.animations().is_empty() };
             for (table, _) in objects.iter_mut().zip(rigs).filter(|(_, rig)| is_concerned(rig)) {
                 table.animation = Some(choice.clone());
             }

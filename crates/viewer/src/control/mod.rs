@@ -97,7 +97,8 @@ impl Controller {
         let news = match &mut self.scene_control {
             Some(scene_control) if scene_control.shows_version_of(&loaded) => {
                 scene_control.reload(loaded.clone());
-                chosen_animation(&loaded).map_or("reloaded".to_owned(), |(number, name)| format!("animation {number} {name}"))
+                chosen_animation(&loaded)
+                    .map_or("reloaded".to_owned(), |(number, name)| format!("animation {number} {name}"))
             }
             Some(scene_control) => {
                 scene_control.open(loaded.clone());

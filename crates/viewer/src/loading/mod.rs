@@ -125,7 +125,10 @@ impl Loader {
         self.send(Message::Loaded(self.read(current).map(Box::new)));
     }
 
-    fn read(&self, CurrentFile { path, up, animation, cache, watch }: &mut CurrentFile) -> Result<LoadedScene, AnyError> {
+    fn read(
+        &self,
+        CurrentFile { path, up, animation, cache, watch }: &mut CurrentFile,
+    ) -> Result<LoadedScene, AnyError> {
         // A file that is missing or broken is watched too, so that mending it is noticed.
         watch.add(&*path);
         let mut file = open(path.as_deref(), &self.overrides)?;
@@ -164,7 +167,14 @@ mod tests {
     fn loader() -> (Loader, Receiver<Message>) {
         let (sender, events) = crossbeam::channel::unbounded();
         (
-            Loader { overrides: Overrides::default(), posing: Posing::default(), strict: true, disk: Disk::default(), threads: 1, events: sender },
+            Loader {
+                overrides: Overrides::default(),
+                posing: Posing::default(),
+                strict: true,
+                disk: Disk::default(),
+                threads: 1,
+                events: sender,
+            },
             events,
         )
     }

@@ -144,7 +144,9 @@ impl SceneCache {
         self.0.take_if(|(last, _)| !state.has_objects_of(last));
         let (_, scene) = self.0.get_or_insert_with(|| {
             let mut scene = state.objects();
-            scene.objects.extend(state.ground_normal().map(|up| studio::ground(state.sweep().as_ref().unwrap_or(&scene), up)));
+            scene
+                .objects
+                .extend(state.ground_normal().map(|up| studio::ground(state.sweep().as_ref().unwrap_or(&scene), up)));
             (state.clone(), scene)
         });
         scene.lights = state.lights();

@@ -8,10 +8,9 @@ use crate::Workshop;
 /// A workshop with `lift.gltf`. Its triangle `car` rises by 4 in a second, or slides by 4 in two, above its `base`.
 pub(crate) fn with_lift() -> Workshop {
     let corners = [0., 0., 0., 1., 0., 0., 0., 1., 0.];
-    let numbers: &[f32] = &[&corners[..], &[0., 1.], &[0., 2.], &[0., 1., 0., 0., 5., 0.], &[0., 1., 0., 4., 1., 0.]].concat();
-    let accessor = |first: usize, count: usize, kind: &str| {
-        json!({ "bufferView": 0, "byteOffset": 4 * first, "componentType": 5126, "count": count, "type": kind })
-    };
+    let numbers: &[f32] =
+        &[&corners[..], &[0., 1.], &[0., 2.], &[0., 1., 0., 0., 5., 0.], &[0., 1., 0., 4., 1., 0.]].concat();
+    let accessor = |first: usize, count: usize, kind: &str| json!({ "bufferView": 0, "byteOffset": 4 * first, "componentType": 5126, "count": count, "type": kind });
     let animation = |name: &str, input: usize| {
         let channel = json!({ "sampler": 0, "target": { "node": 2, "path": "translation" } });
         json!({ "name": name, "channels": [channel], "samplers": [{ "input": input, "output": input + 2 }] })
@@ -41,7 +40,8 @@ pub(crate) fn with_lift() -> Workshop {
 /// The whole units in which a scene shows something, through a camera that gives each unit one pixel.
 #[track_caller]
 fn cells(workshop: &Workshop, objects: &str, flags: &str) -> Vec<[usize; 2]> {
-    let view = "image.size = [8, 8]\ncamera = { eye = [0, 0, 9], target = [0, 0, 0], sides = [-0.25, 7.75, -0.25, 7.75] }";
+    let view =
+        "image.size = [8, 8]\ncamera = { eye = [0, 0, 9], target = [0, 0, 0], sides = [-0.25, 7.75, -0.25, 7.75] }";
     workshop.write("scene.toml", format!("{view}\n{objects}"));
     workshop.succeed(&format!("render scene.toml --ids ids.npy {flags}"));
     let ids: Vec<u32> = array(workshop, "ids.npy");
@@ -63,7 +63,7 @@ fn flags_and_keys_choose_the_animation_and_the_moment() {
         ("animation = 2", "--animation 1 --fps 4 --frame 3", [0, 4]),
         ("animation = 'all'\n[motion]\ntime = 0.5\nfps = 2", "--frame 2", [3, 1]),
     ] {
-        assert_eq!(cells(&workshop, &format!("{LIFT}{keys}"), flags), [car, [0, 0]], "{keys} {flags}");
+        assert_eq!(cells(&workshop, &format!("{LIFT}{keys}"), flags), [[0, 0], car], "{keys} {flags}");
     }
 }
 
@@ -82,7 +82,9 @@ fn an_object_takes_a_pose_for_each_frame() {
     assert_eq!(cells(&workshop, &format!("{LIFT}{poses}"), "--frame 1 --hide car"), [[3, 4]]);
     workshop.succeed("render scene.toml -o frames/{frame}.png");
     assert_eq!(names(&workshop, "frames").len(), 3);
-    let report: Value = serde_json::from_str(&workshop.succeed("bench scene.toml --threads 1 --repeats 1 --json --save last.png")).unwrap();
+    let report: Value =
+        serde_json::from_str(&workshop.succeed("bench scene.toml --threads 1 --repeats 1 --json --save last.png"))
+            .unwrap();
     assert_eq!(report["runs"][0]["frames"], 3);
     assert_eq!(workshop.picture("last.png"), workshop.picture("frames/2.png"));
 }
@@ -100,7 +102,10 @@ fn an_animation_lasts_its_length_and_stays_in_view_however_it_is_divided() {
         let is_clear_at_top = picture.rows().next().unwrap().all(|pixel| pixel[3] == 0);
         assert!(is_clear_at_top && count(&picture, |pixel| pixel[3] > 0) > 30, "{name}");
     }
-    assert_eq!(drawn(&workshop, "lift.gltf --time 0.5 --size 48 --no-background --no-ground"), workshop.picture("whole/4.png"));
+    assert_eq!(
+        drawn(&workshop, "lift.gltf --time 0.5 --size 48 --no-background --no-ground"),
+        workshop.picture("whole/4.png")
+    );
     workshop.succeed("render lift.gltf --animation Slide --fps 3 --size 8 -o slide/{frame}.png");
     assert_eq!(names(&workshop, "slide").len(), 6);
 }

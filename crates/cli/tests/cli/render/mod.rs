@@ -4,6 +4,7 @@ mod animation;
 mod batches;
 mod data_sets;
 mod flags;
+mod labels;
 mod looks;
 #[cfg(target_os = "linux")]
 mod memory;
