@@ -22,6 +22,11 @@ lint:
     cargo clippy --workspace --all-targets -- -D warnings
     RUSTDOCFLAGS="-D warnings" cargo doc --workspace --no-deps
 
+# Build the Python wheel and check it
+python:
+    cargo build
+    crates/python/check
+
 # Time the built-in suite, or the given scenes, across thread counts
 bench *arguments:
     cargo run --release -- bench "$@"

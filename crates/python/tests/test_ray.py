@@ -1,0 +1,42 @@
+"""The Ray example, on a cluster of one machine."""
+
+import os
+import runpy
+import shutil
+import signal
+import subprocess
+import sys
+import time
+import zlib
+
+import numpy as np
+import pytest
+from conftest import ROOT
+
+EXAMPLE = ROOT / "crates/python/examples/ray_data_set.py"
+VIEWS, SIZE = 160, 96
+
+
+@pytest.mark.cluster
+def test_a_run_that_is_killed_goes_on_where_it_stopped(tmp_path):
+    links = subprocess.run(["ip", "-oneline", "link", "show", "up"], capture_output=True, text=True, check=True).stdout
+    assert [line.split()[1] for line in links.splitlines()] == ["lo:"], "Ray listens on every interface, so isolate it"
+    models, output = shutil.copytree(ROOT / "assets/models", tmp_path / "models"), tmp_path / "output"
+    command = [sys.executable, EXAMPLE, models, output, f"--views={VIEWS}", f"--size={SIZE}"]
+
+    first = subprocess.Popen(command, start_new_session=True)
+    while not any(output.glob("*/*.npz")):
+        assert first.poll() is None
+        time.sleep(0.01)
+    os.killpg(first.pid, signal.SIGKILL)
+    first.wait()
+    kept = {path: path.stat().st_ino for path in output.glob("*/*.npz")}
+
+    subprocess.run(command, check=True, timeout=600)
+    assert {path: path.stat().st_ino for path in kept} == kept
+    render_model = runpy.run_path(str(EXAMPLE))["render_model"]
+    for name in ("bracket.stl", "knot.obj"):
+        render_model(models / name, tmp_path / name, zlib.crc32(name.encode()), VIEWS, SIZE)
+        assert sorted(os.listdir(output / name)) == sorted(os.listdir(tmp_path / name))
+        for expected in (tmp_path / name).iterdir():
+            np.testing.assert_equal(dict(np.load(output / name / expected.name)), dict(np.load(expected)))
