@@ -24,7 +24,9 @@ def rock(number):
     """The vertices and faces of a lumpy ball. No two are alike."""
     around, down = np.meshgrid(np.arange(CELLS) * 2 * np.pi / CELLS, np.linspace(0.02, np.pi - 0.02, CELLS + 1))
     radius = 0.4 + 0.05 * np.sin((2 + number % 4) * around) * np.sin((3 + number // 4) * down)
-    vertices = radius[..., None] * np.dstack([np.sin(down) * np.cos(around), np.cos(down), np.sin(down) * np.sin(around)])
+    vertices = radius[..., None] * np.dstack(
+        [np.sin(down) * np.cos(around), np.cos(down), np.sin(down) * np.sin(around)]
+    )
     left = np.arange(vertices.size // 3).reshape(-1, CELLS)
     right = np.roll(left, -1, axis=1)
     faces = np.dstack([left[:-1], right[:-1], right[1:], left[:-1], right[1:], left[1:]])

@@ -44,6 +44,11 @@ impl AssetCache {
         )
     }
 
+    /// Keeps a model that was loaded elsewhere, as that of `path`. Its files are not watched.
+    pub fn insert_model(&self, path: &Path, model: Arc<LoadedModel>) {
+        self.models.lock().insert(path.to_owned(), (model, Vec::new()));
+    }
+
     /// [`load_texture`](crate::load_texture), unless the file is as it was.
     pub fn texture(&self, path: impl AsRef<Path>, kind: TextureKind) -> Result<Arc<Texture>, Error> {
         let path = path.as_ref();

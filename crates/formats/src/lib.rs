@@ -31,6 +31,7 @@ mod npz;
 pub mod origin;
 pub mod parallel;
 mod picture;
+mod ply_writer;
 mod texture;
 mod warning;
 
@@ -43,6 +44,7 @@ pub use info::{AnimationInfo, BoundsInfo, MaterialInfo, ModelInfo, NodeInfo, Tex
 pub use maps::{MapFormat, NpyElement, encode_depth, encode_ids, encode_normals, encode_npy};
 pub use model::{Disk, LoadedModel, Resolver, is_foreign_model, is_model, load_model, load_model_from, model_endings};
 pub use npz::NpzWriter;
-pub use picture::{PictureFormat, encode_depth_png16, encode_picture, encode_rgba_png};
+pub use picture::{PictureFormat, encode_depth_png16, encode_mask, encode_picture, encode_rgba_png};
+pub use ply_writer::encode_ply;
 pub use texture::{load_texture, unit_texel};
 pub use warning::{Problem, Warning};

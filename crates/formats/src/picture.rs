@@ -74,6 +74,13 @@ fn on_white([red, green, blue, alpha]: [u8; 4]) -> [u8; 3] {
     }
 }
 
+/// An 8-bit grey PNG file that is white at some pixels, each given as its row times the width plus its column.
+pub fn encode_mask(pixels: &[u32], size: UVec2) -> Result<Vec<u8>, Error> {
+    let mut levels = vec![0; size.x as usize * size.y as usize];
+    pixels.iter().for_each(|&pixel| levels.get_mut(pixel as usize).into_iter().for_each(|level| *level = u8::MAX));
+    encode(&levels, size, ExtendedColorType::L8, PictureFormat::Png)
+}
+
 /// A 16-bit grey PNG file, as depth cameras write them.
 pub fn encode_depth_png16(depths: &[u16], size: UVec2) -> Result<Vec<u8>, Error> {
     check_length(depths.len(), &[size.y as usize, size.x as usize])?;

@@ -51,6 +51,7 @@ struct Flags {
     animation: Option<AnimationChoice>,
     time: Option<f64>,
     hide: Vec<String>,
+    upright: Option<Vec3>,
     fps: Option<u16>,
     animate: bool,
     turntable: Option<u32>,
@@ -118,7 +119,8 @@ impl Frames {
     fn new(py: Python, path: PathBuf, flags: &str) -> PyResult<Self> {
         let flags: Flags = from_json(flags)?;
         let (overrides, sequence) = (flags.overrides()?, flags.sequence()?);
-        let posing = Posing { animation: flags.animation, time: flags.time, hidden: flags.hide };
+        let posing =
+            Posing { animation: flags.animation, time: flags.time, hidden: flags.hide, upright: flags.upright };
         in_pool(py, || {
             let mut file = SceneFile::open(&path)?.with(&overrides).posed(&posing);
             file.motion.fps = flags.fps.or(file.motion.fps);

@@ -118,7 +118,7 @@ def test_trimesh_objects_load(renderer):
     painted = box.copy()
     painted.visual.face_colors = (255, 0, 0, 255)
     for source in (box, painted, trimesh.Scene(box), trimesh.PointCloud(box.vertices), box.export(file_type="glb")):
-        np.testing.assert_allclose(rt.load(source, name="box.glb").bounds, box.bounds)
+        np.testing.assert_allclose(rt.load(source).bounds, box.bounds)
     scene = rt.Scene()
     scene.add(rt.load(painted))
     assert renderer.render(scene, scene.camera(16), "albedo").albedo[8, 8].tolist() == [255, 0, 0]

@@ -5,7 +5,7 @@
 //! | `look` | the default look: lights, a ground and a sheen for a bare model |
 //! | `scene_file` | a scene as TOML tables, and loading it |
 //! | `overrides` | settings that win over a scene file's own |
-//! | `sequence`, `orbits` | turntables, views and known cameras, and each frame's camera and lights |
+//! | `sequence`, `orbits`, `random_views` | turntables, views and known cameras, and each frame's camera and lights |
 //! | `stage` | settings and lights for objects that a program keeps for itself |
 //! | `data_set` | where NeRF's tools want a model and its cameras |
 //! | `emptiness` | whether a picture shows anything of its model |
@@ -35,6 +35,8 @@ mod orbits;
 #[cfg(feature = "formats")]
 mod overrides;
 #[cfg(feature = "formats")]
+mod random_views;
+#[cfg(feature = "formats")]
 pub mod scene_file;
 #[cfg(feature = "formats")]
 mod sequence;
@@ -53,6 +55,7 @@ pub use crate::{
     error::Error,
     orbits::Views,
     overrides::Overrides,
+    random_views::RandomViews,
     scene_file::{AnimationChoice, Posing, Restyling, keyless::CameraOverrides, posed_model},
     sequence::{Frames, LightMotion, Sequence, posed_camera},
     sheet::ContactSheet,

@@ -5,11 +5,11 @@
 //! wins over both.
 
 use glam::{Affine3A, Quat, UVec2, Vec3};
-use rastile_scene::{Camera, Framing, Material, Model, Object, Scene, Shot, shapes};
+use rastile_scene::{Camera, Framing, Material, Model, Object, Projection, Scene, Shot, shapes};
 
 use crate::{
-    CameraOverrides,
-    scene_file::{CameraTable, LoadedScene},
+    CameraOverrides, RandomViews,
+    scene_file::{CameraTable, LoadedScene, rescale},
 };
 
 /// The cells of a contact sheet, each with its caption, azimuth and elevation. The first is the scene's own view.
@@ -53,7 +53,7 @@ impl Views {
 
     /// The azimuth and the elevation of a point of a Fibonacci lattice: equal steps in height cut equal areas, and each
     /// point is the golden angle from the last.
-    fn on_sphere(&self, index: u32) -> [f32; 2] {
+    pub(crate) fn on_sphere(&self, index: u32) -> [f32; 2] {
         const GOLDEN_SHARE_OF_TURN: f64 = 0.381_966_011_250_105;
         let [lift, twist] = self.shifts();
         let descent = (f64::from(index) + (lift + 0.5).fract()) / f64::from(self.count);
@@ -149,6 +149,21 @@ impl Orbits {
             None => framing.camera_at(target, eye.distance(target), projection),
         };
         self.directions(*views).map(|framing| Camera { near, far, ..camera(framing) }).collect()
+    }
+
+    pub(crate) fn random_views(&self, views: &RandomViews) -> Vec<Camera> {
+        let own = self.shot.camera;
+        let ball = self.is_framed.then(|| self.ball());
+        let camera = |frame| {
+            let (framing, factor) = views.framing(frame, self.framing);
+            let lens = framing.fov.filter(|_| views.fov.is_some()).map(|fov| Projection::Perspective { fov });
+            let fitted = ball.map_or(own, |(center, radius)| framing.camera_around(center, radius, self.shot.size));
+            // Parallel rays show more only if their view is enlarged.
+            let projection = rescale::projection(lens.unwrap_or(fitted.projection), factor);
+            let camera = framing.camera_at(fitted.target, factor * fitted.eye.distance(fitted.target), projection);
+            Camera { near: own.near, far: own.far, ..camera }
+        };
+        (0..views.count).map(camera).collect()
     }
 
     /// The direction of each view.

@@ -1,6 +1,6 @@
 //! Which frames a scene gets, and where the camera and the lights are in each.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, path::PathBuf};
 
 use glam::DMat4;
 use rastile_formats::{CalibratedCamera, LoadedCameras, limits::MAX_FRAMES};
@@ -8,7 +8,7 @@ use rastile_renderer::{Output, Renderer, Request, Target};
 use rastile_scene::{Camera, Scene, Shot};
 
 use crate::{
-    DataSet, Error,
+    DataSet, Error, RandomViews,
     orbits::{Orbits, SIDES, Views},
     scene_file::{Keyword, LoadedScene, Motion, MotionTable},
     three_point,
@@ -28,6 +28,10 @@ pub enum Sequence {
     Turntable(u32),
     /// Cameras spread evenly over a sphere.
     Views(Views),
+    /// Cameras, and perhaps lights, that are drawn by lot.
+    Random(RandomViews),
+    /// In a job, the known cameras of each input, from the file of this name with `{model}` in it.
+    CamerasOfEach(PathBuf),
     /// Known cameras. Their pictures have the file's size, unless the scene's size was overridden.
     Cameras(LoadedCameras),
     /// The scene's own view, and then its front, right, top, back and left.
@@ -57,6 +61,8 @@ impl Sequence {
             Self::Motion => motion.frames as usize,
             Self::Turntable(count) | Self::Views(Views { count, .. }) => *count as usize,
             Self::Cameras(known) => known.cameras.len(),
+            Self::Random(views) => views.check().map(|()| views.count as usize)?,
+            Self::CamerasOfEach(_) => return Err(Error::Setting("only a job finds the cameras of each model")),
             Self::Sides => SIDES.len(),
             Self::DataSet(set) => set.frame_count(),
         };
@@ -69,7 +75,8 @@ impl Sequence {
         let has_motion = frames.is_some() || camera_orbit.or(light_orbit).is_some() || loaded.has_moving_objects();
         let cameras = match self {
             Self::Motion if !has_motion => Orbits::around(loaded).turntable(Motion::DEFAULT_FRAMES),
-            Self::Still | Self::Motion | Self::DataSet(_) => return None,
+            Self::Still | Self::Motion | Self::DataSet(_) | Self::CamerasOfEach(_) => return None,
+            Self::Random(views) => Orbits::around(loaded).random_views(views),
             Self::Turntable(count) => Orbits::around(loaded).turntable(*count),
             Self::Views(views) => Orbits::around(loaded).views(views),
             Self::Sides => Orbits::around(loaded).sides(),
@@ -114,6 +121,8 @@ pub struct Frames {
     /// `None` leaves the camera to the scene's own motion.
     shots: Option<Vec<Shot>>,
     lights_follow: bool,
+    /// The views, if they bring lights of their own.
+    random_lights: Option<RandomViews>,
     /// The frames after which the objects begin again, if they move.
     object_cycle: Option<u32>,
     world_from_model: Option<DMat4>,
@@ -125,13 +134,19 @@ impl Frames {
         let count = sequence.frame_count(&loaded.motion)?;
         let rule = "only the built-in lights can follow the camera, and this scene has lights of its own";
         Error::check(loaded.has_studio_lights || lights != Some(LightMotion::Follow), rule)?;
+        let random_lights = if let Sequence::Random(views) = sequence { Some(views.clone()) } else { None };
+        let random_lights = random_lights.filter(|views| views.lights);
+        let rule =
+            "random lights replace the built-in ones, so they go neither with a scene's own nor with a way to move";
+        Error::check(random_lights.is_none() || loaded.has_studio_lights && lights.is_none(), rule)?;
         let (shots, world_from_model) = if let Sequence::DataSet(set) = sequence {
             let (cameras, world_from_model) = set.arrange(&mut loaded)?;
             (Some(cameras.into_iter().map(|camera| Shot { camera, ..loaded.shot }).collect()), Some(world_from_model))
         } else {
             (sequence.shots(&loaded), None)
         };
-        let is_lit_alike = matches!(sequence, Sequence::Views(_) | Sequence::Cameras(_) | Sequence::DataSet(_));
+        let is_lit_alike =
+            matches!(sequence, Sequence::Views(_) | Sequence::Random(_) | Sequence::Cameras(_) | Sequence::DataSet(_));
         let by_default = shots.is_some() && !is_lit_alike;
         let lights_follow = loaded.has_studio_lights && lights.map_or(by_default, |how| how == LightMotion::Follow);
         let object_cycle = match sequence {
@@ -140,7 +155,7 @@ impl Frames {
             Sequence::Turntable(_) if loaded.file.motion.time.is_none() => Some(count),
             _ => None,
         };
-        Ok(Self { loaded, count, shots, lights_follow, object_cycle, world_from_model })
+        Ok(Self { loaded, count, shots, lights_follow, random_lights, object_cycle, world_from_model })
     }
 
     /// In a data set, the matrix that took the file's points to where they are drawn.
@@ -200,8 +215,10 @@ impl Frames {
     /// The scene with its objects and its lights where they are in one frame.
     pub fn scene(&self, frame: u32) -> Cow<'_, Scene> {
         let LoadedScene { scene, shot, motion, up, .. } = &self.loaded;
-        let lights = if self.lights_follow {
-            let shadow = scene.lights.first().and_then(|key| key.shadow);
+        let shadow = scene.lights.first().and_then(|key| key.shadow);
+        let lights = if let Some(views) = &self.random_lights {
+            views.random_lights(frame % self.count, &self.shot(frame).camera, *up, shadow)
+        } else if self.lights_follow {
             three_point(&Camera { up: *up, ..self.shot(frame).camera }, shadow)
         } else {
             motion.lights_at(if self.shots.is_some() { 0 } else { frame }, &shot.camera, &scene.lights)

@@ -94,6 +94,9 @@ struct PoseOptions {
     /// Leave out the model's nodes of this name, in which * stands for any text. May be repeated
     #[arg(long, value_name = "NAME")]
     hide: Vec<String>,
+    /// Turn each model so that its own up is this axis, such as +Z, whatever its format
+    #[arg(long, value_name = "AXIS", value_parser = values::direction, allow_hyphen_values = true)]
+    upright: Option<Vec3>,
 }
 
 #[derive(Args)]
@@ -127,7 +130,12 @@ struct CameraOptions {
 
 impl PictureOptions {
     pub(crate) fn posing(&self) -> Posing {
-        Posing { animation: self.pose.animation.clone(), time: self.pose.time, hidden: self.pose.hide.clone() }
+        Posing {
+            animation: self.pose.animation.clone(),
+            time: self.pose.time,
+            hidden: self.pose.hide.clone(),
+            upright: self.pose.upright,
+        }
     }
 
     pub(crate) fn overrides(&self) -> Overrides {

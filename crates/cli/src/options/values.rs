@@ -66,6 +66,15 @@ fn list(text: &str) -> Option<Vec<f32>> {
     text.split(',').map(|number| number.trim().parse().ok().filter(|number: &f32| number.is_finite())).collect()
 }
 
+/// The least and the greatest value, or one number for both.
+pub(crate) fn range(text: &str) -> Result<[f32; 2], &'static str> {
+    match list(text).as_deref() {
+        Some(&[only]) => Ok([only; 2]),
+        Some(&[least, greatest]) => Ok([least, greatest]),
+        _ => Err("expected the least and the greatest value, such as 10,60"),
+    }
+}
+
 /// An axis such as `z`, `+Z` or `-y`, or three numbers.
 pub(super) fn direction(text: &str) -> Result<Vec3, String> {
     let (sign, name) = text.strip_prefix('-').map_or((1.0, text.trim_start_matches('+')), |name| (-1.0, name));

@@ -12,7 +12,7 @@ use rastile::{
     MAX_SUPERSAMPLING, Output,
     formats::{limits::MAX_FRAMES, load_cameras},
     studio::{
-        DataSet, LightMotion, Overrides, Preset, Sequence, Views,
+        DataSet, LightMotion, Overrides, Preset, RandomViews, Sequence, Views,
         batch::{Format, IdsOf, Inputs, Job, Outputs, Shard},
     },
 };
@@ -69,7 +69,7 @@ pub(crate) struct RenderArguments {
 struct OutputOptions {
     /// The picture to write: .png, .jpg, .bmp, .gif or .apng. A dash is standard output. With --dataset, a folder
     #[arg(short, long, value_name = "FILE")]
-    #[arg(required_unless_present_any = ["depth", "ids", "normals", "labels", "save_cameras", "save_transforms"])]
+    #[arg(required_unless_present_any = ["depth", "ids", "normals", "labels", "bop", "save_cameras", "save_transforms"])]
     output: Option<PathBuf>,
     /// The picture's format, whatever its name [default: by its ending, else png]
     #[arg(long, requires = "output", value_parser = values::keyword::<Format>())]
@@ -84,8 +84,9 @@ struct OutputOptions {
 
 #[derive(Args)]
 #[command(next_help_heading = "Sequences")]
-#[command(group = ArgGroup::new("kind").args(["animate", "turntable", "views", "cameras"]))]
+#[command(group = ArgGroup::new("kind").args(["animate", "turntable", "views", "random_views", "cameras"]))]
 #[command(group = ArgGroup::new("spread").args(["views", "dataset"]).multiple(true))]
+#[command(group = ArgGroup::new("seeded").args(["views", "dataset", "random_views"]).multiple(true))]
 struct SequenceOptions {
     /// Draw only this frame, counting from 0
     #[arg(long, value_name = "I", value_parser = value_parser!(u32).range(..i64::from(u32::MAX)))]
@@ -98,7 +99,7 @@ struct SequenceOptions {
     turntable: Option<u32>,
     /// Write the folder that this tool loads: pictures, cameras and splits, from 100 --views
     #[arg(long, visible_alias = "data-set", value_name = "TOOL", value_parser = values::keyword::<Preset>())]
-    #[arg(requires = "output", conflicts_with_all = ["animate", "turntable", "cameras"])]
+    #[arg(requires = "output", conflicts_with_all = ["animate", "turntable", "random_views", "cameras"])]
     dataset: Option<Preset>,
     /// Spread N cameras evenly over a sphere, or with --elevation around a circle
     #[arg(long, value_name = "N", value_parser = count())]
@@ -106,10 +107,25 @@ struct SequenceOptions {
     /// Keep the cameras of --views above the horizon
     #[arg(long, requires = "spread")]
     hemisphere: bool,
-    /// Shift the cameras of --views. The same seed always gives the same cameras [default: 0]
-    #[arg(long, value_name = "N", requires = "spread")]
+    /// Shift the cameras of --views, or draw other --random-views. A seed always gives the same ones [default: 0]
+    #[arg(long, value_name = "N", requires = "seeded")]
     seed: Option<u64>,
-    /// Take the cameras from a file like those of --save-cameras or --save-transforms
+    /// Place N cameras at random, differently for each model
+    #[arg(long, value_name = "N", value_parser = count())]
+    random_views: Option<u32>,
+    /// Their degrees above the horizon [default: -90,90]
+    #[arg(long, value_name = "MIN,MAX", requires = "random_views", value_parser = values::range, allow_hyphen_values = true)]
+    elevation_range: Option<[f32; 2]>,
+    /// Their distances, as multiples of the one at which the model fills the picture [default: 1,1]
+    #[arg(long, value_name = "MIN,MAX", requires = "random_views", value_parser = values::range)]
+    distance_range: Option<[f32; 2]>,
+    /// Their vertical angles of view [default: as --fov]
+    #[arg(long, value_name = "MIN,MAX", requires = "random_views", value_parser = values::range)]
+    fov_range: Option<[f32; 2]>,
+    /// Light each of them from other directions, and in other colours
+    #[arg(long, requires = "random_views")]
+    random_lights: bool,
+    /// Take the cameras from a file like those of --save-cameras or --save-transforms. With {model}, each has its own
     #[arg(long, value_name = "FILE.json")]
     cameras: Option<PathBuf>,
     /// How the built-in lights move with the camera [default: follow in turntables and sheets, else fixed]
@@ -148,6 +164,9 @@ struct DataOptions {
     /// Write each pixel's normal in the world: .npy or .png
     #[arg(long, value_name = "FILE")]
     normals: Option<PathBuf>,
+    /// Write a BOP data set: pictures, depth, masks, poses and models. --depth-scale is the millimetres in a unit
+    #[arg(long, value_name = "FOLDER")]
+    bop: Option<PathBuf>,
     /// Write every frame's intrinsics and pose, in OpenCV's convention
     #[arg(long, value_name = "FILE.json")]
     save_cameras: Option<PathBuf>,
@@ -189,6 +208,7 @@ impl RenderArguments {
             labels: data.labels.clone(),
             include: data.include.clone(),
             instances: data.instances,
+            bop: data.bop.clone(),
             normals: data.normals.clone(),
             cameras: data.save_cameras.clone(),
             transforms: data.save_transforms.clone(),
@@ -214,6 +234,19 @@ impl RenderArguments {
 
 impl SequenceOptions {
     fn sequence(&self, is_strict: bool) -> Result<Sequence> {
+        if let Some(name) = self.cameras.as_ref().filter(|name| name.to_string_lossy().contains("{model}")) {
+            return Ok(Sequence::CamerasOfEach(name.clone()));
+        }
+        if let Some(plain) = self.random_views.map(RandomViews::new) {
+            return Ok(Sequence::Random(RandomViews {
+                seed: self.seed.unwrap_or(plain.seed),
+                elevation: self.elevation_range.unwrap_or(plain.elevation),
+                distance: self.distance_range.unwrap_or(plain.distance),
+                fov: self.fov_range,
+                lights: self.random_lights,
+                ..plain
+            }));
+        }
         if let Some(known) = self.cameras.as_ref().map(load_cameras).transpose()? {
             return report_warnings(&known.warnings, is_strict).map(|()| Sequence::Cameras(known));
         }

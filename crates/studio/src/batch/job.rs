@@ -1,12 +1,15 @@
 //! The description of a job.
 
-use std::path::{Path, PathBuf};
+use std::{
+    borrow::Cow,
+    path::{Path, PathBuf},
+};
 
-use rastile_formats::PictureFormat;
+use rastile_formats::{PictureFormat, load_cameras};
 use rastile_math::SimdLevel;
 use rastile_renderer::Output;
 
-use super::{Input, Inputs};
+use super::{Input, Inputs, template::Template};
 use crate::{
     Error, LightMotion, Overrides, Posing, Sequence,
     scene_file::{Keyword, Motion, SceneFile},
@@ -59,6 +62,21 @@ impl Job {
         Ok(if input.is_bare_model() && matches!(self.sequence, Sequence::Motion) { file.animated() } else { file })
     }
 
+    /// The file of an input's own cameras, if each has one.
+    pub(super) fn camera_file(&self, input: &Input) -> Result<Option<PathBuf>, Error> {
+        let Sequence::CamerasOfEach(name) = &self.sequence else { return Ok(None) };
+        Ok(Some(Template::parse(name)?.path(&input.name, 0)))
+    }
+
+    /// One input's version of the job's `sequence`.
+    pub(super) fn sequence_of<'a>(&self, input: &Input, sequence: &'a Sequence) -> Result<Cow<'a, Sequence>, Error> {
+        Ok(match (self.camera_file(input)?, sequence) {
+            (Some(file), _) => Cow::Owned(Sequence::Cameras(load_cameras(file)?)),
+            (_, Sequence::Random(views)) => Cow::Owned(Sequence::Random(views.for_model(&input.name))),
+            _ => Cow::Borrowed(sequence),
+        })
+    }
+
     pub(super) fn is_still(&self) -> bool {
         matches!(self.sequence, Sequence::Still)
     }
@@ -97,6 +115,8 @@ pub struct Outputs {
     pub instances: bool,
     /// Each pixel's normal in the world: `.npy` or `.png`.
     pub normals: Option<PathBuf>,
+    /// The folder of a BOP data set, which has its own pictures and depth. `depth_scale` is the millimetres in a unit.
+    pub bop: Option<PathBuf>,
     /// Every frame's intrinsics and pose, as JSON in OpenCV's convention.
     pub cameras: Option<PathBuf>,
     /// The same as the `transforms.json` that NeRF tools read.

@@ -6,13 +6,14 @@
 // | step | modules |
 // | --- | --- |
 // | what the caller says and hears | `job`, `events` |
-// | what is read | `inputs`, `names` |
+// | what is read | `inputs`, `names`, `sharing` |
 // | what is written | `targets`, `template` |
 // | what is refused | `settings` |
 // | who draws what | `plan`, `pipeline`, `gate` |
-// | one model, and one frame | `model`, `frame`, `labels` |
+// | one model, and one frame | `model`, `frame`, `labels`, `bop` |
 // | frames put together | `collect` |
 
+mod bop;
 mod collect;
 mod events;
 mod frame;
@@ -25,6 +26,7 @@ mod names;
 mod pipeline;
 mod plan;
 mod settings;
+mod sharing;
 mod targets;
 mod template;
 

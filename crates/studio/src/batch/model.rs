@@ -1,48 +1,75 @@
 //! One model of a job: loading it, the memory of its frames, and its files of cameras.
 
-use std::path::{Component, Path, PathBuf};
+use std::{
+    borrow::Cow,
+    path::{Component, Path, PathBuf},
+};
 
 use glam::UVec2;
-use rastile_formats::{CameraConvention, CameraRecord, FrameOutput, RecordedView, Split, files::real_path};
+use rastile_formats::{AssetCache, CameraConvention, CameraRecord, FrameOutput, RecordedView, Split, files::real_path};
 use rastile_math::Bounds;
 use rastile_scene::Shot;
 
-use super::{Layout, Outputs, Plan, PlannedModel};
+use super::{Layout, Outputs, Plan, PlannedModel, bop};
 use crate::{
     Error, Frames, Sequence,
     footprint::{self, PIXEL_BYTES},
     scene_file::LoadedScene,
 };
 
-/// The path and the text of each file of cameras.
+/// The path and the contents of each file of cameras, and of each of BOP's annotations.
 pub(super) type CameraFiles = Vec<(PathBuf, Vec<u8>)>;
 
 /// The files of cameras that this process is to write for a model. They list every shard's frames, so only the first
 /// shard writes them.
-pub(super) fn camera_paths(plan: &Plan, model: &PlannedModel) -> Vec<(CameraConvention, PathBuf)> {
+fn camera_paths(plan: &Plan, model: &PlannedModel) -> Vec<(CameraConvention, PathBuf)> {
     let all = plan.targets.cameras.iter().map(|(convention, name)| (*convention, name.path(&model.input.name, 0)));
     all.filter(|(_, path)| plan.frame_shard.owns(0) && plan.wants(path)).collect()
 }
 
+/// The file that is written last of a model's BOP data set, if this process is to annotate that.
+fn bop_path(plan: &Plan, model: &PlannedModel) -> Option<PathBuf> {
+    let path = plan.targets.bop.as_ref()?.path(&model.input.name, 0);
+    (plan.frame_shard.owns(0) && plan.wants(&path)).then_some(path)
+}
+
+/// Whether this process is to write any file for a model beside those of its frames.
+pub(super) fn has_own_files(plan: &Plan, model: &PlannedModel) -> bool {
+    !camera_paths(plan, model).is_empty() || bop_path(plan, model).is_some()
+}
+
 /// A model's frames, and the text of each of its [files of cameras](camera_paths).
-pub(super) fn load(plan: &Plan, model: &PlannedModel) -> Result<(Frames, CameraFiles), Error> {
+pub(super) fn load(plan: &Plan, model: &PlannedModel, cache: AssetCache) -> Result<(Frames, CameraFiles), Error> {
     let mut file = plan.job.open(model.input)?.with(&plan.overrides);
     // A GIF's pixels are clear or opaque, which would make a blot of the ground's soft shadow.
     if plan.targets.layout == Some(Layout::Gif) && file.image.background.is_some_and(|color| color.w < 1.0) {
         file.render.ground = None;
     }
-    let mut loaded = file.load(&plan.cache())?;
+    let mut loaded = file.load(&cache)?;
+    drop(cache);
     loaded.warnings.extend(plan.job.overrides.check_effect(&loaded)?);
+    let sequence = plan.job.sequence_of(model.input, plan.sequence)?;
+    if let Cow::Owned(Sequence::Cameras(known)) = &sequence {
+        loaded.warnings.extend(known.warnings.clone());
+    }
     if let Some(warning) = loaded.warnings.first().filter(|_| plan.job.strict) {
         return Err(Error::Strict(Box::new(warning.clone())));
     }
     plan.check_model(model, &loaded)?;
-    let frames = Frames::new(loaded, plan.sequence, plan.job.lights)?;
+    let frames = Frames::new(loaded, &sequence, plan.job.lights)?;
     let encode = |(convention, path): (_, PathBuf)| {
         let text = record(plan, model, &frames, &path)?.encode(convention).map_err(|error| error.cause.at(&*path))?;
         Ok((path, text))
     };
-    let camera_files = camera_paths(plan, model).into_iter().map(encode).collect::<Result<_, Error>>()?;
+    let mut camera_files: CameraFiles =
+        camera_paths(plan, model).into_iter().map(encode).collect::<Result<_, Error>>()?;
+    if let Some(last) = bop_path(plan, model) {
+        let scale = plan.job.outputs.depth_scale.unwrap_or(Outputs::DEFAULT_DEPTH_SCALE);
+        let mut files = bop::annotate(&frames, model.frames.clone(), scale.into(), &last)?;
+        files.retain(|(path, _)| plan.wants(path));
+        plan.check_late(frames.loaded(), &Vec::from_iter(files.iter().map(|(path, _)| path.as_path())))?;
+        camera_files.extend(files);
+    }
     Ok((frames, camera_files))
 }
 
@@ -66,6 +93,8 @@ pub(super) fn frame_bytes(plan: &Plan, model: &PlannedModel, frames: &Frames) ->
         if factor > 1 { drawn.element_product() as usize * PIXEL_BYTES } else { 0 },
         if plan.targets.layout.is_some() { pixels * PICTURE_BYTES } else { 0 },
         if has_maps { pixels * MAP_BYTES } else { 0 },
+        // An array, and its part of the archive.
+        plan.job.outputs.include.iter().map(|output| 2 * pixels * output.pixel_bytes()).sum(),
     ];
     let in_waiting = if plan.joins_pictures(model) { pixels * PIXEL_BYTES } else { 0 };
     [in_work.into_iter().fold(0, usize::saturating_add), in_waiting]

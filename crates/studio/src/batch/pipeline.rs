@@ -17,6 +17,7 @@
 use std::{
     collections::VecDeque,
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    path::Path,
     sync::Arc,
     thread,
 };
@@ -24,7 +25,7 @@ use std::{
 use crossbeam::channel::{Sender, bounded, unbounded};
 use parking_lot::Mutex;
 use rastile_formats::{
-    catch_panic,
+    AssetCache, catch_panic,
     memory::{self, Claim},
 };
 use rastile_renderer::Renderer;
@@ -128,9 +129,12 @@ pub(super) fn run(plan: &Plan, pool: &ThreadPool, observer: &mut Observer) -> Re
 impl<'a> Pipeline<'a> {
     fn load(&'a self, (model, position, result): Order<'a>, to_draw: &Sender<Work<'a>>) {
         let mut tasks = FrameTask::all_of(self.plan, model).peekable();
-        let is_needed = tasks.peek().is_some() || !model::camera_paths(self.plan, model).is_empty();
+        let is_needed = tasks.peek().is_some() || model::has_own_files(self.plan, model);
         let (resident, camera_files) = match is_needed.then(|| self.admit(model, position)) {
-            None => return drop(result.send(Ok(StartedModel::skipped()))),
+            None => {
+                self.plan.shared_models.pass_over(model.input);
+                return drop(result.send(Ok(StartedModel::skipped())));
+            }
             Some(Err(error)) => return drop(result.send(Err(error))),
             Some(Ok((resident, camera_files))) => (Arc::new(resident), camera_files),
         };
@@ -156,8 +160,11 @@ impl<'a> Pipeline<'a> {
     /// Loads a model and claims the memory for its frames: beside the others if it fits there, and otherwise alone.
     fn admit(&'a self, model: &PlannedModel, position: usize) -> Result<(Resident<'a>, CameraFiles), Error> {
         let permit = self.gate.enter(position);
-        let attempt = |is_alone: bool| {
-            let (frames, camera_files) = model::load(self.plan, model)?;
+        let cache = self.plan.cache();
+        let read = |path: &Path| self.on_pool(model, || Ok(cache.model(path)?)).ok();
+        self.plan.shared_models.hand_over(model.input, &cache, read);
+        let attempt = |is_alone: bool, cache: AssetCache| {
+            let (frames, camera_files) = model::load(self.plan, model, cache)?;
             let [in_work, in_waiting] = model::frame_bytes(self.plan, model, &frames);
             let all_in_work = in_work.saturating_mul(self.most_ahead(model).min(self.own_renderers.len()));
             let together = memory::claim(all_in_work.saturating_add(in_waiting * self.most_ahead(model)), "its frames");
@@ -166,11 +173,11 @@ impl<'a> Pipeline<'a> {
             Ok((frames, camera_files, is_serial, claim))
         };
         let is_lone = self.plan.models.len() == 1;
-        let (frames, camera_files, is_serial, _claim) = match self.on_pool(model, || attempt(is_lone)) {
+        let (frames, camera_files, is_serial, _claim) = match self.on_pool(model, || attempt(is_lone, cache)) {
             Err(error) if error.is_lack_of_memory() && !is_lone && permit.wait_to_be_alone() => {
                 *self.shared_renderer.lock() = Renderer::new();
                 self.own_renderers.iter().for_each(|renderer| *renderer.lock() = Renderer::single_threaded());
-                self.on_pool(model, || attempt(true))
+                self.on_pool(model, || attempt(true, self.plan.cache()))
             }
             outcome => outcome,
         }?;

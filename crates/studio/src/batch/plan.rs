@@ -1,15 +1,16 @@
 //! Everything about a job that is known before a model is read, and the checks on it.
 
 use std::{
+    borrow::Cow,
     ops::Range,
     path::{Path, PathBuf},
-    sync::Arc,
 };
 
 use glam::UVec2;
+use parking_lot::Mutex;
 use rastile_formats::{AssetCache, Cause, Disk, FrameOutput, catch_panic, files, parallel};
 
-use super::{Input, Job, Layout, Shard, settings, targets::OutputTargets};
+use super::{Input, Job, Layout, Shard, settings, sharing::SharedModels, targets::OutputTargets};
 use crate::{
     ContactSheet, DataSet, Error, Overrides, Sequence,
     guard::{OutputGuard, check_outputs},
@@ -27,7 +28,8 @@ pub(super) struct Plan<'a> {
     pub(super) overrides: Overrides,
     pub(super) disk: Disk,
     /// Keeps a lone input's models, which may have been read to find how long they move.
-    lone_cache: Option<Arc<AssetCache>>,
+    lone_cache: Mutex<Option<AssetCache>>,
+    pub(super) shared_models: SharedModels,
     /// The models that this process draws.
     pub(super) models: Vec<PlannedModel<'a>>,
     /// Which of each model's frames this process draws.
@@ -41,6 +43,8 @@ pub(super) struct PlannedModel<'a> {
     pub(super) input: &'a Input,
     pub(super) frames: Range<u32>,
     pub(super) fps: u16,
+    /// The files that its own known cameras name.
+    photos: Vec<PathBuf>,
 }
 
 impl<'a> Plan<'a> {
@@ -54,20 +58,32 @@ impl<'a> Plan<'a> {
             _ => &Sequence::Still,
         };
         let disk = Disk::allowing(&job.allowed_folders).listing_once();
-        let lone_cache = (!job.is_many()).then(|| Arc::new(AssetCache::on(disk.clone())));
+        let lone_cache = (!job.is_many()).then(|| AssetCache::on(disk.clone()));
         let plan_model = |input: &'a Input| {
-            let cache = || lone_cache.clone().unwrap_or_else(|| AssetCache::on(disk.clone()).into());
-            PlannedModel::new(job, input, sequence, cache).map_err(|error| input.error(error))
+            let own_cache = AssetCache::on(disk.clone());
+            PlannedModel::new(job, input, sequence, lone_cache.as_ref().unwrap_or(&own_cache))
+                .map_err(|error| input.error(error))
         };
-        let models = parallel::map(&job.inputs.list, plan_model).collect::<Result<_, Error>>()?;
+        let models: Vec<PlannedModel> = parallel::map(&job.inputs.list, plan_model).collect::<Result<_, Error>>()?;
         let size = job.overrides.size.or(job.outputs.sheet.then_some(DEFAULT_CELL));
         let overrides = match sequence {
             Sequence::DataSet(_) => DataSet::overrides(job.overrides),
             _ => Overrides { size, ..job.overrides },
         };
-        let photos = OutputGuard::new(if let Sequence::Cameras(known) = sequence { &known.photos[..] } else { &[] });
-        let mut plan =
-            Self { job, targets, sequence, overrides, disk, lone_cache, models, frame_shard: Shard::WHOLE, photos };
+        let photos = if let Sequence::Cameras(known) = sequence { &known.photos[..] } else { &[] };
+        let photos = OutputGuard::new(photos.iter().chain(models.iter().flat_map(|model| &model.photos)));
+        let mut plan = Self {
+            job,
+            targets,
+            sequence,
+            overrides,
+            disk,
+            lone_cache: lone_cache.into(),
+            shared_models: SharedModels::default(),
+            models,
+            frame_shard: Shard::WHOLE,
+            photos,
+        };
         // Every shard checks every shard's files, so that all come to the same verdict.
         settings::check(job, &plan.targets, sequence)?;
         plan.check_names()?;
@@ -81,12 +97,13 @@ impl<'a> Plan<'a> {
         } else {
             plan.frame_shard = shard;
         }
+        plan.shared_models = SharedModels::among(plan.models.iter().map(|model| model.input));
         Ok(plan)
     }
 
     /// Where one input's models are kept while it is loaded.
-    pub(super) fn cache(&self) -> Arc<AssetCache> {
-        self.lone_cache.clone().unwrap_or_else(|| AssetCache::on(self.disk.clone()).into())
+    pub(super) fn cache(&self) -> AssetCache {
+        self.lone_cache.lock().take().unwrap_or_else(|| AssetCache::on(self.disk.clone()))
     }
 
     fn check_names(&self) -> Result<(), Error> {
@@ -128,7 +145,10 @@ impl<'a> Plan<'a> {
     fn check_files(&self) -> Result<(), Error> {
         let outputs = self.models.iter().flat_map(|model| self.files_of(model)).chain(self.catalogue_path());
         let cameras = if let Sequence::Cameras(known) = self.sequence { known.file.as_deref() } else { None };
+        let own_cameras = self.job.inputs.list.iter().filter_map(|input| self.job.camera_file(input).transpose());
+        let own_cameras = own_cameras.collect::<Result<Vec<_>, _>>()?;
         let inputs = self.job.inputs.list.iter().filter_map(|input| input.path.as_deref()).chain(cameras);
+        let inputs = inputs.chain(own_cameras.iter().map(PathBuf::as_path));
         check_outputs(&self.disk, &Vec::from_iter(inputs), outputs, self.job.skip_existing)
     }
 
@@ -138,6 +158,20 @@ impl<'a> Plan<'a> {
         let guard = OutputGuard::new(named.filter(|&path| Some(path) != model.input.path.as_ref()));
         let outputs = self.files_of(model).chain(self.catalogue_path());
         outputs.filter(|file| self.wants(file)).try_for_each(|file| guard.check(&file))
+    }
+
+    /// Checks files whose names are known only once a model has been loaded.
+    pub(super) fn check_late(&self, loaded: &LoadedScene, outputs: &[&Path]) -> Result<(), Error> {
+        let guard = OutputGuard::new(loaded.files.iter().chain(&loaded.missing_files));
+        outputs.iter().try_for_each(|output| guard.check(output))?;
+        let inputs = Vec::from_iter(self.job.inputs.list.iter().filter_map(|input| input.path.as_deref()));
+        let existing =
+            Vec::from_iter(outputs.iter().filter(|output| output.exists()).map(|output| output.to_path_buf()));
+        if existing.is_empty() {
+            Ok(())
+        } else {
+            check_outputs(&self.disk, &inputs, existing.into_iter(), self.job.skip_existing)
+        }
     }
 
     /// Replaces a file whole, making its folders if need be.
@@ -208,18 +242,15 @@ impl<'a> Plan<'a> {
 
 impl<'a> PlannedModel<'a> {
     /// The frames that are drawn of an input are all of the sequence's, or only the job's `frame`.
-    fn new(
-        job: &Job,
-        input: &'a Input,
-        sequence: &Sequence,
-        cache: impl Fn() -> Arc<AssetCache>,
-    ) -> Result<Self, Error> {
+    fn new(job: &Job, input: &'a Input, sequence: &Sequence, cache: &AssetCache) -> Result<Self, Error> {
         // Only these sequences depend on the scene's own clock. A file that cannot be opened or loaded fails in its turn.
         let has_clock = matches!(sequence, Sequence::Motion | Sequence::Turntable(_));
         let file = has_clock.then(|| job.open(input).ok()).flatten().unwrap_or_default();
         let needs_models = matches!(sequence, Sequence::Motion) && file.motion.frames.is_none() && file.may_move();
-        let loaded = needs_models.then(|| catch_panic(input.label(), || file.load(&cache())).ok()).flatten();
-        let count = sequence.frame_count(&loaded.map_or(file.motion.motion(), |loaded| loaded.motion))?;
+        let loaded = needs_models.then(|| catch_panic(input.label(), || file.load(cache)).ok()).flatten();
+        let own = job.sequence_of(input, sequence).unwrap_or_default();
+        let count = own.frame_count(&loaded.map_or(file.motion.motion(), |loaded| loaded.motion))?;
+        let photos = if let Cow::Owned(Sequence::Cameras(known)) = own { known.photos } else { Vec::new() };
         // A still may show any frame of the scene's motion, which repeats.
         let end = if matches!(sequence, Sequence::Still) { u32::MAX } else { count };
         let frames = match job.frame {
@@ -227,6 +258,6 @@ impl<'a> PlannedModel<'a> {
             Some(frame) => frame..frame + 1,
             None => 0..count,
         };
-        Ok(Self { input, frames, fps: job.outputs.fps.unwrap_or(file.motion.frames_a_second()) })
+        Ok(Self { input, frames, photos, fps: job.outputs.fps.unwrap_or(file.motion.frames_a_second()) })
     }
 }

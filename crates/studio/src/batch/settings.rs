@@ -72,7 +72,14 @@ fn check_sequence(job: &Job, sequence: &Sequence) -> Result<(), Error> {
             let is_animated = job.posing.animation.is_some() || job.posing.time.is_some();
             Error::check(!is_moved || is_animated || job.inputs.list.iter().any(|input| !input.is_bare_model()), rule)
         }
-        Sequence::Cameras(_) => {
+        Sequence::Random(views) => {
+            let is_placed = camera.azimuth.or(camera.elevation).or(camera.distance).is_some();
+            Error::check(!is_placed, "random views have no one azimuth, elevation or distance: give ranges")?;
+            let has_lens = camera.fov.is_some() || camera.orthographic;
+            Error::check(views.fov.is_none() || !has_lens, "a range of angles of view cannot go with one lens")?;
+            views.check()
+        }
+        Sequence::Cameras(_) | Sequence::CamerasOfEach(_) => {
             let rule = "known cameras have their own places and lenses, so only the upward direction may be set";
             Error::check(CameraOverrides { up: None, ..camera } == CameraOverrides::default(), rule)
         }

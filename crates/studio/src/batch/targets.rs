@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rastile_formats::{CameraConvention, FrameOutput, MapFormat, PictureFormat, files};
 
-use super::{Format, Job, Outputs, template::Template};
+use super::{Format, Job, Outputs, bop, template::Template};
 use crate::{Error, Preset, Sequence, scene_file::Keyword};
 
 /// How frames become files.
@@ -32,6 +32,8 @@ pub(super) struct OutputTargets {
     pub(super) joined: Option<Template>,
     /// The names of each model's files of cameras.
     pub(super) cameras: Vec<(CameraConvention, Template)>,
+    /// The name of the last file of each model's BOP data set.
+    pub(super) bop: Option<Template>,
     /// The name of the sheet of all the models.
     pub(super) catalogue: Option<Template>,
 }
@@ -40,7 +42,19 @@ impl OutputTargets {
     pub(super) fn new(job: &Job) -> Result<Self, Error> {
         let outputs = &job.outputs;
         let mut targets = Self::default();
-        if let Sequence::DataSet(set) = &job.sequence {
+        if let Some(folder) = &outputs.bop {
+            let is_alone =
+                outputs.picture.is_none() && outputs.depth.is_none() && !outputs.sheet && outputs.format.is_none();
+            Error::check(
+                is_alone && !matches!(job.sequence, Sequence::DataSet(_)),
+                "a BOP data set names its own pictures and depth",
+            )?;
+            let name = |file: &str| Template::parse(&folder.join(bop::SCENE).join(file));
+            targets.layout = Some(Layout::Frames(PictureFormat::Png));
+            targets.per_frame.push((FrameOutput::Image, name("rgb/{frame:6}.png")?));
+            targets.per_frame.push((FrameOutput::Depth, name("depth/{frame:6}.png")?));
+            targets.bop = Some(name(bop::LAST_FILE)?);
+        } else if let Sequence::DataSet(set) = &job.sequence {
             targets.add_data_set(set.preset, outputs)?;
         } else if let Some(name) = &outputs.picture {
             let file = (!outputs.is_stream()).then(|| Template::parse(name)).transpose()?;
@@ -93,7 +107,7 @@ impl OutputTargets {
 
     /// The names of which each model has one file.
     pub(super) fn per_model(&self) -> impl Iterator<Item = &Template> {
-        self.joined.iter().chain(self.cameras.iter().map(|(_, name)| name))
+        self.joined.iter().chain(&self.bop).chain(self.cameras.iter().map(|(_, name)| name))
     }
 }
 

@@ -20,10 +20,10 @@ use rastile_formats::{
 };
 use rastile_math::Bounds;
 use rastile_renderer::ObjectLabel;
-use rastile_scene::{Camera, Light, Object, Scene, Shadow, Shot, rig::Rig};
+use rastile_scene::{Camera, Framing, Light, Object, Scene, Shadow, Shot, rig::Rig};
 
 use super::{
-    Fault, Motion, MotionTable, ObjectTable, SceneFile, Within,
+    Fault, Motion, MotionTable, ObjectTable, Rotation, SceneFile, Within,
     assets::{self, ObjectAssets},
     camera::ModelCamera,
     placement::{self, PlacedObject},
@@ -90,6 +90,16 @@ impl LoadedScene {
             std::iter::repeat_n(label, entry.len())
         };
         self.file.object.iter().zip(&self.assets).zip(&self.entries).flat_map(of_entry).collect()
+    }
+
+    /// The upward direction of one `[[object]]`'s model, in the model's own space.
+    pub(crate) fn model_up(&self, entry: usize) -> Vec3 {
+        let is_bare = self.file.source.text.is_empty() && self.entries.len() == 1;
+        if is_bare {
+            (self.file.object[entry].turn().transpose() * self.up.as_dvec3()).as_vec3()
+        } else {
+            self.assets[entry].content.up
+        }
     }
 
     /// The rig of each `[[object]]`'s model.
@@ -204,6 +214,16 @@ impl SceneFile {
     }
 
     fn pose_and_build(mut self, mut assets: Vec<ObjectAssets>) -> Result<LoadedScene, Fault> {
+        if let (Some(up), [table], [model]) = (self.posing.upright, &mut self.object[..], &assets[..])
+            && self.source.text.is_empty()
+        {
+            let [own, wanted] =
+                [self.camera.up.unwrap_or(model.content.up), up].map(|up| Framing { up, ..Framing::default() });
+            let (axis, angle) =
+                (wanted.upright().as_dquat() * own.upright().as_dquat().inverse()).normalize().to_axis_angle();
+            table.rotation = Some(Rotation::About { axis, angle: angle.to_degrees() });
+            self.camera.up = Some(up);
+        }
         let rigs = Vec::from_iter(assets.iter().map(|assets| &*assets.content.rig));
         let lacks = std::mem::take(&mut self.posing).apply(self.overrides.plays_first, &mut self.object, &rigs);
         for (index, (assets, table)) in assets.iter_mut().zip(&self.object).enumerate() {

@@ -17,7 +17,7 @@ mod motion;
 mod object;
 mod placement;
 mod posing;
-mod rescale;
+pub(crate) mod rescale;
 mod settings;
 mod spelling;
 mod transform;

@@ -3,7 +3,11 @@
 use std::{path::PathBuf, sync::Arc};
 
 use glam::{DAffine3, DMat3, DVec3, UVec3, Vec3};
-use rastile_formats::{AssetCache, Cause, LoadedModel, limits::{MAX_FRAMES, MAX_SLICES}, memory, origin};
+use rastile_formats::{
+    AssetCache, Cause, LoadedModel,
+    limits::{MAX_FRAMES, MAX_SLICES},
+    memory, origin,
+};
 use rastile_scene::{Material, Mesh, MeshBuilder, Model, shapes};
 use serde::{Deserialize, Serialize};
 

@@ -1,5 +1,6 @@
 //! Animations and hidden parts that a caller chooses. They go into the tables once the models are known.
 
+use glam::Vec3;
 use rastile_scene::rig::Rig;
 
 use super::{AnimationChoice, ObjectTable, PartTable};
@@ -13,6 +14,8 @@ pub struct Posing {
     pub time: Option<f64>,
     /// The names of the nodes that are left out. A `*` stands for any text.
     pub hidden: Vec<String>,
+    /// Turns a bare model so that its own upward direction is this one. Models of all formats then share one world.
+    pub upright: Option<Vec3>,
 }
 
 impl Posing {

@@ -9,7 +9,7 @@ pub(super) fn attenuation(own: Attenuation, scale: f32) -> Attenuation {
 }
 
 /// The same lens, where every length is `scale` times as long.
-pub(super) fn projection(own: Projection, scale: f32) -> Projection {
+pub(crate) fn projection(own: Projection, scale: f32) -> Projection {
     let scaled = |sides: [f32; 4]| sides.map(|side| side * scale);
     match own {
         Projection::Orthographic { height } => Projection::Orthographic { height: height * scale },

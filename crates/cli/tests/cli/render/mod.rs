@@ -11,6 +11,7 @@ mod memory;
 mod overwriting;
 mod presets;
 mod sequences;
+mod training;
 
 use std::collections::BTreeMap;
 
