@@ -99,7 +99,7 @@ impl Renderer {
 
     /// Gives another renderer this one's settings.
     pub(crate) fn share_settings(&self, other: &mut Self) {
-        (other.simd, other.draws_hidden) = (self.simd, self.draws_hidden);
+        (other.simd, other.draws_hidden, other.is_exact) = (self.simd, self.draws_hidden, self.is_exact);
         other.set_keeping_shadows(self.keeps_shadows);
     }
 

@@ -39,7 +39,7 @@ mod tile_shader;
 
 pub use lighting::{depth_image::DepthImage, lights::Lights};
 pub use output::color_buffer::ChannelOrder;
-pub use passes::geometry::SurfacePoint;
+pub use passes::geometry::{SurfacePoints, place_of};
 pub use shadow::{
     cascades::{Cascade, Slice, automatic_size},
     face::{ShadowBias, ShadowFace},

@@ -3,14 +3,10 @@
 use bytemuck::Pod;
 use glam::{UVec2, Vec2, Vec3};
 use rastile_binning::Pass;
-use rastile_math::{
-    View,
-    grid::{LANE_X, LANE_Y, TILE_SIZE, block_corner},
-    simd::LANES,
-};
+use rastile_math::{View, grid::TILE_SIZE, simd::LANES};
 use rastile_raster::{Layer, VisibleTile};
 use rastile_scene::prepared::{PrimitiveId, Snapshot, primitive_sources};
-use rastile_shading::{Lights, SurfacePoint, TileShader};
+use rastile_shading::{Lights, SurfacePoints, TileShader, place_of};
 
 use super::{
     scheduler::Scheduler,
@@ -50,7 +46,7 @@ pub(super) fn draw(
     let no_lights = Lights::none(camera);
     scheduler.run(PhaseKind::Shading, tasks, |worker, (span, mut targets)| {
         let mut shader = TileShader::new(*camera, &no_lights, &mut worker.shading);
-        let mut labels = TileLabels::new(camera, sources);
+        let mut labels = TileLabels::new(camera, sources, needs);
         targets.iter_mut().flat_map(|(_, rows)| rows).for_each(|row| row.fill(0));
         for (column, tile, visible) in tiles_of(span, camera, visible) {
             if visible.opaque.primitives.is_empty() {
@@ -78,16 +74,14 @@ pub(super) fn pixels_of(layer: &Layer) -> impl Iterator<Item = ([usize; 2], usiz
         .iter()
         .flat_map(|full| (0..LANES).map(|lane| (usize::from(full.block) * LANES + lane, usize::from(full.primitive))));
     let of_fragments = layer.fragments.iter().map(|fragment| (fragment.pixel(), fragment.primitive()));
-    of_blocks.chain(of_fragments).map(|(pixel, primitive)| {
-        let [x, y] = block_corner(pixel / LANES);
-        ([(x + LANE_X[pixel % LANES]) as usize, (y + LANE_Y[pixel % LANES]) as usize], primitive)
-    })
+    of_blocks.chain(of_fragments).map(|(pixel, primitive)| (place_of(pixel), primitive))
 }
 
 /// Which of a tile's lists the outputs read.
 #[derive(Clone, Copy)]
 struct Needs {
     points: bool,
+    normals: bool,
     primitives: bool,
     surfaces: bool,
 }
@@ -96,8 +90,10 @@ impl Needs {
     fn of(outputs: &[Output]) -> Self {
         let any = |among: &[Output]| outputs.iter().any(|output| among.contains(output));
         let surfaces = any(&[Output::Barycentrics, Output::ObjectCoordinates, Output::Flow]);
+        let normals = any(&[Output::Normals, Output::CameraNormals]);
         Self {
-            points: surfaces || any(&[Output::Depth, Output::Normals, Output::CameraNormals]),
+            points: surfaces || normals || any(&[Output::Depth]),
+            normals,
             primitives: surfaces || any(&[Output::Ids, Output::Classes, Output::Parts, Output::Triangles]),
             surfaces,
         }
@@ -109,7 +105,7 @@ struct TileLabels<'a> {
     camera: &'a Pass<'a>,
     sources: LabelSources<'a>,
     corner: Vec2,
-    points: [[SurfacePoint; TILE_SIZE]; TILE_SIZE],
+    points: SurfacePoints,
     /// Each pixel's position in the layer's primitives, or [`Self::NOTHING`].
     primitives: [[u16; TILE_SIZE]; TILE_SIZE],
     surfaces: Vec<Surface>,
@@ -118,8 +114,9 @@ struct TileLabels<'a> {
 impl<'a> TileLabels<'a> {
     const NOTHING: u16 = u16::MAX;
 
-    fn new(camera: &'a Pass<'a>, sources: LabelSources<'a>) -> Self {
-        let (corner, points, primitives, surfaces) = Default::default();
+    fn new(camera: &'a Pass<'a>, sources: LabelSources<'a>, needs: Needs) -> Self {
+        let (corner, depths, primitives, surfaces) = Default::default();
+        let points = SurfacePoints { depths, normals: needs.normals.then(Box::default) };
         Self { camera, sources, corner, points, primitives, surfaces }
     }
 
@@ -140,10 +137,11 @@ impl<'a> TileLabels<'a> {
         let Pass { snapshot, view, .. } = *self.camera;
         let label_of =
             |id: &PrimitiveId| self.sources.objects.get(id.part.object as usize).copied().unwrap_or_default();
+        let normal = |x: usize, y: usize| self.points.normals.as_ref().map_or(Vec3::ZERO, |normals| normals[y][x]);
         match output {
-            Output::Depth => rows.fill(|x, y| self.points[y][x].depth),
-            Output::Normals => rows.fill(|x, y| self.points[y][x].normal),
-            Output::CameraNormals => rows.fill(|x, y| view.rotation * self.points[y][x].normal),
+            Output::Depth => rows.copy(&self.points.depths),
+            Output::Normals => rows.fill(normal),
+            Output::CameraNormals => rows.fill(|x, y| view.rotation * normal(x, y)),
             Output::Ids => self.by_primitive(rows, ids, |id| id.part.object + 1),
             Output::Classes => self.by_primitive(rows, ids, |id| label_of(id).class),
             Output::Parts => self.by_primitive(rows, ids, |id| part_of(id.part, snapshot).node.saturating_add(1)),
@@ -176,7 +174,7 @@ impl<'a> TileLabels<'a> {
             let primitive = usize::from(self.primitives[y][x]);
             let Some(surface) = self.surfaces.get(primitive) else { return T::zeroed() };
             let center = self.corner + Vec2::new(x as f32, y as f32) + 0.5;
-            value(&ids[primitive], surface, self.camera.view.world_point(center, self.points[y][x].depth))
+            value(&ids[primitive], surface, self.camera.view.world_point(center, self.points.depths[y][x]))
         });
     }
 }
@@ -188,6 +186,14 @@ struct TileRows<'a, 'b> {
 }
 
 impl TileRows<'_, '_> {
+    fn copy(self, values: &[[f32; TILE_SIZE]; TILE_SIZE]) {
+        for (row, values) in self.rows.iter_mut().zip(values) {
+            let (row, values) = (&mut row[self.column * size_of::<f32>()..], bytemuck::bytes_of(values));
+            let length = row.len().min(values.len());
+            row[..length].copy_from_slice(&values[..length]);
+        }
+    }
+
     #[inline]
     fn fill<T: Pod>(self, value: impl Fn(usize, usize) -> T) {
         for (y, row) in (0..TILE_SIZE).zip(self.rows) {
