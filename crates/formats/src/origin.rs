@@ -60,6 +60,16 @@ pub fn recentered(points: &[DVec3]) -> (Vec<Vec3>, DVec3) {
     (points.iter().map(|&point| (point - origin).as_vec3()).collect(), origin)
 }
 
+/// A sample of some points, and two whose box is that of all the finite ones. Tasks that each hold many can give [`of`] these.
+pub(crate) fn outline<T: Copy>(points: &[T], widen: impl Fn(T) -> DVec3) -> Vec<DVec3> {
+    /// A prime, so that the sample of a grid has no columns.
+    const STRIDE: usize = 61;
+    const LEAST_SAMPLES: usize = 256;
+    let points = || points.iter().map(|&point| widen(point));
+    let stride = (points().len() / LEAST_SAMPLES).clamp(1, STRIDE);
+    points().step_by(stride).chain(extremes(points()).into_iter().flatten().filter(|_| stride > 1)).collect()
+}
+
 /// The [`span`] of the points without the outer tenths along each axis, if that has a size.
 fn bulk(mut points: Vec<DVec3>) -> Option<(DVec3, f64)> {
     points.retain(|point| point.as_vec3().is_finite());
@@ -75,7 +85,11 @@ fn bulk(mut points: Vec<DVec3>) -> Option<(DVec3, f64)> {
 
 /// The middle and the longest side of the box around the finite points, if there are any.
 pub fn span(points: impl IntoIterator<Item = DVec3>) -> Option<(DVec3, f64)> {
-    let boxes = points.into_iter().filter(|point| point.as_vec3().is_finite()).map(|point| (point, point));
-    let (min, max) = boxes.reduce(|(min, max), (point, _)| (min.min(point), max.max(point)))?;
+    let [min, max] = extremes(points)?;
     Some(((min + max) / 2.0, (max - min).max_element()))
+}
+
+fn extremes(points: impl IntoIterator<Item = DVec3>) -> Option<[DVec3; 2]> {
+    let boxes = points.into_iter().filter(|point| point.as_vec3().is_finite()).map(|point| [point; 2]);
+    boxes.reduce(|[min, max], [point, _]| [min.min(point), max.max(point)])
 }

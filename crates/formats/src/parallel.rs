@@ -2,6 +2,7 @@
 //!
 //! Each use of rayon's iterators compiles their whole machinery again. Here that happens once for all the readers.
 
+use bytemuck::Zeroable;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
@@ -18,6 +19,32 @@ pub fn map<T: Send, U: Send>(
         *result = item.take().map(&work);
     });
     slots.into_iter().filter_map(|slot| slot.into_inner().1)
+}
+
+/// The lists of some `pieces` end to end. `convert` is given each value, and the number of its piece.
+///
+/// Fresh memory costs more than the copy does, so each task is the first to touch its own stretch.
+pub(crate) fn concat<P: Sync, T: Copy + Sync, U: Zeroable + Send>(
+    pieces: &[P],
+    list: impl Fn(&P) -> &Vec<T>,
+    convert: impl Fn(usize, T) -> U + Sync,
+) -> Vec<U> {
+    let lists: Vec<&Vec<T>> = pieces.iter().map(list).collect();
+    let mut whole = bytemuck::zeroed_vec(lists.iter().map(|list| list.len()).sum());
+    let stretches = stretches(&mut whole, lists.iter().map(|list| list.len()));
+    let fill = |(number, stretch): (usize, &mut [U])| {
+        stretch.iter_mut().zip(lists[number]).for_each(|(slot, &value)| *slot = convert(number, value));
+    };
+    map(stretches.enumerate().filter(|(_, stretch)| !stretch.is_empty()), fill).for_each(drop);
+    whole
+}
+
+/// A slice, cut to some lengths.
+pub(crate) fn stretches<T>(
+    mut whole: &mut [T],
+    lengths: impl Iterator<Item = usize>,
+) -> impl Iterator<Item = &mut [T]> {
+    lengths.map_while(move |length| whole.split_off_mut(..length))
 }
 
 fn for_each_index(count: usize, work: &(dyn Fn(usize) + Sync)) {

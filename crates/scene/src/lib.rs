@@ -23,6 +23,7 @@ mod framing;
 mod light;
 mod material;
 mod mesh;
+mod pages;
 pub mod rig;
 mod scene;
 pub mod shader;
@@ -46,6 +47,7 @@ pub mod prepared {
         packed_triangle::{self, MESHLET_SIZE},
         primitive_sources,
     };
+    pub use crate::pages::Pages;
     pub use crate::shader::{
         fragment::{FragmentLanes, IncidentLanes},
         shadow_catcher::shadow_catcher,

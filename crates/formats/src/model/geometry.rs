@@ -3,7 +3,7 @@
 use std::{mem::take, ops::Range};
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
-use rastile_math::color::srgb_to_linear;
+use rastile_math::color::{LINEAR_OF_LEVEL, srgb_to_linear};
 use rastile_scene::{
     Mesh, MeshBuilder, Topology,
     rig::{BindPose, Deformer, Influence, MorphTarget},
@@ -250,7 +250,13 @@ fn replace_not_finite<'a, T: Copy + 'a>(
 /// Turns sRGB colours, whose white is 1, into linear ones. Alpha is linear already.
 pub(super) fn decode_colors(colors: &mut [Vec4]) {
     const COLORS_PER_TASK: usize = 1 << 12;
-    let decode = |color: &mut Vec4| *color = color.truncate().saturate().map(srgb_to_linear).extend(color.w);
+    let linear_of_level = &*LINEAR_OF_LEVEL;
+    // Most colours were bytes, and a table is much quicker than a power.
+    let linear = |value: f32| {
+        let level = (value * 255.0 + 0.5) as u8;
+        if f32::from(level) / 255.0 == value { linear_of_level[usize::from(level)] } else { srgb_to_linear(value) }
+    };
+    let decode = |color: &mut Vec4| *color = color.truncate().saturate().map(linear).extend(color.w);
     let decode_all = |colors: &mut [Vec4]| colors.iter_mut().filter(|color| color.is_finite()).for_each(decode);
     parallel::map(colors.chunks_mut(COLORS_PER_TASK), decode_all).for_each(drop);
 }

@@ -35,6 +35,7 @@ mod resolver;
 mod rigging;
 mod statements;
 mod stl;
+mod text;
 #[cfg(feature = "3mf")]
 mod three_mf;
 mod unpacking;

@@ -26,20 +26,22 @@ impl Triangulation {
         if count == 3 {
             return self.add_triangle(corners, [0, 1, 2]);
         }
-        if count > 4 {
-            self.large_polygons.push(self.polygon_edges.len()..self.polygon_edges.len() + count - 2);
-        }
         let position = |corner: usize| positions[corners[corner] as usize].as_dvec3();
+        if let &[a, b, c, d] = corners {
+            let [to_b, to_c, to_d] = [position(1) - position(0), position(2) - position(0), position(3) - position(0)];
+            let halves = [to_b.cross(to_c), to_c.cross(to_d)];
+            let is_fan = !halves.iter().any(|half| half.dot(halves[0] + halves[1]) < 0.0);
+            self.indices.extend(if is_fan { [a, b, c, a, c, d] } else { [b, c, d, b, d, a] });
+            // The diagonal is the first half's last side, and the second half's first.
+            return self.polygon_edges.extend([0b011, 0b110]);
+        }
+        self.large_polygons.push(self.polygon_edges.len()..self.polygon_edges.len() + count - 2);
         let area = |[a, b, c]: [usize; 3]| (position(b) - position(a)).cross(position(c) - position(a));
         let fan = (2..count).map(|corner| [0, corner - 1, corner]);
         let normal = fan.clone().map(area).sum::<DVec3>().normalize_or_zero();
         let faces_backwards = |triangle| area(triangle).dot(normal) < 0.0;
         if !fan.clone().any(faces_backwards) {
             return fan.for_each(|triangle| self.add_triangle(corners, triangle));
-        }
-
-        if count == 4 {
-            return [[1, 2, 3], [1, 3, 0]].into_iter().for_each(|triangle| self.add_triangle(corners, triangle));
         }
 
         // Dropping an axis rounds nothing, so corners that are in line stay so.

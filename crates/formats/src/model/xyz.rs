@@ -9,7 +9,7 @@ use rastile_scene::Topology;
 use super::{
     LoadedModel, RawMesh, RawVertices, Reading, assembly,
     geometry::decode_colors,
-    statements::{Statements, number, pieces, required_number, words},
+    statements::{PIECE_LENGTH, Statements, first_cut, number, required_number, words},
 };
 use crate::{Cause, Error, Problem, files, limits::MAX_VERTICES, memory, origin, parallel};
 
@@ -65,6 +65,14 @@ pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
     let cloud = RawMesh::new(Topology::Points, RawVertices { positions, normals, colors, ..Default::default() }, None);
     let parts = assembly::build_all(vec![cloud], reading)?.into_iter().map(|mesh| mesh.into_part(None, reading));
     Ok(LoadedModel { up: Vec3::Z, ..LoadedModel::new(parts.collect(), origin) })
+}
+
+/// Cuts a text between lines, into pieces for a task each.
+fn pieces(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let cut = text.get(PIECE_LENGTH..).and_then(|tail| first_cut(tail, |_| true));
+        text.split_off(..cut.map_or(text.len(), |cut| PIECE_LENGTH + cut)).filter(|piece| !piece.is_empty())
+    })
 }
 
 /// A line's fields. Commas part them unless spaces or semicolons do, in which case a comma is a decimal point.

@@ -13,6 +13,7 @@ mod gltf;
 mod gltf_materials;
 mod images;
 mod in_memory;
+mod large;
 mod mtl;
 mod obj;
 mod off_and_xyz;

@@ -3,19 +3,21 @@
 use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3, Vec4};
-use rastile_math::Bounds;
+use rastile_math::{Bounds, simd::LANES};
 use rayon::prelude::*;
 
 use super::{
-    builder::{self, MeshBuilder, MeshError},
+    builder::{MeshBuilder, MeshError},
+    cutting::{Cut, Cutter},
     deformation::Vertices,
-    meshlets::{Primitives, Welding},
+    meshlets::Welding,
     normals,
     rings::Rings,
     star,
     storage::{Connectivity, GivenOrder, Mesh, color_range},
     vertex::{PackedVertex, Topology, VERTICES_PER_TASK, picked},
 };
+use crate::pages::Pages;
 
 impl MeshBuilder {
     /// Checks the attributes, adds missing normals, and cuts the mesh into meshlets, in parallel.
@@ -98,7 +100,7 @@ impl Mesh {
             self.attributes(self.topology()).indices(indices).polygon_edges(self.polygon_edges().collect::<Vec<_>>());
         let mut mesh = Self::with_meshlets(builder, Welding::ByVertex);
         let numbers: Vec<u32> = self.primitive_numbers().collect();
-        for source in &mut mesh.new_connectivity().primitive_sources {
+        for source in mesh.new_connectivity().primitive_sources.iter_mut() {
             *source = numbers.get(*source as usize).copied().unwrap_or(*source);
         }
         mesh
@@ -108,41 +110,41 @@ impl Mesh {
         Arc::get_mut(&mut self.connectivity).expect("a mesh that is being built has no copies")
     }
 
-    pub(super) fn with_meshlets(builder: MeshBuilder, welding: Welding) -> Mesh {
-        let (topology, positions) = (builder.topology, &builder.positions[..]);
-        let primitive_count = builder.corner_count() / topology.corners();
-        let radii = builder.radii.as_deref().filter(|_| topology == Topology::Points);
-        let vertex_at = |corner| builder.vertex_at(corner);
-        let mut built = Primitives { topology, welding, positions, radii, primitive_count, vertex_at }.build();
-
-        let mut corners = builder.corners_of(&built.order);
-        let (used, numbers) = builder::number_by_first_use(&mut corners, positions.len());
-        built.position_sources.as_flattened_mut().iter_mut().for_each(|vertex| *vertex = numbers[*vertex as usize]);
+    pub(super) fn with_meshlets(mut builder: MeshBuilder, welding: Welding) -> Mesh {
+        let primitive_count = builder.corner_count() / builder.topology.corners();
+        let cut = Cutter { mesh: &builder, welding }.cut();
+        let corners = cut.corners(&builder);
+        let Cut { meshlets, order, position_sources, used, used_count, numbers } = cut;
+        let used = &used[..used_count];
+        let renumbered = |sources: &[u32; LANES]| sources.map(|vertex| numbers[vertex as usize]);
+        let position_sources =
+            if welding == Welding::ByVertex { position_sources.iter().map(renumbered).collect() } else { Vec::new() };
+        // What is freed now need not be held beside the vertices.
+        drop((builder.indices.take(), numbers));
 
         let pack = |&vertex: &u32| {
-            let normal = builder
-                .normals
-                .as_ref()
-                .map_or(Vec3::ZERO, |normals| normals[vertex as usize].as_dvec3().normalize_or_zero().as_vec3());
+            let normal = builder.normals.as_ref().map_or(Vec3::ZERO, |normals| normals[vertex as usize]);
+            let normal = normal.as_dvec3().normalize_or_zero().as_vec3();
             let uv = builder.uvs.as_ref().map_or(Vec2::ZERO, |uvs| uvs[vertex as usize]);
-            PackedVertex::new(positions[vertex as usize], normal, uv)
+            PackedVertex::new(builder.positions[vertex as usize], normal, uv)
         };
-        let vertices: Vec<PackedVertex> = used.par_iter().with_min_len(VERTICES_PER_TASK).map(pack).collect();
+        let vertices = Pages::mapped(used, pack);
         let [colors, extras, given_tangents]: [Option<Arc<[Vec4]>>; 3] =
             [&builder.colors, &builder.extras, &builder.tangents]
-                .map(|values| values.as_ref().map(|values| picked(values, &used)));
+                .map(|values| values.as_ref().map(|values| picked(values, used)));
         let edges_in_order =
-            |edges: &Vec<u8>| built.order.iter().map(|&at| edges.get(at as usize).map_or(0, |&edges| edges)).collect();
+            |edges: &Vec<u8>| order.iter().map(|&at| edges.get(at as usize).map_or(0, |&edges| edges)).collect();
         let polygon_edges = builder.polygon_edges.as_ref().map(edges_in_order);
+        let around = |vertices: &[PackedVertex]| Bounds::around(vertices.iter().map(PackedVertex::position));
         let mut mesh = Mesh {
-            bounds: Bounds::around(vertices.iter().map(PackedVertex::position)),
-            meshlets: built.take_meshlets(topology),
+            bounds: vertices.par_chunks(VERTICES_PER_TASK).map(around).reduce(|| Bounds::EMPTY, Bounds::union),
+            meshlets,
             connectivity: Arc::new(Connectivity {
                 primitive_count,
                 welding,
-                position_sources: built.position_sources,
+                position_sources,
                 corners,
-                primitive_sources: built.order,
+                primitive_sources: order,
                 polygon_edges,
                 given_order: None,
             }),
@@ -153,7 +155,7 @@ impl Mesh {
             colors,
             extras,
             given_tangents,
-            radii: builder.radii.as_ref().map(|radii| picked(radii, &used)),
+            radii: builder.radii.as_ref().map(|radii| picked(radii, used)),
             generated_tangents: Default::default(),
             wireframe: OnceLock::new(),
             unwelded: OnceLock::new(),

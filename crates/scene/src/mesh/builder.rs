@@ -1,18 +1,14 @@
 //! Collecting a user's slices, and checking that they make a mesh.
 
 use glam::{Vec2, Vec3, Vec4};
-use rayon::prelude::*;
 
 use super::{
-    meshlets::NO_PRIMITIVE,
     storage::Mesh,
     vertex::{ALL_EDGES, Topology},
 };
 
 /// The most primitives in one mesh. Their numbers, with the gaps that meshlets leave, must fit 32 bits.
 const MAX_PRIMITIVES: usize = 1 << 28;
-
-const NO_VERTEX: u32 = u32::MAX;
 
 /// Slices that do not make a mesh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -192,18 +188,6 @@ impl MeshBuilder {
         self.indices.as_ref().map_or(corner, |indices| indices[corner] as usize)
     }
 
-    /// The vertices of some primitives. A line repeats its start, and a point itself; a gap has [`NO_VERTEX`].
-    pub(super) fn corners_of(&self, primitives: &[u32]) -> Vec<[u32; 3]> {
-        const PRIMITIVES_PER_TASK: usize = 1 << 13;
-        let each = self.topology.corners();
-        let (second, third) = (1 % each, 2 % each);
-        let corners = |&primitive: &u32| {
-            let vertex = |corner: usize| self.vertex_at(primitive as usize * each + corner) as u32;
-            if primitive == NO_PRIMITIVE { [NO_VERTEX; 3] } else { [vertex(0), vertex(second), vertex(third)] }
-        };
-        primitives.par_iter().with_min_len(PRIMITIVES_PER_TASK).map(corners).collect()
-    }
-
     pub(super) fn check(&self) -> Result<(), MeshError> {
         let (vertices, corners, each) = (self.positions.len(), self.corner_count(), self.topology.corners());
         if corners % each != 0 {
@@ -212,7 +196,12 @@ impl MeshBuilder {
         if corners / each > MAX_PRIMITIVES {
             return Err(MeshError::TooLarge(corners / each));
         }
-        if let Some(&index) = self.indices.iter().flatten().find(|&&index| index as usize >= vertices) {
+        let indices = self.indices.as_deref().unwrap_or_default();
+        let is_out = |index: &u32| *index >= vertices.min(u32::MAX as usize) as u32;
+        // A search that cannot stop early is vectorised, and nearly always finds nothing.
+        if indices.iter().fold(false, |any, index| any | is_out(index))
+            && let Some(index) = indices.iter().copied().find(is_out)
+        {
             return Err(MeshError::IndexOutOfRange { index, vertices });
         }
         check_values("positions", Some(&self.positions), vertices, Vec3::is_finite)?;
@@ -225,25 +214,6 @@ impl MeshBuilder {
         check_values("smoothing_groups", self.smoothing_groups.as_deref(), corners / each, |_| true)?;
         check_values("polygon_edges", self.polygon_edges.as_deref(), corners / each, |_| true)
     }
-}
-
-/// Renumbers vertices in the order of their first use, so that a meshlet's lie together, and points gaps at the first.
-/// Returns each new vertex's old number, and each old vertex's new one.
-pub(super) fn number_by_first_use(corners: &mut [[u32; 3]], vertex_count: usize) -> (Vec<u32>, Vec<u32>) {
-    // Whether a vertex is new cannot be predicted, so each is written down and only a new one moves the count on.
-    let (mut used, mut numbers, mut count) = (vec![0; vertex_count + 1], vec![NO_VERTEX; vertex_count], 0);
-    for vertex in corners.as_flattened_mut() {
-        let Some(number) = numbers.get_mut(*vertex as usize) else {
-            *vertex = 0;
-            continue;
-        };
-        used[count as usize] = *vertex;
-        *number = count.min(*number);
-        count += u32::from(*number == count);
-        *vertex = *number;
-    }
-    used.truncate(count as usize);
-    (used, numbers)
 }
 
 pub(super) fn check_values<T: Copy>(

@@ -114,7 +114,7 @@ impl Mesh {
             bounds,
             connectivity: self.connectivity.clone(),
             meshlets,
-            vertices,
+            vertices: vertices.into(),
             color_range: colors.as_deref().map_or(self.color_range, color_range),
             colors: colors.or_else(|| self.colors.clone()),
             extras: self.extras.clone(),

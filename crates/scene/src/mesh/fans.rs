@@ -4,23 +4,46 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::vertex::position_key;
+use crate::pages::Pages;
 
 /// Vertices that are worth a thread of their own when each takes a few nanoseconds.
 const VERTICES_PER_TASK: usize = 1 << 14;
 
 /// For each vertex, the first one at the same position.
 ///
-/// Sorting a hash and a number as one integer is several times faster than sorting whole positions.
-pub(super) fn first_at_same_position(positions: &[Vec3]) -> Vec<u32> {
+/// Most positions are alone, which a table of bits shows. The rest are sorted, each as one integer of its hash and its number.
+pub(super) fn first_at_same_position(positions: &[Vec3]) -> Pages<u32> {
+    /// With so many slots for each vertex, about one lone position in that many is sorted needlessly.
+    const SLOTS_PER_VERTEX: usize = 8;
+    const BATCH: usize = 256;
     let key = |vertex: u32| position_key(positions[vertex as usize]);
     let mix = |hash: u64, word: u32| (hash.rotate_left(29) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let hash_and_vertex =
-        |vertex: u32| key(vertex).into_iter().fold(0, mix) >> u32::BITS << u32::BITS | u64::from(vertex);
+    let hash = |vertex: u32| key(vertex).into_iter().fold(0, mix) >> u32::BITS;
     let vertices = 0..positions.len() as u32;
+
+    // For each 32 slots, the bits of those that were hit, and of those that were hit again.
+    let mut hits = vec![[0_u32; 2]; positions.len() * SLOTS_PER_VERTEX / 32 + 1];
+    let word_count = hits.len() as u64;
+    let slot = |hash: u64| (((hash * word_count) >> u32::BITS) as usize, 1 << (hash % 32));
+    // Hashing a batch first lets the cache misses of its slots overlap.
+    let mut slots = Vec::new();
+    for first in vertices.clone().step_by(BATCH) {
+        slots.clear();
+        slots.extend((first..vertices.end).take(BATCH).map(hash).map(slot));
+        for &(word, bit) in &slots {
+            let [once, again] = hits[word];
+            hits[word] = [once | bit, again | once & bit];
+        }
+    }
+    let if_shared = |vertex: u32| {
+        let (word, bit) = slot(hash(vertex));
+        (hits[word][1] & bit != 0).then(|| hash(vertex) << u32::BITS | u64::from(vertex))
+    };
     let mut sorted: Vec<u64> =
-        vertices.clone().into_par_iter().with_min_len(VERTICES_PER_TASK).map(hash_and_vertex).collect();
+        vertices.clone().into_par_iter().with_min_len(VERTICES_PER_TASK).filter_map(if_shared).collect();
     sorted.par_sort_unstable();
-    let mut firsts: Vec<u32> = vertices.collect();
+    let mut firsts = Pages::zeroed(positions.len());
+    firsts.iter_mut().zip(vertices).for_each(|(first, vertex)| *first = vertex);
     for alike in
         sorted.chunk_by_mut(|one, other| one >> u32::BITS == other >> u32::BITS).filter(|alike| alike.len() > 1)
     {
@@ -42,19 +65,32 @@ pub(super) struct Fans {
 impl Fans {
     /// Puts each corner in the fan that its vertex has in `fan_of_vertex`.
     pub(super) fn new(indices: &[u32], fan_of_vertex: &[u32]) -> Self {
-        let fans = || indices.iter().map(|&vertex| fan_of_vertex[vertex as usize] as usize);
-        let mut starts = vec![0; fan_of_vertex.len() + 1];
-        fans().for_each(|fan| starts[fan] += 1);
+        let fan_of = |corner: u32| fan_of_vertex[indices[corner as usize] as usize] as usize;
+        Self::of_corners(0..indices.len() as u32, fan_of_vertex.len(), fan_of)
+    }
+
+    /// Puts some corners, which come in rising order, in their fans.
+    pub(super) fn of_corners(
+        listed: impl DoubleEndedIterator<Item = u32> + ExactSizeIterator + Clone,
+        fan_count: usize,
+        fan_of: impl Fn(u32) -> usize,
+    ) -> Self {
+        if listed.len() == 0 {
+            return Self { starts: Vec::new(), corners: Vec::new() };
+        }
+        let mut starts = vec![0; fan_count + 1];
+        listed.clone().for_each(|corner| starts[fan_of(corner)] += 1);
         let mut total = 0;
         for end in &mut starts {
             total += *end;
             *end = total;
         }
         // Filling each fan from its end leaves the counter at its start.
-        let mut corners = vec![0; indices.len()];
-        for (corner, fan) in fans().enumerate().rev() {
-            starts[fan] -= 1;
-            corners[starts[fan] as usize] = corner as u32;
+        let mut corners = vec![0; listed.len()];
+        for corner in listed.rev() {
+            let start = &mut starts[fan_of(corner)];
+            *start -= 1;
+            corners[*start as usize] = corner;
         }
         Self { starts, corners }
     }
@@ -62,6 +98,6 @@ impl Fans {
     /// One fan's corners, in rising order.
     #[inline]
     pub(super) fn get(&self, fan: usize) -> &[u32] {
-        &self.corners[self.starts[fan] as usize..self.starts[fan + 1] as usize]
+        self.starts.get(fan..fan + 2).map_or(&[], |ends| &self.corners[ends[0] as usize..ends[1] as usize])
     }
 }

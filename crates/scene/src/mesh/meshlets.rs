@@ -3,7 +3,7 @@
 //! A meshlet is the unit of culling, and its positions are transformed once for all its triangles. Sixteen meshlets
 //! make a *group*, whose boxes are tested together.
 
-use std::{f32::consts::SQRT_2, mem::take, ops::Range, sync::Arc};
+use std::{f32::consts::SQRT_2, ops::Range, sync::Arc};
 
 use glam::{Vec3, Vec4};
 use rastile_math::{
@@ -12,14 +12,7 @@ use rastile_math::{
 };
 use rayon::prelude::*;
 
-use super::{
-    packed_triangle::{self, MESHLET_SIZE},
-    partition::{self, Centered},
-    vertex::{Topology, position_key},
-};
-
-/// A line or a point is drawn as a quad, whose four corners must fit a meshlet's positions.
-const STROKES_PER_MESHLET: usize = MESHLET_SIZE / 4;
+use super::{packed_triangle::MESHLET_SIZE, vertex::Topology};
 
 /// Where one meshlet's data lies.
 #[derive(Clone, Debug)]
@@ -76,155 +69,6 @@ pub(super) enum Welding {
     ByVertex,
 }
 
-/// The lists of [`Meshlets`] while they grow, and where their contents came from.
-#[derive(Default)]
-pub(super) struct MeshletBuild {
-    list: Vec<Meshlet>,
-    positions: Vec<[Lanes<f32>; 3]>,
-    radii: Vec<Lanes<f32>>,
-    triangles: Vec<Lanes<i32>>,
-    corner_bytes: Vec<[[u8; MESHLET_SIZE]; 3]>,
-    /// For each primitive slot, the source's primitive, or [`NO_PRIMITIVE`] in the gap at a meshlet's end.
-    pub(super) order: Vec<u32>,
-    /// For each position, the source's vertex. Kept only when welding by vertex.
-    pub(super) position_sources: Vec<[u32; LANES]>,
-}
-
-pub(super) const NO_PRIMITIVE: u32 = u32::MAX;
-
-/// The primitives to be cut into meshlets.
-pub(super) struct Primitives<'a, V> {
-    pub(super) topology: Topology,
-    pub(super) welding: Welding,
-    pub(super) positions: &'a [Vec3],
-    pub(super) radii: Option<&'a [f32]>,
-    pub(super) primitive_count: usize,
-    /// The vertex at each corner of each primitive in turn.
-    pub(super) vertex_at: V,
-}
-
-impl<V: Fn(usize) -> usize + Sync> Primitives<'_, V> {
-    pub(super) fn build(&self) -> MeshletBuild {
-        let run = if self.topology == Topology::Triangles { MESHLET_SIZE } else { STROKES_PER_MESHLET };
-        let mut items: Vec<Centered> = (0..self.primitive_count as u32)
-            .into_par_iter()
-            .with_min_len(run * LANES)
-            .map(|primitive| Centered {
-                center: self.vertices(primitive).map(|vertex| self.positions[vertex]).sum(),
-                primitive,
-            })
-            .collect();
-        partition::into_runs(&mut items, run, run * LANES);
-        let pieces: Vec<MeshletBuild> = items
-            .par_chunks_mut(run * LANES)
-            .map(|items| {
-                let mut piece = MeshletBuild::default();
-                items.chunks_mut(run).for_each(|items| self.add_run(items, &mut piece));
-                piece
-            })
-            .collect();
-        drop(items);
-        let mut whole = MeshletBuild::default();
-        pieces.into_iter().for_each(|piece| whole.append(piece));
-        whole
-    }
-
-    fn vertices(&self, primitive: u32) -> impl Iterator<Item = usize> {
-        let corners = self.topology.corners();
-        (0..corners).map(move |corner| (self.vertex_at)(primitive as usize * corners + corner))
-    }
-
-    /// Adds one meshlet, or several if the run's triangles share too few positions.
-    fn add_run(&self, items: &mut [Centered], to: &mut MeshletBuild) {
-        if self.topology != Topology::Triangles {
-            return self.add_meshlet(items, &self.stroke_vertices(items), &[], to);
-        }
-        if let Some((vertices, triangles)) = self.weld(items) {
-            return self.add_meshlet(items, &vertices, &triangles, to);
-        }
-        let (low, high) = partition::halves(items, LANES);
-        self.add_run(low, to);
-        self.add_run(high, to);
-    }
-
-    fn stroke_vertices(&self, items: &[Centered]) -> Vec<u32> {
-        let mut vertices = Vec::new();
-        for batch in items.chunks(LANES) {
-            for end in 0..self.topology.corners() {
-                let strokes = (0..LANES).map(|lane| batch.get(lane).unwrap_or(&batch[0]).primitive as usize);
-                vertices.extend(strokes.map(|stroke| (self.vertex_at)(stroke * self.topology.corners() + end) as u32));
-            }
-        }
-        vertices
-    }
-
-    /// The run's distinct positions, as vertices, and its packed triangles; or `None` if there are too many.
-    fn weld(&self, items: &[Centered]) -> Option<(Vec<u32>, Vec<i32>)> {
-        const SLOT_BITS: u32 = 11;
-        const EMPTY: u8 = u8::MAX;
-        let key = |vertex: usize| match self.welding {
-            Welding::ByPosition => position_key(self.positions[vertex]),
-            Welding::ByVertex => [vertex as u32, 0, 0],
-        };
-        // Fetching every corner first lets the cache misses overlap.
-        let mut corners = [(0, [0; 3]); 3 * MESHLET_SIZE];
-        for (triangle, item) in corners.as_chunks_mut::<3>().0.iter_mut().zip(items) {
-            for corner in 0..3 {
-                let vertex = (self.vertex_at)(3 * item.primitive as usize + corner);
-                triangle[corner] = (vertex as u32, key(vertex));
-            }
-        }
-        // A hash table with linear probing, so sparse that a probe is rare. Whether a position is new cannot be
-        // predicted, so each is written down where an empty slot leads, and only a new one moves the count on.
-        let mut slots = [EMPTY; 1 << SLOT_BITS];
-        let (mut known, mut count, mut numbers) = ([(0, [0; 3]); 1 << u8::BITS], 0, [0; 3 * MESHLET_SIZE]);
-        for (number, &(vertex, key)) in numbers.iter_mut().zip(&corners[..3 * items.len()]) {
-            let hash = key.iter().fold(0u32, |hash, &word| (hash.rotate_left(13) ^ word).wrapping_mul(0x9e37_79b9));
-            let mut slot = (hash >> (u32::BITS - SLOT_BITS)) as usize;
-            known[usize::from(count)] = (vertex, key);
-            while known[usize::from(slots[slot].min(count))].1 != key {
-                slot = (slot + 1) % slots.len();
-            }
-            slots[slot] = slots[slot].min(count);
-            *number = usize::from(slots[slot]);
-            count += u8::from(slots[slot] == count);
-            if usize::from(count) > MESHLET_SIZE {
-                return None;
-            }
-        }
-        let triangles = numbers.as_chunks().0[..items.len()].iter().enumerate();
-        let vertices = known[..usize::from(count)].iter().map(|&(vertex, _)| vertex);
-        Some((vertices.collect(), triangles.map(|(number, &corners)| packed_triangle::pack(corners, number)).collect()))
-    }
-
-    fn add_meshlet(&self, items: &[Centered], vertices: &[u32], triangles: &[i32], to: &mut MeshletBuild) {
-        let (first_position, first_primitive) = (to.positions.len() as u32, to.order.len() as u32);
-        for batch in vertices.chunks(LANES) {
-            let sources = std::array::from_fn(|lane| *batch.get(lane).unwrap_or(&batch[0]));
-            to.positions.push(position_lanes(&sources, |vertex| self.positions[vertex]));
-            to.radii.extend(self.radii.map(|radii| Lanes(sources.map(|vertex| radii[vertex as usize].abs()))));
-            if self.welding == Welding::ByVertex {
-                to.position_sources.push(sources);
-            }
-        }
-        let padded = |batch: &[i32]| Lanes(std::array::from_fn(|lane| batch.get(lane).copied().unwrap_or(0)));
-        to.triangles.extend(triangles.chunks(LANES).map(padded));
-        if self.topology == Topology::Triangles {
-            let mut bytes = [[0; MESHLET_SIZE]; 3];
-            for (corners, number) in triangles.iter().map(|&triangle| packed_triangle::unpack(triangle)) {
-                (0..3).for_each(|corner| bytes[corner][number] = corners[corner] as u8);
-            }
-            to.corner_bytes.push(bytes);
-        }
-        to.order.extend(items.iter().map(|item| item.primitive));
-        to.list.push(Meshlet {
-            positions: first_position..to.positions.len() as u32,
-            primitives: first_primitive..to.order.len() as u32,
-        });
-        to.order.resize(to.order.len().next_multiple_of(LANES), NO_PRIMITIVE);
-    }
-}
-
 /// The positions of 16 vertices.
 #[inline]
 pub(super) fn position_lanes(vertices: &[u32; LANES], position: impl Fn(usize) -> Vec3) -> [Lanes<f32>; 3] {
@@ -233,38 +77,6 @@ pub(super) fn position_lanes(vertices: &[u32; LANES], position: impl Fn(usize) -
         [lanes[0][lane], lanes[1][lane], lanes[2][lane]] = position(vertices[lane] as usize).to_array();
     }
     lanes
-}
-
-impl MeshletBuild {
-    /// Moves the lists into finished meshlets.
-    pub(super) fn take_meshlets(&mut self, topology: Topology) -> Meshlets {
-        let mut meshlets = Meshlets {
-            topology,
-            list: take(&mut self.list).into(),
-            positions: take(&mut self.positions),
-            radii: take(&mut self.radii).into(),
-            triangles: take(&mut self.triangles).into(),
-            corner_bytes: take(&mut self.corner_bytes).into(),
-            ..Meshlets::default()
-        };
-        meshlets.fit_boxes();
-        meshlets
-    }
-
-    fn append(&mut self, piece: Self) {
-        let shifted = |range: Range<u32>, by: usize| range.start + by as u32..range.end + by as u32;
-        let (positions, primitives) = (self.positions.len(), self.order.len());
-        self.list.extend(piece.list.into_iter().map(|meshlet| Meshlet {
-            positions: shifted(meshlet.positions, positions),
-            primitives: shifted(meshlet.primitives, primitives),
-        }));
-        self.positions.extend(piece.positions);
-        self.triangles.extend(piece.triangles);
-        self.corner_bytes.extend(piece.corner_bytes);
-        self.radii.extend(piece.radii);
-        self.order.extend(piece.order);
-        self.position_sources.extend(piece.position_sources);
-    }
 }
 
 impl Meshlets {
@@ -303,7 +115,7 @@ impl Meshlets {
     }
 
     /// Fits the boxes of meshlets and groups to the positions. Returns the box around them all.
-    fn fit_boxes(&mut self) -> Bounds {
+    pub(super) fn fit_boxes(&mut self) -> Bounds {
         // A point's square faces the camera, so its corners may reach √2 times its radius along any axis.
         let padding = |radii: &[Lanes<f32>]| SQRT_2 * radii.iter().flat_map(|radii| radii.0).fold(0.0, f32::max);
         let radii_of =

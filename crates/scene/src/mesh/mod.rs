@@ -6,16 +6,18 @@
 //! | step | module |
 //! | --- | --- |
 //! | checking the user's slices | `builder` |
-//! | adding normals and tangents | `normals`, `fans`, `winding`, `tangents` |
-//! | cutting into meshlets | `partition`, `meshlets`, `packed_triangle` |
+//! | adding normals and tangents | `normals`, `gentle`, `fans`, `winding`, `tangents` |
+//! | cutting into meshlets | `partition`, `cutting`, `meshlets`, `packed_triangle` |
 //! | putting it together | `assembly`, `storage`, `vertex` |
 //! | what is derived from a finished mesh | `star`, `wireframe` |
 //! | copies with other vertices | `deformation`, `rings`, `vertex_stage` |
 
 mod assembly;
 mod builder;
+mod cutting;
 mod deformation;
 mod fans;
+mod gentle;
 mod meshlets;
 mod normals;
 pub mod packed_triangle;

@@ -2,12 +2,10 @@
 //!
 //! A corner's normal is the mean of the faces around its position, each weighed by its angle there (Thürmer and
 //! Wüthrich 1998), leaving out those that lean from its own face by more than the crease angle. Nearly every position
-//! lies on no crease, so one normal serves all its corners and nothing is renumbered.
+//! lies on no crease, and is left to [`gentle`](super::gentle). Only the others have their corners gathered and compared.
 //!
 //! A face that is wound against its neighbours is smooth with them all the same, and its normals point out of its own
 //! front. Both sides of a surface are shaded alike, so the picture is that of a mesh which is wound one way.
-
-use std::f32::consts::{FRAC_PI_4, PI};
 
 use glam::Vec3;
 use rayon::prelude::*;
@@ -15,6 +13,7 @@ use rayon::prelude::*;
 use super::{
     builder::MeshBuilder,
     fans::{Fans, first_at_same_position},
+    gentle::{Faces, angle},
     winding::{self, Neighbours},
 };
 
@@ -31,23 +30,40 @@ pub(super) fn complete(mesh: &mut MeshBuilder) {
     }
     let vertex_count = mesh.positions.len();
     let mut indices = mesh.indices.take().unwrap_or_else(|| (0..vertex_count as u32).collect());
-    let firsts = first_at_same_position(&mesh.positions);
+    let firsts = &first_at_same_position(&mesh.positions)[..];
     let has_positions_only =
         mesh.normals.is_none() && mesh.uvs.is_none() && [&mesh.colors, &mesh.extras, &mesh.tangents] == [&None; 3];
     if has_positions_only {
         indices.par_iter_mut().with_min_len(FANS_PER_TASK).for_each(|vertex| *vertex = firsts[*vertex as usize]);
     }
-    let (fans, surface) = (Fans::new(&indices, &firsts), Surface::new(mesh, &indices, &firsts));
-    let of_task = |first: usize| {
-        let (mut found, mut scratch) = (FanNormals::default(), Scratch::default());
-        (first..vertex_count.min(first + FANS_PER_TASK))
-            .for_each(|fan| surface.find(fans.get(fan), &mut scratch, &mut found));
-        found
+    let faces = Faces::new(&mesh.positions, indices.as_chunks().0, firsts);
+    let surface = Surface::new(mesh, &indices, firsts);
+    let of_share = |first: usize, normals: &mut [Vec3]| -> Vec<FanNormals> {
+        if !surface.is_faceted && surface.groups.is_none() {
+            faces.smooth(first, normals, surface.gentle_cosine);
+        }
+        let fan_of = |corner: u32| firsts[indices[corner as usize] as usize] as usize - first;
+        let fans = Fans::of_corners(faces.creased_corners(first, normals).iter().copied(), normals.len(), fan_of);
+        let of_task = |start: usize| {
+            let (mut found, mut scratch) = (FanNormals::default(), Scratch::default());
+            (start..normals.len().min(start + FANS_PER_TASK))
+                .for_each(|fan| surface.find(fans.get(fan), &mut scratch, &mut found));
+            found
+        };
+        (0..normals.len()).into_par_iter().step_by(FANS_PER_TASK).map(of_task).collect()
     };
-    let found: Vec<FanNormals> = (0..vertex_count).into_par_iter().step_by(FANS_PER_TASK).map(of_task).collect();
-    drop((fans, firsts));
-    mesh.normals.get_or_insert_with(|| vec![Vec3::ZERO; vertex_count]);
-    found.into_iter().for_each(|found| found.apply(mesh, &mut indices));
+    let mut normals: Vec<Vec3> = bytemuck::zeroed_vec(vertex_count);
+    let share = vertex_count.div_ceil(rayon::current_num_threads()).max(FANS_PER_TASK);
+    let found: Vec<Vec<FanNormals>> =
+        normals.par_chunks_mut(share).enumerate().map(|(number, normals)| of_share(number * share, normals)).collect();
+
+    for (vertex, &first) in firsts.iter().enumerate().filter(|&(vertex, &first)| first as usize != vertex) {
+        normals[vertex] = normals[first as usize];
+    }
+    let given = mesh.normals.iter().flatten().zip(&mut normals);
+    given.filter(|(given, _)| **given != Vec3::ZERO).for_each(|(given, normal)| *normal = *given);
+    mesh.normals = Some(normals);
+    found.into_iter().flatten().for_each(|found| found.apply(mesh, &mut indices));
     mesh.indices = Some(indices);
 }
 
@@ -195,7 +211,7 @@ impl<'a> Surface<'a> {
             number,
             vertex: face[at],
             normal: (area * length.recip()).as_vec3(),
-            angle: angle(length, sides[0].dot(sides[1])),
+            angle: angle(1.0, (sides[0].dot(sides[1]) / length).clamp(-1e30, 1e30) as f32),
         }
     }
 
@@ -247,14 +263,4 @@ impl<'a> Surface<'a> {
         let has_cancelled = self.crease_cosine < 0.0 && sum.dot(own) < CANCELLED;
         if has_cancelled { sum_within(CANCELLED) } else { sum }.normalize_or(own)
     }
-}
-
-/// The angle whose sine and cosine are in this ratio, to within 0.002, which is plenty for a weight.
-///
-/// An acute one is π/4 + atan x, with x = (sine − cosine) / (sine + cosine). The arc tangent is Rajan et al.'s (2006).
-#[inline]
-fn angle(sine: f64, cosine: f64) -> f32 {
-    let x = ((sine - cosine.abs()) / (sine + cosine.abs())) as f32;
-    let acute = FRAC_PI_4 * (1.0 + x) + x * (1.0 - x.abs()) * (0.2447 + 0.0663 * x.abs());
-    if cosine < 0.0 { PI - acute } else { acute }
 }

@@ -5,8 +5,11 @@
 //! that comes from outside, where the number is zero, must then meet a front face first.
 
 use glam::Vec3;
+use rastile_math::simd::LANES;
+use rayon::prelude::*;
 
 use super::{
+    meshlets::Meshlet,
     storage::Mesh,
     vertex::{Topology, position_key},
 };
@@ -15,18 +18,20 @@ use super::{
 pub(super) fn is_star_shaped(mesh: &Mesh) -> bool {
     let center = mesh.bounds.center().as_dvec3();
     // Each side adds its own hash and subtracts its reverse's, so the sum is zero when all sides are paired.
-    let mut unpaired: u64 = 0;
-    mesh.topology() == Topology::Triangles
-        && mesh.slots().all(|slot| {
-            let corners = mesh.connectivity.corners[slot].map(|vertex| mesh.vertices[vertex as usize].position());
+    let unpaired = |meshlet: &Meshlet| {
+        meshlet.primitives.clone().try_fold(0_u64, |sum, slot| {
+            let corners =
+                mesh.connectivity.corners[slot as usize].map(|vertex| mesh.vertices[vertex as usize].position());
             let [a, b, c] = corners.map(point_hash);
-            for (from, to) in [(a, b), (b, c), (c, a)] {
-                unpaired = unpaired.wrapping_add(side_hash(from, to)).wrapping_sub(side_hash(to, from));
-            }
+            let add = |sum: u64, (from, to)| sum.wrapping_add(side_hash(from, to)).wrapping_sub(side_hash(to, from));
+            let sum = [(a, b), (b, c), (c, a)].into_iter().fold(sum, add);
             let [a, b, c] = corners.map(|corner| corner.as_dvec3() - center);
-            a.dot(b.cross(c)) > 0.0
+            (a.dot(b.cross(c)) > 0.0).then_some(sum)
         })
-        && unpaired == 0
+    };
+    let sums = mesh.meshlets.list.par_iter().with_min_len(LANES).map(unpaired);
+    mesh.topology() == Topology::Triangles
+        && sums.try_reduce(|| 0, |one, other| Some(one.wrapping_add(other))) == Some(0)
 }
 
 fn point_hash(point: Vec3) -> u64 {

@@ -14,6 +14,7 @@ use super::{
     tangents,
     vertex::{ALL_EDGES, PackedVertex, Topology, UvSet},
 };
+use crate::pages::Pages;
 
 /// Triangles, lines or points, ready to draw. A mesh never changes; share it with an `Arc`. One that is
 /// [deformable](crate::MeshBuilder::deformable) makes copies [with other vertices](Self::with_vertices).
@@ -32,7 +33,7 @@ pub struct Mesh {
     pub(super) bounds: Bounds,
     pub(super) connectivity: Arc<Connectivity>,
     pub(super) meshlets: Meshlets,
-    pub(super) vertices: Vec<PackedVertex>,
+    pub(super) vertices: Pages<PackedVertex>,
     pub(super) has_normals: bool,
     pub(super) has_uvs: bool,
     pub(super) colors: Option<Arc<[Vec4]>>,
@@ -53,9 +54,9 @@ pub(super) struct Connectivity {
     /// For each of the meshlets' positions, its vertex. Kept only when welding by vertex.
     pub(super) position_sources: Vec<[u32; LANES]>,
     /// The vertices of each primitive slot. A line repeats its start, and a point itself.
-    pub(super) corners: Vec<[u32; 3]>,
+    pub(super) corners: Pages<[u32; 3]>,
     /// For each primitive slot, the builder's primitive.
-    pub(super) primitive_sources: Vec<u32>,
+    pub(super) primitive_sources: Pages<u32>,
     pub(super) polygon_edges: Option<Vec<u8>>,
     /// Only a deformable mesh has it.
     pub(super) given_order: Option<GivenOrder>,

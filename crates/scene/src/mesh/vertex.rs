@@ -38,7 +38,7 @@ pub enum UvSet {
 }
 
 /// A vertex as shading loads it: half a cache line.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(32))]
 pub struct PackedVertex {
     /// x, y, z and u.

@@ -1,112 +1,127 @@
 //! Wavefront OBJ, with its MTL libraries.
 //!
-//! tobj parses the faces and materials, but it is right only on plain files, its errors name no line, and it uses one
-//! thread. So one pass first checks each file and keeps aside what tobj has no place for, and then tobj is given many
-//! small, plain files at once.
+//! Two parallel passes read the geometry: [`outline`] counts it, and [`parser`] parses it. tobj parses the materials. It
+//! would read the geometry on one thread, which alone takes longer than the whole of a job may.
 
-mod batches;
+mod contents;
 mod library;
-mod lists;
 mod map_statement;
 mod material;
+mod outline;
+mod parser;
 mod plain;
 mod smoothing;
-mod tidy;
+mod vertices;
 
 use std::collections::HashMap;
 
-use batches::MaterialRun;
-use glam::{DVec3, Vec3, Vec4};
+use contents::{Contents, Elements};
 use library::RunMaterial;
 pub(super) use library::own_library_names;
+use outline::Outline;
 use rastile_scene::Topology;
 use smoothing::Smoothing;
-use tidy::Tidy;
 
 use super::{
     LoadedModel, RawMesh, RawVertices, Reading,
     assembly::{self, BuiltMesh},
-    geometry,
     polygon::Triangulation,
 };
-use crate::{Error, files, origin, parallel};
+use crate::{Cause, Error, parallel};
+
+/// Each mesh with the line of its `usemtl`.
+type Meshes = Vec<(usize, BuiltMesh)>;
+
+/// How far the geometry has come when the materials are ready.
+enum Shapes {
+    Built(Meshes),
+    /// Vertex colours make the meshes depend on the materials.
+    Parsed(Contents),
+}
 
 pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
-    let Tidy { tables, elements, has_colors, libraries, runs, smoothing } =
-        tidy::tidy(&files::decoded(reading.bytes()?), reading)?;
-    let materials = || library::materials(&libraries, &runs, reading);
-    // Only vertex colours make the meshes depend on the materials. Otherwise textures are decoded while they are built.
-    let known_materials = has_colors.then(materials);
-    let shapes = || {
-        let mut runs = batches::parse(tables, elements, has_colors)?;
-        known_materials.iter().for_each(|materials| drop_colors_under_maps(&mut runs, materials));
-        build_meshes(runs, &Smoothing(smoothing), reading)
+    let outline = Outline::of(reading)?;
+    let materials = || library::materials(&outline.names.libraries, &outline.names.runs, reading);
+    let shapes = || -> Result<_, Error> {
+        let contents = parser::parse(&outline, reading)?;
+        let (origin, has_colors) = (contents.origin, !contents.tables.colors.is_empty());
+        Ok((
+            origin,
+            if has_colors {
+                Shapes::Parsed(contents)
+            } else {
+                Shapes::Built(build(contents, &HashMap::new(), reading)?)
+            },
+        ))
     };
-    let (shapes, later_materials) = rayon::join(shapes, || (!has_colors).then(materials));
-    let materials = known_materials.or(later_materials).unwrap_or_default();
-    let (meshes, origin) = shapes?;
+    // Decoding an image cannot be shared between threads, so it starts first.
+    let (materials, shapes) = rayon::join(materials, shapes);
+    let (origin, meshes) = match shapes? {
+        (origin, Shapes::Built(meshes)) => (origin, meshes),
+        (origin, Shapes::Parsed(contents)) => (origin, build(contents, &materials, reading)?),
+    };
     let part = |(line, mesh): (usize, BuiltMesh)| {
         mesh.into_part(materials.get(&line).map(|own| own.material.clone()), reading)
     };
     Ok(LoadedModel::new(meshes.into_iter().map(part).collect(), origin))
 }
 
-/// A scan's vertex colours and its texture are the same picture twice, so their product would be far too dark.
-fn drop_colors_under_maps(runs: &mut [MaterialRun], materials: &HashMap<usize, RunMaterial>) {
-    let is_textured =
-        |run: &MaterialRun| !run.uvs.is_empty() && materials.get(&run.line).is_some_and(|own| own.has_color_map);
-    runs.iter_mut().filter(|run| is_textured(run)).for_each(|run| run.colors = Vec::new());
-}
-
-/// Each mesh with the line of its `usemtl`, and the origin that was taken from their positions.
-type Meshes = (Vec<(usize, BuiltMesh)>, DVec3);
-
-fn build_meshes(runs: Vec<MaterialRun>, smoothing: &Smoothing, reading: &Reading) -> Result<Meshes, Error> {
-    let origin = origin::of(runs.iter().flat_map(|run| &run.positions).copied());
-    // Nothing says whether colours run to 1 or to 255, except their values.
-    let is_in_bytes = runs.iter().flat_map(|run| &run.colors).any(|color| color.max_element() >= 2.0);
-    let white = if is_in_bytes { f32::from(u8::MAX) } else { 1.0 };
-    let first_faces = runs.iter().scan(0, |next, run| Some(std::mem::replace(next, *next + run.lengths.len())));
-    let first_faces: Vec<usize> = first_faces.collect();
-    let lines: Vec<usize> = runs.iter().map(|run| run.line).collect();
-    let raw = |(mut run, first_face): (MaterialRun, usize)| {
-        geometry_of(take_vertices(&mut run, origin, white), run, smoothing, first_face)
+/// A mesh for the faces, one for the lines and one for the points of each run.
+fn build(contents: Contents, materials: &HashMap<usize, RunMaterial>, reading: &Reading) -> Result<Meshes, Cause> {
+    let Contents { tables, elements, smoothing, .. } = contents;
+    let smoothing = Smoothing(smoothing);
+    let runs: Vec<&[Elements]> =
+        elements.chunk_by(|one, other| (one.run, one.topology) == (other.run, other.topology)).collect();
+    let lines: Vec<usize> = runs.iter().map(|run| run[0].run).collect();
+    let first_faces = runs.iter().scan(0, |next, run| Some(std::mem::replace(next, *next + face_count(run))));
+    let raw = |run: &[Elements], first_face, (mut vertices, indices): (RawVertices, _)| {
+        // A scan's vertex colours and its texture are the same picture twice, so their product would be far too dark.
+        if vertices.uvs.is_some() && materials.get(&run[0].run).is_some_and(|own| own.has_color_map) {
+            vertices.colors = None;
+        }
+        geometry_of(vertices, indices, run, &smoothing, first_face)
     };
-    let meshes = assembly::build_all(parallel::map(runs.into_iter().zip(first_faces), raw).collect(), reading)?;
-    Ok((meshes.into_iter().map(|mesh| (lines[mesh.source], mesh)).collect(), origin))
+    let meshes = match runs[..] {
+        [lone] if vertices::are_tables(lone, &tables) => vec![raw(lone, 0, vertices::of_tables(lone, tables))],
+        _ => {
+            let of_run =
+                move |(run, first_face): (&&[Elements], _)| raw(run, first_face, vertices::of_corners(run, &tables));
+            parallel::map(runs.iter().zip(first_faces), of_run).collect()
+        }
+    };
+    drop(elements);
+    Ok(assembly::build_all(meshes, reading)?.into_iter().map(|mesh| (lines[mesh.source], mesh)).collect())
 }
 
-fn take_vertices(run: &mut MaterialRun, origin: DVec3, white: f32) -> RawVertices {
-    fn unless_empty<T>(values: &mut Vec<T>) -> Option<Vec<T>> {
-        Some(std::mem::take(values)).filter(|values| !values.is_empty())
-    }
-    let color = |color: &Vec3| if color.is_nan() { Vec4::ONE } else { (color / white).extend(1.0) };
-    let mut colors: Vec<Vec4> = std::mem::take(&mut run.colors).iter().map(color).collect();
-    geometry::decode_colors(&mut colors);
-    RawVertices {
-        positions: std::mem::take(&mut run.positions).iter().map(|position| (position - origin).as_vec3()).collect(),
-        normals: unless_empty(&mut run.normals),
-        uvs: unless_empty(&mut run.uvs),
-        colors: unless_empty(&mut colors),
-        ..RawVertices::default()
-    }
+fn face_count(run: &[Elements]) -> usize {
+    run.iter().map(|elements| elements.count).sum()
 }
 
-fn geometry_of(vertices: RawVertices, run: MaterialRun, smoothing: &Smoothing, first_face: usize) -> RawMesh {
-    let MaterialRun { topology, indices, lengths, .. } = run;
-    let faces = first_face..first_face + lengths.len();
+fn geometry_of(
+    vertices: RawVertices,
+    indices: Vec<u32>,
+    run: &[Elements],
+    smoothing: &Smoothing,
+    first_face: usize,
+) -> RawMesh {
+    let topology = run[0].topology;
+    let faces = first_face..first_face + face_count(run);
     if topology != Topology::Triangles {
         return RawMesh::new(topology, vertices, Some(indices));
     } else if indices.len() == 3 * faces.len() {
         return smoothing.apply(RawMesh::new(topology, vertices, Some(indices)), faces.clone(), faces);
     }
+    let lengths = || {
+        run.iter()
+            .flat_map(|list| (0..list.count).map(|face| list.lengths.get(face).map_or(3, |&length| length as usize)))
+    };
     let mut triangles = Triangulation::default();
-    let mut face_of_triangle = Vec::new();
+    triangles.indices.reserve_exact(3 * (indices.len() - 2 * faces.len()));
     let mut corners = &indices[..];
-    let polygons = lengths.iter().map_while(|&length| corners.split_off(..length as usize));
-    for (face, polygon) in faces.clone().zip(polygons) {
-        triangles.add_polygon(polygon, &vertices.positions);
-        face_of_triangle.resize(triangles.polygon_edges.len(), face);
-    }
+    lengths()
+        .map_while(|length| corners.split_off(..length))
+        .for_each(|polygon| triangles.add_polygon(polygon, &vertices.positions));
+    let face_of_triangle =
+        faces.clone().zip(lengths()).flat_map(|(face, length)| std::iter::repeat_n(face, length - 2));
     smoothing.apply(RawMesh::of_polygons(vertices, triangles), faces, face_of_triangle)
 }

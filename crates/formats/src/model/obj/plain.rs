@@ -1,97 +1,100 @@
-//! Some elements as a little OBJ file in the plainest form, which holds only the entries that they use.
+//! Shortcuts for plain lines, which are nearly all of any file.
+//!
+//! A plain line begins with `v`, `vt`, `vn` or `f` and a space, holds only decimals or positive indices, and ends in LF or
+//! CRLF. Each function here gives up on anything else, and leaves it to the general code, which also finds the faults.
 
-use super::lists::{Elements, POSITIONS, Table};
+use crate::model::statements::{leading_decimal, take_digits};
 
-/// Lines and points are written as faces of two corners and of one, and all the corners have the same form.
-pub(super) fn file_of(elements: &Elements, tables: &[Table; 3], has_colors: bool) -> Vec<u8> {
-    /// A guess that spares most of the growing.
-    const BYTES_PER_INDEX: usize = 8;
-    let slot_count = (elements.corners.len() / 2).next_power_of_two();
-    let mut written = [0, 1, 2].map(|table| EmittedTable::new(table, &tables[table], slot_count, has_colors));
-    let form = 1 + tables.iter().rposition(|table| table.length > 0).unwrap_or(POSITIONS);
-    let [mut file, mut faces] =
-        [2, 1].map(|share| Vec::with_capacity(share * BYTES_PER_INDEX * form * elements.corners.len()));
-    let mut corners = elements.corners.iter();
-    for &length in &elements.lengths {
-        faces.push(b'f');
-        for corner in corners.by_ref().take(length as usize) {
-            for (table, written) in written[..form].iter_mut().enumerate() {
-                faces.push(if table == POSITIONS { b' ' } else { b'/' });
-                if written.table.length > 0 {
-                    written.number(corner[table], &mut file).append_to(&mut faces);
-                }
+/// An index into each table, counting from 1, or 0 where there is none.
+pub(super) type Corner = [u32; 3];
+
+/// The text after a line's end, if that comes next.
+#[inline(always)]
+fn after_end(text: &[u8]) -> Option<&[u8]> {
+    match text {
+        [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] | [b' ', b'\n', rest @ ..] | [b' ', b'\r', b'\n', rest @ ..] => {
+            Some(rest)
+        }
+        _ => None,
+    }
+}
+
+/// The `N` numbers that follow a keyword, and the text after their line.
+#[inline(always)]
+pub(super) fn numbers<const N: usize>(mut text: &[u8]) -> Option<([f64; N], &[u8])> {
+    let mut numbers = [0.0; N];
+    // 3ds Max writes two spaces after `v`.
+    if let [b' ', b' ', ..] = text {
+        text = &text[1..];
+    }
+    for number in &mut numbers {
+        (*number, text) = leading_decimal(text.strip_prefix(b" ")?)?;
+    }
+    Some((numbers, after_end(text)?))
+}
+
+/// Fills in the three or four `corners` that follow an `f`, for tables of these `lengths`. Returns how many there are, and
+/// the text after their line.
+#[inline(always)]
+pub(super) fn face<'a>(
+    mut text: &'a [u8],
+    lengths: [usize; 3],
+    corners: &mut [Corner; 4],
+) -> Option<(usize, &'a [u8])> {
+    for (number, corner) in corners.iter_mut().enumerate() {
+        text = text.strip_prefix(b" ")?;
+        *corner = [index(&mut text, lengths[0])?, 0, 0];
+        if let [b'/', rest @ ..] = text {
+            text = rest;
+            if text.first() != Some(&b'/') {
+                corner[1] = index(&mut text, lengths[1])?;
+            }
+            if let [b'/', rest @ ..] = text {
+                text = rest;
+                corner[2] = index(&mut text, lengths[2])?;
             }
         }
-        faces.push(b'\n');
-    }
-    file.append(&mut faces);
-    file
-}
-
-/// A number as text.
-#[derive(Clone, Copy, Default)]
-struct Digits {
-    padded: [u8; 11],
-    length: u8,
-}
-
-impl Digits {
-    fn of(number: u32) -> Self {
-        let mut digits = Self::default();
-        for (slot, digit) in digits.padded.iter_mut().zip(itoa::Buffer::new().format(number).bytes()) {
-            *slot = digit;
-            digits.length += 1;
+        if let Some(rest) = after_end(text).filter(|_| number >= 2) {
+            return Some((number + 1, rest));
         }
-        digits
     }
-
-    /// It copies a fixed length and then truncates, because that is inlined where a varying length calls `memcpy`.
-    #[inline]
-    fn append_to(&self, text: &mut Vec<u8>) {
-        let end = text.len() + usize::from(self.length);
-        text.extend_from_slice(&self.padded);
-        text.truncate(end);
-    }
+    None
 }
 
-/// The entries of one table that a little file holds so far.
-struct EmittedTable<'a> {
-    table: &'a Table,
-    keyword: &'static [u8],
-    needs_colors: bool,
-    /// A hash table from the indices in the whole file to their numbers in the little one. A collision only repeats an
-    /// entry.
-    slots: Vec<(u32, Digits)>,
-    count: u32,
+#[inline(always)]
+fn index(text: &mut &[u8], length: usize) -> Option<u32> {
+    const MOST_DIGITS: usize = 10;
+    let mut index = 0;
+    (take_digits(text, &mut index) <= MOST_DIGITS && (1..=length as i64).contains(&index)).then_some(index as u32)
 }
 
-impl<'a> EmittedTable<'a> {
-    fn new(kind: usize, table: &'a Table, slot_count: usize, has_colors: bool) -> Self {
-        let keyword = ["v", "vt", "vn"][kind].as_bytes();
-        let slots = vec![(u32::MAX, Digits::default()); if table.length > 0 { slot_count } else { 0 }];
-        Self { table, keyword, needs_colors: has_colors && kind == POSITIONS, slots, count: 0 }
+/// How many lines begin with `v`, `vt`, `vn` and `f`, if every line does and none is continued.
+pub(super) fn count_lines(text: &[u8]) -> Option<[usize; 4]> {
+    /// So many bytes can be counted in bytes, which lets the loop be vectorised.
+    const STRETCH: usize = 224;
+    #[inline(always)]
+    fn kinds([first, second, third]: [u8; 3]) -> [bool; 4] {
+        let is_table = |letter| (first == b'v') & (second == letter) & (third == b' ');
+        [(first == b'v') & (second == b' '), is_table(b't'), is_table(b'n'), (first == b'f') & (second == b' ')]
     }
-
-    /// An index's number in the little file, to which its entry is added if need be.
-    #[inline]
-    fn number(&mut self, index: u32, file: &mut Vec<u8>) -> &Digits {
-        let slot = index as usize & (self.slots.len() - 1);
-        if self.slots[slot].0 != index {
-            self.add_entry(index, file);
-            self.slots[slot] = (index, Digits::of(self.count));
+    let mut counts = kinds(*text.first_chunk()?).map(usize::from);
+    let mut is_odd = false;
+    let starts = text.len() - 3;
+    for start in (0..starts).step_by(STRETCH) {
+        let length = STRETCH.min(starts - start);
+        let [ends, firsts, seconds, thirds] = [0, 1, 2, 3].map(|step| &text[start + step..][..length]);
+        let (mut vertices, mut uvs, mut normals, mut faces) = (0_u8, 0_u8, 0_u8, 0_u8);
+        for at in 0..length {
+            let is_end = ends[at] == b'\n';
+            let [is_vertex, is_uv, is_normal, is_face] = kinds([firsts[at], seconds[at], thirds[at]]);
+            vertices += u8::from(is_end & is_vertex);
+            uvs += u8::from(is_end & is_uv);
+            normals += u8::from(is_end & is_normal);
+            faces += u8::from(is_end & is_face);
+            is_odd |= (firsts[at] == b'\r') & (seconds[at] != b'\n');
         }
-        &self.slots[slot].1
+        counts.iter_mut().zip([vertices, uvs, normals, faces]).for_each(|(sum, count)| *sum += usize::from(count));
     }
-
-    fn add_entry(&mut self, index: u32, file: &mut Vec<u8>) {
-        let numbers = self.table.entry(index).unwrap_or(b" 0 0 0");
-        file.extend(self.keyword.iter().copied());
-        file.extend_from_slice(numbers);
-        // tobj needs a colour on every vertex or on none. NaNs stand for white, whose value is not yet known.
-        if self.needs_colors && memchr::memchr_iter(b' ', numbers).count() == 3 {
-            file.extend_from_slice(b" NaN NaN NaN");
-        }
-        file.push(b'\n');
-        self.count += 1;
-    }
+    let is_whole = text.ends_with(b"\n") && memchr::memchr(b'\\', text).is_none();
+    (is_whole && !is_odd && memchr::memchr_iter(b'\n', text).count() == counts.iter().sum::<usize>()).then_some(counts)
 }

@@ -5,6 +5,7 @@
 use std::collections::HashMap;
 
 use ply_rs_bw::ply::{ElementDef, Encoding, PropertyType, ScalarType};
+use rastile_scene::prepared::Pages;
 
 use super::header::Header;
 use crate::{
@@ -14,6 +15,7 @@ use crate::{
         Reading,
         statements::{Statement, Statements, first_word, required_number, split_last_line},
     },
+    parallel,
 };
 
 /// The names that one column goes by. The format fixes none, so these are the ones that its writers use.
@@ -59,7 +61,7 @@ pub(super) struct ElementTable(HashMap<String, Column>);
 /// One property of every row.
 pub(super) struct Column {
     pub(super) kind: ScalarType,
-    values: Vec<f64>,
+    values: Pages<f64>,
     /// For a list, how many values each row has.
     lengths: Option<Vec<u32>>,
 }
@@ -109,7 +111,9 @@ fn read_all(elements: &[&ElementDef], mut values: impl Values) -> Result<(Tables
     let mut tables = Tables::new();
     let mut held = 0;
     for element in elements {
-        let read = read_table(element, &mut values);
+        let read = values
+            .even_table(element)
+            .map_or_else(|| read_table(element, &mut values), |table| Ok((table, element.count)));
         let (table, rows) = read.map_err(|cause| cause.at(Place { file: None, line: values.line() }))?;
         tables.insert(element.name.clone(), table);
         held += rows;
@@ -127,18 +131,18 @@ fn read_table(element: &ElementDef, values: &mut impl Values) -> Result<(Element
             PropertyType::List(length_kind, kind) => (Some(length_kind), kind),
         };
         let lengths = length_kind.is_some().then(Vec::new);
-        (length_kind, is_drawn(name), Column { kind, values: Vec::new(), lengths })
+        (length_kind, is_drawn(name), Column { kind, values: Pages::default(), lengths }, Vec::new())
     };
     let mut columns: Vec<_> = element.properties.iter().map(plan).collect();
     let mut read_row = || {
         values.next_row();
-        for (length_kind, is_kept, column) in &mut columns {
+        for (length_kind, is_kept, column, kept) in &mut columns {
             let length = length_kind.as_ref().map_or(Ok(1.0), |kind| values.next(kind))? as u32;
             column.lengths.iter_mut().for_each(|lengths| lengths.push(length));
             for _ in 0..length {
                 let value = values.next(&column.kind)?;
                 if *is_kept {
-                    column.values.push(value);
+                    kept.push(value);
                 }
             }
         }
@@ -149,11 +153,12 @@ fn read_table(element: &ElementDef, values: &mut impl Values) -> Result<(Element
         Some((row, Stop::End)) => row,
         Some((_, Stop::Fault(cause))) => return Err(*cause),
     };
-    for (.., column) in &mut columns {
-        column.lengths.as_mut().map_or_else(|| column.values.truncate(rows), |lengths| lengths.truncate(rows));
+    for (.., column, kept) in &mut columns {
+        column.lengths.as_mut().map_or_else(|| kept.truncate(rows), |lengths| lengths.truncate(rows));
+        column.values = std::mem::take(kept).into();
     }
-    let named = element.properties.keys().zip(columns).filter(|(_, (_, is_kept, _))| *is_kept);
-    Ok((ElementTable(named.map(|(name, (.., column))| (name.clone(), column)).collect()), rows))
+    let named = element.properties.keys().zip(columns).filter(|(_, (_, is_kept, ..))| *is_kept);
+    Ok((ElementTable(named.map(|(name, (.., column, _))| (name.clone(), column)).collect()), rows))
 }
 
 /// Why there is no next number.
@@ -167,6 +172,11 @@ trait Values {
     fn next(&mut self, kind: &ScalarType) -> Result<f64, Stop>;
 
     fn next_row(&mut self) {}
+
+    /// A whole table at once, if its rows are all there and all have one length in bytes.
+    fn even_table(&mut self, _: &ElementDef) -> Option<ElementTable> {
+        None
+    }
 
     fn line(&self) -> Option<usize> {
         None
@@ -234,7 +244,45 @@ impl<const IS_BIG_ENDIAN: bool> BinaryValues<'_, IS_BIG_ENDIAN> {
 }
 
 impl<const IS_BIG_ENDIAN: bool> Values for BinaryValues<'_, IS_BIG_ENDIAN> {
-    #[inline]
+    fn even_table(&mut self, element: &ElementDef) -> Option<ElementTable> {
+        const ROWS_PER_TASK: usize = 1 << 14;
+        // The first row says where each property's length and values begin, and how many values there are.
+        let mut first_row = Self(self.0);
+        let mut places = Vec::new();
+        for (name, property) in &element.properties {
+            let start = self.0.len() - first_row.0.len();
+            let (length, kind) = match &property.data_type {
+                PropertyType::Scalar(kind) => (None, kind),
+                PropertyType::List(length_kind, kind) => (Some(first_row.next(length_kind).ok()? as usize), kind),
+            };
+            places.push((name, kind, length, start..self.0.len() - first_row.0.len()));
+            (0..length.unwrap_or(1)).try_for_each(|_| first_row.next(kind).map(drop)).ok()?;
+        }
+        let stride = self.0.len() - first_row.0.len();
+        let (rows, rest) = self.0.split_at_checked(element.count.checked_mul(stride)?)?;
+        let mut length_bytes = places.iter().flat_map(|(.., bytes)| bytes.clone());
+        if !length_bytes.all(|at| rows.chunks_exact(stride).all(|row| row[at] == self.0[at])) {
+            return None;
+        }
+        self.0 = rest;
+        let column = |(name, kind, length, bytes): (&String, &ScalarType, Option<usize>, std::ops::Range<usize>)| {
+            let each = length.unwrap_or(1);
+            let mut values = Pages::zeroed(element.count * each);
+            let fill = |(rows, values): (&[u8], &mut [f64])| {
+                for (row, values) in rows.chunks_exact(stride).zip(values.chunks_exact_mut(each)) {
+                    let mut row = BinaryValues::<IS_BIG_ENDIAN>(&row[bytes.end..]);
+                    values.iter_mut().for_each(|value| *value = row.next(kind).unwrap_or(f64::NAN));
+                }
+            };
+            let tasks = rows.chunks(ROWS_PER_TASK * stride).zip(values.chunks_mut(ROWS_PER_TASK * each.max(1)));
+            parallel::map(tasks, fill).for_each(drop);
+            let lengths = length.map(|length| vec![length as u32; element.count]);
+            (name.clone(), Column { kind: kind.clone(), values, lengths })
+        };
+        Some(ElementTable(places.into_iter().filter(|(name, ..)| is_drawn(name)).map(column).collect()))
+    }
+
+    #[inline(always)]
     fn next(&mut self, kind: &ScalarType) -> Result<f64, Stop> {
         Ok(match kind {
             ScalarType::Char => i8::from_le_bytes(self.take()?).into(),

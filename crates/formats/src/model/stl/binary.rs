@@ -3,10 +3,14 @@
 //! Each task reads its own stretch of the file, so the whole is never in memory.
 
 use glam::{DVec3, Vec3};
-use rastile_math::Bounds;
 
-use super::weld::{BLOCK_TRIANGLES, Block, Blocks};
-use crate::{Cause, Problem, files, limits::MAX_VERTICES, model::Reading, origin, parallel};
+use super::weld::{self, BATCH_TRIANGLES, BLOCK_TRIANGLES, Welder};
+use crate::{
+    Cause, Problem, files,
+    limits::MAX_VERTICES,
+    model::{RawMesh, Reading},
+    origin, parallel,
+};
 
 pub(super) const COMMENT_LENGTH: usize = 80;
 const HEADER_LENGTH: usize = 84;
@@ -42,34 +46,51 @@ pub(super) fn triangle_count(reading: &Reading) -> Result<Option<usize>, Cause> 
     Cause::check_limit(count, MAX_VERTICES / 3, "triangles").map(|()| Some(count))
 }
 
-pub(super) fn read(reading: &Reading, count: usize) -> Result<Blocks, Cause> {
+/// The mesh, the origin that was taken from its positions, and each record's spare word, or one if all are the same.
+pub(super) fn read(reading: &Reading, count: usize) -> Result<(RawMesh, DVec3, Vec<u16>), Cause> {
+    /// So many records stay in a core's cache from being read to being welded.
+    const RECORDS_PER_READ: usize = 1 << 12;
     reading.reserve(count / 2, count)?;
-    let block = |first: usize| {
-        let length = BLOCK_TRIANGLES.min(count - first) * RECORD_LENGTH;
-        let records = reading.excerpt(HEADER_LENGTH + first * RECORD_LENGTH, length)?;
-        let triangles: Vec<[Vec3; 3]> = records.as_chunks().0.iter().map(corners_of).collect();
-        let spare_word = |&[.., low, high]: &[u8; RECORD_LENGTH]| u16::from_le_bytes([low, high]);
-        let mut block = Block::of_corners(triangles.as_flattened());
-        block.spare_words = records.as_chunks().0.iter().map(spare_word).collect();
-        Ok(block)
+    let read_block = |block: usize, welder: &mut Welder, indices: &mut [u32]| {
+        let mut words = Vec::with_capacity(indices.len() / 3);
+        let mut triangles = Vec::new();
+        for indices in indices.chunks_mut(3 * RECORDS_PER_READ) {
+            let start = HEADER_LENGTH + (block * BLOCK_TRIANGLES + words.len()) * RECORD_LENGTH;
+            let bytes = reading.excerpt(start, indices.len() / 3 * RECORD_LENGTH)?;
+            let records: &[[u8; RECORD_LENGTH]] = bytes.as_chunks().0;
+            for (records, indices) in records.chunks(BATCH_TRIANGLES).zip(indices.chunks_mut(3 * BATCH_TRIANGLES)) {
+                triangles.clear();
+                triangles.extend(records.iter().map(corners_of));
+                words.extend(records.iter().map(|&[.., low, high]| u16::from_le_bytes([low, high])));
+                welder.number(triangles.as_flattened(), indices);
+            }
+        }
+        Ok(if words.iter().all(|&word| word == words[0]) { vec![words[0]] } else { words })
     };
-    let mut blocks: Vec<Block> =
-        parallel::map((0..count).step_by(BLOCK_TRIANGLES), block).collect::<Result<_, Cause>>()?;
-    let origin = origin::of(parallel::map(&blocks, outline).flatten());
-    let recenter = |position: &mut Vec3| *position = (position.as_dvec3() - origin).as_vec3();
-    parallel::map(&mut blocks, |block| block.positions.iter_mut().for_each(recenter)).for_each(drop);
-    Ok((blocks, origin))
+    let corner_counts =
+        Vec::from_iter((0..count).step_by(BLOCK_TRIANGLES).map(|first| 3 * BLOCK_TRIANGLES.min(count - first)));
+    let (mut mesh, words) = weld::blocks(&corner_counts, read_block)?;
+    let origin = recenter(&mut mesh.vertices.positions);
+    let words = match &words[..] {
+        [first, ..] if first.len() == 1 && words.iter().all(|block| block == first) => first.clone(),
+        _ => words.iter().flat_map(|block| block.iter().copied().cycle().take(BLOCK_TRIANGLES)).take(count).collect(),
+    };
+    Ok((mesh, origin, words))
 }
 
+#[inline]
 fn corners_of(record: &[u8; RECORD_LENGTH]) -> [Vec3; 3] {
     let [_normal, corners @ ..]: [[[u8; 4]; 3]; 4] = bytemuck::pod_read_unaligned(&record[..RECORD_LENGTH - 2]);
     corners.map(|corner| corner.map(f32::from_le_bytes).into())
 }
 
-/// A sample of a block's positions, and two points whose box is that of all the finite ones.
-fn outline(block: &Block) -> Vec<DVec3> {
-    const SAMPLES: usize = 256;
-    let Bounds { min, max } = Bounds::around(block.positions.iter().copied().filter(|position| position.is_finite()));
-    let sample = block.positions.iter().copied().step_by(block.positions.len().div_ceil(SAMPLES));
-    sample.chain([min, max]).map(Vec3::as_dvec3).collect()
+/// Returns the origin.
+fn recenter(positions: &mut [Vec3]) -> DVec3 {
+    let outlines =
+        parallel::map(positions.chunks(BLOCK_TRIANGLES), |positions| origin::outline(positions, Vec3::as_dvec3));
+    let origin = origin::of(outlines.flatten());
+    if origin != DVec3::ZERO {
+        positions.iter_mut().for_each(|position| *position = (position.as_dvec3() - origin).as_vec3());
+    }
+    origin
 }

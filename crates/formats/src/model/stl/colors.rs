@@ -47,7 +47,7 @@ impl Palette {
     }
 }
 
-/// Gives a mesh the colours in `words`, one for each triangle. If all are the same, they make a material instead.
+/// Gives a mesh the colours in `words`, one for each triangle. If all are the same, one is enough, and they make a material instead.
 pub(super) fn apply(mesh: &mut RawMesh, header: &[u8], words: &[u16]) -> Option<Arc<Material>> {
     let palette = Palette::of(header);
     let &first = words.first()?;

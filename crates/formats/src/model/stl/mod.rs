@@ -8,15 +8,13 @@ mod colors;
 mod weld;
 
 use super::{LoadedModel, Reading, assembly};
-use crate::{Cause, Error, files};
+use crate::{Cause, Error};
 
 pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
-    let (blocks, origin) = match binary::triangle_count(reading)? {
+    let (mut mesh, origin, spare_words) = match binary::triangle_count(reading)? {
         Some(count) => binary::read(reading, count)?,
-        None => ascii::read(&files::decoded(reading.bytes()?), reading)?,
+        None => ascii::read(reading).map(|(mesh, origin)| (mesh, origin, Vec::new()))?,
     };
-    let spare_words: Vec<u16> = blocks.iter().flat_map(|block| &block.spare_words).copied().collect();
-    let mut mesh = weld::joined(blocks);
     let header =
         reading.excerpt(0, reading.length().map_err(Cause::Io)?.min(binary::COMMENT_LENGTH)).map_err(Cause::Io)?;
     let material = colors::apply(&mut mesh, &header, &spare_words);
