@@ -5,11 +5,13 @@
 use std::{
     fmt::Display,
     io::{self, Write},
+    time::Duration,
 };
 
 use anyhow::{Context, Result, ensure};
+use indicatif::{ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 use rastile::formats::{Warning, printable};
-use rastile_formats::is_unprintable;
+use rastile_formats::{Step, is_unprintable};
 
 pub(crate) fn write_stdout(bytes: &[u8]) -> Result<()> {
     let mut stdout = io::stdout().lock();
@@ -43,6 +45,29 @@ pub(crate) fn printable_json(json: &str) -> String {
 /// Writes a line to standard error. If that is closed, the line is lost and the run goes on.
 pub(crate) fn tell(level: &str, message: impl Display) {
     writeln!(io::stderr(), "{level}: {}", printable(message)).ok();
+}
+
+/// On a terminal, a line that says what the loaders are doing until it is dropped. A quick job shows nothing.
+pub(crate) fn loading_spinner() -> Result<ProgressBar> {
+    const TICK: Duration = Duration::from_millis(100);
+    const PATIENCE: Duration = Duration::from_millis(300);
+    let describe = |state: &ProgressState, line: &mut dyn std::fmt::Write| {
+        let doing = match Step::current() {
+            Some(Step::Read) => "reading",
+            Some(Step::Decode) => "decoding images",
+            Some(_) => "preparing meshes",
+            None => "working",
+        };
+        if state.elapsed() > PATIENCE {
+            write!(line, "{doing}, {:.1} s", state.elapsed().as_secs_f32()).ok();
+        }
+    };
+    let style = ProgressStyle::with_template("{step}")?.with_key("step", describe);
+    let spinner = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    if !spinner.is_hidden() {
+        spinner.enable_steady_tick(TICK);
+    }
+    Ok(spinner)
 }
 
 /// Tells every warning. With `--strict`, the first is an error instead.

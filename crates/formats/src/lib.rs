@@ -15,6 +15,7 @@
 //! No problem is silent. What cannot be drawn is an [`Error`] that names the file, the line and the cause; what can
 //! still be drawn comes with a [`Warning`] for each kind of problem.
 
+mod activity;
 mod animation;
 mod cache;
 mod cameras;
@@ -35,6 +36,7 @@ mod ply_writer;
 mod texture;
 mod warning;
 
+pub use activity::Step;
 pub use animation::{GifFrame, encode_apng, encode_gif};
 pub use cache::AssetCache;
 pub use cameras::*;

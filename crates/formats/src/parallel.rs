@@ -2,6 +2,8 @@
 //!
 //! Each use of rayon's iterators compiles their whole machinery again. Here that happens once for all the readers.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use bytemuck::Zeroable;
 use parking_lot::Mutex;
 use rayon::prelude::*;
@@ -48,5 +50,7 @@ pub(crate) fn stretches<T>(
 }
 
 fn for_each_index(count: usize, work: &(dyn Fn(usize) + Sync)) {
-    (0..count).into_par_iter().for_each(work);
+    // Whichever task a thread takes, it does the earliest item that is left. So a caller can put its longest first.
+    let next = AtomicUsize::new(0);
+    (0..count).into_par_iter().with_max_len(1).for_each(|_| work(next.fetch_add(1, Ordering::Relaxed)));
 }

@@ -12,6 +12,7 @@ use image::{
     },
 };
 use rastile_math::color::{linear_to_srgb, srgb_to_linear};
+use rastile_scene::prepared::Pages;
 
 use crate::{Cause, Error, files};
 
@@ -47,11 +48,25 @@ impl PictureFormat {
 pub fn encode_picture(rgba: &[u8], size: UVec2, format: PictureFormat) -> Result<Vec<u8>, Error> {
     check_length(rgba.len(), &[size.y as usize, size.x as usize, 4])?;
     let pixels: &[[u8; 4]] = rgba.as_chunks().0;
-    if format != PictureFormat::Jpeg && pixels.iter().any(|&[.., alpha]| alpha != u8::MAX) {
+    // A test that cannot stop early is vectorised.
+    let is_opaque = pixels.iter().fold(u32::MAX, |all, &pixel| all & u32::from_le_bytes(pixel)) >> 24 == 0xff;
+    if !is_opaque && format != PictureFormat::Jpeg {
         return encode(rgba, size, ExtendedColorType::Rgba8, format);
     }
-    let rgb: Vec<[u8; 3]> = pixels.iter().map(|&pixel| on_white(pixel)).collect();
-    encode(rgb.as_flattened(), size, ExtendedColorType::Rgb8, format)
+    let rgb = if is_opaque {
+        without_alpha(pixels)
+    } else {
+        Vec::from_iter(pixels.iter().map(|&pixel| on_white(pixel))).into_flattened().into()
+    };
+    encode(&rgb[..3 * pixels.len()], size, ExtendedColorType::Rgb8, format)
+}
+
+/// The red, green and blue of each pixel, and one spare byte. Each pixel is copied whole, over the last one's alpha.
+fn without_alpha(pixels: &[[u8; 4]]) -> Pages<u8> {
+    let mut rgb = Pages::zeroed(3 * pixels.len() + 1);
+    let bytes = &mut rgb[..];
+    pixels.iter().enumerate().for_each(|(number, pixel)| bytes[3 * number..][..4].copy_from_slice(pixel));
+    rgb
 }
 
 /// A PNG file that has four channels even if every pixel is opaque.

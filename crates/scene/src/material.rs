@@ -93,8 +93,13 @@ impl Material {
 
     /// Makes the mip levels of the material's maps now. The first frame that draws them does so otherwise.
     pub fn prepare(&self) {
+        Texture::store_together(self.textures());
+    }
+
+    /// The maps' textures, in the order in which they are stored together.
+    pub(crate) fn textures(&self) -> impl Iterator<Item = &Texture> {
         let maps = [&self.diffuse_map, &self.normal_map, &self.specular_map, &self.emissive_map];
-        Texture::store_together(maps.into_iter().flatten().map(|map| &*map.texture));
+        maps.into_iter().flatten().map(|map| &*map.texture)
     }
 
     /// The diffuse, specular, emissive and normal maps that the material has.

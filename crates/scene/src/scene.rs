@@ -55,6 +55,25 @@ impl Default for Scene {
 }
 
 impl Scene {
+    /// Makes the mip levels of every map now. The first frame that draws them does so otherwise.
+    pub fn prepare(&self) {
+        self.materials().for_each(Material::prepare);
+    }
+
+    /// About how much more memory [`prepare`](Self::prepare) takes.
+    pub fn bytes_to_prepare(&self) -> usize {
+        let textures = self.materials().flat_map(Material::textures);
+        let each: HashMap<_, _> =
+            textures.map(|texture| (std::ptr::from_ref(texture), texture.bytes_to_prepare())).collect();
+        // A texture's texels, which are half as many bytes, are freed once its levels are made.
+        (each.values().sum::<usize>() + each.values().max().unwrap_or(&0)) / 2
+    }
+
+    fn materials(&self) -> impl Iterator<Item = &Material> {
+        let copies = self.objects.chunk_by(|one, other| Arc::ptr_eq(&one.model, &other.model));
+        copies.flat_map(|copies| &copies[0].model.parts).map(|part| &*part.material)
+    }
+
     /// Places a model at the origin, and returns the new object so that it can be moved.
     pub fn add(&mut self, model: impl Into<Arc<Model>>) -> &mut Object {
         let index = self.objects.len();

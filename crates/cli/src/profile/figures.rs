@@ -8,6 +8,7 @@ use rastile::{
 };
 use serde::Serialize;
 
+use super::job::JobTimes;
 use crate::measure::{ByStage, Keyed, Machine, SceneStats, Split};
 
 /// The lanes of a SIMD vector, which are also the pixels of a block.
@@ -34,6 +35,7 @@ pub(super) struct ProfileFigures {
     /// The cost of a tile that has the heatmap's hottest colour.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) heatmap_hottest_us: Option<f64>,
+    pub(super) job_ms: JobTimes,
     pub(super) verdict: String,
 }
 
@@ -90,6 +92,7 @@ impl ProfileFigures {
         threads: usize,
         split: &Split,
         hottest: Option<Duration>,
+        job_ms: JobTimes,
     ) -> Self {
         let stages = split.stages();
         let all_pixels = stats.pixels() * f64::from(split.frames);
@@ -115,6 +118,7 @@ impl ProfileFigures {
                 per_pixel: stages.total().as_nanos() as f64 / all_pixels,
             },
             heatmap_hottest_us: hottest.map(|time| time.div_duration_f64(Duration::from_micros(1))),
+            job_ms,
             verdict: verdict(split),
             machine,
             stats,

@@ -1,20 +1,25 @@
 //! `rastile profile`: where a frame's time goes.
 //!
 //! `figures` derives everything that is reported, and `report` and `plot` show it. `trace` and `heatmap` show one
-//! frame, thread by thread and tile by tile.
+//! frame, thread by thread and tile by tile. `job` times all that comes before and after the frame.
 
 mod figures;
 mod heatmap;
+mod job;
 mod plot;
 mod report;
 mod trace;
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Instant,
+};
 
 use anyhow::{Result, ensure};
 use clap::Args;
 use figures::ProfileFigures;
 use heatmap::Heatmap;
+use job::JobTimes;
 use rastile::{
     Renderer,
     formats::{SceneFile, write_atomically},
@@ -68,7 +73,9 @@ pub(crate) fn run(arguments: &ProfileArguments) -> Result<()> {
     let file = arguments.input.as_deref().map_or_else(|| Ok(SceneFile::demo()), suite::open)?;
     let name = arguments.input.as_deref().unwrap_or(Path::new("demo"));
     let outputs = [&arguments.plot, &arguments.heatmap, &arguments.trace];
-    let mut workload = arguments.measure.load(name, file, &outputs)?;
+    let start = Instant::now();
+    let mut workload = arguments.threads.pool()?.install(|| arguments.measure.load(name, file, &outputs))?;
+    let loading = start.elapsed();
     let frame = arguments.frame.unwrap_or(0);
     let frames = workload.loaded.motion.frames;
     ensure!(frame < frames, "{}: --frame {frame} is past the motion's last frame, {}", workload.name, frames - 1);
@@ -77,14 +84,15 @@ pub(crate) fn run(arguments: &ProfileArguments) -> Result<()> {
     let machine = arguments.measure.machine();
     let threads = arguments.threads.count();
     let shows_a_frame = arguments.trace.is_some() || arguments.heatmap.is_some();
-    let (split, drawings) = machine.on_threads(threads, |renderer| {
+    let (job, split, drawings) = machine.on_threads(threads, |renderer| {
+        let job = JobTimes::measure(&mut workload, renderer, loading)?;
         let split = Split::measure(&mut workload, renderer)?;
-        Ok((split, if shows_a_frame { drawings_of(&mut workload, renderer, frame)? } else { Vec::new() }))
+        Ok((job, split, if shows_a_frame { drawings_of(&mut workload, renderer, frame)? } else { Vec::new() }))
     })?;
 
     let heatmap = arguments.heatmap.as_ref().map(|path| (path, Heatmap::of(&drawings)));
     let scale = heatmap.as_ref().map(|(_, heatmap)| heatmap.hottest);
-    let figures = ProfileFigures::new(machine, workload.stats(), threads, &split, scale);
+    let figures = ProfileFigures::new(machine, workload.stats(), threads, &split, scale, job);
     if let Some((path, heatmap)) = heatmap {
         heatmap.paint_over(&mut workload.image);
         workload.image.save(path)?;

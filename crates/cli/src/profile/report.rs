@@ -13,8 +13,16 @@ pub(super) fn tables(figures: &ProfileFigures) -> String {
         counted(figures.threads, "thread"),
         counted(figures.frames as usize, "frame"),
     );
-    [figures.machine.to_string(), heading, stages(figures), triangles(figures), rates(figures), figures.verdict.clone()]
-        .join("\n\n")
+    [
+        figures.machine.to_string(),
+        heading,
+        stages(figures),
+        triangles(figures),
+        rates(figures),
+        figures.job_ms.table(),
+        figures.verdict.clone(),
+    ]
+    .join("\n\n")
 }
 
 fn stages(figures: &ProfileFigures) -> String {

@@ -6,10 +6,10 @@ use std::io::{IsTerminal, stdout};
 
 use anyhow::{Result, ensure};
 pub(crate) use arguments::RenderArguments;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressStyle};
 use rastile::studio::batch::{Event, Report};
 
-use crate::messages::{printable_json, tell, write_stdout};
+use crate::messages::{loading_spinner, printable_json, tell, write_stdout};
 
 pub(crate) fn run(arguments: &RenderArguments) -> Result<()> {
     let job = arguments.job()?;
@@ -20,14 +20,17 @@ pub(crate) fn run(arguments: &RenderArguments) -> Result<()> {
     if !job.inputs.passed_over.0.is_empty() {
         tell("note", &job.inputs.passed_over);
     }
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} pictures, {eta} left")?;
-    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    let bar = loading_spinner()?;
+    let mut counting = Some(ProgressStyle::with_template("{wide_bar} {pos}/{len} pictures, {eta} left")?);
     Ok(job.run(|event| {
         match event {
-            Event::Progress(done, total) if total > 1 => bar.update(|state| {
-                state.set_len(total as u64);
-                state.set_pos(done as u64);
-            }),
+            Event::Progress(done, total) if total > 1 => {
+                bar.update(|state| {
+                    state.set_len(total as u64);
+                    state.set_pos(done as u64);
+                });
+                counting.take().into_iter().for_each(|style| bar.set_style(style));
+            }
             Event::Bytes(bytes) => write_stdout(bytes)?,
             Event::Model(report) => tell_report(report, &bar, arguments.batch.json, job.inputs.list.len() == 1)?,
             _ => {}

@@ -68,3 +68,19 @@ fn no_output_overwrites_an_input_or_another_output() {
     assert!(workshop.fail("profile cubes.toml --trace out --plot ./out").contains("both"));
     assert!(workshop.fail("profile cubes.toml --frame 2").contains("last frame"));
 }
+
+#[test]
+fn a_whole_job_is_split_into_the_steps_that_it_has() {
+    let workshop = workshop();
+    workshop.succeed("render cubes.toml -o map.png");
+    workshop.write("a.mtl", "newmtl a\nmap_Kd map.png\n");
+    workshop.write("a.obj", "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
+    for (input, absent) in [("a.obj", &[][..]), ("cubes.toml", &["read", "decode"])] {
+        let report = workshop.succeed(&format!("profile {input} --size 32 --frames 1 --repeats 1 --json"));
+        let job = &serde_json::from_str::<Value>(&report).unwrap()["job_ms"];
+        for step in ["read", "decode", "prepare", "draw", "encode", "write"] {
+            let time = job[step].as_f64().unwrap();
+            assert!((time == 0.0) == absent.contains(&step) && time <= job["whole"].as_f64().unwrap(), "{job}");
+        }
+    }
+}

@@ -187,7 +187,7 @@ impl Packer<'_> {
             return Ok(Some(added));
         }
         let Some(image) = self.resources.decode(path) else { return Ok(None) };
-        let png = encode_picture(&image.texels, image.texels.dimensions().into(), PictureFormat::Png);
+        let png = encode_picture(image.texels(), image.texels().dimensions().into(), PictureFormat::Png);
         self.add_image(&png.map_err(|error| error.cause)?)
     }
 

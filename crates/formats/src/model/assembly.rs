@@ -12,7 +12,7 @@ use rastile_scene::{
 };
 
 use super::{RawMesh, Reading, back_to_back};
-use crate::{Cause, memory, parallel};
+use crate::{Cause, Step, memory, parallel};
 
 /// All or some of a raw mesh, built.
 #[derive(Clone)]
@@ -28,6 +28,7 @@ pub(super) struct BuiltMesh {
 /// Builds all the meshes of a model, in their order. One may become two, or none if it has nothing to draw.
 pub(super) fn build_all(meshes: Vec<RawMesh>, reading: &Reading) -> Result<Vec<BuiltMesh>, Cause> {
     reading.release();
+    let _step = Step::Prepare.begin();
     let _claim = memory::claim(meshes.iter().map(RawMesh::bytes_to_build).sum(), "its geometry")?;
     let meshes: Vec<RawMesh> = parallel::map(meshes, |mesh| mesh.mended(reading)).collect();
     let backed = back_to_back::find(&meshes);

@@ -223,9 +223,9 @@ fn make_all<'a>(
         let path = &files.paths[file];
         let image = masks.get(&file).cloned().or_else(|| reading.image(path))?;
         let make = |conversion: Conversion| {
-            let has_heights = conversion == Conversion::Bumps && heights::is_grey(&image.texels);
+            let has_heights = conversion == Conversion::Bumps && heights::is_grey(image.texels());
             let (texture, is_translucent) = if has_heights {
-                (heights::to_normals(&image.texels, bump_strength), false)
+                (heights::to_normals(image.texels(), bump_strength), false)
             } else {
                 conversion.apply(&image, masks)
             };
@@ -242,7 +242,7 @@ impl Conversion {
     fn apply(self, image: &Image, masks: &Masks) -> (Result<Arc<Texture>, Cause>, bool) {
         fn layer(image: &Image, (transform, is_clamped): Placing) -> Layer<'_> {
             Layer {
-                image: &image.texels,
+                image: image.texels(),
                 transform: Affine2::from_cols_array(&transform.map(f32::from_bits)),
                 is_clamped,
             }
@@ -258,11 +258,11 @@ impl Conversion {
             Self::Normals | Self::Bumps => (image.texture(TextureKind::Data), false),
             Self::Diffuse => (alpha::color_map(image), false),
             Self::Mask(channel) => {
-                masked(None, Layer { image: &image.texels, transform: Affine2::IDENTITY, is_clamped: false }, channel)
+                masked(None, Layer { image: image.texels(), transform: Affine2::IDENTITY, is_clamped: false }, channel)
             }
             // A colour map that is its own mask has its alpha already, or has none.
             Self::MaskedBy { file, channel: None | Some(ALPHA), .. } if std::ptr::eq(image, &*masks[&file]) => {
-                let is_translucent = alpha::is_translucent(&image.texels, ALPHA);
+                let is_translucent = alpha::is_translucent(image.texels(), ALPHA);
                 (
                     if is_translucent { image.texture(TextureKind::Color) } else { alpha::color_map(image) },
                     is_translucent,

@@ -128,6 +128,7 @@ pub fn load_model_from(name: impl AsRef<Path>, bytes: &[u8], resolver: &dyn Reso
 
 fn read(format: Format, reading: Reading) -> Result<LoadedModel, Error> {
     let path = reading.path;
+    reading.begin();
     let reader = READERS.iter().find(|&&(own, _)| own == format);
     let loaded = reader.ok_or_else(|| Cause::Unsupported("this format".into()))?.1(&reading);
     let loaded = reading.check_memory().map_err(Error::from).and(loaded)?;

@@ -19,6 +19,7 @@ use super::{
 };
 use crate::{
     Cause, Place, Problem,
+    activity::{InStep, Step},
     error::quoted,
     files,
     memory::{self, Claim},
@@ -44,6 +45,8 @@ pub(super) struct Reading<'a> {
     warnings: Warnings,
     /// The memory for the geometry that is being read.
     reserved: Mutex<Vec<Claim>>,
+    /// It ends once the geometry is read.
+    step: Mutex<Option<InStep>>,
     /// The first lack of memory that a reader went on from.
     shortage: Mutex<Option<Cause>>,
 }
@@ -64,6 +67,7 @@ impl<'a> Reading<'a> {
             names,
             warnings,
             reserved,
+            step: Mutex::new(None),
             shortage,
         }
     }
@@ -110,9 +114,15 @@ impl<'a> Reading<'a> {
         Ok(())
     }
 
-    /// Ends what was [reserved](Self::reserve), once the geometry is read and its true size is known.
+    /// Begins the step of reading.
+    pub(super) fn begin(&self) {
+        *self.step.lock() = Some(Step::Read.begin());
+    }
+
+    /// Ends that step and what was [reserved](Self::reserve), once the geometry is read and its true size is known.
     pub(super) fn release(&self) {
         self.reserved.lock().clear();
+        self.step.lock().take();
     }
 
     /// The words for a failure that the reader goes on from. If it is a lack of memory, the model is refused in the end:

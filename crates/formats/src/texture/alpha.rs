@@ -16,10 +16,10 @@ const VISIBLE: u8 = 128;
 
 /// A colour map whose alpha cuts holes. Alpha that would erase the whole surface holds something else, such as gloss.
 pub(crate) fn color_map(image: &Image) -> Result<Arc<Texture>, Cause> {
-    let texels = &image.texels;
-    if texels.pixels().any(|texel| texel[ALPHA] >= VISIBLE) {
+    if image.decoded.least_alpha() > 0.5 || image.texels().pixels().any(|texel| texel[ALPHA] >= VISIBLE) {
         return image.texture(TextureKind::Color);
     }
+    let texels = image.texels();
     from_fn(texels.dimensions().into(), TextureKind::Color, |x, y| {
         U8Vec4::from(texels[(x, y)].0).with_w(u8::MAX).into()
     })

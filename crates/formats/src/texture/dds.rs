@@ -31,7 +31,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<RgbaImage, Cause> {
     let words: [[u8; 4]; 32] = bytemuck::cast(*header);
     let [height, width, flags, _, bit_count, masks @ ..] =
         [3, 4, 20, 21, 22, 23, 24, 25, 26].map(|word| u32::from_le_bytes(words[word]));
-    let _claim = claim_texels(width, height)?;
+    let _claim = claim_texels(width, height, 4)?;
 
     let encoding = match &words[21] {
         _ if flags & HAS_FOUR_CC == 0 => packed(flags, bit_count, masks),

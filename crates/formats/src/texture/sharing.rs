@@ -6,19 +6,21 @@ use std::{
     collections::HashMap,
     io,
     path::{Path, PathBuf},
-    sync::{Arc, Weak},
+    sync::{Arc, OnceLock, Weak},
 };
 
 use image::RgbaImage;
 use parking_lot::Mutex;
 use rastile_scene::{Texture, TextureKind};
 
-use super::{decoding, texels::claim_texels};
+use super::decoding;
 use crate::{Cause, Error, files};
 
 /// A decoded image.
 pub(crate) struct Image {
-    pub(crate) texels: RgbaImage,
+    /// The texels, as the decoder gave them.
+    pub(crate) decoded: Texture,
+    rgba: OnceLock<RgbaImage>,
     record: SharedRecord,
 }
 
@@ -45,25 +47,30 @@ impl Image {
     /// An image that lies inside a model's file.
     pub(crate) fn embedded(bytes: &[u8]) -> Result<Arc<Self>, Cause> {
         let record = Record { is_cut_short: decoding::is_cut_jpeg(bytes), ..Record::default() };
-        Ok(Arc::new(Self { texels: decoding::decode(bytes, None)?, record: Arc::new(record.into()) }))
+        Ok(Arc::new(Self {
+            decoded: decoding::decode(bytes, None)?,
+            rgba: OnceLock::new(),
+            record: Arc::new(record.into()),
+        }))
     }
 
     pub(crate) fn is_cut_short(&self) -> bool {
         self.record.lock().is_cut_short
     }
 
+    /// A copy of the texels that can be read one by one, for making other maps of them.
+    pub(crate) fn texels(&self) -> &RgbaImage {
+        let [width, height] = self.decoded.size().to_array();
+        let copy = || RgbaImage::from_raw(width, height, self.decoded.to_rgba()).unwrap_or_default();
+        self.rgba.get_or_init(copy)
+    }
+
     /// The texels as they are. Everyone who asks for one kind gets the same texture.
     pub(crate) fn texture(&self, kind: TextureKind) -> Result<Arc<Texture>, Cause> {
-        let known = |record: &Record| record.textures().find(|texture| texture.kind() == kind);
-        if let Some(texture) = known(&self.record.lock()) {
-            return Ok(texture);
-        }
-        // The lock is not held meanwhile: this uses rayon, so its thread may pick up a task that wants the lock.
-        let (width, height) = self.texels.dimensions();
-        let _claim = claim_texels(width, height)?;
-        let made = Arc::new(Texture::from_rgba(width, height, &self.texels, kind).map_err(Cause::invalid)?);
         let mut record = self.record.lock();
-        Ok(known(&record).unwrap_or_else(|| {
+        let known = record.textures().find(|texture| texture.kind() == kind);
+        Ok(known.unwrap_or_else(|| {
+            let made = Arc::new(self.decoded.with_kind(kind));
             record.textures.push(Arc::downgrade(&made));
             made
         }))
@@ -90,15 +97,13 @@ impl SharedImages {
         if let Some(image) = record.image.upgrade() {
             return Ok(image);
         }
-        let texels_of =
-            |texture: Arc<Texture>| RgbaImage::from_raw(texture.size().x, texture.size().y, texture.to_rgba());
-        let known = record.textures().find_map(texels_of);
-        let texels = known.map(Ok).unwrap_or_else(|| {
+        let known = record.textures().next().map(Arc::unwrap_or_clone);
+        let decoded = known.map(Ok).unwrap_or_else(|| {
             let bytes = read()?;
             record.is_cut_short = decoding::is_cut_jpeg(&bytes);
             decoding::decode(&bytes, Some(name))
         })?;
-        let image = Arc::new(Image { texels, record: shared.clone() });
+        let image = Arc::new(Image { decoded, rgba: OnceLock::new(), record: shared.clone() });
         record.image = Arc::downgrade(&image);
         Ok(image)
     }

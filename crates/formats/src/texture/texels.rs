@@ -22,14 +22,13 @@ pub(crate) fn from_fn(
     kind: TextureKind,
     texel: impl Fn(u32, u32) -> [u8; 4] + Sync,
 ) -> Result<Arc<Texture>, Cause> {
-    let _claim = claim_texels(width, height)?;
+    let _claim = claim_texels(width, height, 4)?;
     Texture::from_fn(width, height, kind, texel).map(Arc::new).map_err(Cause::invalid)
 }
 
-/// Checks an image's size, and claims the memory for its texels in two forms. Every decoder asks this first.
-pub(super) fn claim_texels(width: u32, height: u32) -> Result<Claim, Cause> {
-    const TEXEL_BYTES: usize = 8;
+/// Checks an image's size, and claims the memory for so many bytes a texel. Every decoder asks this first.
+pub(super) fn claim_texels(width: u32, height: u32, texel_bytes: usize) -> Result<Claim, Cause> {
     Cause::check(width > 0 && height > 0, "the image has no texels")?;
     Cause::check_limit(width.max(height) as usize, MAX_SIDE as usize, "texels a side")?;
-    memory::claim(width as usize * height as usize * TEXEL_BYTES, format_args!("a texture of {width}x{height}"))
+    memory::claim(width as usize * height as usize * texel_bytes, format_args!("a texture of {width}x{height}"))
 }

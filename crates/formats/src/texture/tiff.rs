@@ -19,7 +19,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<RgbaImage, Cause> {
     limits.intermediate_buffer_size = limits.intermediate_buffer_size.max(bytes.len());
     let mut decoder = Decoder::new(Cursor::new(bytes)).map_err(Cause::invalid)?;
     let (width, height) = decoder.dimensions().map_err(Cause::invalid)?;
-    let _claim = claim_texels(width, height)?;
+    let _claim = claim_texels(width, height, 12)?;
     let color_type = decoder.colortype().map_err(Cause::invalid)?;
     let unsupported = || Cause::Unsupported(format!("a TIFF image of the type {color_type:?}"));
     let to_rgba =

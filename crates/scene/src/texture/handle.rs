@@ -14,6 +14,7 @@ use super::{
     image::{Image, TextureError, texel_count},
     mip_chain::MipChain,
 };
+use crate::pages::Pages;
 
 /// What a texture's red, green and blue mean. Alpha is always linear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,10 +62,27 @@ impl Texture {
 
     /// From grey, grey and alpha, RGB or RGBA, top row first. The number of bytes tells which, and they are not copied.
     pub fn from_bytes(width: u32, height: u32, bytes: Vec<u8>, kind: TextureKind) -> Result<Self, TextureError> {
-        let image = Image::new(UVec2::new(width, height), bytes)?;
+        Pages::from(bytes).into_texture(UVec2::new(width, height), kind)
+    }
+
+    fn of_image(image: Arc<Image>, kind: TextureKind) -> Self {
         let (size, least_alpha) = (image.size, image.least_alpha);
-        let texels = Arc::new(Texels { given: Mutex::new(Some(Arc::new(image))), stored: OnceLock::new() });
-        Ok(Self { size, kind, least_alpha, texels })
+        let texels = Arc::new(Texels { given: Mutex::new(Some(image)), stored: OnceLock::new() });
+        Self { size, kind, least_alpha, texels }
+    }
+
+    /// The same texels, meaning something else. They are not copied unless this texture has been drawn.
+    pub fn with_kind(&self, kind: TextureKind) -> Self {
+        if kind == self.kind {
+            return self.clone();
+        }
+        let copy = || Arc::new(Image::new(self.size, self.to_rgba().into()).expect("a texture has a valid size"));
+        Self::of_image(self.given().unwrap_or_else(copy), kind)
+    }
+
+    /// About how many bytes it will take to make the mip levels, or 0 once they are made.
+    pub(crate) fn bytes_to_prepare(&self) -> usize {
+        self.given().map_or(0, |image| 2 * image.channels().count() * self.size.element_product() as usize)
     }
 
     /// From the RGBA of each column and row. Row 0 is the top.
@@ -158,6 +176,13 @@ impl Texture {
                 first_byte += image.channels().count();
             }
         }
+    }
+}
+
+impl Pages<u8> {
+    /// [`Texture::from_bytes`], for a decoder that has written its texels here.
+    pub fn into_texture(self, size: UVec2, kind: TextureKind) -> Result<Texture, TextureError> {
+        Ok(Texture::of_image(Arc::new(Image::new(size, self)?), kind))
     }
 }
 

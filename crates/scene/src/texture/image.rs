@@ -3,6 +3,8 @@
 use glam::UVec2;
 use rastile_math::grid::{MAX_SIDE, is_valid_size};
 
+use crate::pages::Pages;
+
 /// Texels that do not make a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -24,7 +26,7 @@ pub enum TextureError {
 pub(super) struct Image {
     pub(super) size: UVec2,
     pub(super) texel_bytes: usize,
-    pub(super) bytes: Vec<u8>,
+    pub(super) bytes: Pages<u8>,
     /// The bytes of a texel that hold red, green and blue. Channels that are equal all over name the same byte.
     pub(super) color: [usize; 3],
     /// The byte that holds alpha, unless that is opaque all over.
@@ -34,7 +36,7 @@ pub(super) struct Image {
 
 impl Image {
     /// From grey, grey and alpha, RGB or RGBA, which the number of `bytes` tells apart.
-    pub(super) fn new(size: UVec2, bytes: Vec<u8>) -> Result<Self, TextureError> {
+    pub(super) fn new(size: UVec2, bytes: Pages<u8>) -> Result<Self, TextureError> {
         let count = texel_count(size)?;
         let (color, least_alpha) = match (bytes.len() / count, bytes.len() % count) {
             (1, 0) => ([0; 3], u8::MAX),

@@ -21,6 +21,7 @@ use super::{
     image::Image,
     shuffle::{OVERRUN, Shuffle, merge_rows},
 };
+use crate::pages::Pages;
 
 const BYTES_PER_TASK: usize = 1 << 16;
 
@@ -38,7 +39,7 @@ pub struct MipChain {
     /// Numbers past the last level repeat it.
     pub corners: [[[u8; 16]; 2]; 2],
     /// The texels. Each byte is 128 less than its channel, as a signed number.
-    pub bytes: Vec<u8>,
+    pub bytes: Pages<u8>,
 }
 
 impl MipChain {
@@ -71,13 +72,13 @@ impl MipChain {
             let rows = images.iter().map(|(image, _)| image.bytes_from_row(y));
             dispatch!(simd, simd => merge_rows(simd, &shuffles.iter().zip(rows).collect::<Vec<_>>(), width, texel_bytes, row));
         });
-        let mut smaller: Vec<(Vec<u8>, usize)> = Vec::new();
+        let mut smaller: Vec<(Pages<u8>, usize)> = Vec::new();
         for level in 1..=chain.last_level {
             let (below, below_pitch) =
                 smaller.last().map_or((&chain.bytes[first..], pitch), |(rows, pitch)| (rows, *pitch));
             let (halving, size) = (Halving::new(chain.size_of(level - 1), &is_color), chain.size_of(level));
             let pitch = size.x as usize * texel_bytes + OVERRUN.max(OVERREAD);
-            let mut rows = vec![0; size.y as usize * pitch];
+            let mut rows = Pages::zeroed(size.y as usize * pitch);
             fill_rows(&mut rows, pitch, &|y, memory, row| {
                 dispatch!(simd, simd => halving.row(simd, below, below_pitch, y, memory, row));
             });
@@ -94,7 +95,8 @@ impl MipChain {
         const LEAST_WIDTH: usize = 64;
         let pitch = (size.x as usize).max(LEAST_WIDTH) + 2 * Self::BORDER;
         let last_level = size.max_element().ilog2() as usize;
-        let mut chain = Self { size, texel_bytes, pitch, last_level, corners: Default::default(), bytes: Vec::new() };
+        let mut chain =
+            Self { size, texel_bytes, pitch, last_level, corners: Default::default(), bytes: Pages::default() };
         let (mut left, mut top, mut bottom) = (pitch, 0, 0);
         for level in 0..=last_level {
             let bordered = chain.size_of(level).as_usizevec2() + 2 * Self::BORDER;
@@ -107,8 +109,8 @@ impl MipChain {
             }
             left += bordered.x;
         }
-        // The sampler loads 16 bytes at a time. Pages that are never written cost nothing.
-        Self { bytes: vec![0; bottom * pitch * texel_bytes + OVERREAD], ..chain }
+        // The sampler loads 16 bytes at a time.
+        Self { bytes: Pages::zeroed(bottom * pitch * texel_bytes + OVERREAD), ..chain }
     }
 
     fn size_of(&self, level: usize) -> UVec2 {

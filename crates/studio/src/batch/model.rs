@@ -6,7 +6,9 @@ use std::{
 };
 
 use glam::UVec2;
-use rastile_formats::{AssetCache, CameraConvention, CameraRecord, FrameOutput, RecordedView, Split, files::real_path};
+use rastile_formats::{
+    AssetCache, CameraConvention, CameraRecord, FrameOutput, RecordedView, Split, files::real_path, memory,
+};
 use rastile_math::Bounds;
 use rastile_scene::Shot;
 
@@ -71,6 +73,14 @@ pub(super) fn load(plan: &Plan, model: &PlannedModel, cache: AssetCache) -> Resu
         camera_files.extend(files);
     }
     Ok((frames, camera_files))
+}
+
+/// Makes the mip levels. Left to the first frames, each that is drawn at the same time would make its own.
+pub(super) fn prepare(frames: &Frames) -> Result<(), Error> {
+    let scene = &frames.loaded().scene;
+    let _claim = memory::claim(scene.bytes_to_prepare(), "its textures' mip levels")?;
+    scene.prepare();
+    Ok(())
 }
 
 /// The memory that one of a model's frames takes until it is encoded, and what it may keep until it is collected.

@@ -165,6 +165,7 @@ impl<'a> Pipeline<'a> {
         self.plan.shared_models.hand_over(model.input, &cache, read);
         let attempt = |is_alone: bool, cache: AssetCache| {
             let (frames, camera_files) = model::load(self.plan, model, cache)?;
+            model::prepare(&frames)?;
             let [in_work, in_waiting] = model::frame_bytes(self.plan, model, &frames);
             let all_in_work = in_work.saturating_mul(self.most_ahead(model).min(self.own_renderers.len()));
             let together = memory::claim(all_in_work.saturating_add(in_waiting * self.most_ahead(model)), "its frames");

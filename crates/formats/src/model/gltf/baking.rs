@@ -110,7 +110,7 @@ fn with_highlights(parsed: &ParsedMaterial, images: &Images) -> Material {
     const CLEAR_OPACITY: f32 = 0.3;
     /// Less transmission than this is a map's noise.
     const LEAST_TRANSMISSION: f32 = 0.02;
-    let mean_of = |map: Option<TextureReference>| Some(mean(&images.get(&map?.image)?.image.texels));
+    let mean_of = |map: Option<TextureReference>| Some(mean(images.get(&map?.image)?.image.texels()));
     let base_color = parsed.plain.diffuse;
     let gloss_mean = mean_of(parsed.gloss_map);
     let (diffuse, specular, shininess) = match parsed.gloss {
@@ -167,9 +167,9 @@ impl ImageConversion {
             Self::Highlights { metallic, roughness, base_color, base_image } => {
                 let factors =
                     MetallicRoughness { metallic: f32::from_bits(metallic), roughness: f32::from_bits(roughness) };
-                let base = base_image.and_then(|number| images.get(&number)).map(|base| &base.image.texels);
+                let base = base_image.and_then(|number| images.get(&number)).map(|base| base.image.texels());
                 let step = (highlight_count as f32).sqrt().ceil() as u32;
-                highlights(&image.texels, step, factors, bytemuck::cast(base_color), base)
+                highlights(image.texels(), step, factors, bytemuck::cast(base_color), base)
             }
         }
     }

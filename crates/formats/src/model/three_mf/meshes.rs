@@ -210,11 +210,11 @@ fn materials<'a, 'b>(
 fn textured(layers: &[(Layer, bool)], images: &Images, reading: &Reading) -> Option<Material> {
     let used = layers.iter().filter_map(Layer::texture).filter_map(|file| images.get_key_value(file));
     let (top, top_image) = used.clone().next_back()?;
-    let size_of = |image: &Image| UVec2::from(image.texels.dimensions());
+    let size_of = |image: &Image| image.decoded.size();
     let size = used.map(|(_, image)| size_of(image)).fold(UVec2::ONE, UVec2::max);
-    let is_as_it_is = layers.len() == 1 && top_image.texels.pixels().all(|texel| texel[3] == u8::MAX);
+    let is_as_it_is = layers.len() == 1 && top_image.decoded.least_alpha() == 1.0;
     let flattened = |x, y| {
-        let texel = |image: &Arc<Image>| linear(image.texels[(UVec2::new(x, y) * size_of(image) / size).into()].0);
+        let texel = |image: &Arc<Image>| linear(image.texels()[(UVec2::new(x, y) * size_of(image) / size).into()].0);
         encoded(flatten(layers.iter().copied(), |file| images.get(file).map_or(Vec4::ONE.with_w(0.0), texel)))
     };
     let made = if is_as_it_is {
