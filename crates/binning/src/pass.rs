@@ -1,9 +1,9 @@
 //! What one pass over the scene is for.
 
-use glam::{Mat4, Vec2};
+use glam::{Mat4, UVec2, Vec2};
 use rastile_math::{SimdLevel, View, grid::Samples};
 use rastile_scene::{
-    Topology,
+    MapRole, Topology,
     prepared::{AlphaClass, Draw, Snapshot},
 };
 
@@ -28,11 +28,14 @@ pub struct Crop {
     pub corner: Vec2,
     /// The side of one of the view's pixels in the picture.
     pub scale: f32,
+    /// The picture's width and height.
+    pub picture_size: Vec2,
 }
 
-impl Default for Crop {
-    fn default() -> Self {
-        Self { corner: Vec2::ZERO, scale: 1.0 }
+impl Crop {
+    /// A view that is the whole picture.
+    pub fn whole(size: UVec2) -> Self {
+        Self { corner: Vec2::ZERO, scale: 1.0, picture_size: size.as_vec2() }
     }
 }
 
@@ -55,6 +58,8 @@ pub struct Pass<'a> {
     pub culling: bool,
     /// Whether all shading is done in floats, even where 16 bits would be within about one 8-bit level of them.
     pub is_exact: bool,
+    /// Whether glass is left out, to find what lies behind it.
+    pub skips_glass: bool,
     /// The instruction set.
     pub simd: SimdLevel,
 }
@@ -77,6 +82,12 @@ impl Pass<'_> {
             || (self.purpose == Purpose::Shadow && draw.mesh.topology() != Topology::Triangles)
         {
             return None;
+        }
+        if let Some(glass) = draw.glass() {
+            let is_clear = glass.transmission > 0.5 && !glass.maps.contains_key(&MapRole::Transmission);
+            if self.skips_glass && self.purpose == Purpose::Color || is_clear && self.purpose == Purpose::Shadow {
+                return None;
+            }
         }
         match (self.snapshot.alpha_class(draw), self.opaque_alpha()) {
             (AlphaClass::Transparent, Some(opaque_alpha)) => {

@@ -6,7 +6,7 @@ use color_quant::NeuQuant;
 use glam::UVec2;
 use rastile_math::grid::is_valid_size;
 
-use crate::{Cause, Error, memory, picture::check_length};
+use crate::{Cause, Error, memory, npy::check_length};
 
 const NO_FRAMES: &str = "an animation needs at least one frame, and at least one frame a second";
 const SAME_SIZE: &str = "the frames of an animation must all have one size";

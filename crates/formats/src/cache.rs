@@ -8,9 +8,9 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use rastile_scene::{Texture, TextureKind};
+use rastile_scene::{EnvironmentMap, Texture, TextureKind};
 
-use crate::{Disk, Error, LoadedModel, files, texture::SharedImages};
+use crate::{Cause, Disk, Error, LoadedModel, files, load_environment, quoted, texture::SharedImages};
 
 /// Keeps models and textures from one load of a scene file to the next, for as long as their files do not change. Any
 /// number of threads may share it. Drop it to free them.
@@ -19,6 +19,8 @@ pub struct AssetCache {
     disk: Disk,
     images: SharedImages,
     models: Cache<PathBuf, LoadedModel>,
+    variants: Cache<(PathBuf, String), LoadedModel>,
+    environments: Cache<PathBuf, EnvironmentMap>,
     textures: Cache<(PathBuf, TextureKind), Texture>,
 }
 
@@ -34,14 +36,26 @@ impl AssetCache {
     /// [`Disk::load_model`], unless the model and every file that it named are as they were.
     pub fn model(&self, path: impl AsRef<Path>) -> Result<Arc<LoadedModel>, Error> {
         let path = path.as_ref();
-        let named_files = |model: &LoadedModel| [&model.files[..], &model.missing_files].concat();
-        get_or_load(
-            &self.models,
-            path.to_owned(),
-            path,
-            || self.disk.load_sharing(path, &self.images).map(Arc::new),
-            named_files,
-        )
+        let load = || self.disk.load_sharing(path, None, &self.images).map(Arc::new);
+        get_or_load(&self.models, path.to_owned(), path, load, named_files)
+    }
+
+    /// [`model`](Self::model), with the materials of one of its [`variants`](LoadedModel::variants).
+    pub fn variant(&self, path: impl AsRef<Path>, name: &str) -> Result<Arc<LoadedModel>, Error> {
+        let path = path.as_ref();
+        let load = || self.disk.load_sharing(path, Some(name), &self.images).map(Arc::new);
+        let model = get_or_load(&self.variants, (path.to_owned(), name.to_owned()), path, load, named_files)?;
+        let known = Vec::from_iter(model.variants.iter().map(quoted));
+        let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+        let unknown = format!("there is no variant {}: the model has {known}", quoted(name));
+        Cause::check(model.variants.iter().any(|own| own == name), &unknown).map_err(|cause| cause.at(path))?;
+        Ok(model)
+    }
+
+    /// [`load_environment`], unless the file is as it was.
+    pub fn environment(&self, path: impl AsRef<Path>) -> Result<Arc<EnvironmentMap>, Error> {
+        let path = path.as_ref();
+        get_or_load(&self.environments, path.to_owned(), path, || load_environment(path).map(Arc::new), |_| Vec::new())
     }
 
     /// Keeps a model that was loaded elsewhere, as that of `path`. Its files are not watched.
@@ -54,6 +68,10 @@ impl AssetCache {
         let path = path.as_ref();
         get_or_load(&self.textures, (path.to_owned(), kind), path, || self.images.texture(path, kind), |_| Vec::new())
     }
+}
+
+fn named_files(model: &LoadedModel) -> Vec<PathBuf> {
+    [&model.files[..], &model.missing_files].concat()
 }
 
 /// The lock is not held while loading: that uses rayon, so its thread may pick up a task that wants the lock.

@@ -9,11 +9,7 @@ use rastile_scene::{
 };
 use serde::Serialize;
 
-use crate::{
-    LoadedModel, Problem, Warning,
-    model::loaded::{distinct, maps},
-    printable,
-};
+use crate::{LoadedModel, Problem, Warning, model::loaded::distinct, printable};
 
 /// A model's counts, bounds, materials, textures and problems. It displays as a report, and serializes as a record.
 #[derive(Clone, Debug, Serialize)]
@@ -42,6 +38,8 @@ pub struct ModelInfo {
     pub up: Vec3,
     /// The materials that are drawn.
     pub materials: Vec<MaterialInfo>,
+    /// The names of the other sets of materials that it offers.
+    pub variants: Vec<String>,
     /// The textures that they read.
     pub textures: Vec<TextureInfo>,
     /// The tree of nodes. A node's number is its position here, counting from 1.
@@ -76,7 +74,11 @@ pub struct MaterialInfo {
     pub shininess: f32,
     /// See [`Material::opacity`].
     pub opacity: f32,
-    /// Which of the diffuse, specular, emissive and normal maps it has.
+    /// For a physical material, see [`Physical::metallic`](rastile_scene::Physical::metallic).
+    pub metallic: Option<f32>,
+    /// For a physical material, see [`Physical::roughness`](rastile_scene::Physical::roughness).
+    pub roughness: Option<f32>,
+    /// What its maps are for: see [`MapRole::name`](rastile_scene::MapRole::name).
     pub maps: Vec<&'static str>,
 }
 
@@ -150,6 +152,7 @@ impl ModelInfo {
             bounds: BoundsInfo::of(parts, loaded.origin),
             up: loaded.up,
             materials: loaded.materials().iter().map(|(material, name)| MaterialInfo::of(material, *name)).collect(),
+            variants: loaded.variants.clone(),
             textures: loaded.textures().into_iter().map(texture).collect(),
             nodes: NodeInfo::all_of(&loaded.rig),
             animations: loaded.rig.animations().iter().map(AnimationInfo::of).collect(),
@@ -171,8 +174,19 @@ impl BoundsInfo {
 impl MaterialInfo {
     fn of(material: &Material, name: Option<&str>) -> Self {
         let &Material { diffuse, specular, emissive, shininess, opacity, .. } = material;
-        let maps = maps(material).map(|(role, _)| role).collect();
-        Self { name: name.map(String::from), diffuse, specular, emissive, shininess, opacity, maps }
+        let maps = material.maps().map(|(role, _)| role.name()).collect();
+        let (metallic, roughness) = material.physical.as_ref().map(|own| (own.metallic, own.roughness)).unzip();
+        Self {
+            name: name.map(String::from),
+            diffuse,
+            specular,
+            emissive,
+            shininess,
+            opacity,
+            metallic,
+            roughness,
+            maps,
+        }
     }
 }
 
@@ -251,6 +265,7 @@ impl fmt::Display for ModelInfo {
         writeln!(formatter, "{:10} {}", "up", triple(self.up.as_dvec3()))?;
         writeln!(formatter, "{:10} {}", "materials", self.materials.len())?;
         self.materials.iter().try_for_each(|material| writeln!(formatter, "  {material}"))?;
+        self.variants.iter().try_for_each(|name| writeln!(formatter, "{:10} {}", "variant", printable(name)))?;
         writeln!(formatter, "{:10} {}", "textures", self.textures.len())?;
         self.textures.iter().try_for_each(|texture| writeln!(formatter, "  {texture}"))?;
         writeln!(formatter, "{:10} {}", "nodes", self.nodes.len())?;
@@ -270,7 +285,9 @@ impl fmt::Display for ModelInfo {
 impl fmt::Display for MaterialInfo {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "{}: diffuse {}", label(&self.name), triple(self.diffuse.as_dvec3()))?;
-        if self.specular != Vec3::ZERO {
+        if let Some((metallic, roughness)) = self.metallic.zip(self.roughness) {
+            write!(formatter, ", metallic {}, roughness {}", rounded(metallic.into()), rounded(roughness.into()))?;
+        } else if self.specular != Vec3::ZERO {
             write!(formatter, ", specular {}", triple(self.specular.as_dvec3()))?;
             write!(formatter, ", shininess {}", rounded(self.shininess.into()))?;
         }

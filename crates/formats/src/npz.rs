@@ -4,7 +4,7 @@ use std::io::{Cursor, Write};
 
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
-use crate::{Cause, Error, NpyElement, maps::npy_header, picture::check_length};
+use crate::{Cause, Error, NpyElement, npy::check_length, npy::npy_header};
 
 /// A compressed archive of named arrays, in memory. The same arrays always give the same bytes.
 pub struct NpzWriter(ZipWriter<Cursor<Vec<u8>>>);

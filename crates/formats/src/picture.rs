@@ -1,6 +1,6 @@
 //! Still pictures as the bytes of files. The bytes depend on nothing but the pixels.
 
-use std::path::Path;
+use std::{io::Cursor, path::Path};
 
 use glam::{U8Vec3, UVec2};
 use image::{
@@ -8,13 +8,15 @@ use image::{
     codecs::{
         bmp::BmpEncoder,
         jpeg::JpegEncoder,
+        openexr::OpenExrEncoder,
         png::{CompressionType, FilterType, PngEncoder},
+        webp::WebPEncoder,
     },
 };
 use rastile_math::color::{linear_to_srgb, srgb_to_linear};
 use rastile_scene::prepared::Pages;
 
-use crate::{Cause, Error, files};
+use crate::{Cause, Error, encode_npy, files, npy::check_length};
 
 /// High enough that sharp edges show no ringing.
 const JPEG_QUALITY: u8 = 92;
@@ -30,6 +32,12 @@ pub enum PictureFormat {
     Jpeg,
     /// Uncompressed, with alpha if any pixel needs it.
     Bmp,
+    /// Lossless, with alpha if any pixel needs it. It is smaller than PNG.
+    WebP,
+    /// OpenEXR: linear light as 32-bit floats, premultiplied by alpha.
+    Exr,
+    /// The same floats as a NumPy array of shape (height, width, 4).
+    Npy,
 }
 
 impl PictureFormat {
@@ -39,8 +47,17 @@ impl PictureFormat {
             "png" | "" => Ok(Self::Png),
             "jpg" | "jpeg" => Ok(Self::Jpeg),
             "bmp" => Ok(Self::Bmp),
-            _ => Err(Cause::invalid("a picture's name must end in .png, .jpg, .jpeg or .bmp").at(path.as_ref())),
+            "webp" => Ok(Self::WebP),
+            "exr" => Ok(Self::Exr),
+            "npy" => Ok(Self::Npy),
+            _ => Err(Cause::invalid("a picture's name must end in .png, .jpg, .jpeg, .bmp, .webp, .exr or .npy")
+                .at(path.as_ref())),
         }
+    }
+
+    /// Whether it holds linear light, for [`encode_linear`], and not sRGB bytes.
+    pub fn is_linear(self) -> bool {
+        matches!(self, Self::Exr | Self::Npy)
     }
 }
 
@@ -67,6 +84,22 @@ fn without_alpha(pixels: &[[u8; 4]]) -> Pages<u8> {
     let bytes = &mut rgb[..];
     pixels.iter().enumerate().for_each(|(number, pixel)| bytes[3 * number..][..4].copy_from_slice(pixel));
     rgb
+}
+
+/// The file for a picture of linear light, top row first, in a format that [is linear](PictureFormat::is_linear).
+pub fn encode_linear(pixels: &[[f32; 4]], size: UVec2, format: PictureFormat) -> Result<Vec<u8>, Error> {
+    let shape = [size.y as usize, size.x as usize, 4];
+    check_length(pixels.as_flattened().len(), &shape)?;
+    Cause::check(format.is_linear(), "the name for linear light must end in .exr or .npy")?;
+    if format == PictureFormat::Npy {
+        return encode_npy(pixels.as_flattened(), &shape);
+    }
+    let mut file = Cursor::new(Vec::new());
+    let encoder = OpenExrEncoder::new(&mut file);
+    encoder
+        .write_image(bytemuck::cast_slice(pixels), size.x, size.y, ExtendedColorType::Rgba32F)
+        .map_err(Cause::invalid)?;
+    Ok(file.into_inner())
 }
 
 /// A PNG file that has four channels even if every pixel is opaque.
@@ -113,13 +146,11 @@ fn encode(bytes: &[u8], size: UVec2, layout: ExtendedColorType, format: PictureF
             JpegEncoder::new_with_quality(&mut file, JPEG_QUALITY).write_image(bytes, width, height, layout)
         }
         PictureFormat::Bmp => BmpEncoder::new(&mut file).write_image(bytes, width, height, layout),
+        PictureFormat::WebP => WebPEncoder::new_lossless(&mut file).write_image(bytes, width, height, layout),
+        PictureFormat::Exr | PictureFormat::Npy => {
+            return Err(Cause::invalid(".exr and .npy are for linear light, and this picture has 8-bit colours").into());
+        }
     };
     written.map_err(Cause::invalid)?;
     Ok(file)
-}
-
-/// Refuses `found` values for an array of any other size.
-pub(crate) fn check_length(found: usize, shape: &[usize]) -> Result<(), Cause> {
-    let expected = shape.iter().try_fold(1, |count: usize, &side| count.checked_mul(side));
-    Cause::check(expected == Some(found), &format!("{found} values do not make an array of shape {shape:?}"))
 }

@@ -25,14 +25,6 @@ pub fn linear_to_srgb(linear: f32) -> f32 {
 pub static LINEAR_OF_LEVEL: LazyLock<[f32; 256]> =
     LazyLock::new(|| std::array::from_fn(|level| srgb_to_linear(level as f32 / 255.0)));
 
-/// The steps from black to white in [`LEVEL_OF_LINEAR`]. One step is a fifth of the darkest 8-bit level.
-pub const LINEAR_STEPS: usize = 1 << 14;
-
-/// The nearest 8-bit level to each step of linear light, from 0 to [`LINEAR_STEPS`] inclusive.
-pub static LEVEL_OF_LINEAR: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    (0..=LINEAR_STEPS).map(|step| (255.0 * linear_to_srgb(step as f32 / LINEAR_STEPS as f32) + 0.5) as u8).collect()
-});
-
 /// Encoded values from 0 to 1, to linear light. The error is under 0.1 of a level.
 #[cfg_attr(optimized, inline(always))]
 pub fn decode<N: Number>(encoded: N) -> N {

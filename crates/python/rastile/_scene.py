@@ -332,5 +332,10 @@ def _stage(settings: dict[str, Any], lights: Sequence[Light], earlier: _native.S
         raise TypeError("lights must be made by Light.directional, Light.point or Light.spot")
     render = dict(settings)
     image, camera = {"background": render.pop("background", None)}, {"up": render.pop("up", None)}
-    tables = table(image=image, camera=camera, render=render, light=[light._keys for light in lights])
+    image["background_top"] = render.pop("background_top", None)
+    environment = render.pop("environment", None)
+    if environment is not None and not isinstance(environment, dict):
+        environment = {"map": environment}
+    keys = [light._keys for light in lights]
+    tables = table(image=image, camera=camera, render=render, environment=environment, light=keys)
     return _native.Stage(tables, earlier)

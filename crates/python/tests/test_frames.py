@@ -129,3 +129,11 @@ def test_a_frame_shows_in_a_notebook_and_saves_its_arrays(renderer, scene, camer
     assert np.array_equal(Image.open(io.BytesIO(frame._repr_png_())).convert("RGB"), frame.rgb)
     frame.save(tmp_path / "frame.npz")
     assert np.array_equal(np.load(tmp_path / "frame.npz")["ids"], frame.ids)
+
+
+def test_a_mirror_shows_the_environment():
+    scene = rt.Scene(environment={"color": (0, 0.5, 0)}, tone_mapping="none")
+    floor = rt.Mesh([[-1, -1, 0], [1, -1, 0], [0, 1, 0]], [[0, 1, 2]])
+    scene.add(floor, rt.Material(diffuse=(1, 1, 1), metallic=1, roughness=0))
+    frame = rt.Renderer().render(scene, scene.camera(32, azimuth=0, elevation=0))
+    assert np.abs(frame.rgb[20, 16].astype(int) - (0, 188, 0)).max() <= 1

@@ -34,14 +34,14 @@ pub use rastile_math::{
     grid::{MAX_SIDE, Samples, TILE_SIZE, is_valid_size},
 };
 pub use rastile_renderer::{
-    Arrays, Coverage, Element, Error, Geometry, Image, Instance, MAX_STROKE_WIDTH, MAX_SUPERSAMPLING, MAX_THREADS,
-    ObjectLabel, Output, PixelBox, Renderer, Request, Target, profile, thread_pool,
+    Arrays, Coverage, Element, Error, Geometry, Image, Instance, LinearImage, MAX_STROKE_WIDTH, MAX_SUPERSAMPLING,
+    MAX_THREADS, ObjectLabel, Output, PixelBox, Renderer, Request, Target, profile, thread_pool,
 };
 pub use rastile_scene::{
-    AlphaMode, Attenuation, Camera, CameraError, Cull, Edges, Filter, Framing, Intrinsics, Light, LightError,
-    LightKind, Map, Material, MaterialDefaults, Mesh, MeshBuilder, MeshError, Model, Object, Part, Projection, Scene,
-    Shading, Shadow, ShadowFilter, Shot, Texture, TextureError, TextureKind, Topology, UvSet, Vertices, Wrap, rig,
-    shader, shapes,
+    AlphaMode, Attenuation, Camera, CameraError, Cull, Edges, Environment, EnvironmentError, EnvironmentMap, Filter,
+    Framing, Intrinsics, Light, LightError, LightKind, Map, MapRole, Material, MaterialDefaults, Mesh, MeshBuilder,
+    MeshError, Model, Object, Part, Physical, Projection, Scene, Shading, Shadow, ShadowFilter, Shot, Texture,
+    TextureError, TextureKind, ToneMapping, Topology, UvSet, Vertices, Wrap, rig, shader, shapes,
 };
 pub use rayon;
 
@@ -79,11 +79,12 @@ pub mod studio {
         AnimationChoice, CameraOverrides, ContactSheet, DataSet, Error, Frames, LightMotion, Overrides, Posing, Preset,
         RandomViews, Restyling, Sequence, Stage, Views, batch, posed_camera, posed_model,
     };
-    pub use rastile_studio::{ground, polished, three_point};
+    pub use rastile_studio::{ground, ground_under, polished, studio_lighting, three_point};
 }
 
 /// The manual's examples are tests too.
 #[cfg(all(doctest, feature = "formats"))]
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/library.md")]
+#[doc = include_str!("../../../docs/lighting.md")]
 struct Manual;

@@ -13,7 +13,7 @@ use rastile_shading::ChannelOrder;
 
 use crate::{
     Error, Geometry, Renderer,
-    frame::{Frame, LabelSources},
+    frame::{ColorTarget, Frame, LabelSources},
     output::{Arrays, Output, Request, Target, byte_count},
     renderer::{check_scene, check_size},
 };
@@ -58,7 +58,7 @@ impl Renderer {
             let picture = Pass { samples: request.shot.samples, purpose: Purpose::Color, ..*camera };
             let picture = Some(&picture).filter(|_| !pictures.is_empty() && request.supersample == 1);
             if let Some(picture) = picture {
-                frame.draw_color(picture, ChannelOrder::Rgba, &mut pixels)?;
+                frame.draw_color(picture, ColorTarget::Encoded(ChannelOrder::Rgba, &mut pixels))?;
             }
             if let Some(backdrop) = request.backdrop.filter(|_| !pictures.is_empty()) {
                 pixels.iter_mut().zip(backdrop).for_each(|(pixel, &behind)| *pixel = over(*pixel, behind));

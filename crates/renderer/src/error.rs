@@ -14,6 +14,9 @@ pub const MAX_SUPERSAMPLING: u32 = 8;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// The exposure or the environment has a number that is out of range.
+    #[error("the exposure must be over 0, an environment's intensity must not be negative, and all must be finite")]
+    Exposure,
     /// A side of the picture is zero or too long.
     #[error("a picture's sides must be from 1 to {MAX_SIDE} pixels, not {0}x{1}")]
     Size(u32, u32),

@@ -51,7 +51,7 @@ impl Image {
         self.pixels[y as usize * self.size.x as usize..][..self.size.x as usize][x as usize]
     }
 
-    /// Writes a PNG, JPEG or BMP file, by the name's ending. A file that exists is replaced whole or left as it was.
+    /// Writes a PNG, JPEG, WebP or BMP file, by the name's ending. A file that exists is replaced whole or left as it was.
     #[cfg(feature = "formats")]
     pub fn save(&self, path: impl AsRef<std::path::Path>) -> Result<(), rastile_formats::Error> {
         let format = rastile_formats::PictureFormat::from_path(&path)?;
@@ -63,6 +63,27 @@ impl Image {
 impl std::fmt::Debug for Image {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(formatter, "Image({}x{})", self.size.x, self.size.y)
+    }
+}
+
+/// A picture of linear light, row by row from the top.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LinearImage {
+    /// Width and height in pixels.
+    pub size: UVec2,
+    /// Each pixel's red, green, blue and alpha. The colours are premultiplied by the alpha, as OpenEXR has them.
+    pub pixels: Vec<[f32; 4]>,
+}
+
+impl LinearImage {
+    /// Writes an OpenEXR or NumPy file, by the name's ending. A file that exists is replaced whole or left as it was.
+    #[cfg(feature = "formats")]
+    pub fn save(&self, path: impl AsRef<std::path::Path>) -> Result<(), rastile_formats::Error> {
+        let format = rastile_formats::PictureFormat::from_path(&path)?;
+        rastile_formats::files::write_atomically(
+            path,
+            &rastile_formats::encode_linear(&self.pixels, self.size, format)?,
+        )
     }
 }
 

@@ -23,7 +23,7 @@ mod stopwatch;
 mod supersampling;
 
 pub use error::{Error, MAX_SUPERSAMPLING, MAX_THREADS};
-pub use image::{Geometry, Image};
+pub use image::{Geometry, Image, LinearImage};
 pub use instances::{Coverage, Instance, PixelBox};
 pub use output::{Arrays, Element, ObjectLabel, Output, Request, Target};
 pub use rastile_binning::MAX_STROKE_WIDTH;

@@ -10,8 +10,8 @@ use rayon::ThreadPool;
 
 use crate::{
     error::{Error, MAX_THREADS},
-    frame::Frame,
-    image::Image,
+    frame::{ColorTarget, Frame},
+    image::{Image, LinearImage},
     profile::Profile,
 };
 
@@ -54,8 +54,9 @@ pub struct Renderer {
     keeps_shadows: bool,
     is_profiling: bool,
     planned_threads: Option<usize>,
-    pub(crate) crop: Crop,
-    frame: Frame,
+    /// Set while a part of a larger picture is drawn.
+    pub(crate) crop: Option<Crop>,
+    pub(crate) frame: Frame,
     /// A picture on its way to an output of three channels.
     pub(crate) spare_pixels: Vec<[u8; 4]>,
     /// The renderers of a batch, one for each thread.
@@ -166,6 +167,15 @@ impl Renderer {
         self.draw_color(scene, shot, ChannelOrder::Argb32, bytemuck::cast_slice_mut(pixels))
     }
 
+    /// Draws a picture of linear light, which is exposed but neither tone-mapped nor held to white.
+    pub fn render_linear(&mut self, scene: &Scene, shot: &Shot) -> Result<LinearImage, Error> {
+        check_size(shot)?;
+        let mut pixels = vec![[0.0; 4]; shot.size.element_product() as usize];
+        let target = ColorTarget::Linear(&mut pixels, shot.size.x as usize);
+        self.draw(scene, shot, Purpose::Color, |frame, pass| frame.draw_color(pass, target))?;
+        Ok(LinearImage { size: shot.size, pixels })
+    }
+
     fn draw_color(
         &mut self,
         scene: &Scene,
@@ -178,7 +188,9 @@ impl Renderer {
         if expected != found {
             return Err(Error::BufferLength { expected, found });
         }
-        self.draw(scene, shot, Purpose::Color, |frame, pass| frame.draw_color(pass, order, pixels))
+        self.draw(scene, shot, Purpose::Color, |frame, pass| {
+            frame.draw_color(pass, ColorTarget::Encoded(order, pixels))
+        })
     }
 
     /// Runs `passes` on the renderer's threads, with the camera's view of the scene.
@@ -205,7 +217,8 @@ impl Renderer {
                     purpose,
                     slope_bias: 0.0,
                     is_exact,
-                    crop,
+                    crop: crop.unwrap_or(Crop::whole(shot.size)),
+                    skips_glass: false,
                     culling: !draws_hidden,
                     simd,
                 },
@@ -225,6 +238,10 @@ pub(crate) fn check_size(shot: &Shot) -> Result<(), Error> {
 pub(crate) fn check_scene(scene: &Scene) -> Result<(), Error> {
     if ![scene.line_width, scene.point_size].iter().all(|&width| width > 0.0 && width <= MAX_STROKE_WIDTH) {
         return Err(Error::StrokeWidth);
+    }
+    let (intensity, rotation) = scene.environment.as_ref().map_or((0.0, 0.0), |own| (own.intensity, own.rotation));
+    if !(scene.exposure > 0.0 && intensity >= 0.0 && (scene.exposure + intensity + rotation).is_finite()) {
+        return Err(Error::Exposure);
     }
     for (index, light) in scene.lights.iter().enumerate() {
         light.validate().map_err(|error| Error::Light(index, error))?;

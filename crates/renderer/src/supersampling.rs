@@ -8,7 +8,7 @@ use rastile_math::{
     color::{LINEAR_OF_LEVEL, linear_to_srgb},
     grid::is_valid_size,
 };
-use rastile_scene::{Camera, Intrinsics, Scene, Shot};
+use rastile_scene::{Camera, Intrinsics, Part, Scene, Shot};
 use rayon::prelude::*;
 
 use crate::{Error, Image, MAX_STROKE_WIDTH, MAX_SUPERSAMPLING, Renderer, renderer::check_scene};
@@ -30,6 +30,12 @@ impl Renderer {
         if factor == 1 || !is_valid_size(shot.size) {
             return self.render(scene, shot);
         }
+        // Ambient occlusion and glass read the whole picture, which no crop holds, so they are found at its own size first.
+        let has_glass =
+            |part: &Part| part.material.physical.as_ref().is_some_and(|physical| physical.transmission > 0.0);
+        if scene.ambient_occlusion || scene.objects.iter().flat_map(|object| &object.model.parts).any(has_glass) {
+            self.render(scene, shot)?;
+        }
         let widened = |pixels: f32| (pixels * factor as f32).min(MAX_STROKE_WIDTH);
         let scene =
             Scene { line_width: widened(scene.line_width), point_size: widened(scene.point_size), ..scene.clone() };
@@ -41,9 +47,10 @@ impl Renderer {
             let size = (shot.size - corner).min(UVec2::splat(side)) * factor;
             let cropped = Intrinsics { center: whole.center - (corner * factor).as_dvec2(), ..whole };
             let camera = Camera { projection: cropped.projection(size), ..shot.camera };
-            self.crop = Crop { corner: corner.as_vec2(), scale: 1.0 / factor as f32 };
+            let crop = Crop { corner: corner.as_vec2(), scale: 1.0 / factor as f32, ..Crop::whole(shot.size) };
+            (self.crop, self.frame.keeps_screen_images) = (Some(crop), true);
             let large = self.render(&scene, &Shot { camera, size, ..*shot });
-            self.crop = Crop::default();
+            (self.crop, self.frame.keeps_screen_images) = (None, false);
             let (large, threads) = (large?, self.threads());
             self.threads.install(|| shrink(&large, factor as usize, &mut image, corner, threads));
         }

@@ -9,6 +9,7 @@
 //! | module | what it holds |
 //! | --- | --- |
 //! | `scene`, `material`, `light` | the types above |
+//! | `physical`, `environment` | physical materials, and the light from all around |
 //! | `camera`, `framing`, `strays` | cameras, and placing one so that a scene fills the picture |
 //! | `mesh` | checking and completing meshes, and cutting them into meshlets |
 //! | [`rig`] | trees of named nodes, skins, morph targets and animations, which pose a model |
@@ -19,11 +20,14 @@
 //! | [`prepared`] | the layouts that the pipeline's stages read |
 
 mod camera;
+mod environment;
 mod framing;
 mod light;
+mod map_role;
 mod material;
 mod mesh;
 mod pages;
+mod physical;
 pub mod rig;
 mod scene;
 pub mod shader;
@@ -33,15 +37,19 @@ mod strays;
 mod texture;
 
 pub use camera::{Camera, CameraError, Intrinsics, Projection, Shot};
+pub use environment::{Environment, EnvironmentError, EnvironmentMap};
 pub use framing::Framing;
 pub use light::{Attenuation, Light, LightError, LightKind, Shadow, ShadowFilter};
+pub use map_role::MapRole;
 pub use material::{AlphaMode, Cull, Filter, Map, Material, MaterialDefaults, Shading, Wrap};
 pub use mesh::{Mesh, MeshBuilder, MeshError, Topology, UvSet, Vertices};
-pub use scene::{Edges, Model, Object, Part, Scene};
+pub use physical::Physical;
+pub use scene::{Edges, Model, Object, Part, Scene, ToneMapping};
 pub use texture::{Texture, TextureError, TextureKind};
 
 /// The layouts that the pipeline's stages read.
 pub mod prepared {
+    pub use crate::environment::Irradiance;
     pub use crate::mesh::{
         Boxes, Meshlet, Meshlets, PackedVertex,
         packed_triangle::{self, MESHLET_SIZE},
@@ -49,6 +57,7 @@ pub mod prepared {
     };
     pub use crate::pages::Pages;
     pub use crate::shader::{
+        contact_shadow::ContactShadow,
         fragment::{FragmentLanes, IncidentLanes},
         shadow_catcher::shadow_catcher,
     };

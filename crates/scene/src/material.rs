@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec3};
 
-use crate::{Texture, UvSet, shader::SharedShader};
+use crate::{MapRole, Physical, Texture, UvSet, shader::SharedShader};
 
 /// How a surface looks. Its colours are linear. What is `None` comes from the scene's [`MaterialDefaults`].
 ///
@@ -15,6 +15,8 @@ use crate::{Texture, UvSet, shader::SharedShader};
 ///        + Σ lights  attenuation · (light.ambient · albedo
 ///                                   + lit · (light.color · albedo · max(n·l, 0) + light.specular · gloss · highlight))
 /// ```
+///
+/// With [`physical`](Self::physical), it follows glTF's model instead, and `specular` and `shininess` are not used.
 #[derive(Clone, Debug)]
 pub struct Material {
     /// The colour that is scattered in every direction.
@@ -38,6 +40,8 @@ pub struct Material {
     pub normal_map: Option<Map>,
     /// Multiplies the normal map's slopes.
     pub normal_scale: f32,
+    /// Makes the material physical, unless its `shading` asks for another model.
+    pub physical: Option<Box<Physical>>,
     /// The lighting model.
     pub shading: Option<Shading>,
     /// Which faces are left out.
@@ -62,6 +66,7 @@ impl Default for Material {
             emissive_map: None,
             normal_map: None,
             normal_scale: 1.0,
+            physical: None,
             shading: None,
             cull: None,
             alpha: None,
@@ -91,6 +96,36 @@ impl Material {
         Self { diffuse: Vec3::ONE, diffuse_map: Some(Map::new(texture)), ..Self::default() }
     }
 
+    /// A physical material with this base colour.
+    pub fn physical(base_color: Vec3, physical: Physical) -> Self {
+        let (specular, shininess) = physical.highlight();
+        Self { diffuse: base_color, specular, shininess, physical: Some(physical.into()), ..Self::default() }
+    }
+
+    /// The material itself if it is physical, and otherwise the dielectric that looks most like it.
+    #[must_use]
+    pub fn to_physical(&self) -> Self {
+        /// Even matt surfaces reflect a little, but no dielectric reflects over twice as much as glass.
+        const STRENGTHS: [f32; 2] = [1.0, 2.0];
+        const MATT_ROUGHNESS: f32 = 0.55;
+        let dielectric = || {
+            let (plain, is_matt) = (Physical::default(), self.specular == Vec3::ZERO);
+            let strength = self.specular * Physical::reflectance_of(self.shininess) / plain.dielectric_reflectance();
+            let peak = strength.max_element();
+            Box::new(Physical {
+                roughness: if is_matt { MATT_ROUGHNESS } else { Physical::roughness_of(self.shininess) },
+                specular_color: if peak > 0.0 {
+                    strength / peak * peak.clamp(STRENGTHS[0], STRENGTHS[1])
+                } else {
+                    Vec3::ONE
+                },
+                maps: self.specular_map.iter().map(|map| (MapRole::SpecularColor, map.clone())).collect(),
+                ..plain
+            })
+        };
+        Self { physical: self.physical.clone().or_else(|| Some(dielectric())), ..self.clone() }
+    }
+
     /// Makes the mip levels of the material's maps now. The first frame that draws them does so otherwise.
     pub fn prepare(&self) {
         Texture::store_together(self.textures());
@@ -98,15 +133,39 @@ impl Material {
 
     /// The maps' textures, in the order in which they are stored together.
     pub(crate) fn textures(&self) -> impl Iterator<Item = &Texture> {
-        let maps = [&self.diffuse_map, &self.normal_map, &self.specular_map, &self.emissive_map];
-        maps.into_iter().flatten().map(|map| &*map.texture)
+        self.maps().map(|(_, map)| &*map.texture)
     }
 
-    /// The diffuse, specular, emissive and normal maps that the material has.
+    /// Every map that the material has, and what it is for.
+    pub fn maps(&self) -> impl Iterator<Item = (MapRole, &Map)> {
+        let own = [&self.diffuse_map, &self.normal_map, &self.specular_map, &self.emissive_map];
+        let own = MapRole::COMMON.into_iter().zip(own).filter_map(|(role, map)| Some((role, map.as_ref()?)));
+        let physical = self.physical.iter().flat_map(|physical| &physical.maps).map(|(&role, map)| (role, map));
+        own.chain(physical.filter(|(role, _)| !MapRole::COMMON.contains(role)))
+    }
+
+    /// Every map that the material has.
     pub fn maps_mut(&mut self) -> impl Iterator<Item = &mut Map> {
-        [&mut self.diffuse_map, &mut self.specular_map, &mut self.emissive_map, &mut self.normal_map]
-            .into_iter()
-            .flatten()
+        let own = [&mut self.diffuse_map, &mut self.specular_map, &mut self.emissive_map, &mut self.normal_map];
+        own.into_iter().flatten().chain(self.physical.iter_mut().flat_map(|physical| physical.maps.values_mut()))
+    }
+
+    /// Gives the material a map. One that only physical materials have is dropped if this is none.
+    pub fn set_map(&mut self, role: MapRole, map: Map) {
+        match (role, &mut self.physical) {
+            (MapRole::Diffuse, _) => self.diffuse_map = Some(map),
+            (MapRole::Normal, _) => self.normal_map = Some(map),
+            (MapRole::Specular, _) => self.specular_map = Some(map),
+            (MapRole::Emissive, _) => self.emissive_map = Some(map),
+            (_, Some(physical)) => _ = physical.maps.insert(role, map),
+            (_, None) => {}
+        }
+    }
+
+    /// The map whose coordinates give the tangents: the normal map, or else the clearcoat's.
+    #[inline]
+    pub fn tangent_map(&self) -> Option<&Map> {
+        self.normal_map.as_ref().or_else(|| self.physical.as_ref()?.maps.get(&MapRole::ClearcoatNormal))
     }
 }
 
@@ -157,7 +216,7 @@ pub enum Shading {
     Phong,
     /// Blinn-Phong at each vertex, with no normal map.
     Gouraud,
-    /// Blinn-Phong with each triangle's own normal, and no normal map.
+    /// With each triangle's own normal, and no normal map: physical if the material is, and otherwise Blinn-Phong.
     Flat,
     /// The albedo alone.
     Unlit,
@@ -203,6 +262,8 @@ pub enum Filter {
     /// Four texels in each of the two mip levels nearest to the pixel's size.
     #[default]
     Trilinear,
+    /// Up to eight trilinear samples along the pixel's longer side, which keeps slanting surfaces sharp.
+    Anisotropic,
     /// `Nearest` where texels are larger than pixels, and `Trilinear` elsewhere: crisp squares that do not sparkle far away.
     Pixelated,
 }

@@ -6,7 +6,7 @@ use glam::{Affine3A, Quat, Vec3, Vec4};
 use rastile_math::Bounds;
 use rayon::prelude::*;
 
-use crate::{Light, Material, MaterialDefaults, Mesh};
+use crate::{Environment, Light, Material, MaterialDefaults, Mesh};
 
 /// Objects in one parallel task. Each takes only a few nanoseconds, so fewer would not pay for starting it.
 const OBJECTS_PER_TASK: usize = 2048;
@@ -20,8 +20,18 @@ pub struct Scene {
     pub lights: Vec<Light>,
     /// The light that reaches every surface.
     pub ambient: Vec3,
-    /// The linear colour and the alpha behind everything.
+    /// The light from all around, beside `ambient`.
+    pub environment: Option<Environment>,
+    /// Whether creases, and surfaces close behind others, get less of `ambient` and of the environment.
+    pub ambient_occlusion: bool,
+    /// Multiplies the light, before tone mapping.
+    pub exposure: f32,
+    /// How light that is brighter than white is brought into range.
+    pub tone_mapping: ToneMapping,
+    /// The linear colour and the alpha behind everything. Exposure and tone mapping leave it as it is.
     pub background: Vec4,
+    /// Makes the background fade to this colour at the top of the picture.
+    pub background_top: Option<Vec3>,
     /// The settings that a material gets where its own are `None`.
     pub defaults: MaterialDefaults,
     /// Whether the edges of the models' polygons are drawn.
@@ -43,7 +53,12 @@ impl Default for Scene {
             objects: Vec::new(),
             lights: Vec::new(),
             ambient: Vec3::splat(0.1),
+            environment: None,
+            ambient_occlusion: false,
+            exposure: 1.0,
+            tone_mapping: ToneMapping::None,
             background: Vec4::new(0.02, 0.02, 0.025, 1.0),
+            background_top: None,
             defaults: MaterialDefaults::default(),
             edges: Edges::Hidden,
             edge_color: None,
@@ -106,6 +121,19 @@ impl Scene {
         }
         reach.map(|reach| if reach.is_finite() { reach } else { 0.0 })
     }
+}
+
+/// A curve that brings linear light into the range of a picture. It is applied to each sample, before they are averaged.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ToneMapping {
+    /// Each channel stops at white. Unlit surfaces keep their exact colours.
+    #[default]
+    None,
+    /// Khronos PBR Neutral: colours stay true, and only highlights fade to white. Unlit surfaces keep their exact colours.
+    Neutral,
+    /// Stephen Hill's fit of ACES, with three.js's gain: the contrast of film, for unlit surfaces too.
+    Aces,
 }
 
 /// Whether the edges of the models' own polygons are drawn. A quad has no diagonal.

@@ -6,7 +6,8 @@ use glam::{Affine3A, Vec3};
 use rastile_math::Bounds;
 
 use crate::{
-    AlphaMode, Cull, Edges, Material, Mesh, Part, Scene, Shading, Topology, mesh::Meshlets, shader::SharedShader,
+    AlphaMode, Cull, Edges, Material, Mesh, Part, Physical, Scene, Shading, Topology, mesh::Meshlets,
+    shader::SharedShader,
 };
 
 /// Names one part of one object, or that part's edges. Where surfaces tie in depth, the greater id wins.
@@ -83,7 +84,21 @@ pub struct Draw<'a> {
     pub world_from_mesh: Affine3A,
 }
 
-impl Draw<'_> {
+impl<'a> Draw<'a> {
+    /// The material's physical properties, if the part is drawn with them.
+    #[inline]
+    pub fn physical(&self) -> Option<&'a Physical> {
+        let physical = self.material.physical.as_deref()?;
+        let is_default = self.shading == Shading::BlinnPhong && self.material.shading.is_none();
+        (is_default || self.shading == Shading::Flat).then_some(physical)
+    }
+
+    /// Those properties, if light passes through the part.
+    #[inline]
+    pub fn glass(&self) -> Option<&'a Physical> {
+        self.physical().filter(|physical| physical.transmission > 0.0 && self.material.shader.is_none())
+    }
+
     /// 1 if the camera draws only front faces, −1 if only back faces, and 0 if both.
     #[inline]
     pub fn side_drawn(&self) -> f32 {
@@ -105,6 +120,8 @@ pub struct Snapshot<'a> {
     pub has_shadows: bool,
     /// Whether any part gets eye-dome lighting.
     pub has_eye_dome: bool,
+    /// Whether light may pass through any part.
+    pub has_glass: bool,
     /// Meshes after their vertex stage, by the addresses of the mesh and the shader.
     shaded_meshes: HashMap<[usize; 2], Mesh>,
     edge_material: Option<Material>,
@@ -122,6 +139,7 @@ impl<'a> Snapshot<'a> {
             bounds: scene.bounds(),
             has_shadows: false,
             has_eye_dome: false,
+            has_glass: false,
             shaded_meshes,
             edge_material,
             shaders,
@@ -149,8 +167,9 @@ impl<'a> Snapshot<'a> {
         }
         self.has_eye_dome |=
             self.scene.eye_dome && part.mesh.topology() == Topology::Points && !part.mesh.has_normals();
+        self.has_glass |= part.material.physical.as_ref().is_some_and(|physical| physical.transmission > 0.0);
         let mesh = self.mesh_of(part);
-        if let Some(map) = &part.material.normal_map {
+        if let Some(map) = part.material.tangent_map() {
             mesh.tangents_for(map.uv_set);
         }
         if self.shows_edges_of(part) {
@@ -233,7 +252,7 @@ impl<'a> Snapshot<'a> {
         let opacity = draw.material.opacity;
         match &draw.material.shader {
             // Passes that ask about alpha have no lights, and so no shadow.
-            Some(shader) if shader.needs().only_in_shadow => [0.0; 2],
+            Some(shader) if shader.needs().only_in_shadow || shader.needs().overlay => [0.0; 2],
             Some(_) => [0.0, 1.0],
             None if self.alpha_mode(draw.material) == AlphaMode::Blend => [opacity * least_alpha(draw), opacity],
             None => [opacity; 2],

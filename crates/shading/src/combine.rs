@@ -5,13 +5,12 @@
 use fearless_simd_macros::simd;
 use glam::Vec3;
 use rastile_math::simd::*;
-use rastile_scene::AlphaMode;
+use rastile_scene::{AlphaMode, MapRole};
 
 use crate::{
     context::Context,
     lighting::accumulate::LitPoints,
     packet::{Packet, PacketSet},
-    state::TextureSlot,
     texture::sampler::{MapColors, Samples},
 };
 
@@ -39,8 +38,7 @@ impl Context<'_> {
         align_stack();
         let (state, material) = (self.state, self.state.material);
         let [diffuse_map, specular_map, emissive_map] =
-            [TextureSlot::Diffuse, TextureSlot::Specular, TextureSlot::Emissive]
-                .map(|slot| self.map_colors(slot, samples));
+            [MapRole::Diffuse, MapRole::Specular, MapRole::Emissive].map(|role| self.map_colors(role, samples));
         let (unlit, emissive) =
             (Vector3::<N>::splat(simd, material.diffuse), Vector3::<N>::splat(simd, material.emissive));
         let emits = state.emits && material.emissive != Vec3::ZERO;
@@ -69,8 +67,8 @@ impl Context<'_> {
 
     /// One of the material's maps, if the state reads it.
     #[inline(always)]
-    pub(crate) fn map_colors<'a>(&self, slot: TextureSlot, samples: &'a [Samples]) -> Option<MapColors<'a>> {
-        self.state.map(slot).map(|map| map.colors(samples))
+    pub(crate) fn map_colors<'a>(&self, role: MapRole, samples: &'a [Samples]) -> Option<MapColors<'a>> {
+        self.state.map(role).map(|map| map.colors(samples))
     }
 
     /// The alpha with which a surface is blended.
@@ -90,7 +88,7 @@ impl Context<'_> {
         index: usize,
         packet: &Packet,
     ) -> F32s<S> {
-        let of_map = match self.state.map(TextureSlot::Diffuse).and_then(|map| map.alpha(samples)) {
+        let of_map = match self.state.map(MapRole::Diffuse).and_then(|map| map.alpha(samples)) {
             Some(alpha) => F32s::from_fixed(simd, alpha, index),
             None => floats(simd, 1.0),
         };

@@ -3,19 +3,16 @@
 use fearless_simd_macros::simd;
 use rastile_binning::Crop;
 use rastile_math::simd::*;
-use rastile_scene::{prepared::IncidentLanes, shader::SharedShader};
+use rastile_scene::{MapRole, Physical, prepared::IncidentLanes, shader::SharedShader};
 
 use crate::{
     attributes::planes::Attributes,
     combine::{mapped, tint_for},
     context::{Context, Workspace},
-    lighting::{
-        accumulate::Incoming,
-        local::LocalLight,
-        view_light::{Emitter, LightTerm},
-    },
+    lighting::accumulate::arrival,
     packet::Packet,
-    state::TextureSlot,
+    physical::point::Point,
+    state::ShadingPass,
 };
 
 impl Context<'_> {
@@ -38,6 +35,7 @@ impl Context<'_> {
                 continue;
             }
             self.describe_surface(simd, index, packet, workspace);
+            self.describe_physical(simd, index, packet, workspace);
             self.describe_lights(simd, index, packet, workspace);
             let mut color = Default::default();
             packet.kept = workspace.custom.shade(shader, &mut color);
@@ -60,12 +58,12 @@ impl Context<'_> {
     fn describe_surface<S: Simd>(&self, simd: S, index: usize, packet: &Packet, workspace: &mut Workspace) {
         let (view, material) = (self.lights.view, self.state.material);
         let Workspace { samples, custom: fragments, .. } = workspace;
-        for (slot, color, to) in [
-            (TextureSlot::Diffuse, material.diffuse, &mut fragments.albedo),
-            (TextureSlot::Specular, material.specular, &mut fragments.gloss),
-            (TextureSlot::Emissive, material.emissive, &mut fragments.emission),
+        for (role, color, to) in [
+            (MapRole::Diffuse, material.diffuse, &mut fragments.albedo),
+            (MapRole::Specular, material.specular, &mut fragments.gloss),
+            (MapRole::Emissive, material.emissive, &mut fragments.emission),
         ] {
-            mapped(Vec3s::splat(simd, color), self.map_colors(slot, samples), index).store(to);
+            mapped(Vec3s::splat(simd, color), self.map_colors(role, samples), index).store(to);
         }
         if self.state.has_colors {
             (Vec3s::load(simd, &fragments.albedo) * tint_for::<F32s<S>>(simd, packet)).store(&mut fragments.albedo);
@@ -77,7 +75,8 @@ impl Context<'_> {
         Vec3s::load(simd, &packet.normal).rotate_inverse(&view.rotation).store(&mut fragments.normal);
         packet.pixels.directions_to_eye(simd, view).rotate_inverse(&view.rotation).store(&mut fragments.to_eye);
         let [x, y] = packet.pixels.centers(simd, view);
-        let Crop { corner, scale } = self.lights.crop;
+        let Crop { corner, scale, picture_size } = self.lights.crop;
+        fragments.picture_size = picture_size;
         fragments.pixel = [x.fma(scale, corner.x).into(), y.fma(scale, corner.y).into()];
         let [u, v, _, _] = self.interpolated(simd, Attributes::PlainUv, packet);
         fragments.uv = [u.into(), v.into()];
@@ -90,16 +89,28 @@ impl Context<'_> {
     }
 
     #[inline(always)]
+    fn describe_physical<S: Simd>(&self, simd: S, index: usize, packet: &Packet, workspace: &mut Workspace) {
+        let (state, Workspace { samples, lit, custom: fragments, .. }) = (self.state, workspace);
+        let point = Point { simd, context: self, index, packet, samples, lit };
+        let (metallic, roughness) = match state.physical {
+            Some(physical) => (point.metallic(physical), point.roughness(physical)),
+            None => (floats(simd, 0.0), floats(simd, Physical::roughness_of(state.material.shininess))),
+        };
+        (fragments.metallic, fragments.roughness) = (metallic.into(), roughness.into());
+        if state.shading_pass == ShadingPass::Color && state.shader.is_some_and(|shader| shader.needs().surroundings) {
+            let (surroundings, normal) = (&self.lights.surroundings, Vec3s::load(simd, &packet.normal));
+            surroundings.irradiance(simd, normal).store(&mut fragments.irradiance);
+            surroundings.reflection(simd, normal, point.toward_eye(), roughness).store(&mut fragments.reflection);
+            fragments.occlusion.store(point.occlusion());
+        } else {
+            (fragments.irradiance, fragments.reflection, fragments.occlusion) = Default::default();
+        }
+    }
+
+    #[inline(always)]
     fn describe_lights<S: Simd>(&self, simd: S, index: usize, packet: &Packet, workspace: &mut Workspace) {
         for (number, light) in self.lights.list[..workspace.custom.lights.len()].iter().enumerate() {
-            let (direction, attenuation) = match &light.source {
-                Emitter::Directional(direction) => (Vec3s::splat(simd, *direction), floats(simd, 1.0)),
-                Emitter::Positional(_) => {
-                    let local = LocalLight::exact(&LightTerm::unshadowed(*light), self.state.material);
-                    let (half_direction, share) = Incoming::new(simd, &local).at(Vec3s::load(simd, &packet.position));
-                    (half_direction + half_direction, share)
-                }
-            };
+            let (direction, attenuation) = arrival(light, &packet.position, simd);
             let lit = self.shadow_factor(simd, &workspace.lit, light.shadow, index);
             let incident = &mut workspace.custom.lights[number];
             direction.rotate_inverse(&self.lights.view.rotation).store(&mut incident.direction);

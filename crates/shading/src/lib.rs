@@ -17,8 +17,10 @@
 //! | texture filtering | `texture` |
 //! | shadow maps | `shadow` |
 //! | lights | `lighting` |
+//! | physical materials, and the environment on any material | `physical` |
+//! | ambient occlusion, and what lies behind glass | `screen` |
 //! | light times the surface's colours, or a user's fragment stage | `combine`, `custom_shader` |
-//! | blending, the MSAA resolve, and encoding | `output` |
+//! | tone mapping, blending, the MSAA resolve, and encoding | `output` |
 //! | the three uses: colour, the alpha test, and depth with ids and normals | `tile_shader`, `passes` |
 
 mod attributes;
@@ -30,16 +32,21 @@ mod lighting;
 mod output;
 mod packet;
 mod passes;
+mod physical;
 mod pipeline;
+mod screen;
 mod shadow;
 mod state;
 mod surface;
 mod texture;
 mod tile_shader;
 
-pub use lighting::{depth_image::DepthImage, lights::Lights};
+pub use lighting::lights::Lights;
 pub use output::color_buffer::ChannelOrder;
 pub use passes::geometry::{SurfacePoints, place_of};
+pub use screen::{
+    behind_glass::BehindGlass, depth_image::DepthImage, horizons::DistanceGrid, occlusion::OcclusionImage,
+};
 pub use shadow::{
     cascades::{Cascade, Slice, automatic_size},
     face::{ShadowBias, ShadowFace},

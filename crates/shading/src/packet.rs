@@ -97,7 +97,7 @@ pub(crate) struct Rays {
     /// The ray through the first pixel's centre.
     first: Vec2,
     /// Whether a fragment's ray goes through the centroid of its samples instead. The pixel's centre may lie outside the
-    /// triangle, and so on the far side of a wall that shadows it.
+    /// triangle, and so on the far side of a wall that shadows it, or where its normal mirrors something else.
     uses_centroids: bool,
 }
 
@@ -154,6 +154,10 @@ pub(crate) struct Packet {
     pub(crate) position: [Lanes<f32>; 3],
     /// Of unit length, on the side that is seen.
     pub(crate) normal: [Lanes<f32>; 3],
+    /// For a clearcoat: its own normal, which the normal map below it does not bend.
+    pub(crate) clearcoat_normal: [Lanes<f32>; 3],
+    /// A mirror that is smoother than this would sparkle, since its normal turns so much within one pixel.
+    pub(crate) least_roughness: Lanes<f32>,
     /// The interpolated vertex colour and alpha.
     pub(crate) tint: [Lanes<f32>; 4],
     /// A bit for each lane that passed the alpha test.

@@ -2,7 +2,7 @@
 
 use fearless_simd_macros::simd;
 use rastile_math::simd::*;
-use rastile_scene::AlphaMode;
+use rastile_scene::{AlphaMode, Filter, MapRole};
 
 use crate::{
     attributes::planes::Attributes,
@@ -16,7 +16,7 @@ use crate::{
     },
     packet::{Batch, Channel, Packet, PacketSet},
     shadow::face::TileShadowState,
-    state::{LightingRate, ShadingPass, TextureSlot},
+    state::{LightingRate, ShadingPass},
     texture::sampler::Samples,
 };
 
@@ -54,21 +54,24 @@ impl Context<'_> {
         if self.reads_shadows() {
             self.sample_shadows(simd, batch, workspace);
         }
-        if let Some(map) = state.map(TextureSlot::Normal) {
-            self.filter(simd, &[TextureSlot::Normal], &mut workspace.samples);
-            self.apply_normal_map(simd, map.stored(&workspace.samples), batch);
+        if state.lighting == LightingRate::Physical || state.has_surroundings {
+            self.find_least_roughness(simd, batch);
+        }
+        if state.lighting == LightingRate::Physical || state.shader.is_some() {
+            self.filter_all(simd, &mut workspace.samples);
+            self.find_clearcoat_normals(simd, &workspace.samples, batch);
+        }
+        if let Some(map) = state.map(MapRole::Normal) {
+            self.filter(simd, &[MapRole::Normal], &mut workspace.samples);
+            self.apply_normal_map(simd, map.stored(&workspace.samples), None, batch);
         }
         match (state.shader, state.shading_pass) {
-            (Some(shader), _) => {
-                self.filter(
-                    simd,
-                    &[TextureSlot::Diffuse, TextureSlot::Specular, TextureSlot::Emissive],
-                    &mut workspace.samples,
-                );
-                self.run_shader(simd, shader, batch, workspace);
-            }
+            (Some(shader), _) => self.run_shader(simd, shader, batch, workspace),
             (None, ShadingPass::Color) => self.find_colors(simd, batch, distances, is_lit_per_block, workspace),
             (None, _) => batch.iter_mut().for_each(|packet| packet.kept = u16::MAX),
+        }
+        if state.is_tone_mapped {
+            self.lights.tone.apply(simd, &mut workspace.colors.floats[..batch.len()]);
         }
         if state.shading_pass == ShadingPass::AlphaTest {
             self.test_alpha(simd, batch, workspace);
@@ -97,6 +100,9 @@ impl Context<'_> {
             let planes = self.planes.of(Attributes::Uv(sampler.coordinates_from));
             match self.state.shading_pass {
                 ShadingPass::AlphaTest => samples.plan_each_block(simd, sampler, planes, rays, batch, plans),
+                _ if sampler.filter == Filter::Anisotropic => {
+                    samples.filter_anisotropically(simd, sampler, planes, rays, batch, plans);
+                }
                 _ => samples.plan(simd, sampler, planes, rays, batch, plans),
             }
         }
@@ -104,17 +110,24 @@ impl Context<'_> {
 
     #[simd]
     #[inline(never)]
-    fn filter<S: Simd>(&self, simd: S, slots: &[TextureSlot], samples: &mut [Samples]) {
-        for map in slots.iter().filter_map(|&slot| self.state.map(slot)) {
-            samples[map.sampler].filter(simd, &self.state.samplers[map.sampler]);
+    fn filter<S: Simd>(&self, simd: S, roles: &[MapRole], samples: &mut [Samples]) {
+        for map in roles.iter().filter_map(|&role| self.state.map(role)) {
+            samples[map.sampler()].filter(simd, &self.state.samplers[map.sampler()]);
+        }
+    }
+
+    #[simd]
+    #[inline(never)]
+    fn filter_all<S: Simd>(&self, simd: S, samples: &mut [Samples]) {
+        for (samples, sampler) in samples.iter_mut().zip(&self.state.samplers) {
+            samples.filter(simd, sampler);
         }
     }
 
     /// Finds the shadow factors. This comes before the normal map, since a look-up is offset along the surface's own normal.
     #[inline(always)]
     fn sample_shadows<S: Simd>(&self, simd: S, packets: &[Packet], workspace: &mut Workspace) {
-        let back_is_dark =
-            self.state.lighting == LightingRate::PerPixel && self.state.map(TextureSlot::Normal).is_none();
+        let back_is_dark = self.state.lighting == LightingRate::PerPixel && self.state.map(MapRole::Normal).is_none();
         workspace.lit.resize(self.shadow_states.len(), Default::default());
         for ((shadow, tile_state), lit) in self.lights.shadows.iter().zip(self.shadow_states).zip(&mut workspace.lit) {
             if *tile_state == TileShadowState::Partial {
@@ -140,7 +153,7 @@ impl Context<'_> {
                     let surface = (state.material, state.specular_model);
                     local.try_fixed(self.lights, self.terms, surface, &self.tile_rays, distances)
                 }
-                LightingRate::PerVertex => false,
+                LightingRate::PerVertex | LightingRate::Physical => false,
                 LightingRate::Unlit => !state.has_eye_dome,
             }
     }
@@ -172,23 +185,29 @@ impl Context<'_> {
                 _ => None,
             };
             self.finish::<Fixed<S>>(simd, packets, samples, light, &mut colors.fixed);
+        } else if let (LightingRate::Physical, Some(physical)) = (state.lighting, state.physical) {
+            self.shade_physical(simd, physical, packets, samples, lit, &mut colors.floats);
         } else {
-            let light = match state.lighting {
+            let mut highlighted = match state.lighting {
                 LightingRate::PerPixel => {
                     local_lights.set_exact(lights.ambient, self.terms, state.material, lights.view.lens.perspective);
-                    Some(self.add_lights::<F32s<S>>(simd, local_lights, lit, packets, float_points))
+                    Some(self.add_lights::<F32s<S>>(simd, local_lights, lit, packets, float_points).highlighted)
                 }
                 LightingRate::PerVertex => {
                     self.interpolate_light(simd, lit, packets, float_points);
-                    let highlighted = if state.vertex_components() > 1 { PacketSet::MAX } else { 0 };
-                    Some(Reflected { points: float_points, highlighted, headroom: 1 })
+                    Some(if state.vertex_components() > 1 { PacketSet::MAX } else { 0 })
                 }
-                LightingRate::Unlit if state.has_eye_dome => {
+                _ if state.has_eye_dome => {
                     eye_dome::shade(simd, lights, state, packets, float_points);
-                    Some(Reflected { points: float_points, highlighted: 0, headroom: 1 })
+                    Some(0)
                 }
-                LightingRate::Unlit => None,
+                _ => None,
             };
+            if state.has_surroundings {
+                highlighted = highlighted.map(|own| own | self.add_surroundings(simd, packets, float_points));
+            }
+            let light =
+                highlighted.map(|highlighted| Reflected { points: &float_points[..], highlighted, headroom: 1 });
             self.finish::<F32s<S>>(simd, packets, samples, light, &mut colors.floats);
         }
         if state.alpha == AlphaMode::Blend || state.material.opacity < 1.0 {
@@ -229,10 +248,10 @@ impl Context<'_> {
         light: Option<Reflected<N::Stored>>,
         colors: &mut [[N::Stored; 3]],
     ) {
-        let slots = [TextureSlot::Diffuse, TextureSlot::Emissive, TextureSlot::Specular];
+        let roles = [MapRole::Diffuse, MapRole::Emissive, MapRole::Specular];
         let has_highlight = light.as_ref().is_some_and(|light| light.highlighted != 0);
         if !self.state.samplers.is_empty() {
-            self.filter(simd, &slots[..2 + usize::from(has_highlight)], samples);
+            self.filter(simd, &roles[..2 + usize::from(has_highlight)], samples);
         }
         self.combine::<N::Simd, N>(simd, packets, samples, light, colors);
     }
@@ -240,7 +259,7 @@ impl Context<'_> {
     /// Clears the lanes of each packet that fail the alpha test.
     #[inline(always)]
     fn test_alpha<S: Simd>(&self, simd: S, packets: &mut [Packet], Workspace { samples, colors, .. }: &mut Workspace) {
-        self.filter(simd, &[TextureSlot::Diffuse], samples);
+        self.filter(simd, &[MapRole::Diffuse], samples);
         for (index, (packet, of_shader)) in packets.iter_mut().zip(&colors.alpha).enumerate() {
             if let AlphaMode::Mask(cutoff) = self.state.alpha {
                 packet.kept &= self.surface_alpha(simd, samples, index, packet).simd_ge(cutoff).bits();

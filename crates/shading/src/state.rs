@@ -3,7 +3,7 @@
 use glam::{Mat2, Vec2, Vec3};
 use rastile_binning::Pass;
 use rastile_scene::{
-    AlphaMode, Map, Material, Shading, Topology,
+    AlphaMode, Map, MapRole, Material, Physical, Shading, ToneMapping, Topology,
     prepared::{AlphaClass, Draw},
     shader::SharedShader,
 };
@@ -23,19 +23,6 @@ pub(crate) enum ShadingPass {
     Geometry,
 }
 
-/// What a map is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum TextureSlot {
-    Diffuse,
-    Specular,
-    Emissive,
-    Normal,
-}
-
-impl TextureSlot {
-    const COUNT: usize = Self::Normal as usize + 1;
-}
-
 /// Parts whose keys are equal are shaded together.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct StateKey {
@@ -47,6 +34,8 @@ pub(crate) struct StateKey {
     has_unit_colors: bool,
     has_extras: bool,
     lacks_normals: bool,
+    /// For glass, the bits of the factor by which the part enlarges its mesh, and so its thickness.
+    scale: u32,
 }
 
 impl StateKey {
@@ -61,6 +50,7 @@ impl StateKey {
             has_colors: draw.mesh.colors().is_some(),
             has_extras: draw.mesh.extras().is_some(),
             lacks_normals: draw.lacks_normals,
+            scale: draw.glass().map_or(0, |_| libm::cbrtf(draw.world_from_mesh.matrix3.determinant().abs()).to_bits()),
         }
     }
 }
@@ -71,6 +61,8 @@ pub(crate) enum LightingRate {
     Unlit,
     PerVertex,
     PerPixel,
+    /// At each pixel too, by glTF's model.
+    Physical,
 }
 
 pub(crate) struct ShadingState<'a> {
@@ -86,8 +78,16 @@ pub(crate) struct ShadingState<'a> {
     /// Whether the emissive colour is added. Lines and points without normals have it, though they are unlit.
     pub(crate) emits: bool,
     pub(crate) has_eye_dome: bool,
-    /// By [`TextureSlot`].
-    maps: [Option<MapChannels>; TextureSlot::COUNT],
+    /// The physical properties, which a user's shader may read too.
+    pub(crate) physical: Option<&'a Physical>,
+    /// Whether the environment or ambient occlusion changes the pixels' light.
+    pub(crate) has_surroundings: bool,
+    /// Whether ambient occlusion applies. It is found for the nearest opaque surface, so it never does to one that blends.
+    pub(crate) is_occluded: bool,
+    /// Whether exposure and tone mapping apply.
+    pub(crate) is_tone_mapped: bool,
+    /// By [`MapRole`].
+    maps: [Option<MapChannels>; MapRole::COUNT],
     pub(crate) samplers: Vec<Sampler<'a>>,
     /// Takes the normal map's red and green to steps along the tangent and across it.
     pub(crate) normal_axes: Mat2,
@@ -114,37 +114,58 @@ impl<'a> ShadingState<'a> {
         });
         let lighting = match shading {
             _ if shading_pass != ShadingPass::Color || shader.is_some() => LightingRate::Unlit,
+            _ if draw.physical().is_some() => LightingRate::Physical,
             Shading::Unlit => LightingRate::Unlit,
             Shading::Gouraud => LightingRate::PerVertex,
             Shading::BlinnPhong | Shading::Phong | Shading::Flat => LightingRate::PerPixel,
         };
         let is_bare = draw.lacks_normals && shading_pass == ShadingPass::Color && shader.is_none();
         let emits = lighting != LightingRate::Unlit || (is_bare && material.shading != Some(Shading::Unlit));
-        let glossy = lighting != LightingRate::Unlit && material.specular != Vec3::ZERO;
+        let glossy =
+            matches!(lighting, LightingRate::PerPixel | LightingRate::PerVertex) && material.specular != Vec3::ZERO;
         let takes_normal_map = key.topology == Topology::Triangles
             && (shader.is_some() || matches!(shading, Shading::BlinnPhong | Shading::Phong));
         let shader_reads = shader.is_some_and(|shader| shader.needs().maps);
-        let wanted = [
-            (
-                &material.diffuse_map,
+        let is_physical = lighting == LightingRate::Physical;
+        let bends_normals = takes_normal_map
+            && (shader_reads
+                || is_physical
+                || lighting == LightingRate::PerPixel
+                || shading_pass == ShadingPass::Geometry);
+        let is_wanted = |role: MapRole| match role {
+            MapRole::Diffuse => {
                 shader_reads
                     || shading_pass == ShadingPass::AlphaTest
-                    || (shading_pass == ShadingPass::Color && shader.is_none()),
-            ),
-            (&material.specular_map, shader_reads || glossy),
-            (&material.emissive_map, shader_reads || emits),
-            (
-                &material.normal_map,
-                takes_normal_map
-                    && (shader_reads || lighting == LightingRate::PerPixel || shading_pass == ShadingPass::Geometry),
-            ),
-        ];
-        let mut samplers = Vec::new();
-        let maps = wanted.map(|(map, is_wanted)| {
-            map.as_ref().filter(|_| is_wanted).map(|map| MapChannels::new(map, &snapshot.scene.defaults, &mut samplers))
-        });
+                    || (shading_pass == ShadingPass::Color && shader.is_none())
+            }
+            MapRole::Normal => bends_normals,
+            MapRole::Specular => shader_reads || glossy,
+            MapRole::Emissive => shader_reads || emits,
+            MapRole::Metallic | MapRole::Roughness | MapRole::Glossiness | MapRole::Occlusion => {
+                shader_reads || is_physical
+            }
+            MapRole::ClearcoatNormal => is_physical && bends_normals,
+            _ => is_physical,
+        };
+        let (mut samplers, mut maps) = (Vec::new(), [None; MapRole::COUNT]);
+        for (role, map) in material.maps().filter(|&(role, _)| is_wanted(role)) {
+            maps[role as usize] = Some(MapChannels::new(map, &snapshot.scene.defaults, &mut samplers));
+        }
+        let scene = snapshot.scene;
+        let reads_surroundings = lighting != LightingRate::Unlit
+            || (shading_pass == ShadingPass::Color && shader.is_some_and(|shader| shader.needs().surroundings));
+        let is_occluded = reads_surroundings
+            && scene.ambient_occlusion
+            && draw.glass().is_none()
+            && snapshot.alpha_class(draw) != AlphaClass::Transparent;
+        let has_surroundings = is_occluded || (reads_surroundings && scene.environment.is_some());
+        let is_lit = lighting != LightingRate::Unlit || shader.is_some_and(|shader| !shader.needs().overlay);
+        let is_tone_mapped = shading_pass == ShadingPass::Color
+            && (scene.tone_mapping == ToneMapping::Aces
+                || is_lit && (scene.tone_mapping != ToneMapping::None || scene.exposure != 1.0));
         let are_fractions = |color: Vec3| color.min_element() >= 0.0 && color.max_element() <= 1.0;
         let fits_fixed = key.has_unit_colors
+            && !(is_physical || has_surroundings || is_tone_mapped)
             && are_fractions(material.diffuse)
             && are_fractions(material.emissive)
             && (!glossy
@@ -160,6 +181,10 @@ impl<'a> ShadingState<'a> {
             opaque_alpha,
             emits,
             has_eye_dome: is_bare && snapshot.has_eye_dome && key.topology == Topology::Points,
+            physical: material.physical.as_deref(),
+            has_surroundings,
+            is_occluded,
+            is_tone_mapped,
             maps,
             samplers,
             normal_axes: material
@@ -181,20 +206,38 @@ impl<'a> ShadingState<'a> {
     }
 
     #[inline(always)]
-    pub(crate) fn map(&self, slot: TextureSlot) -> Option<&MapChannels> {
-        self.maps[slot as usize].as_ref()
+    pub(crate) fn map(&self, role: MapRole) -> Option<&MapChannels> {
+        self.maps[role as usize].as_ref()
+    }
+
+    /// The normal map or else the clearcoat's, which need tangents.
+    #[inline(always)]
+    pub(crate) fn tangent_map(&self) -> Option<&MapChannels> {
+        self.map(MapRole::Normal).or(self.map(MapRole::ClearcoatNormal))
+    }
+
+    /// For glass, the factor by which its part enlarges the mesh.
+    #[inline(always)]
+    pub(crate) fn scale(&self) -> f32 {
+        f32::from_bits(self.key.scale)
     }
 
     /// Whether pixels need their normals, and perhaps their positions.
     #[inline(always)]
     pub(crate) fn needs_normals(&self) -> bool {
-        self.lighting == LightingRate::PerPixel || self.exposes_position()
+        matches!(self.lighting, LightingRate::PerPixel | LightingRate::Physical)
+            || self.has_surroundings
+            || self.exposes_position()
     }
 
     /// Whether something other than the lights reads the pixels' positions.
     #[inline(always)]
     pub(crate) fn exposes_position(&self) -> bool {
-        self.shader.is_some() || self.shading_pass == ShadingPass::Geometry || self.has_eye_dome
+        self.shader.is_some()
+            || self.shading_pass == ShadingPass::Geometry
+            || self.has_eye_dome
+            || self.is_occluded
+            || self.key.scale != 0
     }
 
     /// How many components a sum of light has at a vertex. Diffuse and specular light are kept apart if either is still
@@ -210,13 +253,14 @@ impl<'a> ShadingState<'a> {
             && !self.glossy
             && !self.has_eye_dome
             && !self.has_colors
-            && self.lighting != LightingRate::PerVertex
+            && !self.has_surroundings
+            && matches!(self.lighting, LightingRate::Unlit | LightingRate::PerPixel)
             && self.shader.is_none()
     }
 }
 
 /// The directions of a map's own u and v among the mesh's, which its transform may turn and mirror.
-fn axes_of(map: &Map) -> Mat2 {
+pub(crate) fn axes_of(map: &Map) -> Mat2 {
     let along_u = map.transform.matrix2.inverse().x_axis.normalize_or(Vec2::X);
     Mat2::from_cols(along_u, along_u.perp() * map.transform.matrix2.determinant().signum())
 }

@@ -1,7 +1,7 @@
 //! Where each pixel's surface is, and which way it faces. This is always done in floats.
 
 use fearless_simd_macros::simd;
-use glam::Vec3;
+use glam::{Mat2, Vec3};
 use rastile_math::simd::*;
 
 use crate::{
@@ -67,19 +67,52 @@ impl Context<'_> {
         }
     }
 
-    /// Bends each normal by the normal map's filtered red, green and blue.
+    /// Finds how much each normal turns within its pixel, as a roughness (Kaplanyan et al. 2016).
     #[simd]
     #[inline(never)]
-    pub(crate) fn apply_normal_map<S: Simd>(&self, simd: S, [red, green, blue]: [&Channel; 3], packets: &mut [Packet]) {
+    pub(crate) fn find_least_roughness<S: Simd>(&self, simd: S, packets: &mut [Packet]) {
+        align_stack();
+        /// The lobe's α² is at least this share of the squared angle.
+        const WIDENING: f32 = 0.15;
+        const ROUGHEST: f32 = 0.5;
+        let (planes, pixel) = (self.planes.of(Attributes::Normal), self.lights.rays.per_pixel);
+        for packet in packets {
+            let [normal, along_x, along_y] = match packet.pixels.one_primitive {
+                true => planes.with_slopes::<S, true>(simd, &packet.pixels),
+                false => planes.with_slopes::<S, false>(simd, &packet.pixels),
+            };
+            let (normal, mut squared_angle) = (Vec3s::xyz(normal), floats(simd, 0.0));
+            let over_square = floats(simd, 1.0) / normal.dot(normal);
+            for (slope, step) in [(Vec3s::xyz(along_x), pixel.x), (Vec3s::xyz(along_y), pixel.y)] {
+                let along = slope.dot(normal);
+                squared_angle = (along * along).fma(-over_square, slope.dot(slope)).fma(step * step, squared_angle);
+            }
+            // A quarter of a float's bits is about its fourth root.
+            let bits = (squared_angle * over_square * WIDENING).within(0.0, 1.0).int_bits();
+            packet.least_roughness.store(((bits >> 2) + (1f32.to_bits() / 4 * 3) as i32).float_bits().min(ROUGHEST));
+        }
+    }
+
+    /// Bends each normal by a normal map's filtered red, green and blue. `own_axes` replace those of the material's map.
+    #[simd]
+    #[inline(never)]
+    pub(crate) fn apply_normal_map<S: Simd>(
+        &self,
+        simd: S,
+        [red, green, blue]: [&Channel; 3],
+        own_axes: Option<Mat2>,
+        packets: &mut [Packet],
+    ) {
         align_stack();
         /// Where there is no tangent, the normal stays as it is.
         const LEAST_SQUARED_TANGENT: f32 = 1e-30;
-        let (planes, axes) = (self.planes.of(Attributes::Tangent), self.state.normal_axes);
+        let (planes, axes) = (self.planes.of(Attributes::Tangent), own_axes.unwrap_or(self.state.normal_axes));
         for (index, packet) in packets.iter_mut().enumerate() {
             let texel =
                 Vec3s::new(centered(simd, red, index), centered(simd, green, index), centered(simd, blue, index));
             let (normal, pixels) = (Vec3s::load(simd, &packet.normal), &packet.pixels);
-            let bent = match self.planes.flat_axes(pixels.records[0] as u16).filter(|_| pixels.one_primitive) {
+            let is_whole = pixels.one_primitive && own_axes.is_none();
+            let bent = match self.planes.flat_axes(pixels.records[0] as u16).filter(|_| is_whole) {
                 Some([of_red, of_green]) => (normal * texel.z)
                     .add_scaled(Vec3s::splat(simd, Vec3::from_slice(of_red)), texel.x)
                     .add_scaled(Vec3s::splat(simd, Vec3::from_slice(of_green)), texel.y),

@@ -85,6 +85,8 @@ impl DataSet {
             size: own.size.or(Some(SIZE)),
             no_background: true,
             ground: own.ground.or(Some(false)),
+            // It is found from what each camera sees, so the views would not quite agree.
+            ambient_occlusion: own.ambient_occlusion.or(Some(false)),
             normalize: true,
             camera: CameraOverrides { fov: own.camera.fov.or(Some(FOV)), fill, ..own.camera },
             ..own

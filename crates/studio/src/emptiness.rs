@@ -20,9 +20,18 @@ pub(crate) fn is_empty(
     shot: &Shot,
     renderer: &mut Renderer,
 ) -> Result<bool, Error> {
-    if has_light_patch(picture) {
-        return Ok(false);
-    }
+    // An environment behind the model has light patches of its own.
+    let has_plain_backdrop = scene.environment.as_ref().is_none_or(|environment| !environment.background);
+    Ok(!(has_plain_backdrop && has_light_patch(picture)) && shows_nothing(scene, own_objects, shot, renderer)?)
+}
+
+/// [`is_empty`], without a picture to look at.
+pub(crate) fn shows_nothing(
+    scene: &Scene,
+    own_objects: usize,
+    shot: &Shot,
+    renderer: &mut Renderer,
+) -> Result<bool, Error> {
     let alone = Scene { objects: scene.objects[..own_objects].to_vec(), ..scene.clone() };
     let backdrop = Scene { objects: Vec::new(), ..scene.clone() };
     for shot in [small(shot), *shot] {

@@ -7,7 +7,7 @@ use std::{collections::HashSet, sync::Arc};
 
 use glam::{UVec2, Vec2};
 use rastile_math::Bounds;
-use rastile_scene::{Edges, Light, LightKind, Object, Scene, Shadow, Shot};
+use rastile_scene::{Edges, Light, LightKind, Object, Part, Scene, Shadow, Shot};
 
 /// A candidate, in a list that may have doubled.
 pub(crate) const CANDIDATE_BYTES: usize = 80;
@@ -15,6 +15,9 @@ pub(crate) const CANDIDATE_BYTES: usize = 80;
 pub(crate) const PIXEL_BYTES: usize = 4;
 /// What a pixel takes of the visibility buffer in a detailed scene.
 const VISIBILITY_BYTES: usize = 8;
+/// What a pixel takes of the picture that glass refracts, with its mip levels, and of the depth that occlusion is found from.
+const BEHIND_GLASS_BYTES: usize = 22;
+const OCCLUSION_BYTES: usize = 8;
 const SHADOW_TEXEL_BYTES: usize = 2;
 /// The edges of one triangle, and their meshlets.
 const WIREFRAME_BYTES: usize = 128;
@@ -41,8 +44,14 @@ pub(crate) fn of_renderer(scene: &Scene, bounds: Bounds, shot: &Shot) -> usize {
             sample.candidate_bytes(UVec2::splat(side), |part| side as f32 * part.radius() / bounds.radius());
         Some(candidates.saturating_add(faces * (side as usize).pow(2) * SHADOW_TEXEL_BYTES))
     };
+    let is_glass = |part: &Part| part.material.physical.as_ref().is_some_and(|own| own.transmission > 0.0);
+    let mut models = scene.objects.chunk_by(|one, other| Arc::ptr_eq(&one.model, &other.model));
+    let has_glass = models.any(|copies| copies[0].model.parts.iter().any(is_glass));
+    let screen_bytes =
+        usize::from(has_glass) * BEHIND_GLASS_BYTES + usize::from(scene.ambient_occlusion) * OCCLUSION_BYTES;
     let of_camera = [
         shot.size.element_product() as usize * VISIBILITY_BYTES,
+        shot.size.element_product() as usize * screen_bytes,
         sample.candidate_bytes(shot.size, width_on_screen),
         // Lights that follow the camera, and supersampling, each copy the list of objects.
         scene.objects.len() * size_of::<Object>(),

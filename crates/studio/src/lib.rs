@@ -2,7 +2,7 @@
 //!
 //! | module | what it holds |
 //! | --- | --- |
-//! | `look` | the default look: lights, a ground and a sheen for a bare model |
+//! | `look`, `ground` | the default look: lights, a sheen and a ground for a bare model |
 //! | `scene_file` | a scene as TOML tables, and loading it |
 //! | `overrides` | settings that win over a scene file's own |
 //! | `sequence`, `orbits`, `random_views` | turntables, views and known cameras, and each frame's camera and lights |
@@ -15,7 +15,7 @@
 //! | `guard` | the rule that no output replaces an input |
 //! | `text` | the font, and numbers in words, which the command and the viewer share |
 //!
-//! All but `look` need the feature `formats`.
+//! All but `look` and `ground` need the feature `formats`.
 
 #[cfg(feature = "formats")]
 pub mod batch;
@@ -27,6 +27,7 @@ mod emptiness;
 mod error;
 #[cfg(feature = "formats")]
 mod footprint;
+mod ground;
 #[cfg(feature = "formats")]
 pub mod guard;
 mod look;
@@ -47,7 +48,8 @@ mod stage;
 #[cfg(feature = "formats")]
 pub mod text;
 
-pub use look::{ground, polished, three_point};
+pub use ground::{ground, ground_under};
+pub use look::{polished, studio_lighting, three_point};
 
 #[cfg(feature = "formats")]
 pub use crate::{

@@ -1,12 +1,20 @@
-//! The default look: the lights, the ground and the sheen that a bare model is given.
+//! The default look: the lights and the sheen that a bare model is given.
 
-use glam::{Affine3A, UVec2, Vec2, Vec3};
-use rastile_scene::{
-    Camera, Cull, Framing, Light, Material, Model, Object, Scene, Shading, Shadow, Topology, prepared::shadow_catcher,
-    shapes,
-};
+use glam::{UVec2, Vec3};
+use rastile_scene::{Camera, Environment, Framing, Light, Material, Model, Scene, Shading, Shadow, Topology};
 
-/// A photographer's three lights, placed around a camera, under a weak sky. The key, from above and to the left, comes
+/// The built-in studio, turned to face a camera, and the light of its main softbox, which throws `shadow`.
+pub fn studio_lighting(camera: &Camera, shadow: Option<Shadow>) -> (Environment, Light) {
+    const TO_KEY: Vec3 = Vec3::new(-0.72, 0.85, 0.5);
+    const KEY_COLOR: Vec3 = Vec3::new(0.38, 0.368, 0.348);
+    let to_eye = (camera.eye - camera.target).as_dvec3().normalize_or_zero().as_vec3();
+    let rotation = Framing::looking_from(to_eye, camera.up).azimuth;
+    let environment = Environment { up: camera.up, rotation, ..Environment::studio() };
+    let key = Light { color: KEY_COLOR, shadow, ..Light::directional(-(environment.world_from_map() * TO_KEY)) };
+    (environment, key)
+}
+
+/// A photographer's three lights, placed around a camera, under a weak sky, for scenes with no environment. The key, from above and to the left, comes
 /// first and throws `shadow`; a cool fill comes from the right, and a rim from behind.
 ///
 /// The sky shines straight down, so it does not turn with the other lights. Its shadow map is very coarse on purpose:
@@ -33,6 +41,33 @@ pub fn polished(model: &Model) -> Model {
     model.map_materials(polish)
 }
 
+/// What `polish` does in a scene.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Polish {
+    None,
+    Sheen,
+    /// The sheen, and then every material is made physical, so that it mirrors the environment.
+    Physical,
+}
+
+impl Polish {
+    pub(crate) fn of(polish: Option<bool>, has_environment: bool) -> Self {
+        match (polish, has_environment) {
+            (Some(true), true) => Self::Physical,
+            (Some(true), false) => Self::Sheen,
+            _ => Self::None,
+        }
+    }
+
+    /// The polished model. `restyle` comes between the sheen and the conversion, so that its keys have the last word.
+    pub(crate) fn apply(self, model: &Model, restyle: impl Fn(Material) -> Material) -> Model {
+        model.map_materials(|own| {
+            let material = restyle(if self == Self::None { own.clone() } else { polish(own) });
+            if self == Self::Physical && material.shader.is_none() { material.to_physical() } else { material }
+        })
+    }
+}
+
 fn polish(material: &Material) -> Material {
     const COAL: f32 = 0.03;
     const SHEEN: f32 = 0.06;
@@ -40,7 +75,7 @@ fn polish(material: &Material) -> Material {
     /// A mirror has no diffuse colour, and would show this much of a studio's walls.
     const MIRRORED: f32 = 0.25;
     let mut material = material.clone();
-    if material.shading == Some(Shading::Unlit) || material.shader.is_some() {
+    if material.shading == Some(Shading::Unlit) || material.shader.is_some() || material.physical.is_some() {
         return material;
     }
     if material.diffuse.max_element() < COAL {
@@ -66,33 +101,4 @@ pub(crate) fn closing_point_size(scene: &Scene, picture: UVec2) -> f32 {
     });
     let across = count.map_or(f32::INFINITY, |count| (count as f32 / OVERLAP).sqrt().max(FEWEST_ACROSS));
     (picture.min_element() as f32 / across).round().max(scene.point_size)
-}
-
-/// An invisible floor under everything in `scene`, which shows only the shadows that fall on it. Being transparent,
-/// it never appears in depth, ids or normals. Add it after framing the scene.
-///
-/// Shadow maps must cover it, so it is little larger than the scene, and shadows fade away towards its edge.
-pub fn ground(scene: &Scene, up: Vec3) -> Object {
-    /// How far the ground reaches past the scene, for each unit of the scene's height.
-    const MARGIN: f32 = 0.4;
-    /// A flat scene counts as this high, for each unit of its half-width.
-    const LEAST_HEIGHT: f32 = 0.2;
-    /// The width of the fading band, in margins.
-    const FADE: f32 = 1.3;
-    /// A gap keeps the ground from tying in depth with a flat base. This is its share of the ground's half-width.
-    const GAP: f32 = 1e-3;
-    let turn = Framing { up, ..Framing::default() }.upright();
-    let up = up.normalize_or(Vec3::Y);
-    let center = scene.bounds().center_or_zero();
-    let [below, above, east, west, south, north] =
-        scene.support(center, [-up, up, turn * Vec3::X, turn * -Vec3::X, turn * Vec3::Z, turn * -Vec3::Z]);
-    let footprint = Vec2::new(east.max(west), south.max(north));
-    let margin = MARGIN * (below + above).max(LEAST_HEIGHT * footprint.max_element());
-    let reach = footprint + margin;
-    let gap = GAP * reach.max_element();
-    let catcher = shadow_catcher((reach / (FADE * margin).max(f32::MIN_POSITIVE)).max(Vec2::ONE));
-    let material = Material { shader: Some(catcher), cull: Some(Cull::Back), ..Material::default() };
-    let scale = Vec3::new(reach.x, margin, reach.y);
-    let transform = Affine3A::from_scale_rotation_translation(scale, turn, center - up * (below + gap));
-    Object { transform, ..Object::new(Model::new(shapes::plane(), material)) }
 }

@@ -3,16 +3,16 @@
 use glam::{UVec2, Vec3, Vec4};
 use rastile_formats::{Place, Problem, Warning};
 use rastile_math::grid::Samples;
-use rastile_scene::{Cull, Edges, Filter, Framing, Scene, Shading};
+use rastile_scene::{Cull, Edges, Filter, Framing, Scene, Shading, ToneMapping};
 
 use crate::{
     Error,
-    scene_file::{CameraOverrides, CameraTable, KeylessOverrides, LoadedScene, SceneFile},
+    scene_file::{CameraOverrides, CameraTable, EnvironmentTable, KeylessOverrides, LoadedScene, SceneFile},
 };
 
 /// Settings that win over a scene file's own, and over its models' materials. What is left at its default changes
 /// nothing. Colours are linear.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Overrides {
     /// Width and height in pixels.
     pub size: Option<UVec2>,
@@ -24,6 +24,20 @@ pub struct Overrides {
     pub no_background: bool,
     /// Every object's colour, which multiplies its textures and vertex colours. An alpha under 1 is its opacity.
     pub color: Option<Vec4>,
+    /// How metallic every material is, which makes it physical.
+    pub metallic: Option<f32>,
+    /// How rough every material is, which makes it physical.
+    pub roughness: Option<f32>,
+    /// Which of its sets of materials every model has.
+    pub variant: Option<String>,
+    /// The light from all around. Each key that is given wins.
+    pub environment: EnvironmentTable,
+    /// Whether creases are darkened.
+    pub ambient_occlusion: Option<bool>,
+    /// Multiplies the light.
+    pub exposure: Option<f32>,
+    /// How bright light is brought into range.
+    pub tone_mapping: Option<ToneMapping>,
     /// The lighting model of every material.
     pub shading: Option<Shading>,
     /// Which faces of every material are left out.
@@ -61,6 +75,7 @@ impl SceneFile {
         let clear =
             overrides.no_background.then(|| image.background.unwrap_or(Scene::default().background).with_w(0.0));
         image.background = overrides.background.or(clear).or(image.background);
+        image.background_top = image.background_top.filter(|_| overrides.background.or(clear).is_none());
         image.size = overrides.size.or(image.size);
         image.samples = overrides.samples.map(|samples| samples as u32).or(image.samples);
         self.overrides = KeylessOverrides {
@@ -76,7 +91,13 @@ impl SceneFile {
             ..self.overrides
         };
 
+        let hides_environment = overrides.background.is_some() || overrides.no_background;
+        self.environment.background = self.environment.background.filter(|_| !hides_environment);
+        self.environment = self.environment.with(&overrides.environment);
         let render = &mut self.render;
+        render.ambient_occlusion = overrides.ambient_occlusion.or(render.ambient_occlusion);
+        render.exposure = overrides.exposure.or(render.exposure);
+        render.tone_mapping = overrides.tone_mapping.or(render.tone_mapping);
         render.shading = overrides.shading.or(render.shading);
         render.cull = overrides.cull.or(render.cull);
         render.texture_filter = overrides.texture_filter.or(render.texture_filter);
@@ -93,9 +114,14 @@ impl SceneFile {
         for material in self.object.iter_mut().map(|object| &mut object.material) {
             material.diffuse = overrides.color.map(Vec4::truncate).or(material.diffuse);
             material.opacity = overrides.color.map(|color| color.w).filter(|&alpha| alpha < 1.0).or(material.opacity);
+            material.metallic = overrides.metallic.or(material.metallic);
+            material.roughness = overrides.roughness.or(material.roughness);
             material.shading = overrides.shading.or(material.shading);
             material.cull = overrides.cull.or(material.cull);
             material.texture_filter = overrides.texture_filter.or(material.texture_filter);
+        }
+        for object in self.object.iter_mut().filter(|object| object.model.is_some()) {
+            object.variant = overrides.variant.clone().or(object.variant.take());
         }
         overrides.camera.apply(&mut self.camera);
         self
@@ -116,7 +142,10 @@ impl Overrides {
         let rule = "an edge colour needs edges or a wireframe";
         Error::check(self.edge_color.is_none() || scene.edges != Edges::Hidden, rule)?;
         let rule = "the ground shows only shadows, and no light throws one: turn shadows on";
-        Error::check(self.ground != Some(true) || scene.lights.iter().any(|light| light.shadow.is_some()), rule)?;
+        let has_shadows = scene.environment.is_some() || scene.lights.iter().any(|light| light.shadow.is_some());
+        Error::check(self.ground != Some(true) || has_shadows, rule)?;
+        let has_model = file.object.iter().any(|object| object.model.is_some());
+        Error::check(self.variant.is_none() || has_model, "only a model has variants, and the scene has none")?;
         let lacks_lights = self.model_lights && loaded.has_studio_lights;
         let place = file.path().map_or(Place::default(), Place::from);
         Ok(lacks_lights

@@ -11,7 +11,6 @@ use crate::{
     DataSet, Error, RandomViews,
     orbits::{Orbits, SIDES, Views},
     scene_file::{Keyword, LoadedScene, Motion, MotionTable},
-    three_point,
 };
 
 /// The cameras that a scene is drawn from, one for each frame.
@@ -214,21 +213,30 @@ impl Frames {
 
     /// The scene with its objects and its lights where they are in one frame.
     pub fn scene(&self, frame: u32) -> Cow<'_, Scene> {
-        let LoadedScene { scene, shot, motion, up, .. } = &self.loaded;
+        /// Random lights take over from the studio, which stays so that metal and glass have something to mirror.
+        const FILL_AMONG_RANDOM_LIGHTS: f32 = 0.25;
+        let LoadedScene { scene, shot, motion, up, file, .. } = &self.loaded;
         let shadow = scene.lights.first().and_then(|key| key.shadow);
+        let mut environment = scene.environment.clone();
         let lights = if let Some(views) = &self.random_lights {
+            environment.iter_mut().for_each(|own| own.intensity *= FILL_AMONG_RANDOM_LIGHTS);
             views.random_lights(frame % self.count, &self.shot(frame).camera, *up, shadow)
         } else if self.lights_follow {
-            three_point(&Camera { up: *up, ..self.shot(frame).camera }, shadow)
+            let lights;
+            (environment, lights) =
+                file.environment.studio_around(&Camera { up: *up, ..self.shot(frame).camera }, shadow);
+            lights
         } else {
-            motion.lights_at(if self.shots.is_some() { 0 } else { frame }, &shot.camera, &scene.lights)
+            let frame = if self.shots.is_some() { 0 } else { frame };
+            environment.iter_mut().for_each(|own| own.rotation += motion.light_turn_at(frame));
+            motion.lights_at(frame, &shot.camera, &scene.lights)
         };
         let mut scene = Cow::Borrowed(scene);
-        if lights != scene.lights {
-            scene.to_mut().lights = lights;
+        if lights != scene.lights || environment != scene.environment {
+            (scene.to_mut().lights, scene.to_mut().environment) = (lights, environment);
         }
         if let Some(cycle) = self.object_cycle {
-            self.loaded.move_objects(&mut scene.to_mut().objects, frame % cycle);
+            self.loaded.move_objects(scene.to_mut(), frame % cycle);
         }
         scene
     }

@@ -8,10 +8,9 @@ use rastile_scene::{Camera, Object, Scene};
 
 use crate::{
     Error, Sequence, ground,
+    look::Polish,
     orbits::Orbits,
-    polished,
-    scene_file::{CameraTable, RenderTable, SceneFile},
-    three_point,
+    scene_file::{CameraTable, EnvironmentTable, RenderTable, SceneFile},
 };
 
 /// All of a scene but its objects.
@@ -19,33 +18,41 @@ use crate::{
 pub struct Stage {
     empty: Scene,
     settings: RenderTable,
-    has_studio_lights: bool,
+    /// What adjusts the built-in lighting, if the stage has that.
+    studio: Option<EnvironmentTable>,
     up: Vec3,
 }
 
 impl Stage {
-    /// The stage of a file's `[image]`, `[render]` and `[[light]]`, and of its camera's `up`.
+    /// The stage of a file's `[image]`, `[render]`, `[environment]` and `[[light]]`, and of its camera's `up`.
     pub fn new(file: &SceneFile, cache: &AssetCache) -> Result<Self, Error> {
         let rule = "`normalize` and `model_lights` apply only to the objects of a scene file";
         Error::check(file.render.normalize != Some(true) && file.render.model_lights != Some(true), rule)?;
         let loaded = file.load(cache)?;
         let empty = Scene { objects: Vec::new(), ..loaded.scene };
-        Ok(Self { empty, settings: loaded.file.render, has_studio_lights: loaded.has_studio_lights, up: loaded.up })
+        Ok(Self {
+            empty,
+            settings: loaded.file.render,
+            studio: loaded.has_studio_lights.then_some(loaded.file.environment),
+            up: loaded.up,
+        })
     }
 
     /// The scene of some objects, as a camera sees it. If the stage has no lights of its own, they go around that camera.
     pub fn scene(&self, objects: Vec<Object>, camera: &Camera) -> Scene {
         let mut scene = Scene { objects, ..self.empty.clone() };
-        if self.has_studio_lights {
-            scene.lights =
-                three_point(&Camera { up: self.up, ..*camera }, scene.lights.first().and_then(|key| key.shadow));
+        if let Some(studio) = &self.studio {
+            let shadow = scene.lights.first().and_then(|key| key.shadow);
+            (scene.environment, scene.lights) = studio.studio_around(&Camera { up: self.up, ..*camera }, shadow);
         }
-        if self.settings.polish == Some(true) {
+        let polish = Polish::of(self.settings.polish, scene.environment.is_some());
+        if polish != Polish::None {
             let mut models = HashMap::new();
             for Object { model, .. } in &mut scene.objects {
                 // The original is kept, so that no other model can take its address meanwhile.
-                let pair =
-                    models.entry(Arc::as_ptr(model)).or_insert_with(|| (model.clone(), Arc::new(polished(model))));
+                let pair = models
+                    .entry(Arc::as_ptr(model))
+                    .or_insert_with(|| (model.clone(), Arc::new(polish.apply(model, |material| material))));
                 *model = pair.1.clone();
             }
         }

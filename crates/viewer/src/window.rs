@@ -127,6 +127,8 @@ fn translate(key: SystemKey) -> Option<Key> {
         LeftShift | RightShift => Key::Shift,
         LeftCtrl | RightCtrl | LeftAlt | RightAlt | LeftSuper | RightSuper => Key::Command,
         Comma => Key::Char(','),
+        Minus | NumPadMinus => Key::Char('-'),
+        Equal | NumPadPlus => Key::Char('='),
         Period => Key::Char('.'),
         Up => Key::Up,
         Down => Key::Down,

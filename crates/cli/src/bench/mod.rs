@@ -25,7 +25,7 @@ use crate::{
 
 const EXAMPLES: &str = "\
 Built-in scenes:
-  large-triangles, simple-shading, many-lights, tiny-triangles, many-objects, overdraw, thumbnail
+  large-triangles, simple-shading, many-lights, physical, tiny-triangles, many-objects, overdraw, thumbnail
 
 Examples:
   rastile bench                                      the suite, on 1, 2, 4 … threads

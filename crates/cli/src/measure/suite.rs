@@ -6,10 +6,11 @@ use anyhow::{Result, ensure};
 use rastile::formats::SceneFile;
 
 /// Each built-in scene's name and text.
-const SUITE: [(&str, &str); 7] = [
+const SUITE: [(&str, &str); 8] = [
     ("large-triangles", include_str!("../../scenes/suite/large-triangles.toml")),
     ("simple-shading", include_str!("../../scenes/suite/simple-shading.toml")),
     ("many-lights", include_str!("../../scenes/suite/many-lights.toml")),
+    ("physical", include_str!("../../scenes/suite/physical.toml")),
     ("tiny-triangles", include_str!("../../scenes/suite/tiny-triangles.toml")),
     ("many-objects", include_str!("../../scenes/suite/many-objects.toml")),
     ("overdraw", include_str!("../../scenes/suite/overdraw.toml")),

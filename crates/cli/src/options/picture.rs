@@ -1,11 +1,14 @@
 //! The flags that change a picture, as the library's [`Overrides`].
 
+use std::path::PathBuf;
+
 use clap::{
     Args,
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use rastile::{
-    Cull, Edges, Filter, Samples, Shading,
+    Cull, Edges, Filter, Samples, Shading, ToneMapping,
+    formats::scene_file::EnvironmentTable,
     glam::{UVec2, Vec3, Vec4},
     studio::{AnimationChoice, CameraOverrides, Overrides, Posing},
 };
@@ -37,7 +40,16 @@ pub(crate) struct PictureOptions {
     /// The colour of every object. Textures and vertex colours are multiplied by it
     #[arg(long, value_name = "COLOR", value_parser = values::color_and_alpha)]
     color: Option<Vec4>,
-    /// The lighting model [default: blinn-phong]
+    /// Make every material physical, and this metallic, from 0 to 1
+    #[arg(long, value_name = "SHARE", value_parser = values::share)]
+    metallic: Option<f32>,
+    /// Make every material physical, and this rough, from 0 to 1
+    #[arg(long, value_name = "SHARE", value_parser = values::share)]
+    roughness: Option<f32>,
+    /// One of a glTF model's sets of materials. `rastile info` lists them
+    #[arg(long, value_name = "NAME")]
+    variant: Option<String>,
+    /// The lighting model, in place of a physical material's too [default: blinn-phong]
     #[arg(long, value_name = "MODEL", value_parser = values::keyword::<Shading>())]
     shading: Option<Shading>,
     /// Which faces are left out [default: none]
@@ -77,9 +89,40 @@ pub(crate) struct PictureOptions {
     #[arg(long, value_name = "PIXELS", value_parser = values::stroke_pixels)]
     point_size: Option<f32>,
     #[command(flatten)]
+    light: LightOptions,
+    #[command(flatten)]
     camera: CameraOptions,
     #[command(flatten)]
     pose: PoseOptions,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Light")]
+struct LightOptions {
+    /// The light from all around: an equirectangular .hdr or .exr file, or studio
+    #[arg(long, value_name = "FILE")]
+    environment: Option<PathBuf>,
+    /// Multiply the environment's light [default: 1]
+    #[arg(long, value_name = "FACTOR", value_parser = values::positive)]
+    environment_intensity: Option<f32>,
+    /// Turn the environment counter-clockwise, seen from above [default: 0]
+    #[arg(long, value_name = "DEGREES", value_parser = values::azimuth, allow_negative_numbers = true)]
+    environment_rotation: Option<f32>,
+    /// Show the environment behind the scene
+    #[arg(long, conflicts_with_all = ["background", "no_background"])]
+    show_environment: bool,
+    /// Multiply the light. A model's own lights then keep their physical units [default: 1]
+    #[arg(long, value_name = "FACTOR", value_parser = values::positive)]
+    exposure: Option<f32>,
+    /// How bright light is brought into range [default: neutral in an environment, else none]
+    #[arg(long, value_name = "CURVE", value_parser = values::keyword::<ToneMapping>())]
+    tone_mapping: Option<ToneMapping>,
+    /// Darken creases, as for a bare model
+    #[arg(long, overrides_with = "no_ambient_occlusion")]
+    ambient_occlusion: bool,
+    /// Leave creases as light as the rest
+    #[arg(long)]
+    no_ambient_occlusion: bool,
 }
 
 #[derive(Args)]
@@ -147,6 +190,19 @@ impl PictureOptions {
             background: self.background,
             no_background: self.no_background,
             color: self.color,
+            metallic: self.metallic,
+            roughness: self.roughness,
+            variant: self.variant.clone(),
+            environment: EnvironmentTable {
+                map: self.light.environment.clone(),
+                intensity: self.light.environment_intensity,
+                rotation: self.light.environment_rotation,
+                background: self.light.show_environment.then_some(true),
+                ..EnvironmentTable::default()
+            },
+            ambient_occlusion: switch(self.light.ambient_occlusion, self.light.no_ambient_occlusion),
+            exposure: self.light.exposure,
+            tone_mapping: self.light.tone_mapping,
             shading: self.shading,
             cull: self.cull,
             texture_filter: self.texture_filter,

@@ -45,6 +45,10 @@ pub(crate) fn positive(text: &str) -> Result<f32, String> {
     number(text, |number| number > 0.0, "a positive number")
 }
 
+pub(super) fn share(text: &str) -> Result<f32, String> {
+    number(text, |number| (0.0..=1.0).contains(&number), "a number from 0 to 1")
+}
+
 pub(super) fn stroke_pixels(text: &str) -> Result<f32, String> {
     let expected = format!("pixels, over 0 and at most {MAX_STROKE_PIXELS}");
     number(text, |pixels| pixels > 0.0 && pixels <= MAX_STROKE_PIXELS, &expected)

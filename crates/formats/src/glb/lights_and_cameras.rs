@@ -11,7 +11,8 @@ use crate::{LoadedModel, model::gltf::WHITE_LUX};
 
 /// Cameras whose lenses glTF cannot describe are left out.
 pub(super) fn add(file: &mut Builder, model: &LoadedModel) -> Vec<Value> {
-    let mut nodes: Vec<Value> = model.lights.iter().map(|light| light_node(file, light)).collect();
+    let undimmed = |light: &Light| Light { intensity: light.intensity * model.light_dimming.unwrap_or(1.0), ..*light };
+    let mut nodes: Vec<Value> = model.lights.iter().map(|light| light_node(file, &undimmed(light))).collect();
     nodes.extend(model.cameras.iter().filter_map(|camera| camera_node(file, camera, model)));
     nodes
 }

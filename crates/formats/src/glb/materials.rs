@@ -4,13 +4,22 @@ use std::{collections::HashMap, path::Path, sync::Arc};
 
 use glam::{Affine2, Vec3};
 use gltf_json::texture as sampler;
-use rastile_scene::{AlphaMode, Cull, Filter, Map, Material, Shading, Texture, UvSet, Wrap};
+use rastile_scene::{AlphaMode, Cull, Filter, Map, Material, Physical, Shading, Texture, UvSet, Wrap};
 use serde_json::{Value, json};
 
-use super::Builder;
+use super::{Builder, metallic_roughness::in_one_map};
 use crate::{
     Error, LoadedModel, PictureFormat, encode_picture,
-    model::gltf::{FLIP_V, MetallicRoughness},
+    model::{
+        gltf::{
+            FLIP_V,
+            properties::{
+                BLINN_PHONG_MAPS, COLORS, COMMON_MAPS, GLOSSINESS, GLOSSINESS_MAPS, LAYER_MAPS, METALLIC_MAPS, Maps,
+                NUMBERS, defaults,
+            },
+        },
+        loaded::distinct,
+    },
     parallel,
 };
 
@@ -18,22 +27,27 @@ use crate::{
 pub(super) type Numbers = HashMap<*const Material, usize>;
 
 pub(super) fn add(file: &mut Builder, model: &LoadedModel) -> Result<Numbers, Error> {
-    let textures = model.textures();
+    let originals = model.materials();
+    let materials: Vec<Material> = originals.iter().map(|(own, _)| in_one_map(own)).collect::<Result<_, _>>()?;
+    let textures = distinct(materials.iter().flat_map(Material::maps).map(|(_, map)| &map.texture));
+    let names: HashMap<_, _> = model.textures().into_iter().map(|(own, name)| (Arc::as_ptr(&own), name)).collect();
     let encode = |texture: &Arc<Texture>| encode_picture(&texture.to_rgba(), texture.size(), PictureFormat::Png);
-    let pictures: Vec<Vec<u8>> = parallel::map(&textures, |(texture, _)| encode(texture)).collect::<Result<_, _>>()?;
+    let pictures: Vec<Vec<u8>> = parallel::map(&textures, |texture| encode(texture)).collect::<Result<_, _>>()?;
     let mut images = HashMap::new();
-    for ((texture, name), picture) in textures.iter().zip(pictures) {
+    for (texture, picture) in textures.into_iter().zip(pictures) {
         let mut image =
             json!({ "mimeType": "image/png", "bufferView": file.add_view(None, |bytes| bytes.extend(picture)) });
         // Only the file's name is kept, so that a shared model does not reveal its author's folders.
-        if let Some(name) = name.and_then(|name| Path::new(name).file_name()?.to_str()) {
+        if let Some(name) = names.get(&Arc::as_ptr(texture)).and_then(|&name| Path::new(name?).file_name()?.to_str()) {
             image["name"] = json!(name);
         }
         images.insert(Arc::as_ptr(texture), file.add("images", image));
     }
     let mut writer = Writer { file, images, textures: HashMap::new() };
-    let write = |(material, name): (Arc<Material>, _)| (Arc::as_ptr(&material), writer.material(&material, name));
-    Ok(model.materials().into_iter().map(write).collect())
+    let write = |((original, name), material): ((Arc<Material>, _), _)| {
+        (Arc::as_ptr(&original), writer.material(material, name))
+    };
+    Ok(originals.into_iter().zip(&materials).map(write).collect())
 }
 
 struct Writer<'a> {
@@ -45,23 +59,30 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn material(&mut self, material: &Material, name: Option<&str>) -> usize {
-        let MetallicRoughness { metallic, roughness } =
-            MetallicRoughness::of_highlight(material.specular, material.shininess);
         let [(diffuse, diffuse_strength), (emissive, emissive_strength)] =
             [material.diffuse, material.emissive].map(color_and_strength);
         let base_color = diffuse.extend(material.opacity.clamp(0.0, 1.0));
         let mut entry = json!({
-            "pbrMetallicRoughness": { "baseColorFactor": base_color, "metallicFactor": metallic, "roughnessFactor": roughness },
+            "pbrMetallicRoughness": { "baseColorFactor": base_color },
             "emissiveFactor": emissive,
             "doubleSided": material.cull != Some(Cull::Back),
-            "extras": { "rastile": { "specular": material.specular, "shininess": material.shininess, "diffuseStrength": diffuse_strength } },
+            "extras": { "rastile": { "diffuseStrength": diffuse_strength } },
         });
         name.into_iter().for_each(|name| entry["name"] = json!(name));
         set_alpha(&mut entry, material);
-        self.set_map(&mut entry["pbrMetallicRoughness"], "baseColorTexture", &material.diffuse_map);
-        self.set_map(&mut entry["extras"]["rastile"], "specularTexture", &material.specular_map);
-        self.set_map(&mut entry, "emissiveTexture", &material.emissive_map);
-        self.set_map(&mut entry, "normalTexture", &material.normal_map);
+        let places = match &material.physical {
+            Some(physical) => self.set_physical(&mut entry, physical),
+            None => set_highlight(&mut entry, material),
+        };
+        for &(role, place) in places.into_iter().flatten().chain(COMMON_MAPS) {
+            if let Some((_, map)) = material.maps().find(|&(own, _)| own == role) {
+                let info = self.texture_info(map);
+                self.set(&mut entry, place, info);
+            }
+        }
+        if let Some(physical) = &material.physical {
+            self.set_properties(&mut entry, physical);
+        }
         if material.normal_map.is_some() && material.normal_scale != 1.0 {
             entry["normalTexture"]["scale"] = json!(material.normal_scale);
         }
@@ -75,18 +96,62 @@ impl Writer<'_> {
         self.file.add("materials", entry)
     }
 
-    fn set_map(&mut self, owner: &mut Value, key: &str, map: &Option<Map>) {
-        let Some(map) = map else { return };
+    /// Sets what depends on the workflow, and returns where its maps go.
+    fn set_physical(&mut self, entry: &mut Value, physical: &Physical) -> [&'static Maps; 2] {
+        let Some(reflectance) = physical.reflectance else { return [METALLIC_MAPS, LAYER_MAPS] };
+        let diffuse = &entry["pbrMetallicRoughness"]["baseColorFactor"];
+        let factors = json!({ "diffuseFactor": diffuse, "specularFactor": reflectance, "glossinessFactor": 1.0 - physical.roughness });
+        self.set(entry, GLOSSINESS, factors);
+        [GLOSSINESS_MAPS, LAYER_MAPS]
+    }
+
+    /// Sets the properties that are not glTF's defaults. One that belongs to a map is left out with its map.
+    fn set_properties(&mut self, entry: &mut Value, physical: &Physical) {
+        let (mut own, mut default) = (physical.clone(), defaults());
+        let numbers = NUMBERS.map(|(place, field, _)| (place, [&mut own, &mut default].map(|each| json!(field(each)))));
+        let colors = COLORS.map(|(place, field, _)| (place, [&mut own, &mut default].map(|each| json!(field(each)))));
+        for (place, [value, default]) in numbers.into_iter().chain(colors) {
+            let lacks_map = place
+                .rsplit_once('/')
+                .is_some_and(|(owner, _)| owner.ends_with("Texture") && entry.pointer(owner).is_none());
+            if value != default && !lacks_map {
+                self.set(entry, place, value);
+            }
+        }
+    }
+
+    /// Puts a value at a JSON pointer, and declares the extension that it lies in, if any.
+    fn set(&mut self, entry: &mut Value, place: &'static str, value: Value) {
+        let keys: Vec<&str> = place.split('/').skip(1).collect();
+        if let ["extensions", extension, ..] = keys[..] {
+            let so_far = entry["extensions"][extension].take();
+            self.file.extend(entry, extension, so_far);
+        }
+        *keys.into_iter().fold(entry, |owner, key| &mut owner[key]) = value;
+    }
+
+    fn texture_info(&mut self, map: &Map) -> Value {
         let image = self.images[&Arc::as_ptr(&map.texture)];
         let texture = *self.textures.entry((image, sampler_of(map))).or_insert_with_key(|(image, sampler)| {
             let sampler = self.file.add("samplers", sampler.clone());
             self.file.add("textures", json!({ "source": image, "sampler": sampler }))
         });
-        owner[key] = json!({ "index": texture, "texCoord": u8::from(map.uv_set == UvSet::Second) });
+        let mut info = json!({ "index": texture, "texCoord": u8::from(map.uv_set == UvSet::Second) });
         if map.transform != Affine2::IDENTITY {
-            self.file.extend(&mut owner[key], "KHR_texture_transform", transform_of(FLIP_V * map.transform * FLIP_V));
+            self.file.extend(&mut info, "KHR_texture_transform", transform_of(FLIP_V * map.transform * FLIP_V));
         }
+        info
     }
+}
+
+/// A Blinn-Phong material is kept in `extras`. Other programs see the dielectric that looks most like it.
+fn set_highlight(entry: &mut Value, material: &Material) -> [&'static Maps; 2] {
+    let roughness = if material.specular == Vec3::ZERO { 1.0 } else { Physical::roughness_of(material.shininess) };
+    entry["pbrMetallicRoughness"]["metallicFactor"] = json!(0.0);
+    entry["pbrMetallicRoughness"]["roughnessFactor"] = json!(roughness);
+    entry["extras"]["rastile"]["specular"] = json!(material.specular);
+    entry["extras"]["rastile"]["shininess"] = json!(material.shininess);
+    [BLINN_PHONG_MAPS, &[]]
 }
 
 /// glTF's colours end at 1, so a brighter one is split into a colour and a factor.

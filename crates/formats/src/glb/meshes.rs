@@ -8,7 +8,6 @@ use rastile_scene::{Material, Mesh, Part, Topology, UvSet};
 use serde_json::{Value, json};
 
 use super::{Builder, materials::Numbers, node};
-use crate::model::loaded::maps;
 
 /// Adds each mesh once, and returns a node for each part.
 pub(super) fn add(file: &mut Builder, parts: &[Part], materials: &Numbers) -> Vec<Value> {
@@ -62,7 +61,7 @@ struct UsedAttributes {
 
 impl UsedAttributes {
     fn of(material: &Material) -> Self {
-        let uv_sets: Vec<UvSet> = maps(material).map(|(_, map)| map.uv_set).collect();
+        let uv_sets: Vec<UvSet> = material.maps().map(|(_, map)| map.uv_set).collect();
         Self {
             uvs: !uv_sets.is_empty(),
             second_uvs: uv_sets.contains(&UvSet::Second),

@@ -5,6 +5,7 @@ mod container;
 mod lights_and_cameras;
 mod materials;
 mod meshes;
+mod metallic_roughness;
 mod packing;
 
 use std::path::{Path, PathBuf};

@@ -7,7 +7,7 @@ use std::{
 };
 
 use glam::{DVec3, Vec3};
-use rastile_scene::{Camera, Light, Map, Material, Model, Part, Texture, rig::Rig};
+use rastile_scene::{Camera, Light, Material, Model, Part, Texture, rig::Rig};
 
 use crate::Warning;
 
@@ -27,6 +27,10 @@ pub struct LoadedModel {
     pub origin: DVec3,
     /// The file's own lights, in the model's space.
     pub lights: Vec<Light>,
+    /// What those lights were divided by, if they would burn the model white in their physical units.
+    pub light_dimming: Option<f32>,
+    /// The names of the sets of materials that [`AssetCache::variant`](crate::AssetCache::variant) can choose among.
+    pub variants: Vec<String>,
     /// The file's own cameras, in the model's space.
     pub cameras: Vec<Camera>,
     /// For each of those, the width over the height of its picture, if the file gives that.
@@ -94,17 +98,9 @@ impl LoadedModel {
     /// Each texture once, in the order of first use, with the file or the embedded image that it was made from.
     pub fn textures(&self) -> Vec<(Arc<Texture>, Option<&str>)> {
         let materials = distinct(self.model.parts.iter().map(|part| &part.material));
-        let textures = materials.into_iter().flat_map(|material| maps(material)).map(|(_, map)| &map.texture);
+        let textures = materials.into_iter().flat_map(|material| material.maps()).map(|(_, map)| &map.texture);
         with_names(distinct(textures), &self.names.textures)
     }
-}
-
-/// The maps that a material has, and what each is for.
-pub(crate) fn maps(material: &Material) -> impl Iterator<Item = (&'static str, &Map)> {
-    let Material { diffuse_map, specular_map, emissive_map, normal_map, .. } = material;
-    let maps =
-        [("diffuse", diffuse_map), ("specular", specular_map), ("emissive", emissive_map), ("normal", normal_map)];
-    maps.into_iter().filter_map(|(role, map)| Some((role, map.as_ref()?)))
 }
 
 /// Each shared item once, in the order of first appearance.

@@ -9,7 +9,7 @@ use std::{
 };
 
 use glam::{Affine2, Vec2};
-use rastile_scene::{AlphaMode, Map, Material, Texture, TextureKind, Wrap};
+use rastile_scene::{AlphaMode, Map, MapRole, Material, Physical, Texture, TextureKind, Wrap};
 
 use crate::{
     Cause,
@@ -54,6 +54,7 @@ pub(super) struct MapFile {
 }
 
 /// The images of one material.
+#[derive(Default)]
 pub(super) struct MaterialMaps {
     pub(super) diffuse: Option<MapFile>,
     pub(super) specular: Option<MapFile>,
@@ -61,6 +62,9 @@ pub(super) struct MaterialMaps {
     pub(super) alpha: Option<MapFile>,
     pub(super) normal: Option<MapFile>,
     pub(super) bump: Option<MapFile>,
+    /// Grey maps. Either makes the material physical.
+    pub(super) metallic: Option<MapFile>,
+    pub(super) roughness: Option<MapFile>,
 }
 
 /// A default material with the maps that could be had.
@@ -84,7 +88,7 @@ enum Conversion {
         channel: Option<usize>,
         placings: [Placing; 2],
     },
-    Normals,
+    Data,
     /// Normals, or heights if it is grey.
     Bumps,
 }
@@ -155,17 +159,22 @@ pub(super) fn read_maps(materials: &[MaterialMaps], reading: &Reading) -> Vec<Ma
             colors.zip(mask).map(|(colors, mask)| masked_request(colors, mask)).or(colors).or(mask),
             request(&maps.specular, Conversion::Colors),
             request(&maps.emissive, Conversion::Colors),
-            request(&maps.normal, Conversion::Normals).or_else(|| request(&maps.bump, Conversion::Bumps)),
+            request(&maps.normal, Conversion::Data).or_else(|| request(&maps.bump, Conversion::Bumps)),
+            request(&maps.metallic, Conversion::Data),
+            request(&maps.roughness, Conversion::Data),
         ]
     };
-    let requests: Vec<[Option<Request>; 4]> = materials.iter().zip(mask_requests).map(requests_of).collect();
+    let requests: Vec<[Option<Request>; 6]> = materials.iter().zip(mask_requests).map(requests_of).collect();
     let made = make_all(requests.iter().flatten().flatten(), &files, &masks, reading);
 
-    let mapped = |requests: &[Option<Request>; 4]| {
+    let mapped = |requests: &[Option<Request>; 6]| {
         let found = requests.map(|request| Some((request?, made.get(&(request?.file, request?.conversion))?)));
-        let [diffuse_map, specular_map, emissive_map, normal_map] =
+        let [diffuse_map, specular_map, emissive_map, normal_map, metallic, roughness] =
             found.map(|found| found.map(|(request, made)| request.options.map(made.texture.clone())));
-        let [diffuse, .., normal] = found;
+        let [diffuse, _, _, normal, ..] = found;
+        let maps = [(MapRole::Metallic, metallic), (MapRole::Roughness, roughness)];
+        let maps = BTreeMap::from_iter(maps.into_iter().filter_map(|(role, map)| Some((role, map?))));
+        let physical = (!maps.is_empty()).then(|| Box::new(Physical { maps, ..Physical::default() }));
         let alpha = diffuse.is_some_and(|(_, made)| made.is_translucent).then_some(AlphaMode::Blend);
         let normal_scale = normal.map_or(1.0, |(request, made)| request.options.bump_strength / made.bump_strength);
         Mapped {
@@ -176,6 +185,7 @@ pub(super) fn read_maps(materials: &[MaterialMaps], reading: &Reading) -> Vec<Ma
                 normal_map,
                 alpha,
                 normal_scale,
+                physical,
                 ..Material::default()
             },
             has_color_map: diffuse.is_some_and(|(request, _)| !matches!(request.conversion, Conversion::Mask(_))),
@@ -255,7 +265,7 @@ impl Conversion {
         };
         match self {
             Self::Colors => (image.texture(TextureKind::Color), false),
-            Self::Normals | Self::Bumps => (image.texture(TextureKind::Data), false),
+            Self::Data | Self::Bumps => (image.texture(TextureKind::Data), false),
             Self::Diffuse => (alpha::color_map(image), false),
             Self::Mask(channel) => {
                 masked(None, Layer { image: image.texels(), transform: Affine2::IDENTITY, is_clamped: false }, channel)

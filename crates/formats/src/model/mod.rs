@@ -35,6 +35,7 @@ mod resolver;
 mod rigging;
 mod statements;
 mod stl;
+mod tangents;
 mod text;
 #[cfg(feature = "3mf")]
 mod three_mf;
@@ -99,11 +100,19 @@ pub fn load_model(path: impl AsRef<Path>) -> Result<LoadedModel, Error> {
 impl Disk {
     /// [`load_model`], with the folders that this disk allows.
     pub fn load_model(&self, path: impl AsRef<Path>) -> Result<LoadedModel, Error> {
-        self.load_sharing(path.as_ref(), &SharedImages::default())
+        self.load_sharing(path.as_ref(), None, &SharedImages::default())
     }
 
-    pub(crate) fn load_sharing(&self, path: &Path, images: &SharedImages) -> Result<LoadedModel, Error> {
-        unpacking::on_disk(path, self, images, &read)
+    pub(crate) fn load_sharing(
+        &self,
+        path: &Path,
+        variant: Option<&str>,
+        images: &SharedImages,
+    ) -> Result<LoadedModel, Error> {
+        unpacking::on_disk(path, self, images, &|format, mut reading| {
+            reading.variant = variant.map(String::from);
+            read(format, reading)
+        })
     }
 
     /// Does `work` on the bytes of a model and the files that it names, if the model is glTF.

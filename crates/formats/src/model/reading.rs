@@ -36,6 +36,8 @@ pub(super) struct Reading<'a> {
     pub(super) resolver: &'a dyn Resolver,
     /// The outermost ZIP file that the model lies in, which is then its only file.
     pub(super) archive: Option<&'a Path>,
+    /// Which of the model's sets of materials is wanted.
+    pub(super) variant: Option<String>,
     access: Access,
     pub(super) images: SharedImages,
     embedded: Mutex<BTreeMap<PathBuf, Arc<[u8]>>>,
@@ -59,6 +61,7 @@ impl<'a> Reading<'a> {
             bytes,
             resolver,
             archive: None,
+            variant: None,
             access: Access::of(path, resolver),
             images,
             embedded,

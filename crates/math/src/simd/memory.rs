@@ -5,7 +5,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use fearless_simd::f32x4;
+use fearless_simd::{f32x4, u8x64};
 
 use super::{basics::*, instructions};
 
@@ -58,6 +58,12 @@ impl<'a, F: Fn(usize) -> &'a Float4> Float4Source<'a> for F {}
 /// Fetches a float4 for each lane, as four vectors of fields.
 #[cfg_attr(optimized, inline(always))]
 pub fn gather_float4s<'a, S: Simd>(simd: S, float4_of_lane: impl Float4Source<'a>) -> [F32s<S>; 4] {
+    transposed(rows_of(simd, float4_of_lane))
+}
+
+/// Row r holds the float4s of the lanes r, r + 4, r + 8 and r + 12.
+#[cfg_attr(optimized, inline(always))]
+fn rows_of<'a, S: Simd>(simd: S, float4_of_lane: impl Float4Source<'a>) -> [F32s<S>; 4] {
     let mut rows = [floats(simd, 0.0); 4];
     for row in 0..4 {
         let mut float4s = [f32x4::splat(simd, 0.0); 4];
@@ -66,7 +72,35 @@ pub fn gather_float4s<'a, S: Simd>(simd: S, float4_of_lane: impl Float4Source<'a
         }
         rows[row] = float4s[0].combine(float4s[1]).combine(float4s[2].combine(float4s[3]));
     }
-    transposed(rows)
+    rows
+}
+
+/// For each lane, a weighted sum of float4s. They are summed where they land, and only the sums are transposed.
+pub struct Float4Sums<S: Simd>([F32s<S>; 4]);
+
+impl<S: Simd> Float4Sums<S> {
+    /// Sums of nothing.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn new(simd: S) -> Self {
+        Self([floats(simd, 0.0); 4])
+    }
+
+    /// Adds each lane's float4 times its weight.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn add<'a>(&mut self, weights: F32s<S>, float4_of_lane: impl Float4Source<'a>) {
+        let simd = weights.simd;
+        for (row, float4s) in rows_of(simd, float4_of_lane).into_iter().enumerate() {
+            let of_row: [u8; 16] = bytemuck::cast([u32::from_ne_bytes([0, 1, 2, 3]) + 0x0404_0404 * row as u32; 4]);
+            let weights = weights.swizzle_dyn_within_blocks(u8x64::block_splat(of_row.simd_into(simd)));
+            self.0[row] = float4s.fma(weights, self.0[row]);
+        }
+    }
+
+    /// The sums, as four vectors of fields.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn fields(self) -> [F32s<S>; 4] {
+        transposed(self.0)
+    }
 }
 
 /// The reverse of [`gather_float4s`]: hands `put` each lane's number and its four fields side by side.

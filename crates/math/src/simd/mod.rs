@@ -13,6 +13,7 @@
 //! | `basics`, `vector` | 16 floats, integers, truths or 3D vectors |
 //! | `fixed`, `number` | 32 fractions of 16 bits, and formulas that serve both them and floats |
 //! | `pairs` | two 16-bit integers in each lane |
+//! | `powers` | logarithms and powers |
 //! | `memory` | gathering records by index |
 //! | `queue` | stream compaction |
 //! | `instructions` | the few instructions that fearless_simd lacks |
@@ -23,6 +24,7 @@ mod instructions;
 mod memory;
 mod number;
 mod pairs;
+mod powers;
 mod queue;
 mod vector;
 
@@ -32,6 +34,7 @@ pub use instructions::prefetch;
 pub use memory::*;
 pub use number::{Gain, Number, rounded};
 pub use pairs::Pairs;
+pub use powers::{exp2_of_product, log2};
 pub use queue::LaneQueue;
 pub use vector::{Vec3s, Vector3};
 

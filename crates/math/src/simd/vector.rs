@@ -27,6 +27,12 @@ impl<N: Number> Vector3<N> {
         Self { x, y, z }
     }
 
+    /// With three equal components.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn grey(value: N) -> Self {
+        Self::new(value, value, value)
+    }
+
     /// One vector in every lane.
     #[cfg_attr(optimized, inline(always))]
     pub fn splat(simd: N::Simd, vector: Vec3) -> Self {
@@ -109,6 +115,24 @@ impl<S: Simd> Vec3s<S> {
         )
     }
 
+    /// From `self` where `share` is 0 to `other` where it is 1.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn lerp(self, other: Self, share: F32s<S>) -> Self {
+        self.add_scaled(other - self, share)
+    }
+
+    /// The greatest component of each.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn max_element(self) -> F32s<S> {
+        self.x.max(self.y).max(self.z)
+    }
+
+    /// Each component held between two bounds. NaN becomes `low`.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn within(self, low: f32, high: f32) -> Self {
+        Self::new(self.x.within(low, high), self.y.within(low, high), self.z.within(low, high))
+    }
+
     /// The cross products.
     #[cfg_attr(optimized, inline(always))]
     pub fn cross(self, other: Self) -> Self {
@@ -135,7 +159,7 @@ impl<S: Simd> Vec3s<S> {
     /// Each component held in [0, 1]. NaN becomes 0.
     #[cfg_attr(optimized, inline(always))]
     pub fn saturate(self) -> Self {
-        Self::new(self.x.within(0.0, 1.0), self.y.within(0.0, 1.0), self.z.within(0.0, 1.0))
+        self.within(0.0, 1.0)
     }
 }
 

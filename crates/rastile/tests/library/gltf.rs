@@ -236,7 +236,7 @@ fn the_whole_triangles_of_a_file_that_is_cut_short_are_drawn() {
 #[test]
 fn a_required_extension_that_only_refines_materials_is_a_warning() {
     let mut document = Document::triangle();
-    document.json["extensionsRequired"] = json!(["KHR_materials_sheen", "KHR_materials_variants"]);
+    document.json["extensionsRequired"] = json!(["KHR_materials_iridescence", "KHR_materials_variants"]);
     let model = Folder::new().load("a.glb", document.glb());
     assert_eq!((primitives(&model), problems(&model)), (unit_triangle(), vec![Problem::Unsupported]));
 }

@@ -1,8 +1,8 @@
 //! glTF's materials and textures.
 
 use rastile::{
-    AlphaMode, Cull, Filter, Material, Shading, UvSet, Wrap,
-    formats::Problem,
+    AlphaMode, Cull, Filter, MapRole, Material, Shading, UvSet, Wrap,
+    formats::{AssetCache, Problem, encode_glb},
     glam::{Vec2, Vec3},
     studio::Overrides,
 };
@@ -41,20 +41,94 @@ fn alpha_sides_and_unlit_are_kept() {
     assert_eq!((unlit.shading, unlit.diffuse), (Some(Shading::Unlit), Vec3::ONE));
 }
 
+fn with_every_layer() -> Value {
+    let map = json!({ "index": 0 });
+    json!({
+        "pbrMetallicRoughness": { "metallicFactor": 0.25, "metallicRoughnessTexture": map },
+        "occlusionTexture": { "index": 0, "strength": 0.5 },
+        "extensions": {
+            "KHR_materials_ior": { "ior": 1.25 },
+            "KHR_materials_specular": { "specularFactor": 0.75, "specularColorFactor": [2, 1, 0] },
+            "KHR_materials_clearcoat": { "clearcoatFactor": 7, "clearcoatNormalTexture": { "index": 0, "scale": 3 } },
+            "KHR_materials_sheen": { "sheenColorFactor": [0, 0, 1], "sheenRoughnessTexture": map },
+            "KHR_materials_transmission": { "transmissionFactor": 0.125 },
+            "KHR_materials_volume": { "thicknessFactor": 4, "attenuationDistance": 5 },
+        },
+    })
+}
+
 #[test]
-fn metals_tint_their_highlights_and_roughness_widens_them() {
-    let red = |metallic: f32, roughness: f32| {
-        material(
-            json!({ "pbrMetallicRoughness": { "baseColorFactor": [1, 0, 0, 1], "metallicFactor": metallic, "roughnessFactor": roughness } }),
-        )
-    };
-    let (plastic, metal, chalk) = (red(0.0, 0.3), red(1.0, 0.3), red(0.0, 1.0));
-    assert!(plastic.specular.x == plastic.specular.y && metal.specular.y == 0.0);
-    assert!(metal.diffuse.x > 0.0 && metal.diffuse.x < plastic.diffuse.x);
-    assert!(chalk.shininess < plastic.shininess && chalk.specular.x < plastic.specular.x);
-    let mapped = material(json!({ "pbrMetallicRoughness": { "metallicRoughnessTexture": { "index": 0 } } }));
-    let highlights = mapped.specular_map.unwrap().texture.to_rgba();
-    assert!(highlights[0] < 100 && highlights[4] == 255, "{highlights:?}");
+fn every_layer_is_read_and_is_written_back() {
+    let loaded = dressed(with_every_layer()).load();
+    for model in [&Folder::new().load("a.glb", encode_glb(&loaded).unwrap()), &loaded] {
+        let own = model.model.parts[0].material.physical.clone().unwrap();
+        assert_eq!(
+            [own.metallic, own.roughness, own.occlusion_strength, own.ior, own.specular],
+            [0.25, 1.0, 0.5, 1.25, 0.75]
+        );
+        assert_eq!(
+            [own.clearcoat, own.clearcoat_normal_scale, own.transmission, own.thickness],
+            [1.0, 3.0, 0.125, 4.0]
+        );
+        assert_eq!(
+            (own.specular_color, own.sheen_color, own.attenuation_distance),
+            (Vec3::new(2.0, 1.0, 0.0), Vec3::Z, 5.0)
+        );
+        use MapRole::*;
+        assert_eq!(
+            Vec::from_iter(own.maps.into_keys()),
+            [Metallic, Roughness, Occlusion, ClearcoatNormal, SheenRoughness]
+        );
+    }
+}
+
+#[test]
+fn specular_glossiness_takes_the_place_of_metalness() {
+    let factors = json!({ "diffuseFactor": [1, 0, 0, 1], "specularFactor": [0, 1, 0], "glossinessFactor": 0.75 });
+    let material = material(json!({ "extensions": { "KHR_materials_pbrSpecularGlossiness": factors } }));
+    let own = material.physical.unwrap();
+    assert_eq!((material.diffuse, own.reflectance, own.roughness), (Vec3::X, Some(Vec3::Y), 0.25));
+}
+
+#[test]
+fn mtl_with_roughness_or_metalness_is_physical_and_converts_so() {
+    let folder = Folder::new();
+    folder.write("a.mtl", "newmtl a\nKd 1 0 0\nPm 0.5\nmap_Pr rough.png\n");
+    folder.write("rough.png", png(&[[51, 51, 51, 255]]));
+    let loaded = folder.load("a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1\n");
+    let converted = folder.load("a.glb", encode_glb(&loaded).unwrap());
+    for model in [&loaded, &converted] {
+        let own = model.model.parts[0].material.physical.clone().unwrap();
+        assert_eq!((own.metallic, own.roughness, own.maps[&MapRole::Roughness].texture.to_rgba()[1]), (0.5, 1.0, 51));
+    }
+    assert_eq!(converted.textures()[0].0.to_rgba()[2], 255);
+}
+
+#[test]
+fn a_variant_is_chosen_by_name() {
+    let mut document = dressed(json!({}));
+    document.json["materials"] = json!([{}, { "emissiveFactor": [1, 0, 0] }]);
+    document.json["extensions"] =
+        json!({ "KHR_materials_variants": { "variants": [{ "name": "plain" }, { "name": "hot" }] } });
+    document.primitive()["extensions"] =
+        json!({ "KHR_materials_variants": { "mappings": [{ "material": 1, "variants": [1] }] } });
+    let (folder, cache) = (Folder::new(), AssetCache::default());
+    let path = folder.write("a.glb", document.glb());
+    let glow = |name| cache.variant(&path, name).map(|model| model.model.parts[0].material.emissive);
+    assert_eq!([glow("plain").unwrap(), glow("hot").unwrap()], [Vec3::ZERO, Vec3::X]);
+    assert!(glow("cold").unwrap_err().to_string().contains("`plain`, `hot`"));
+}
+
+#[test]
+fn missing_tangents_follow_the_coordinates_and_their_handedness() {
+    for (u, tangent) in [(1.0, [1.0, 0.0, 0.0, 1.0]), (-1.0, [-1.0, 0.0, 0.0, -1.0])] {
+        let mut document = dressed(json!({ "normalTexture": { "index": 0 } }));
+        let uvs = document.floats("VEC2", &[[0.0, 1.0], [u, 1.0], [0.0, 0.0]]);
+        let normals = document.floats("VEC3", &[[0.0, 0.0, 1.0]; 3]);
+        document.primitive()["attributes"] = json!({ "POSITION": 0, "NORMAL": normals, "TEXCOORD_0": uvs });
+        let model = document.load();
+        assert_eq!(model.model.parts[0].mesh.tangents()[0].to_array(), tangent);
+    }
 }
 
 pub(crate) fn with_two_maps() -> Document {
@@ -96,17 +170,6 @@ fn an_image_that_cannot_be_had_is_a_warning() {
 }
 
 #[test]
-fn neither_metal_nor_a_black_map_lets_light_through() {
-    let opacity = |metallic: f32, transmission: Value| {
-        let extensions = json!({ "KHR_materials_transmission": transmission });
-        material(json!({ "pbrMetallicRoughness": { "metallicFactor": metallic }, "extensions": extensions })).opacity
-    };
-    assert!(opacity(0.0, json!({ "transmissionFactor": 1 })) < 0.5);
-    assert_eq!(opacity(1.0, json!({ "transmissionFactor": 1 })), 1.0);
-    assert_eq!(opacity(0.0, json!({ "transmissionFactor": 1, "transmissionTexture": { "index": 0 } })), 1.0);
-}
-
-#[test]
 fn a_normal_map_keeps_its_scale_and_its_coordinates() {
     let base = json!({ "baseColorTexture": { "index": 0 } });
     let material =
@@ -125,7 +188,7 @@ fn a_line_without_normals_glows() {
 }
 
 #[test]
-fn many_materials_on_one_image_share_its_texture_and_bake_small_maps() {
+fn many_materials_on_one_image_share_its_texture() {
     let mut document = dressed(json!({}));
     let image = png(&[[9, 200, 200, 255]; 100]);
     let primitive = |number: u8| json!({ "attributes": { "POSITION": 0 }, "material": number });
@@ -149,6 +212,6 @@ fn many_materials_on_one_image_share_its_texture_and_bake_small_maps() {
         .into_iter()
         .map(|(texture, _)| texture.size().x)
         .collect::<Vec<_>>();
-    assert_eq!(textures.iter().filter(|&&width| width == 100).count(), 2);
-    assert!(textures.iter().all(|&width| width == 100 || width <= 13), "{textures:?}");
+    // Each of the two images is read as colours and as numbers.
+    assert_eq!(textures, [100; 4]);
 }

@@ -11,7 +11,7 @@ use crate::Folder;
 #[test]
 fn lossless_pictures_come_back_as_textures_whatever_their_names() {
     let (folder, pixels) = (Folder::new(), [1, 2, 3, 255, 4, 5, 6, 128]);
-    for format in [PictureFormat::Png, PictureFormat::Bmp] {
+    for format in [PictureFormat::Png, PictureFormat::Bmp, PictureFormat::WebP] {
         write_atomically(folder.path("a.jpg"), &encode_picture(&pixels, UVec2::new(1, 2), format).unwrap()).unwrap();
         assert_eq!(load_texture(folder.path("a.jpg"), TextureKind::Color).unwrap().to_rgba(), pixels);
     }

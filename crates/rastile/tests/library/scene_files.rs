@@ -95,7 +95,7 @@ fn a_bare_model_is_framed_and_lit_with_its_own_up() {
     let folder = Folder::new();
     let file = SceneFile::open(folder.write("a.stl", stl::binary(&[stl::UNIT]))).unwrap();
     let loaded = file.load(&AssetCache::default()).unwrap();
-    assert_eq!((loaded.shot.camera.up, loaded.scene.lights.len()), (Vec3::Z, 4));
+    assert_eq!((loaded.shot.camera.up, loaded.scene.environment.unwrap().up), (Vec3::Z, Vec3::Z));
 }
 
 #[test]

@@ -9,12 +9,14 @@ mod errors;
 mod golden;
 mod labels;
 mod maps;
+mod physical;
 mod precision;
 mod profiles;
 mod sameness;
 mod scale;
 mod shaders;
 mod strokes;
+mod surroundings;
 mod translucency;
 
 use proptest::test_runner::{Config, RngSeed};

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use proptest::prelude::*;
 use rastile::{
-    Camera, Edges, Light, Material, Model, Part, Projection, Renderer, Samples, Scene, Shading, Shadow, ShadowFilter,
-    Shot, SimdLevel, Texture, TextureKind,
+    Camera, Edges, Environment, Light, Material, Model, Part, Physical, Projection, Renderer, Samples, Scene, Shading,
+    Shadow, ShadowFilter, Shot, SimdLevel, Texture, TextureKind, ToneMapping,
     glam::{Affine3A, Quat, Vec3, uvec2, vec3},
     shapes,
 };
@@ -21,7 +21,11 @@ fn models() -> Vec<Arc<Model>> {
         transform: Affine3A::from_scale(vec3(0.02, 6.0, 0.02)),
         ..Part::new(shapes::cube(), Material::default())
     };
+    let metal = Physical { metallic: 0.7, roughness: 0.2, clearcoat: 1.0, sheen_color: Vec3::X, ..Physical::default() };
+    let lens = Physical { transmission: 1.0, thickness: 1.0, roughness: 0.2, ..Physical::default() };
     let models = [
+        Model::new(shapes::sphere(24), Material::physical(Vec3::splat(0.7), metal)),
+        Model::new(shapes::sphere(24), Material::physical(Vec3::ONE, lens)),
         Model::new(shapes::sphere(150), Material::glossy(Vec3::X)),
         Model::new(shapes::sphere(20), gouraud),
         Model::new(shapes::sphere(30), cutout.clone()),
@@ -41,28 +45,33 @@ fn point(reach: f32) -> impl Strategy<Value = Vec3> {
 fn scene() -> impl Strategy<Value = Scene> {
     let placed = (prop::sample::select(models()), point(1.6), point(3.0), point(3.0));
     let edges = prop_oneof![4 => Just(Edges::Hidden), 1 => Just(Edges::Overlaid), 1 => Just(Edges::Alone)];
-    (prop::collection::vec(placed, 8..30), point(5.0), edges).prop_map(|(objects, lamp, edges)| {
-        let mut scene = Scene { edges, ..Scene::default() };
-        scene.add(Model::new(shapes::plane(), Material::default())).scale(9.0).translate(Vec3::NEG_Y * 3.0);
-        for (model, scale, turn, place) in objects {
-            scene.add(model).transform =
-                Affine3A::from_scale_rotation_translation(scale, Quat::from_scaled_axis(turn), place);
-        }
-        let shadow = |size, filter| Some(Shadow { size, filter });
-        scene.lights = vec![
-            Light {
-                shadow: shadow(600, ShadowFilter::Soft),
-                intensity: 0.4,
-                ..Light::directional(vec3(-0.5, -1.0, -0.3))
-            },
-            Light { shadow: shadow(200, ShadowFilter::Soft), intensity: 0.3, ..Light::point(lamp) },
-            Light {
-                shadow: shadow(300, ShadowFilter::Hard),
-                ..Light::spot(Vec3::splat(6.0), Vec3::NEG_ONE, [8.0, 15.0])
-            },
-        ];
-        scene
-    })
+    (prop::collection::vec(placed, 8..30), point(5.0), edges, any::<bool>()).prop_map(
+        |(objects, lamp, edges, is_in_studio)| {
+            let mut scene = Scene { edges, ambient_occlusion: is_in_studio, ..Scene::default() };
+            if is_in_studio {
+                (scene.environment, scene.tone_mapping) = (Some(Environment::studio()), ToneMapping::Neutral);
+            }
+            scene.add(Model::new(shapes::plane(), Material::default())).scale(9.0).translate(Vec3::NEG_Y * 3.0);
+            for (model, scale, turn, place) in objects {
+                scene.add(model).transform =
+                    Affine3A::from_scale_rotation_translation(scale, Quat::from_scaled_axis(turn), place);
+            }
+            let shadow = |size, filter| Some(Shadow { size, filter });
+            scene.lights = vec![
+                Light {
+                    shadow: shadow(600, ShadowFilter::Soft),
+                    intensity: 0.4,
+                    ..Light::directional(vec3(-0.5, -1.0, -0.3))
+                },
+                Light { shadow: shadow(200, ShadowFilter::Soft), intensity: 0.3, ..Light::point(lamp) },
+                Light {
+                    shadow: shadow(300, ShadowFilter::Hard),
+                    ..Light::spot(Vec3::splat(6.0), Vec3::NEG_ONE, [8.0, 15.0])
+                },
+            ];
+            scene
+        },
+    )
 }
 
 fn shot() -> impl Strategy<Value = Shot> {

@@ -9,8 +9,11 @@
 //! | visibility | a region of the picture | `regions`, `visibility` |
 //! | shadow receivers and candidates | a light's view, or a run of objects in it | `shadows` |
 //! | shadow maps | a region of a map | `regions`, `shadows` |
+//! | ambient occlusion, if it is on | a band of rows | `screen` |
 //! | shading | a span of tiles | `shading` |
 //! | labels | a span of tiles | `labels`, `surfaces` |
+//!
+//! Glass shows what lies behind it, so a scene that has any is first drawn without it, in linear light.
 //!
 //! `scheduler` hands the tasks to the threads, and `split` cuts a phase's output into the parts that they own.
 
@@ -18,6 +21,7 @@ mod casters;
 mod labels;
 mod regions;
 mod scheduler;
+mod screen;
 mod shading;
 mod shadows;
 mod spin_wait;
@@ -29,8 +33,9 @@ use glam::UVec2;
 pub(crate) use labels::LabelSources;
 use rastile_binning::Pass;
 use rastile_math::grid::{Samples, TILE_SIZE};
-use rastile_shading::{ChannelOrder, Lights};
+use rastile_shading::{BehindGlass, ChannelOrder, Lights};
 use scheduler::Scheduler;
+use screen::Occlusion;
 use shadows::Shadows;
 use visibility::Visibility;
 
@@ -42,23 +47,67 @@ pub(crate) struct Frame {
     pub(crate) scheduler: Scheduler,
     visibility: Visibility,
     pub(crate) shadows: Shadows,
+    occlusion: Occlusion,
+    behind_glass: BehindGlass,
+    /// Set while the crops of a supersampled picture are drawn. They read the two above as the whole picture left them.
+    pub(crate) keeps_screen_images: bool,
+}
+
+/// Where a picture goes.
+pub(crate) enum ColorTarget<'a> {
+    Encoded(ChannelOrder, &'a mut [[u8; 4]]),
+    /// Premultiplied linear light, and the distance between its rows.
+    Linear(&'a mut [[f32; 4]], usize),
 }
 
 impl Frame {
-    pub(crate) fn draw_color(
+    pub(crate) fn draw_color(&mut self, camera: &Pass, target: ColorTarget) -> Result<(), Error> {
+        if !camera.snapshot.has_glass {
+            return self.draw_phases(camera, None, target);
+        }
+        let mut behind = std::mem::take(&mut self.behind_glass);
+        if !self.keeps_screen_images {
+            behind.resize(camera.view.size);
+            let pitch = behind.levels[0].pitch();
+            self.draw_phases(
+                &Pass { skips_glass: true, ..*camera },
+                None,
+                ColorTarget::Linear(behind.levels[0].rows_mut(), pitch),
+            )?;
+            screen::blur(&mut self.scheduler, &mut behind);
+        }
+        let result = self.draw_phases(camera, Some(&behind), target);
+        self.behind_glass = behind;
+        result
+    }
+
+    fn draw_phases(
         &mut self,
         camera: &Pass,
-        order: ChannelOrder,
-        pixels: &mut [[u8; 4]],
+        behind_glass: Option<&BehindGlass>,
+        target: ColorTarget,
     ) -> Result<(), Error> {
         self.visibility.find(&mut self.scheduler, camera)?;
-        let visible = &self.visibility.tiles;
-        let shadows = self.shadows.draw(&mut self.scheduler, camera, visible)?;
-        let mut lights = Lights::new(camera, shadows);
+        let (scheduler, visible, depth) = (&mut self.scheduler, &self.visibility.tiles, &self.visibility.depth);
+        let mut lights = Lights::new(camera, self.shadows.draw(scheduler, camera, visible)?);
+        lights.behind_glass = behind_glass;
         if camera.snapshot.has_eye_dome {
-            lights = lights.with_depth(&self.visibility.depth, visible);
+            lights = lights.with_depth(depth, visible);
         }
-        shading::draw_color(&mut self.scheduler, camera, &lights, visible, order, pixels);
+        if camera.snapshot.scene.ambient_occlusion {
+            if !self.keeps_screen_images {
+                self.occlusion.find(scheduler, camera, depth);
+            }
+            lights.occlusion = Some(&self.occlusion.image);
+        }
+        match target {
+            ColorTarget::Encoded(order, pixels) => {
+                shading::draw_color(scheduler, camera, &lights, visible, order, pixels);
+            }
+            ColorTarget::Linear(pixels, pitch) => {
+                shading::draw_linear(scheduler, camera, &lights.linear(), visible, pixels, pitch);
+            }
+        }
         Ok(())
     }
 

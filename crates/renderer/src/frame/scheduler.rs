@@ -30,6 +30,14 @@ pub(crate) struct Worker {
     pub(super) is_too_dense: bool,
 }
 
+impl Worker {
+    /// It is large, and is built on the stack. Inlined, it would hold that room while its thread runs other jobs.
+    #[inline(never)]
+    fn new() -> Box<Self> {
+        Box::default()
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Scheduler {
     /// Each is made when it is first needed. Rayon usually gives a worker to the same thread in every phase.
@@ -90,13 +98,13 @@ impl Scheduler {
     /// Runs `drain` with each of the first `count` workers. It is not generic, so rayon's code is compiled only once.
     fn on_threads(&mut self, kind: PhaseKind, count: usize, drain: &(dyn Fn(&mut Worker) + Sync)) {
         match &mut self.workers[..count] {
-            [alone] => drain(alone.get_or_insert_default()),
+            [alone] => drain(alone.get_or_insert_with(Worker::new)),
             workers => {
                 let spin_wait = SpinWait::default();
                 workers
                     .par_iter_mut()
                     .with_max_len(1)
-                    .for_each(|worker| spin_wait.work_then_wait(|| drain(worker.get_or_insert_default())));
+                    .for_each(|worker| spin_wait.work_then_wait(|| drain(worker.get_or_insert_with(Worker::new))));
                 SpinWait::await_next_phase(workers.len() - 1);
             }
         }

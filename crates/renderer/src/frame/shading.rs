@@ -54,11 +54,11 @@ pub(super) fn draw_color(
     scheduler.run(PhaseKind::Shading, tasks, |worker, (span, mut rows)| {
         let mut shader = TileShader::new(*camera, lights, &mut worker.shading);
         let stopwatch = &mut worker.stopwatch;
-        shader.begin_color(order);
+        shader.begin_color(span.origin.y, Some(order));
         let tiles: Vec<_> = tiles_of(span, camera, visible).collect();
         for run in tiles.chunk_by(|(.., one), (.., next)| one.is_empty() == next.is_empty()) {
             let (column, _, first) = run[0];
-            if first.is_empty() {
+            if shader.shows_only_background(first) {
                 run.iter().for_each(|&(_, tile, _)| stopwatch.lap_tile(Stage::Output, tile));
                 shader.write_background(&mut rows, column..(column + run.len() * TILE_SIZE).min(span.size.x as usize));
             } else {
@@ -74,5 +74,29 @@ pub(super) fn draw_color(
             stopwatch.lap(Stage::Output);
         }
         stopwatch.counts.shading += shader.counts();
+    });
+}
+
+/// Draws premultiplied linear light into rows that are `pitch` apart.
+pub(super) fn draw_linear(
+    scheduler: &mut Scheduler,
+    camera: &Pass,
+    lights: &Lights,
+    visible: &[VisibleTile],
+    pixels: &mut [[f32; 4]],
+    pitch: usize,
+) {
+    let spans = spans(camera, scheduler.planned_threads());
+    let tasks = spans.iter().zip(split_rows(pixels, pitch, &spans)).collect();
+    scheduler.run(PhaseKind::Shading, tasks, |worker, (span, mut rows)| {
+        let mut shader = TileShader::new(*camera, lights, &mut worker.shading);
+        shader.begin_color(span.origin.y, None);
+        for (column, tile, visible) in tiles_of(span, camera, visible) {
+            shader.shade_tile(tile, visible);
+            worker.stopwatch.lap_tile(Stage::Shading, tile);
+            shader.write_linear(&mut rows, column);
+            worker.stopwatch.lap(Stage::Output);
+        }
+        worker.stopwatch.counts.shading += shader.counts();
     });
 }

@@ -41,7 +41,8 @@ impl Visibility {
         self.tiles.resize_with(size_in_tiles.element_product() as usize, VisibleTile::default);
         let rectangles: Vec<_> = regions.iter().map(|(region, _)| regions::in_tiles(region)).collect();
         let mut depth_rows = Vec::new();
-        if camera.snapshot.has_eye_dome && camera.purpose == Purpose::Color {
+        if (camera.snapshot.has_eye_dome || camera.snapshot.scene.ambient_occlusion) && camera.purpose == Purpose::Color
+        {
             let (depths, pitch) = self.depth.resize(camera.view.size);
             depth_rows = split_rows(
                 depths,

@@ -55,6 +55,12 @@ impl Fragment<'_> {
         self.get(&self.lanes.pixel).into()
     }
 
+    /// The picture's width and height in pixels.
+    #[inline]
+    pub fn picture_size(&self) -> Vec2 {
+        self.lanes.picture_size
+    }
+
     /// The texture coordinates.
     #[inline]
     pub fn uv(&self) -> Vec2 {
@@ -85,6 +91,37 @@ impl Fragment<'_> {
         self.get(&self.lanes.emission).into()
     }
 
+    /// A physical material's metalness times its map, and otherwise 0.
+    #[inline]
+    pub fn metallic(&self) -> f32 {
+        self.lanes.metallic[self.lane % LANES]
+    }
+
+    /// A physical material's roughness times its map, and otherwise the roughness that matches the shininess.
+    #[inline]
+    pub fn roughness(&self) -> f32 {
+        self.lanes.roughness[self.lane % LANES]
+    }
+
+    /// What a white matt surface here would show of the environment and the ambient light, before occlusion. This and
+    /// the next two are zero unless the shader sets [`Needs::surroundings`](super::Needs::surroundings).
+    #[inline]
+    pub fn irradiance(&self) -> Vec3 {
+        self.get(&self.lanes.irradiance).into()
+    }
+
+    /// What a white metal of this [`roughness`](Self::roughness) would show of them.
+    #[inline]
+    pub fn reflection(&self) -> Vec3 {
+        self.get(&self.lanes.reflection).into()
+    }
+
+    /// The share of that light which the occlusion map and ambient occlusion let through.
+    #[inline]
+    pub fn occlusion(&self) -> f32 {
+        self.lanes.occlusion[self.lane % LANES]
+    }
+
     /// The scene's lights, in order. The shader must set [`Needs::lights`](super::Needs::lights).
     #[inline]
     pub fn lights(&self) -> impl ExactSizeIterator<Item = Incident> {
@@ -111,6 +148,12 @@ pub struct FragmentLanes {
     pub alpha: Lanes<f32>,
     pub gloss: [Lanes<f32>; 3],
     pub emission: [Lanes<f32>; 3],
+    pub metallic: Lanes<f32>,
+    pub roughness: Lanes<f32>,
+    pub irradiance: [Lanes<f32>; 3],
+    pub reflection: [Lanes<f32>; 3],
+    pub occlusion: Lanes<f32>,
+    pub picture_size: Vec2,
     pub lights: Vec<IncidentLanes>,
 }
 

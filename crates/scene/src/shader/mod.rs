@@ -26,9 +26,12 @@
 //! let material = Material { shader: Some(Toon { bands: 3.0 }.into()), ..Material::matt(Vec3::X) };
 //! ```
 
+pub(crate) mod contact_shadow;
 pub(crate) mod fragment;
 pub(crate) mod shadow_catcher;
 mod stages;
 
 pub use fragment::{Fragment, Incident};
 pub use stages::{Needs, Shader, SharedShader, Vertex};
+
+pub use crate::texture::Sampler;

@@ -36,8 +36,8 @@ pub trait Shader: Send + Sync + 'static {
 /// What a [`Shader`] uses and does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Needs {
-    /// It reads the material's maps: through [`Fragment::albedo`], [`Fragment::gloss`], [`Fragment::emission`] and
-    /// [`Fragment::normal`].
+    /// It reads the material's maps: through [`Fragment::albedo`], [`Fragment::gloss`], [`Fragment::emission`],
+    /// [`Fragment::normal`], [`Fragment::metallic`] and [`Fragment::roughness`].
     pub maps: bool,
     /// It reads [`Fragment::lights`]. Drawing with a shader that reads them without this is an error.
     pub lights: bool,
@@ -48,14 +48,26 @@ pub struct Needs {
     pub blend: bool,
     /// It gives clear black wherever no shadow falls, so it need not run there. This needs `lights` too.
     pub only_in_shadow: bool,
+    /// It only tints what lies behind it, and never shows in shadows, depth, ids or normals. This needs `blend` too.
+    pub overlay: bool,
+    /// It reads [`Fragment::irradiance`], [`Fragment::reflection`] or [`Fragment::occlusion`].
+    pub surroundings: bool,
     /// It has a vertex stage, which moves no vertex farther than this finite distance. A longer move is shortened.
     pub vertex_stage: Option<f32>,
 }
 
 impl Needs {
     /// A fragment stage that reads only the surface's own attributes.
-    pub const NOTHING: Self =
-        Self { maps: false, lights: false, discard: false, blend: false, only_in_shadow: false, vertex_stage: None };
+    pub const NOTHING: Self = Self {
+        maps: false,
+        lights: false,
+        discard: false,
+        blend: false,
+        only_in_shadow: false,
+        overlay: false,
+        surroundings: false,
+        vertex_stage: None,
+    };
 }
 
 /// What the vertex stage may change. All of it is interpolated for the fragment stage.

@@ -135,7 +135,7 @@ impl Texture {
             });
         }
         let StoredTexture { chain, color, alpha } = StoredTexture::of(self);
-        gather(self.size, *color, *alpha, |x, y, byte| chain.channel(x, y, byte))
+        gather(self.size, *color, *alpha, |x, y, byte| chain.channel(0, x as i32, y as i32, byte))
     }
 
     fn given(&self) -> Option<Arc<Image>> {

@@ -113,14 +113,14 @@ impl MipChain {
         Self { bytes: Pages::zeroed(bottom * pitch * texel_bytes + OVERREAD), ..chain }
     }
 
-    fn size_of(&self, level: usize) -> UVec2 {
+    pub(super) fn size_of(&self, level: usize) -> UVec2 {
         (self.size >> level as u32).max(UVec2::ONE)
     }
 
     /// Copies a level's rows to the sheet, unless they are there already. Then makes its bytes signed, and adds its border.
     fn place(&mut self, level: usize, rows: Option<(&[u8], usize)>) {
         let size = self.size_of(level).as_usizevec2();
-        let [left, top] = self.corners.map(|[low, high]| usize::from(u16::from_le_bytes([low[level], high[level]])));
+        let [left, top] = self.corner_of(level);
         let (pitch, border, length) =
             (self.pitch * self.texel_bytes, Self::BORDER * self.texel_bytes, size.x * self.texel_bytes);
         let start = left * self.texel_bytes;
@@ -142,9 +142,15 @@ impl MipChain {
         }
     }
 
-    /// One channel of a texel of the first level.
-    pub(super) fn channel(&self, x: usize, y: usize, byte: usize) -> u8 {
-        self.bytes[((y + Self::BORDER) * self.pitch + x + Self::BORDER) * self.texel_bytes + byte] ^ 0x80
+    fn corner_of(&self, level: usize) -> [usize; 2] {
+        self.corners.map(|[low, high]| usize::from(u16::from_le_bytes([low[level], high[level]])))
+    }
+
+    /// One channel of a level's texel, which may lie in its border.
+    #[inline]
+    pub(super) fn channel(&self, level: usize, x: i32, y: i32, byte: usize) -> u8 {
+        let [left, top] = self.corner_of(level).map(|start| start as i32);
+        self.bytes[((top + y) as usize * self.pitch + (left + x) as usize) * self.texel_bytes + byte] ^ 0x80
     }
 }
 

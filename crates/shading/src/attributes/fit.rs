@@ -12,7 +12,7 @@ use super::{
 use crate::{
     lighting::{gouraud, lights::Lights, local::LocalLights},
     packet::RECORD,
-    state::{LightingRate, ShadingState, TextureSlot},
+    state::{LightingRate, ShadingState},
 };
 
 /// Where the data of 16 primitives lies. Spare lanes repeat the last.
@@ -202,10 +202,10 @@ pub(crate) fn fit_planes<S: Simd>(
     {
         fit_uvs(simd, primitives, &triangles, Attributes::Uv(number), (sampler.uv_set, sampler.transform), planes);
     }
-    if let Some(map) = state.map(TextureSlot::Normal) {
+    if let Some(map) = state.tangent_map() {
         fit_tangents(
             simd,
-            (state.samplers[map.sampler].uv_set, state.normal_axes),
+            (state.samplers[map.sampler()].uv_set, state.normal_axes),
             primitives,
             &triangles,
             &normals,

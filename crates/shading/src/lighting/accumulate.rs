@@ -19,7 +19,7 @@ use super::{
     local::{LocalLight, LocalLights},
     precision::Precision,
     specular::{Highlight, SpecularModel, gap},
-    view_light::Cone,
+    view_light::{Cone, Emitter, ViewLight},
 };
 use crate::packet::{Channel, Packet, PacketSet};
 
@@ -234,8 +234,19 @@ impl LightSum<'_> {
     }
 }
 
+/// The unit direction from some points to a light, and the share of it that its attenuation and its cone leave.
+#[inline(always)]
+pub(crate) fn arrival<S: Simd>(light: &ViewLight, position: &[Lanes<f32>; 3], simd: S) -> (Vec3s<S>, F32s<S>) {
+    if let Emitter::Directional(direction) = light.source {
+        return (Vec3s::splat(simd, direction), floats(simd, 1.0));
+    }
+    let local = LocalLight::colorless(light);
+    let (half_direction, share) = Incoming::new(simd, &local).at(Vec3s::load(simd, position));
+    (half_direction + half_direction, share)
+}
+
 /// How one light arrives.
-pub(crate) struct Incoming<N> {
+struct Incoming<N> {
     way: Vector3<N>,
     spread: N,
     falloff: [N; 4],
@@ -253,7 +264,7 @@ struct ConeEdge<N> {
 
 impl<N: Precision> Incoming<N> {
     #[inline(always)]
-    pub(crate) fn new(simd: N::Simd, light: &LocalLight) -> Self {
+    fn new(simd: N::Simd, light: &LocalLight) -> Self {
         /// Only floats meet cones that are steeper than this, and their fraction may be over 1.
         const MOST_GAIN: u16 = 255;
         let [a, b, c, d] = light.falloff;
@@ -275,7 +286,7 @@ impl<N: Precision> Incoming<N> {
 
     /// The direction to a light that has a position, and what its attenuation and its cone leave of it.
     #[inline(always)]
-    pub(crate) fn at(&self, offset: Vector3<N>) -> (Vector3<N>, N) {
+    fn at(&self, offset: Vector3<N>) -> (Vector3<N>, N) {
         let (direction, measure) = N::half_unit(self.way.add_scaled(offset, self.spread));
         let mut share = N::attenuation(measure, &self.falloff);
         if let Some(cone) = &self.cone {

@@ -10,8 +10,8 @@
 use fearless_simd_macros::simd;
 use rastile_math::{View, simd::*};
 
-use super::{accumulate::LitPoints, depth_image::DepthImage, lights::Lights};
-use crate::{packet::Packet, state::ShadingState};
+use super::{accumulate::LitPoints, lights::Lights};
+use crate::{packet::Packet, screen::depth_image::DepthImage, state::ShadingState};
 
 /// Two rings of steps to the neighbours, in point sizes. The wide one finds neighbours in a sparse cloud.
 const NEIGHBOURS: [[f32; 2]; 8] =

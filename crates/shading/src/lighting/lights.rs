@@ -4,13 +4,18 @@ use glam::Vec3;
 use rastile_binning::{Crop, Pass};
 use rastile_math::{View, grid::TILE_SIZE};
 use rastile_raster::VisibleTile;
-use rastile_scene::{Scene, Shadow};
+use rastile_scene::{Scene, Shadow, ToneMapping};
 
 use super::{
-    depth_image::DepthImage,
+    surroundings::Surroundings,
     view_light::{Emitter, LightTerm, ViewLight},
 };
-use crate::{packet::Rays, shadow::light_shadow::LightShadow};
+use crate::{
+    output::tone::Tone,
+    packet::Rays,
+    screen::{behind_glass::BehindGlass, depth_image::DepthImage, occlusion::OcclusionImage},
+    shadow::light_shadow::LightShadow,
+};
 
 /// The lights as one view sees them.
 pub struct Lights<'a> {
@@ -18,6 +23,12 @@ pub struct Lights<'a> {
     pub(crate) crop: Crop,
     pub(crate) rays: Rays,
     pub(crate) ambient: Vec3,
+    pub(crate) surroundings: Surroundings<'a>,
+    pub(crate) tone: Tone,
+    /// The ambient occlusion of the whole picture, if the scene asks for it.
+    pub occlusion: Option<&'a OcclusionImage>,
+    /// What the picture shows without its glass, if it has any.
+    pub behind_glass: Option<&'a BehindGlass>,
     pub(crate) list: Vec<ViewLight>,
     pub(crate) shadows: &'a [LightShadow],
     pub(crate) any_positional: bool,
@@ -36,7 +47,14 @@ pub struct Lights<'a> {
 impl<'a> Lights<'a> {
     /// The scene's lights. `shadows` are those of the lights that have one, in order.
     pub fn new(pass: &Pass<'a>, shadows: &'a [LightShadow]) -> Self {
-        Self::of_scene(pass.snapshot.scene, pass, shadows)
+        let scene = pass.snapshot.scene;
+        Self { surroundings: Surroundings::new(scene, pass.view), ..Self::of_scene(scene, pass, shadows) }
+    }
+
+    /// The same lights for a picture of linear light, which is exposed but neither tone-mapped nor held to white.
+    #[must_use]
+    pub fn linear(self) -> Self {
+        Self { allow_fixed: false, tone: Tone { curve: ToneMapping::None, ..self.tone }, ..self }
     }
 
     fn of_scene(scene: &Scene, &Pass { view, crop, is_exact, .. }: &Pass<'a>, shadows: &'a [LightShadow]) -> Self {
@@ -68,9 +86,18 @@ impl<'a> Lights<'a> {
             crop,
             rays: Rays::of(
                 view,
-                scene.lights.iter().filter_map(|light| light.shadow).any(|shadow| shadow.size == Shadow::AUTOMATIC),
+                scene.environment.is_some()
+                    || scene
+                        .lights
+                        .iter()
+                        .filter_map(|light| light.shadow)
+                        .any(|shadow| shadow.size == Shadow::AUTOMATIC),
             ),
             ambient: scene.ambient,
+            surroundings: Surroundings::DARKNESS,
+            tone: Tone { curve: scene.tone_mapping, exposure: scene.exposure },
+            occlusion: None,
+            behind_glass: None,
             list,
             shadows,
             any_positional,

@@ -13,7 +13,7 @@ use super::{
     lights::Lights,
     precision::{MOST_SPREAD, UNIT_ERROR},
     specular::{Highlight, SpecularModel},
-    view_light::{BoundingSphere, Cone, Emitter, LightTerm, Positional, TileRays},
+    view_light::{BoundingSphere, Cone, Emitter, LightTerm, Positional, TileRays, ViewLight},
 };
 
 /// Sums are divided by their bound, the *headroom*. Up to this, a 16-bit step of theirs is under the darkest 8-bit level.
@@ -141,7 +141,19 @@ enum Fit {
 
 impl LocalLight {
     #[inline(always)]
-    pub(crate) fn exact(&LightTerm { ref light, shadow }: &LightTerm, material: &Material) -> Self {
+    fn exact(&LightTerm { ref light, shadow }: &LightTerm, material: &Material) -> Self {
+        Self {
+            color: light.color * material.diffuse,
+            specular: light.specular * material.specular,
+            ambient: light.has_ambient.then_some(light.ambient * material.diffuse),
+            shadow,
+            ..Self::colorless(light)
+        }
+    }
+
+    /// Where a light is and how it fades, in floats.
+    #[inline(always)]
+    pub(super) fn colorless(light: &ViewLight) -> Self {
         let (way, spread, falloff, cone) = match light.source {
             Emitter::Directional(direction) => (direction / 2.0, None, [0.0; 4], None),
             Emitter::Positional(Positional {
@@ -151,17 +163,8 @@ impl LocalLight {
                 cone,
             }) => (position, Some(1.0), [constant, linear, quadratic, over_range], cone),
         };
-        Self {
-            way,
-            spread,
-            falloff,
-            cone,
-            halfway_scale: 1.0,
-            color: light.color * material.diffuse,
-            specular: light.specular * material.specular,
-            ambient: light.has_ambient.then_some(light.ambient * material.diffuse),
-            shadow,
-        }
+        let (color, specular) = (Vec3::ZERO, Vec3::ZERO);
+        Self { way, spread, falloff, cone, halfway_scale: 1.0, color, specular, ambient: None, shadow: None }
     }
 
     /// Measures the light from a sphere's centre, at such a scale that the way to it has about half length.

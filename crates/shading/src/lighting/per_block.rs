@@ -5,6 +5,7 @@
 use fearless_simd_macros::simd;
 use glam::Vec2;
 use rastile_math::{grid::BLOCK_SIZE, length, simd::*};
+use rastile_scene::MapRole;
 
 use super::{
     accumulate::{LightSum, LitPoints},
@@ -13,7 +14,7 @@ use super::{
 use crate::{
     context::Context,
     packet::{Batch, PAIRS, PacketSet, PerBlock},
-    state::{LightingRate, TextureSlot},
+    state::LightingRate,
 };
 
 impl Context<'_> {
@@ -29,7 +30,7 @@ impl Context<'_> {
         batch.blocks >= LEAST_BLOCKS.max(batch.len())
             && lights.serve_whole_tile
             && state.lighting == LightingRate::PerPixel
-            && state.map(TextureSlot::Normal).is_none()
+            && state.map(MapRole::Normal).is_none()
             && records.iter().all(|&record| self.planes.flat_normal(record as u16).is_some())
             && lights.are_even_over(length(pixel.extend(0.0)) * TO_CORNER_PIXEL, state.specular_model, state.highlight)
     }

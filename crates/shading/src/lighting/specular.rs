@@ -58,22 +58,12 @@ impl Highlight {
         self.least_cosine * (1.0 + octaves as f32 * std::f32::consts::LN_2 / self.shininess.max(1.0))
     }
 
-    /// 2^(shininess · log₂ cosine), to 0.4%. Each function is the exponent's bits and a short polynomial.
+    /// The highlight at a gap, to 0.4%.
     #[inline(always)]
     pub(super) fn in_floats<S: Simd>(self, gap: F32s<S>) -> F32s<S> {
-        const MANTISSA_BITS: u32 = f32::MANTISSA_DIGITS - 1;
-        const EXPONENT_BIAS: f32 = (f32::MAX_EXP - 1) as f32;
         let cosine = gap.fma(-2.0 / f32::from(self.chord_gain).powi(2), 1.0);
-        // The mantissa is taken in (½, 1], so that the logarithm is relatively exact near 1, where highlights are.
-        let bits = cosine.within(self.least_cosine.max(f32::MIN_POSITIVE), 1.0).int_bits();
-        let exponent = (bits - 0.5f32.next_up().to_bits() as i32) >> MANTISSA_BITS;
-        let shortfall = floats(gap.simd, 1.0) - (bits - (exponent << MANTISSA_BITS)).float_bits();
-        let log = shortfall.fma(shortfall.polynomial([-1.446_019_3, -0.610_943, -0.975_667_56]), exponent.float());
-        let biased = log.fma(self.shininess, EXPONENT_BIAS);
-        // A float's bits are linear between powers of two, where 2^x sags. The parabola takes that out.
-        let fraction = biased - biased.floor();
-        let sagged = fraction.fma(fraction, -fraction).fma(0.339_77, biased);
-        let power = (sagged * (1 << MANTISSA_BITS) as f32).truncated().float_bits();
+        let log = log2(cosine.within(self.least_cosine.max(f32::MIN_POSITIVE), 1.0));
+        let power = exp2_of_product(log, floats(gap.simd, self.shininess));
         cosine.simd_gt(self.least_cosine).select(power, floats(gap.simd, 0.0))
     }
 }

@@ -11,17 +11,19 @@
 use std::hint::black_box;
 
 use fearless_simd_macros::simd;
-use glam::Vec4;
+use glam::{UVec2, Vec4};
 use rastile_math::{
     color,
-    grid::{TILE_BLOCKS, TILE_PIXELS, set_bits},
+    grid::{BLOCK_SIZE, BLOCKS_ACROSS_TILE, TILE_BLOCKS, TILE_PIXELS, block_corner, set_bits},
     simd::*,
 };
 use rastile_raster::{FullBlock, PixelFragment, VisibleTile};
+use rastile_scene::Scene;
 
-use super::{colors::Colors, finished_tiles::FinishedTiles};
+use super::{backdrop::Backdrop, colors::Colors, finished_tiles::FinishedTiles};
 use crate::{
     group_pixels::GroupPixels,
+    lighting::lights::Lights,
     packet::{BATCH, words_of},
 };
 
@@ -46,8 +48,11 @@ impl ChannelOrder {
 
 pub(crate) struct TileColorBuffer {
     order: ChannelOrder,
-    background: Vec4,
-    encoded_background: i32,
+    /// Whether the picture is of linear light. Every block is then summed, and nothing is held to white.
+    is_linear: bool,
+    backdrop: Backdrop,
+    /// The pixels of the blocks in which the backdrop has colours of its own.
+    encoded_backdrop: [Lanes<i32>; TILE_BLOCKS],
     /// The pixels of the batch that is being put.
     encoded: [Lanes<i32>; BATCH],
     /// The last of these is the tile that is being drawn.
@@ -70,8 +75,9 @@ impl Default for TileColorBuffer {
         Self {
             order: ChannelOrder::Rgba,
             encoded: Default::default(),
-            background: Vec4::ZERO,
-            encoded_background: 0,
+            is_linear: false,
+            backdrop: Backdrop::default(),
+            encoded_backdrop: [Lanes::default(); _],
             finished: FinishedTiles::default(),
             summed_full: 0,
             summed_mixed: 0,
@@ -85,52 +91,86 @@ impl Default for TileColorBuffer {
 }
 
 impl TileColorBuffer {
+    /// Starts a row of tiles, whose first row of pixels is `top`. Without an `order`, the picture is of linear light.
     #[inline(always)]
-    pub(crate) fn configure<S: Simd>(&mut self, simd: S, background: Vec4, order: ChannelOrder) {
-        // The encoder is exact for the light of each 8-bit level, so the background is rounded to one first.
-        let background = background.max(Vec4::ZERO).min(Vec4::ONE);
-        let nearest_level = |light: f32| color::LINEAR_OF_LEVEL[(255.0 * color::linear_to_srgb(light) + 0.5) as usize];
-        (self.order, self.background) = (order, background.truncate().map(nearest_level).extend(background.w));
+    pub(crate) fn begin_row<S: Simd>(
+        &mut self,
+        simd: S,
+        (scene, lights): (&Scene, &Lights),
+        top: u32,
+        order: Option<ChannelOrder>,
+    ) {
+        (self.order, self.is_linear) = (order.unwrap_or(self.order), order.is_none());
         // A shader that panicked may have left tiles unwritten.
         self.finished.clear();
-        self.encoded_background = self.encode_sums([[floats(simd, 0.0); 4]; 2])[0][0];
+        let blocks = self.backdrop.begin_row(simd, scene, lights, top);
+        self.encode_backdrop(simd, blocks);
     }
 
-    /// Encodes the premultiplied sums of two blocks.
-    #[inline(always)]
-    fn encode_sums<S: Simd>(&self, sums: [[F32s<S>; 4]; 2]) -> [I32s<S>; 2] {
-        let (first, second) = (self.over_background(sums[0]), self.over_background(sums[1]));
-        self.order.encode(
-            Vector3::from_floats(first.0, second.0),
-            Fixed::from_ints(rounded(first.1, 255.0), rounded(second.1, 255.0)),
-        )
-    }
-
-    /// A colour and an alpha that are not premultiplied, so that an edge has no fringe over any backdrop.
-    #[inline(always)]
-    fn over_background<S: Simd>(&self, sums: [F32s<S>; 4]) -> (Vec3s<S>, F32s<S>) {
-        let (simd, background) = (sums[3].simd, self.background);
-        let behind = (floats(simd, 1.0) - sums[3]).max(0.0) * background.w;
-        let mut color = Vec3s::xyz(sums).add_scaled(Vec3s::splat(simd, background.truncate()), behind);
-        let alpha = (sums[3] + behind).min(1.0);
-        if background.w < 1.0 {
-            color = color * (floats(simd, 1.0) / alpha);
+    #[simd]
+    #[inline(never)]
+    fn encode_backdrop<S: Simd>(&mut self, simd: S, blocks: u64) {
+        let (mut blocks, nothing) = (set_bits(blocks).map(|block| block % TILE_BLOCKS), [floats(simd, 0.0); 4]);
+        while let Some(first) = blocks.next() {
+            let second = blocks.next().unwrap_or(first);
+            let pixels = self.encode(self.over_backdrop(first, nothing), self.over_backdrop(second, nothing));
+            (self.encoded_backdrop[first], self.encoded_backdrop[second]) = (pixels[0].into(), pixels[1].into());
         }
-        (color.saturate(), alpha)
     }
 
-    /// Starts a tile. Decides which blocks must be summed, and clears what will not be overwritten.
+    /// Encodes two blocks of premultiplied colour. Their pixels have straight alpha, so that an edge has no fringe.
     #[inline(always)]
-    pub(crate) fn begin<S: Simd>(&mut self, simd: S, visible: &VisibleTile, multisampled: bool) {
+    fn encode<S: Simd>(&self, first: [F32s<S>; 4], second: [F32s<S>; 4]) -> [I32s<S>; 2] {
+        let mut colors = [Vec3s::xyz(first), Vec3s::xyz(second)];
+        for (color, alpha) in colors.iter_mut().zip([first[3], second[3]]) {
+            *color =
+                if self.backdrop.alpha < 1.0 { *color * (floats(alpha.simd, 1.0) / alpha) } else { *color }.saturate();
+        }
+        let alpha = Fixed::from_ints(rounded(first[3], 255.0), rounded(second[3], 255.0));
+        self.order.encode(Vector3::from_floats(colors[0], colors[1]), alpha)
+    }
+
+    /// A block's premultiplied sums, with the backdrop behind them.
+    #[inline(always)]
+    fn over_backdrop<S: Simd>(&self, block: usize, sums: [F32s<S>; 4]) -> [F32s<S>; 4] {
+        let simd = sums[3].simd;
+        let behind = (floats(simd, 1.0) - sums[3]).max(0.0) * self.backdrop.alpha;
+        let backdrop = self.backdrop.colors_of(simd, block).within(0.0, self.brightest());
+        Vec3s::xyz(sums).add_scaled(backdrop, behind).extend((sums[3] + behind).min(1.0))
+    }
+
+    #[inline(always)]
+    fn brightest(&self) -> f32 {
+        if self.is_linear { 1e30 } else { 1.0 }
+    }
+
+    /// Starts the tile whose first pixel is `corner`. Decides which blocks must be summed, and clears what will not be
+    /// overwritten.
+    #[inline(always)]
+    pub(crate) fn begin<S: Simd>(
+        &mut self,
+        simd: S,
+        (lights, corner): (&Lights, UVec2),
+        visible: &VisibleTile,
+        multisampled: bool,
+    ) {
         self.finished.grow();
         let (opaque, transparent) = (&visible.opaque, visible.transparent());
         let (full_transparent, mixed_transparent) =
             transparent.iter().fold((0, 0), |(full, mixed), layer| (full | layer.full, mixed | layer.mixed));
-        (self.blended, self.samples) = (full_transparent | mixed_transparent, if multisampled { SAMPLES } else { 1 });
+        self.blended = full_transparent | mixed_transparent | if self.is_linear { opaque.full } else { 0 };
+        self.samples = if multisampled { SAMPLES } else { 1 };
         self.summed_full = full_transparent | (opaque.full & self.blended);
-        self.summed_mixed = mixed_transparent | if multisampled || !transparent.is_empty() { opaque.mixed } else { 0 };
-        for block in set_bits(!(opaque.full | self.summed_full | self.summed_mixed)) {
-            self.finished.last()[block % TILE_BLOCKS].store(ints(simd, self.encoded_background));
+        let are_fragments_summed = multisampled || self.is_linear || !transparent.is_empty();
+        self.summed_mixed = mixed_transparent | if are_fragments_summed { opaque.mixed } else { 0 };
+        let uncovered = !(opaque.full | self.summed_full | self.summed_mixed);
+        if lights.surroundings.is_visible() {
+            self.backdrop.show_environment(simd, lights, corner, !opaque.full | self.blended);
+            self.encode_backdrop(simd, uncovered);
+        }
+        for block in set_bits(uncovered) {
+            self.finished.last()[block % TILE_BLOCKS]
+                .store(self.encoded_backdrop[self.backdrop.first_like(block)].load(simd));
         }
         for block in set_bits(self.summed_full) {
             self.block_sums[block % TILE_BLOCKS] = [floats(simd, 0.0).into(); 4];
@@ -179,7 +219,11 @@ impl TileColorBuffer {
         }
         for (packet, full) in blocks.iter().enumerate().filter(|(_, full)| blended != 0 && !is_direct(full)) {
             let alpha = if opaque { floats(simd, 1.0) } else { colors.alpha[packet % BATCH].load(simd) };
-            self.blend_block(usize::from(full.block) % TILE_BLOCKS, colors.of_packet(simd, packet), alpha);
+            self.blend_block(
+                usize::from(full.block) % TILE_BLOCKS,
+                colors.of_packet(simd, packet, self.brightest()),
+                alpha,
+            );
         }
         for (packet, fragments) in (blocks.len()..).zip(pixels.fragments.chunks(LANES)) {
             let words = words_of(simd, fragments);
@@ -193,7 +237,7 @@ impl TileColorBuffer {
             }
             let alpha = Some(&colors.alpha[packet % BATCH]).filter(|_| !opaque);
             let (weights, mut sums) = (self.weigh_fragments(fragments, words, alpha), [[0.0; 4]; LANES]);
-            store_float4s((colors.of_packet(simd, packet) * weights).extend(weights), &mut sums);
+            store_float4s((colors.of_packet(simd, packet, self.brightest()) * weights).extend(weights), &mut sums);
             for (&place, &sum) in places.in_memory().iter().zip(black_box(&sums)) {
                 self.fragment_sums[place as usize % TILE_PIXELS] += Vec4::from(sum);
             }
@@ -256,17 +300,33 @@ impl TileColorBuffer {
     #[inline(never)]
     pub(crate) fn resolve<S: Simd>(&mut self, simd: S) {
         align_stack();
-        let mut blocks = set_bits(self.summed_full | self.summed_mixed).map(|block| block % TILE_BLOCKS);
+        let summed = if self.is_linear { 0 } else { self.summed_full | self.summed_mixed };
+        let mut blocks = set_bits(summed).map(|block| block % TILE_BLOCKS);
         while let Some(first) = blocks.next() {
             let second = blocks.next().unwrap_or(first);
-            let pixels = self.encode_sums([self.sums_of(simd, first), self.sums_of(simd, second)]);
+            let pixels = self.encode(self.resolved(simd, first), self.resolved(simd, second));
             self.finished.last()[first].store(pixels[0]);
             self.finished.last()[second].store(pixels[1]);
         }
     }
 
+    /// Writes the last tile's premultiplied light to as much of `rows` as it covers from `column` on, and forgets the tile.
+    #[simd]
+    #[inline(never)]
+    pub(crate) fn write_linear<S: Simd>(&mut self, simd: S, rows: &mut [&mut [Float4]], column: usize) {
+        for block in 0..TILE_BLOCKS {
+            let ([x, y], mut pixels) = (block_corner(block).map(|pixels| pixels as usize), [[0.0; 4]; LANES]);
+            store_float4s(self.resolved(simd, block), &mut pixels);
+            for (row, pixels) in rows.iter_mut().skip(y).zip(pixels.chunks(BLOCK_SIZE)) {
+                row.iter_mut().skip(column + x).zip(pixels).for_each(|(slot, pixel)| *slot = *pixel);
+            }
+        }
+        self.finished.clear();
+    }
+
+    /// A block's premultiplied colour and alpha.
     #[inline(always)]
-    fn sums_of<S: Simd>(&self, simd: S, block: usize) -> [F32s<S>; 4] {
+    fn resolved<S: Simd>(&self, simd: S, block: usize) -> [F32s<S>; 4] {
         let mut sums = match self.summed_mixed >> block & 1 {
             1 => gather_float4s(simd, |lane| self.fragment_sums[block * LANES + lane].as_ref()),
             _ => [floats(simd, 0.0); 4],
@@ -276,11 +336,13 @@ impl TileColorBuffer {
                 sums[channel] += self.block_sums[block][channel].load(simd);
             }
         }
-        sums
+        self.over_backdrop(block, sums)
     }
 
-    /// The pixel where nothing is seen.
-    pub(crate) fn background(&self) -> [u8; 4] {
-        self.encoded_background.to_ne_bytes()
+    /// The pixel in a row of the tiles where nothing is seen, unless the environment is.
+    #[inline(always)]
+    pub(crate) fn background(&self, row: usize) -> [u8; 4] {
+        let block = self.backdrop.first_like(row / BLOCK_SIZE * BLOCKS_ACROSS_TILE);
+        self.encoded_backdrop[block][row % BLOCK_SIZE * BLOCK_SIZE].to_ne_bytes()
     }
 }

@@ -16,11 +16,11 @@ pub(crate) struct Colors {
 }
 
 impl Colors {
-    /// One packet, held in [0, 1].
+    /// One packet, held between 0 and `brightest`.
     #[inline(always)]
-    pub(crate) fn of_packet<S: Simd>(&self, simd: S, packet: usize) -> Vec3s<S> {
+    pub(crate) fn of_packet<S: Simd>(&self, simd: S, packet: usize, brightest: f32) -> Vec3s<S> {
         if !self.are_fixed {
-            return Vec3s::load(simd, &self.floats[packet % BATCH]).saturate();
+            return Vec3s::load(simd, &self.floats[packet % BATCH]).within(0.0, brightest);
         }
         let [red, green, blue] = self.fixed[packet / 2 % PAIRS].each_ref().map(std::slice::from_ref);
         Vec3s::new(
@@ -35,7 +35,7 @@ impl Colors {
     pub(crate) fn of_pair<S: Simd>(&self, simd: S, pair: usize) -> Vector3<Fixed<S>> {
         match self.are_fixed {
             true => Vector3::load(simd, &self.fixed[pair % PAIRS]),
-            false => Vector3::from_floats(self.of_packet(simd, 2 * pair), self.of_packet(simd, 2 * pair + 1)),
+            false => Vector3::from_floats(self.of_packet(simd, 2 * pair, 1.0), self.of_packet(simd, 2 * pair + 1, 1.0)),
         }
     }
 }

@@ -22,10 +22,20 @@ use crate::{
 };
 
 impl TileShader<'_> {
-    /// Sets the background and the pixels' layout. Call it before the first [`shade_tile`](Self::shade_tile).
-    pub fn begin_color(&mut self, order: ChannelOrder) {
-        let background = self.pass.snapshot.scene.background;
-        dispatch!(self.pass.simd, simd => self.memory.color_buffer.configure(simd, background, order));
+    /// Starts on a row of tiles, whose first row of pixels is `top`. Without an `order`, the picture is of linear light.
+    pub fn begin_color(&mut self, top: u32, order: Option<ChannelOrder>) {
+        let frame = (self.pass.snapshot.scene, self.lights);
+        dispatch!(self.pass.simd, simd => self.memory.color_buffer.begin_row(simd, frame, top, order));
+    }
+
+    /// Whether [`write_background`](Self::write_background) can stand in for shading a tile.
+    pub fn shows_only_background(&self, visible: &VisibleTile) -> bool {
+        visible.is_empty() && !self.lights.surroundings.is_visible()
+    }
+
+    /// Writes the linear light of the tile that was just shaded, to as much of `rows` as it covers from `column` on.
+    pub fn write_linear(&mut self, rows: &mut [&mut [Float4]], column: usize) {
+        dispatch!(self.pass.simd, simd => self.memory.color_buffer.write_linear(simd, rows, column));
     }
 
     /// Shades the tile in column `tile.x` and row `tile.y`, and keeps it for [`write_tiles`](Self::write_tiles).
@@ -54,9 +64,8 @@ impl TileShader<'_> {
 
     /// Fills some columns of `rows` with the background.
     pub fn write_background(&self, rows: &mut [&mut [[u8; 4]]], columns: Range<usize>) {
-        let background = self.memory.color_buffer.background();
-        dispatch!(self.pass.simd, _ => for row in rows {
-            row[columns.clone()].fill(background);
+        dispatch!(self.pass.simd, _ => for (y, row) in rows.iter_mut().enumerate() {
+            row[columns.clone()].fill(self.memory.color_buffer.background(y));
         });
     }
 
@@ -64,6 +73,10 @@ impl TileShader<'_> {
     #[inline(never)]
     fn shade_layers<S: Simd>(&mut self, simd: S, tile: UVec2, visible: &VisibleTile) {
         let corner = tile * TILE_SIZE as u32;
+        self.memory.color_buffer.begin(simd, (self.lights, corner), visible, self.pass.samples == Samples::Four);
+        if visible.is_empty() {
+            return;
+        }
         let tile = (tile.y * self.pass.view.tiles().x + tile.x) as usize;
         self.memory.shadow_states.clear();
         self.memory.shadow_states.extend(self.lights.shadows.iter().map(|shadow| shadow.tile_state(tile)));
@@ -73,7 +86,6 @@ impl TileShader<'_> {
         let sphere = LazyCell::new(|| BoundingSphere::around(&tile_rays, distances));
         let reaching = self.lights.list.iter().filter(|light| light.may_light(|| *sphere));
         self.memory.terms.extend(reaching.filter_map(|light| LightTerm::in_tile(light, &self.memory.shadow_states)));
-        self.memory.color_buffer.begin(simd, visible, self.pass.samples == Samples::Four);
         // From front to back. The opaque layer comes last, and has set-up number 0.
         let layers = (1..).zip(visible.transparent()).chain([(0, &visible.opaque)]);
         for (number, layer) in layers.filter(|(_, layer)| !layer.primitives.is_empty()) {

@@ -82,8 +82,13 @@ impl LodScale {
         for (squared, [of_u, of_v]) in squared_steps.iter_mut().zip(slopes) {
             *squared = (of_v * of_v).fma(self.texture_aspect, of_u * of_u).at_least(0.0);
         }
-        let longer = squared_steps[0].max(squared_steps[1] * self.pixel_aspect) * (w * w * self.overall);
+        self.level_of_square(squared_steps[0].max(squared_steps[1] * self.pixel_aspect) * (w * w * self.overall))
+    }
+
+    /// The level at which a texel is as wide as the root of `square` full-size ones.
+    #[inline(always)]
+    pub(super) fn level_of_square<S: Simd>(&self, square: F32s<S>) -> I32s<S> {
         // A float's bits rise as its logarithm does, to within 0.09. Half of that of a square is good to 0.05 of a level.
-        (longer.within(1.0, self.coarsest).int_bits() - 1f32.to_bits() as i32) >> (f32::MANTISSA_DIGITS - LOD_BITS)
+        (square.within(1.0, self.coarsest).int_bits() - 1f32.to_bits() as i32) >> (f32::MANTISSA_DIGITS - LOD_BITS)
     }
 }

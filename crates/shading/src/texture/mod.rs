@@ -5,8 +5,10 @@
 //! | texture coordinates, and the level of detail | `lod` |
 //! | coordinates to texel addresses and weights: once for each block, or for each pixel | `plan_blocks`, `plan_pixels`, `taps` |
 //! | loading and weighing the texels | `filter`, `nearest` |
+//! | several probes along a slanting pixel | `anisotropy` |
 //! | those steps in order | `sampler` |
 
+mod anisotropy;
 mod filter;
 mod lod;
 mod nearest;

@@ -19,8 +19,8 @@ use crate::{
 #[derive(Default)]
 pub(super) struct PixelPlan {
     /// Wrapped into [0, 1].
-    uvs: [[Lanes<f32>; 2]; BATCH],
-    lods: [Lanes<i32>; BATCH],
+    pub(super) uvs: [[Lanes<f32>; 2]; BATCH],
+    pub(super) lods: [Lanes<i32>; BATCH],
 }
 
 impl PixelPlan {

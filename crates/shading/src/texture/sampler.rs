@@ -5,6 +5,7 @@ use rastile_math::{color, grid::set_bits, simd::*};
 use rastile_scene::{Filter, TextureKind, prepared::MipChain};
 
 use super::{
+    anisotropy::Probes,
     filter::filter,
     nearest,
     plan_blocks::BlockPlan,
@@ -26,6 +27,7 @@ pub(crate) struct Plans {
     blocks: BlockPlan,
     pixels: PixelPlan,
     spare_taps: [Taps; PAIRS],
+    probes: Probes,
 }
 
 /// What one sampler reads for a batch.
@@ -87,7 +89,7 @@ impl Samples {
         planes: PlaneTable,
         rays: Rays,
         batch: &mut Batch,
-        Plans { blocks, pixels, spare_taps }: &mut Plans,
+        Plans { blocks, pixels, spare_taps, .. }: &mut Plans,
     ) {
         let (unbounded, mut is_minified) =
             blocks.find(simd, sampler, planes, rays.per_pixel, &batch.block_centers.pixels);
@@ -103,6 +105,37 @@ impl Samples {
                 self.taps[next][block / 2].copy_packet(simd, block % 2, &spare_taps[block / 2]);
             }
         }
+    }
+
+    /// Plans and filters the batch at once, as the mean of several trilinear probes.
+    #[simd]
+    #[inline(never)]
+    pub(crate) fn filter_anisotropically<S: Simd>(
+        &mut self,
+        simd: S,
+        sampler: &Sampler,
+        planes: PlaneTable,
+        rays: Rays,
+        batch: &mut Batch,
+        Plans { pixels, probes, .. }: &mut Plans,
+    ) {
+        batch.find_rays(simd, rays);
+        let count = probes.find(simd, sampler, planes, rays.per_pixel, batch);
+        (self.pairs, self.is_filtered) = (batch.len().div_ceil(2), true);
+        let mut sums = [Channel::default(); MipChain::MOST_CHANNELS];
+        for probe in 0..count {
+            self.levels = 1 + usize::from(probes.aim(simd, sampler, (probe, count), batch.len(), pixels));
+            for next in 0..self.levels {
+                pixels.place(simd, sampler, batch.len(), next, &mut self.taps[next]);
+            }
+            filter(simd, sampler.chain, &self.taps[..self.levels], self.pairs, &mut self.channels);
+            let share = Fixed::constant(simd, 1.0 / count as f32);
+            let length = sampler.chain.texel_bytes * PAIRS;
+            for (sum, value) in sums.as_flattened_mut()[..length].iter_mut().zip(self.channels.as_flattened()) {
+                sum.store(value.load(simd).multiply_plus(share, sum.load(simd)));
+            }
+        }
+        self.channels = sums;
     }
 
     /// Asks for the cache lines that a few pixels of each packet read. Those of the other pixels are mostly the same.
@@ -146,7 +179,7 @@ impl MapChannels {
     /// The map's three colour channels as they are stored.
     #[inline(always)]
     pub(crate) fn stored<'a>(&self, samples: &'a [Samples]) -> [&'a Channel; 3] {
-        self.color.map(|byte| &samples[self.sampler].channels[byte])
+        self.color.map(|byte| &samples[self.sampler()].channels[usize::from(byte)])
     }
 
     /// The map's colours, ready to be read step by step.
@@ -158,7 +191,7 @@ impl MapChannels {
     /// The map's alpha, unless it is opaque.
     #[inline(always)]
     pub(crate) fn alpha<'a>(&self, samples: &'a [Samples]) -> Option<&'a Channel> {
-        Some(&samples[self.sampler].channels[self.alpha?])
+        Some(&samples[self.sampler()].channels[usize::from(self.alpha?)])
     }
 }
 

@@ -29,10 +29,9 @@ impl Sampler<'_> {
 /// Where a map's filtered channels are.
 #[derive(Clone, Copy)]
 pub(crate) struct MapChannels {
-    /// The sampler's number.
-    pub(crate) sampler: usize,
-    pub(crate) color: [usize; 3],
-    pub(crate) alpha: Option<usize>,
+    sampler: u8,
+    pub(super) color: [u8; 3],
+    pub(super) alpha: Option<u8>,
     pub(crate) kind: TextureKind,
 }
 
@@ -53,6 +52,13 @@ impl MapChannels {
             samplers.push(Sampler { chain, uv_set, transform, filter, wrap, coordinates_from });
             samplers.len() - 1
         });
-        Self { sampler, color: *color, alpha: *alpha, kind: map.texture.kind() }
+        let (color, alpha) = (color.map(|byte| byte as u8), alpha.map(|byte| byte as u8));
+        Self { sampler: sampler as u8, color, alpha, kind: map.texture.kind() }
+    }
+
+    /// The sampler's number.
+    #[inline(always)]
+    pub(crate) fn sampler(&self) -> usize {
+        self.sampler.into()
     }
 }

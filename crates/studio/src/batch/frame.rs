@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use rastile_formats::{self as formats, FrameOutput, GifFrame, PictureFormat, Problem, Warning};
-use rastile_renderer::{Image, Output, Renderer, Request};
+use rastile_renderer::{Image, LinearImage, Output, Renderer, Request};
 
 use super::{
     IdsOf, Layout, Plan, PlannedModel,
@@ -24,6 +24,7 @@ pub(super) struct FrameTask<'a> {
 /// A frame that is yet to be encoded.
 pub(super) struct Drawn {
     picture: Option<Image>,
+    linear: Option<LinearImage>,
     labels: Option<Labels>,
     warning: Option<Warning>,
 }
@@ -51,7 +52,9 @@ impl<'a> FrameTask<'a> {
     pub(super) fn draw(&self, plan: &Plan, frames: &Frames, renderer: &mut Renderer) -> Result<Drawn, Error> {
         let outputs = &plan.job.outputs;
         let wants = |wanted| self.files.iter().any(|(file, _)| *file == wanted);
-        let wants_picture = self.is_joined || wants(FrameOutput::Image);
+        let wants_light = self.is_joined || wants(FrameOutput::Image);
+        let is_linear = plan.targets.linear_format().is_some();
+        let wants_picture = wants_light && !is_linear;
         let needed = Vec::from_iter(self.files.iter().flat_map(|(file, _)| outputs.arrays_for(*file)).copied());
         let is_needed = |output: &Output| {
             needed.contains(output) || *output == Output::Ids || *output == Output::Rgba && wants_picture
@@ -60,7 +63,12 @@ impl<'a> FrameTask<'a> {
         let draw = |request: &Request| {
             let (scene, shot, own_count) = (request.scene, &request.shot, frames.loaded().own_objects().len());
             let (picture, labels) = if arrays.is_empty() {
-                (Some(renderer.render_supersampled(scene, shot, request.supersample)?), None)
+                (
+                    wants_picture
+                        .then(|| renderer.render_supersampled(scene, shot, request.supersample))
+                        .transpose()?,
+                    None,
+                )
             } else {
                 let arrays = renderer.render_arrays(request, &arrays)?;
                 let pixels =
@@ -75,19 +83,20 @@ impl<'a> FrameTask<'a> {
                     Some(Labels { arrays, instances, earlier_nodes }),
                 )
             };
+            let linear = (wants_light && is_linear).then(|| renderer.render_linear(scene, shot)).transpose()?;
             let ids = labels.as_ref().and_then(|labels| labels.arrays.integers(Output::Ids));
             let is_empty = match &picture {
                 _ if !self.model.input.is_bare_model() => false,
                 Some(picture) => emptiness::is_empty(picture, scene, own_count, shot, renderer)?,
+                None if linear.is_some() => emptiness::shows_nothing(scene, own_count, shot, renderer)?,
                 None => ids.is_some_and(|ids| ids.iter().all(|&id| id == 0)),
             };
-            Ok::<_, Error>((picture, labels, is_empty))
+            Ok::<_, Error>((Drawn { picture, linear, labels, warning: None }, is_empty))
         };
-        let (picture, labels, is_empty) =
-            frames.with_request(self.frame, plan.job.supersample.unwrap_or(1), &arrays, draw)?;
+        let (drawn, is_empty) = frames.with_request(self.frame, plan.job.supersample.unwrap_or(1), &arrays, draw)?;
         match is_empty.then(|| self.empty_warning()) {
             Some(warning) if plan.job.strict => Err(Error::Strict(Box::new(warning))),
-            warning => Ok(Drawn { picture, labels, warning }),
+            warning => Ok(Drawn { warning, ..drawn }),
         }
     }
 
@@ -99,7 +108,7 @@ impl<'a> FrameTask<'a> {
     }
 
     pub(super) fn finish(self, plan: &Plan, drawn: Drawn) -> Result<FinishedFrame, Error> {
-        let Drawn { picture, labels, warning } = drawn;
+        let Drawn { picture, linear, labels, warning } = drawn;
         let mut finished = FinishedFrame { warning, ..FinishedFrame::default() };
         match picture.zip(plan.targets.layout) {
             // NeRF's loaders take the last channel for the alpha.
@@ -109,6 +118,9 @@ impl<'a> FrameTask<'a> {
             Some((picture, Layout::Frames(format))) => finished.encoded = Some(encode_still(&picture, format)?),
             Some((picture, Layout::Gif)) => finished.gif_frame = Some(GifFrame::new(picture.pixels(), picture.size())?),
             other => finished.picture = other.map(|(picture, _)| picture),
+        }
+        if let Some((light, format)) = linear.zip(plan.targets.linear_format()) {
+            finished.encoded = Some(formats::encode_linear(&light.pixels, light.size, format)?);
         }
         // All of a frame's files are encoded before any is written, so that a frame which fails leaves none.
         let mut contents = Vec::new();

@@ -170,6 +170,9 @@ impl Keyword for Format {
         ("jpeg", Self::Still(PictureFormat::Jpeg)),
         ("jpg", Self::Still(PictureFormat::Jpeg)),
         ("bmp", Self::Still(PictureFormat::Bmp)),
+        ("webp", Self::Still(PictureFormat::WebP)),
+        ("exr", Self::Still(PictureFormat::Exr)),
+        ("npy", Self::Still(PictureFormat::Npy)),
         ("gif", Self::Gif),
         ("apng", Self::Apng),
     ];

@@ -96,12 +96,13 @@ pub(super) fn frame_bytes(plan: &Plan, model: &PlannedModel, frames: &Frames) ->
     let pixels = shot.size.element_product() as usize;
     let factor = plan.job.supersample.unwrap_or(1);
     let drawn = if factor > 1 { (shot.size * factor).min(UVec2::splat(CROP_SIDE)) } else { shot.size };
+    let channel_bytes = if plan.targets.linear_format().is_some() { size_of::<f32>() } else { 1 };
     let has_maps = plan.targets.per_frame.iter().any(|(output, _)| *output != FrameOutput::Image);
     let LoadedScene { scene, bounds, .. } = frames.loaded();
     let in_work = [
         footprint::of_renderer(scene, *bounds, &Shot { size: drawn, ..shot }),
         if factor > 1 { drawn.element_product() as usize * PIXEL_BYTES } else { 0 },
-        if plan.targets.layout.is_some() { pixels * PICTURE_BYTES } else { 0 },
+        if plan.targets.layout.is_some() { pixels * PICTURE_BYTES * channel_bytes } else { 0 },
         if has_maps { pixels * MAP_BYTES } else { 0 },
         // An array, and its part of the archive.
         plan.job.outputs.include.iter().map(|output| 2 * pixels * output.pixel_bytes()).sum(),

@@ -67,8 +67,8 @@ impl<'a> Plan<'a> {
         let models: Vec<PlannedModel> = parallel::map(&job.inputs.list, plan_model).collect::<Result<_, Error>>()?;
         let size = job.overrides.size.or(job.outputs.sheet.then_some(DEFAULT_CELL));
         let overrides = match sequence {
-            Sequence::DataSet(_) => DataSet::overrides(job.overrides),
-            _ => Overrides { size, ..job.overrides },
+            Sequence::DataSet(_) => DataSet::overrides(job.overrides.clone()),
+            _ => Overrides { size, ..job.overrides.clone() },
         };
         let photos = if let Sequence::Cameras(known) = sequence { &known.photos[..] } else { &[] };
         let photos = OutputGuard::new(photos.iter().chain(models.iter().flat_map(|model| &model.photos)));

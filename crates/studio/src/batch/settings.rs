@@ -46,6 +46,13 @@ fn check_outputs(job: &Job, targets: &OutputTargets, sequence: &Sequence) -> Res
     let is_clear_gif = targets.layout == Some(Layout::Gif) && is_clear;
     Error::check(!is_clear_gif || overrides.ground != Some(true), "a clear GIF cannot show the ground's soft shadow")?;
 
+    let is_linear = targets.linear_format().is_some();
+    Error::check(!is_linear || job.supersample <= Some(1), "linear light is not supersampled: draw it larger instead")?;
+    Error::check(
+        !is_linear || overrides.tone_mapping.is_none_or(|curve| curve == Default::default()),
+        "linear light is not tone-mapped",
+    )?;
+
     let Overrides { background, shadows, ground, model_lights, edge_color, .. } = *overrides;
     let has_picture = targets.layout.is_some() || outputs.include.iter().any(|output| output.is_picture());
     let picture_settings = [
@@ -54,6 +61,11 @@ fn check_outputs(job: &Job, targets: &OutputTargets, sequence: &Sequence) -> Res
         (background.is_some(), "the background changes only the picture, and none is written"),
         (shadows == Some(true) || ground == Some(true), "shadows change only the picture, and none is written"),
         (model_lights || job.lights.is_some(), "lights change only the picture, and none is written"),
+        (overrides.environment != Default::default(), "the environment changes only the picture, and none is written"),
+        (
+            overrides.exposure.is_some() || overrides.tone_mapping.is_some(),
+            "exposure and tone mapping change only the picture, and none is written",
+        ),
         (edge_color.is_some(), "the edge colour changes only the picture, and none is written"),
     ];
     picture_settings.into_iter().try_for_each(|(is_set, rule)| Error::check(!is_set || has_picture, rule))
@@ -98,6 +110,6 @@ fn check_data_set(job: &Job, set: &DataSet) -> Result<(), Error> {
     Error::check(job.frame.is_none(), "a data set has all its frames; to divide the work, use shards")?;
     let is_in_thousandths = depth_scale.is_none_or(|scale| scale == Outputs::DEFAULT_DEPTH_SCALE);
     Error::check(set.preset != Preset::Nerfstudio || is_in_thousandths, "Nerfstudio reads depth at a scale of 1000")?;
-    let Overrides { size, camera, .. } = DataSet::overrides(job.overrides);
+    let Overrides { size, camera, .. } = DataSet::overrides(job.overrides.clone());
     set.radius_and_distance(size.unwrap_or_default(), &camera).map(drop)
 }

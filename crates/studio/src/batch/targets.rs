@@ -99,6 +99,11 @@ impl OutputTargets {
         Ok(())
     }
 
+    /// The format of each frame's picture, if that holds linear light.
+    pub(super) fn linear_format(&self) -> Option<PictureFormat> {
+        if let Some(Layout::Frames(format)) = self.layout { format.is_linear().then_some(format) } else { None }
+    }
+
     /// Whether depth is written, and as PNG.
     pub(super) fn has_depth_png(&self) -> bool {
         let is_png = |name: &Template| matches!(MapFormat::from_path(&name.text), Ok(MapFormat::Png));
@@ -113,14 +118,16 @@ impl OutputTargets {
 
 /// `file` is the parsed `name`, unless the pictures are a stream.
 fn choose_layout(job: &Job, name: &Path, file: Option<&Template>) -> Result<Layout, Error> {
+    const SHEET_FORMATS: &str = "a contact sheet is a PNG, a JPEG, a BMP or a WebP";
     let Outputs { format, sheet, .. } = job.outputs;
     let ending = name.extension().map_or("png".into(), |_| files::ending(name));
     let is_catalogue = sheet && job.is_many() && !file.is_some_and(Template::has_model);
     let is_animation = !job.is_still() && job.frame.is_none() && file.is_some_and(|file| !file.has_frame());
     let refusal = |rule: &str| Err(Error::OutputName(name.to_owned(), rule.into()));
     match format.or(Format::from_word(&ending).ok()) {
-        None => refusal("a picture's name must end in .png, .jpg, .bmp, .gif or .apng"),
-        Some(Format::Gif | Format::Apng) if sheet => refusal("a contact sheet is a PNG, a JPEG or a BMP"),
+        None => refusal("a picture's name must end in .png, .jpg, .bmp, .webp, .exr, .npy, .gif or .apng"),
+        Some(Format::Still(format)) if sheet && format.is_linear() => refusal(SHEET_FORMATS),
+        Some(Format::Gif | Format::Apng) if sheet => refusal(SHEET_FORMATS),
         Some(Format::Gif) => Ok(Layout::Gif),
         Some(Format::Apng) => Ok(Layout::Apng),
         Some(Format::Still(format)) if is_catalogue => Ok(Layout::Catalogue(format)),

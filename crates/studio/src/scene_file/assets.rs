@@ -50,7 +50,7 @@ pub(super) fn gather(objects: &[ObjectTable], cache: &AssetCache) -> Result<Vec<
     // Lines and points are never shared, so their key is their position in the file.
     let content_keys = objects.iter().enumerate().map(|(index, object)| {
         let is_inline = object.model.is_none() && object.shape.is_none();
-        (&object.model, object.shape, object.slices, is_inline.then_some(index))
+        (&object.model, &object.variant, object.shape, object.slices, is_inline.then_some(index))
     });
     let content = |index: usize| {
         let content = objects[index].content(cache).within(index)?;

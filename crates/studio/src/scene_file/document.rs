@@ -7,8 +7,8 @@ use rastile_formats::{Cause, Error, files, limits::MAX_COPIES};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CameraTable, Fault, ImageTable, KeylessOverrides, LightTable, MotionTable, ObjectTable, Posing, RenderTable,
-    Within,
+    CameraTable, EnvironmentTable, Fault, ImageTable, KeylessOverrides, LightTable, MotionTable, ObjectTable, Posing,
+    RenderTable, Within,
     fault::{SourceText, check_numbers},
     spelling::is_default,
 };
@@ -26,7 +26,10 @@ pub struct SceneFile {
     /// `[render]`
     #[serde(skip_serializing_if = "is_default")]
     pub render: RenderTable,
-    /// Each `[[light]]`. Without any, three lights are placed around the camera, under a weak sky.
+    /// `[environment]`
+    #[serde(skip_serializing_if = "is_default")]
+    pub environment: EnvironmentTable,
+    /// Each `[[light]]`. With none and no environment, the scene stands in [the studio](crate::studio_lighting).
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub light: Vec<LightTable>,
     /// Each `[[object]]`.
@@ -73,17 +76,18 @@ impl SceneFile {
         Ok(Self { source, ..file })
     }
 
-    /// A model alone, framed and lit, which throws its shadow on a grey backdrop.
+    /// A model alone, framed and lit, with a contact shadow on a backdrop that darkens towards its top.
     pub fn of_model(path: impl Into<PathBuf>) -> Self {
-        const BACKDROP: Vec4 = Vec4::new(0.17, 0.178, 0.2, 1.0);
-        const AMBIENT: Vec3 = Vec3::splat(0.11);
+        const BACKDROP: Vec4 = Vec4::new(0.5, 0.525, 0.57, 1.0);
+        const BACKDROP_TOP: Vec3 = Vec3::new(0.25, 0.28, 0.335);
         let mut file = Self::default();
-        file.image.background = Some(BACKDROP);
+        (file.image.background, file.image.background_top) = (Some(BACKDROP), Some(BACKDROP_TOP));
         file.render = RenderTable {
             ground: Some(true),
             polish: Some(true),
             eye_dome: Some(true),
-            ambient: Some(AMBIENT),
+            ambient_occlusion: Some(true),
+            shadows: Some(false),
             ..file.render
         };
         let model = file.source.file.insert(path.into()).clone();
@@ -132,15 +136,17 @@ impl SceneFile {
         Ok(toml::to_string(&portable).map_err(Cause::invalid)?)
     }
 
-    /// The models and the textures that the tables name, whether or not they exist.
+    /// The models, the textures and the environment that the tables name, whether or not they exist.
     pub fn named_files(&self) -> impl Iterator<Item = &PathBuf> {
         let textures =
             self.object.iter().flat_map(|object| object.material.maps()).filter_map(|(_, map, _)| map?.file());
-        self.object.iter().filter_map(|object| object.model.as_ref()).chain(textures)
+        self.object.iter().filter_map(|object| object.model.as_ref()).chain(textures).chain(self.environment.file())
     }
 
     fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        self.object.iter_mut().flat_map(|object| object.model.iter_mut().chain(object.material.paths_mut()))
+        let of_objects =
+            self.object.iter_mut().flat_map(|object| object.model.iter_mut().chain(object.material.paths_mut()));
+        of_objects.chain(self.environment.file_mut())
     }
 
     /// Everything that can be checked without reading another file. `written` is the text's own tree, if it is known.
@@ -152,6 +158,7 @@ impl SceneFile {
         self.image.check().within("image")?;
         self.camera.check().within("camera")?;
         self.render.check().within("render")?;
+        self.environment.check().within("environment")?;
         self.motion.check().within("motion")?;
         for (index, light) in self.light.iter().enumerate() {
             light.check().within(index).within("light")?;

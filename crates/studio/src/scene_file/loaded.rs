@@ -4,10 +4,10 @@
 //! the presentation added: the camera, the built-in lights and the ground.
 
 use std::{
-    borrow::Cow,
     collections::{BTreeMap, BTreeSet},
     ops::Range,
     path::PathBuf,
+    sync::Arc,
 };
 
 use glam::{Affine3A, DVec3, UVec2, Vec3};
@@ -20,16 +20,19 @@ use rastile_formats::{
 };
 use rastile_math::Bounds;
 use rastile_renderer::ObjectLabel;
-use rastile_scene::{Camera, Framing, Light, Object, Scene, Shadow, Shot, rig::Rig};
+use rastile_scene::{Camera, Environment, EnvironmentMap, Framing, Light, Object, Scene, Shadow, Shot, rig::Rig};
 
 use super::{
-    Fault, Motion, MotionTable, ObjectTable, Rotation, SceneFile, Within,
+    EnvironmentTable, Fault, Motion, MotionTable, ObjectTable, Rotation, SceneFile, Within,
     assets::{self, ObjectAssets},
     camera::ModelCamera,
     placement::{self, PlacedObject},
     require, rescale,
 };
-use crate::{footprint, ground, look, three_point};
+use crate::{
+    footprint, ground_under,
+    look::{self, Polish},
+};
 
 /// What a scene file describes, ready to draw.
 #[derive(Clone, Debug)]
@@ -52,7 +55,7 @@ pub struct LoadedScene {
     pub normalization: Option<Rescaling>,
     /// For each `[[object]]`, the scene's objects that it made.
     pub entries: Vec<Range<usize>>,
-    /// Whether it has no lights of its own, so that [`three_point`] gave it some.
+    /// Whether it has no lights and no environment of its own, and so has [the built-in ones](crate::studio_lighting).
     pub has_studio_lights: bool,
     /// The scene file, and every file that it or its models name.
     pub files: Vec<PathBuf>,
@@ -70,6 +73,7 @@ pub struct LoadedScene {
     frame: u32,
     /// The camera and the lights at frame 0. Every frame is turned from these, so that no rounding adds up.
     start: (Camera, Vec<Light>),
+    start_rotation: f32,
 }
 
 impl LoadedScene {
@@ -114,9 +118,12 @@ impl LoadedScene {
     /// moves is replaced.
     pub fn go_to_frame(&mut self, frame: u32) {
         if self.has_moving_objects() {
-            let mut objects = std::mem::take(&mut self.scene.objects);
-            self.move_objects(&mut objects, frame % self.motion.frames.max(1));
-            self.scene.objects = objects;
+            let mut scene = std::mem::take(&mut self.scene);
+            self.move_objects(&mut scene, frame % self.motion.frames.max(1));
+            self.scene = scene;
+        }
+        if let Some(environment) = self.scene.environment.as_mut().filter(|_| self.motion.light_orbit != 0.0) {
+            environment.rotation = self.start_rotation + self.motion.light_turn_at(frame);
         }
         let Self { motion, shot: Shot { camera, .. }, scene: Scene { lights, .. }, .. } = self;
         let (first_camera, first_lights) = &mut self.start;
@@ -132,17 +139,25 @@ impl LoadedScene {
         self.frame = frame;
     }
 
-    /// Replaces those of the scene's `objects` that move with what they are in a frame.
-    pub(crate) fn move_objects(&self, objects: &mut [Object], frame: u32) {
+    /// Replaces the objects of `scene` that move with what they are in a frame, and the contact shadow with theirs.
+    pub(crate) fn move_objects(&self, scene: &mut Scene, frame: u32) {
+        let polish = Polish::of(self.file.render.polish, self.file.has_environment(&self.assets));
         let rescaling = self.rescaling_for(&self.file);
         let placed = self.file.placed(&self.assets, frame).into_iter().zip(&self.entries);
         let move_one = |(object, entry): (PlacedObject, &Range<usize>)| {
             let mut moved = Scene::default();
-            object.add_to(&mut moved, rescaling, self.file.render.polish == Some(true));
+            object.add_to(&mut moved, rescaling, polish);
             (entry.start, moved.objects)
         };
         for (first, moved) in parallel::map(placed.filter(|(object, _)| object.moves()), move_one) {
-            objects.iter_mut().skip(first).zip(moved).for_each(|(object, moved)| *object = moved);
+            scene.objects.iter_mut().skip(first).zip(moved).for_each(|(object, moved)| *object = moved);
+        }
+        let own_count = self.entries.last().map_or(0, |entry| entry.end);
+        let has_contact_shadow = self.file.render.ground == Some(true) && scene.environment.is_some();
+        if let Some(sweep) = self.sweep.as_ref().filter(|_| has_contact_shadow && scene.objects.len() > own_count) {
+            let added = scene.objects.split_off(own_count);
+            let ground = ground_under(scene, sweep, self.up);
+            scene.objects.extend([ground].into_iter().chain(added.into_iter().skip(1)));
         }
     }
 
@@ -178,6 +193,7 @@ impl LoadedScene {
         for camera in [&mut self.shot.camera, &mut self.start.0] {
             *camera = rescale::camera(*camera, transform);
         }
+        self.scene.environment = self.scene.environment.take().map(|own| rescale::environment(own, transform));
         self.bounds = self.subject().bounds();
     }
 
@@ -187,9 +203,11 @@ impl LoadedScene {
     }
 
     /// The objects and settings of `edited`, a copy of [`file`](Self::file) whose objects have other places or
-    /// materials, or which has another `time`. No file is read: each object keeps its model and textures. There are no lights and no ground.
+    /// materials, or which has another `time`. No file is read: each object keeps its model and textures. There are no lights, no environment and no ground.
     pub fn rearranged(&self, edited: &SceneFile) -> Scene {
-        edited.arrange(&edited.placed(&self.assets, 0), self.rescaling_for(edited)).0
+        edited
+            .arrange(&edited.placed(&self.assets, 0), self.rescaling_for(edited), edited.has_environment(&self.assets))
+            .0
     }
 
     /// If objects move, stand-ins that hold [those of `edited`](Self::rearranged) in every frame, for a camera to frame
@@ -209,11 +227,49 @@ impl SceneFile {
     /// Checks the tables, reads the files that they name, and builds the scene at its first frame.
     pub fn load(&self, cache: &AssetCache) -> Result<LoadedScene, Error> {
         self.check(None).map_err(|fault| self.source.error_without_line(fault))?;
-        let assets = assets::gather(&self.object, cache).within("object");
-        assets.and_then(|assets| self.clone().pose_and_build(assets)).map_err(|fault| self.source.error(fault))
+        let (assets, map) = rayon::join(
+            || assets::gather(&self.object, cache).within("object"),
+            || self.environment.read(cache).within("environment"),
+        );
+        assets.and_then(|assets| self.clone().pose_and_build(assets, map?)).map_err(|fault| self.source.error(fault))
     }
 
-    fn pose_and_build(mut self, mut assets: Vec<ObjectAssets>) -> Result<LoadedScene, Fault> {
+    /// Whether it has an environment of its own, or stands in the studio for want of lights.
+    fn has_environment(&self, assets: &[ObjectAssets]) -> bool {
+        let has_model_lights =
+            self.render.model_lights == Some(true) && assets.iter().any(|own| !own.content.lights.is_empty());
+        self.environment.has_source() || self.light.is_empty() && !has_model_lights
+    }
+
+    /// The file's lights, and its models' if they are asked for.
+    fn own_lights(
+        &self,
+        objects: &[PlacedObject],
+        rescaling: Rescaling,
+        view_rescaling: Rescaling,
+    ) -> Result<Vec<Light>, Fault> {
+        let mut lights: Vec<Light> = self.light.iter().map(|table| table.light(view_rescaling)).collect();
+        let of_model = |object: &PlacedObject| {
+            let gain = self.render.exposure.and(object.assets.content.light_dimming).unwrap_or(1.0);
+            Vec::from_iter(
+                object
+                    .lights(rescaling)
+                    .take(MAX_LIGHTS + 1)
+                    .map(|light| Light { intensity: light.intensity * gain, ..light }),
+            )
+        };
+        if self.render.model_lights == Some(true) {
+            lights.extend(objects.iter().flat_map(of_model).take(MAX_LIGHTS + 1));
+            Cause::check_limit(lights.len(), MAX_LIGHTS, "lights").within("model_lights").within("render")?;
+        }
+        Ok(lights)
+    }
+
+    fn pose_and_build(
+        mut self,
+        mut assets: Vec<ObjectAssets>,
+        map: Option<Arc<EnvironmentMap>>,
+    ) -> Result<LoadedScene, Fault> {
         if let (Some(up), [table], [model]) = (self.posing.upright, &mut self.object[..], &assets[..])
             && self.source.text.is_empty()
         {
@@ -229,7 +285,7 @@ impl SceneFile {
         for (index, (assets, table)) in assets.iter_mut().zip(&self.object).enumerate() {
             assets.articulate(table).within(index).within("object")?;
         }
-        let mut loaded = self.build(assets)?;
+        let mut loaded = self.build(assets, map)?;
         let place = self.path().map_or(Place::default(), Place::from);
         loaded.warnings.extend(lacks.into_iter().map(|lack| Warning::new(Problem::NoEffect, place.clone(), lack)));
         Ok(loaded)
@@ -250,17 +306,16 @@ impl SceneFile {
         MotionTable { frames: self.motion.frames.or(longest), ..self.motion.clone() }.motion()
     }
 
-    fn build(&self, assets: Vec<ObjectAssets>) -> Result<LoadedScene, Fault> {
+    fn build(&self, assets: Vec<ObjectAssets>, map: Option<Arc<EnvironmentMap>>) -> Result<LoadedScene, Fault> {
         let objects = self.placed(&assets, 0);
         let claim = placement::claim_memory(&objects)?;
         let (origin, normalization) = self.origin_and_normalization(&objects)?;
         let rescaling = normalization.unwrap_or(Rescaling::from_origin(origin));
-        let (mut scene, entries) = self.arrange(&objects, rescaling);
+        let (mut scene, entries) = self.arrange(&objects, rescaling, self.has_environment(&assets));
         let sweep = sweep(&objects, rescaling);
-        let subject = match &sweep {
-            None if has_strays(&assets) => scene.without_strays(),
-            _ => Cow::Borrowed(sweep.as_ref().unwrap_or(&scene)),
-        };
+        let without_strays = (sweep.is_none() && has_strays(&assets)).then(|| scene.without_strays().into_owned());
+        let stand_ins = sweep.as_ref().or(without_strays.as_ref());
+        let subject = stand_ins.unwrap_or(&scene);
         let bounds = subject.bounds();
         drop(claim);
 
@@ -273,24 +328,26 @@ impl SceneFile {
         });
         let first_model = objects.iter().find(|object| object.table.model.is_some());
         let model_cameras = first_model.map_or(Vec::new(), |object| object.cameras(rescaling));
-        let camera = self.camera.camera(&subject, view_rescaling, up, size, &model_cameras).within("camera")?;
+        let camera = self.camera.camera(subject, view_rescaling, up, size, &model_cameras).within("camera")?;
         let center = if self.camera.frames_scene() { bounds.center_or_zero() } else { camera.target };
         let camera = self.overrides.camera.at_distance(camera, center);
         self.check_camera(&camera, size, bounds, origin)?;
-        let ground = (self.render.ground == Some(true)).then(|| ground(&subject, up));
 
-        let mut own_lights: Vec<Light> = self.light.iter().map(|table| table.light(view_rescaling)).collect();
-        if self.render.model_lights == Some(true) {
-            own_lights.extend(objects.iter().flat_map(|object| object.lights(rescaling)).take(MAX_LIGHTS + 1));
-            Cause::check_limit(own_lights.len(), MAX_LIGHTS, "lights").within("model_lights").within("render")?;
-        }
-        let has_studio_lights = own_lights.is_empty();
+        let mut own_lights = self.own_lights(&objects, rescaling, view_rescaling)?;
+        let has_studio_lights = own_lights.is_empty() && map.is_none();
+        let is_adjustable = has_studio_lights || map.is_some() || self.environment == EnvironmentTable::default();
+        require(is_adjustable, "map", "or `color` is missing, and the scene has lights of its own")
+            .within("environment")?;
+        scene.environment = map.map(|map| self.environment.adjusted(Environment { up, ..Environment::new(map) }));
         if has_studio_lights {
-            own_lights = three_point(&Camera { up, ..camera }, Some(Shadow::default()));
+            (scene.environment, own_lights) =
+                self.environment.studio_around(&Camera { up, ..camera }, Some(Shadow::default()));
         }
         scene.lights =
             switch_shadows(&own_lights, self.render.shadows.filter(|&on| !on || self.overrides.needs_shadow));
-        scene.objects.extend(ground);
+        if self.render.ground == Some(true) {
+            scene.objects.push(ground_under(&scene, stand_ins.unwrap_or(&scene), up));
+        }
         let shot = Shot { camera, size, samples: self.image.samples_or_default() };
         memory::check(footprint::of_renderer(&scene, bounds, &shot), "drawing it")?;
 
@@ -315,6 +372,7 @@ impl SceneFile {
             model_cameras,
             own_lights,
             frame: 0,
+            start_rotation: scene.environment.as_ref().map_or(0.0, |environment| environment.rotation),
             start: (camera, scene.lights.clone()),
             scene,
         })
@@ -349,10 +407,15 @@ impl SceneFile {
     }
 
     /// A scene of the objects and the settings, and [`LoadedScene::entries`].
-    fn arrange(&self, objects: &[PlacedObject], rescaling: Rescaling) -> (Scene, Vec<Range<usize>>) {
-        let mut scene = self.render.empty_scene(self.image.background);
+    fn arrange(
+        &self,
+        objects: &[PlacedObject],
+        rescaling: Rescaling,
+        has_environment: bool,
+    ) -> (Scene, Vec<Range<usize>>) {
+        let mut scene = self.render.empty_scene(&self.image, has_environment);
         scene.objects.reserve_exact(self.object.iter().map(ObjectTable::copy_count).sum::<usize>() + 1);
-        let polish = self.render.polish == Some(true);
+        let polish = Polish::of(self.render.polish, has_environment);
         let entries = objects.iter().map(|object| object.add_to(&mut scene, rescaling, polish)).collect();
         if scene.eye_dome && self.render.point_size.is_none() {
             scene.point_size = look::closing_point_size(&scene, self.image.size_or_default());

@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use glam::{Affine2, Vec2, Vec3};
 use rastile_formats::{AssetCache, Cause, unit_texel};
 use rastile_math::color::linear_to_srgb;
-use rastile_scene::{AlphaMode, Cull, Filter, Map, Material, Shading, Texture, TextureKind, Wrap};
+use rastile_scene::{AlphaMode, Cull, Filter, Map, Material, Physical, Shading, Texture, TextureKind, Wrap};
 use serde::{Deserialize, Serialize};
 
 use super::{Fault, Within, require, spelling};
@@ -22,6 +22,16 @@ pub struct MaterialTable {
     pub emissive: Option<Vec3>,
     /// See [`Material::shininess`].
     pub shininess: Option<f32>,
+    /// See [`Physical::metallic`]. It makes the material physical.
+    pub metallic: Option<f32>,
+    /// See [`Physical::roughness`]. It makes the material physical.
+    pub roughness: Option<f32>,
+    /// See [`Physical::transmission`]. It makes the material physical.
+    pub transmission: Option<f32>,
+    /// See [`Physical::thickness`]. It makes the material physical.
+    pub thickness: Option<f32>,
+    /// See [`Physical::clearcoat`]. It makes the material physical.
+    pub clearcoat: Option<f32>,
     /// See [`Material::opacity`].
     pub opacity: Option<f32>,
     /// See [`Material::diffuse_map`].
@@ -58,7 +68,16 @@ impl MaterialTable {
     pub(super) fn check(&self) -> Result<(), Fault> {
         check_colors(&[("diffuse", self.diffuse), ("specular", self.specular), ("emissive", self.emissive)])?;
         require(self.shininess.is_none_or(|exponent| exponent >= 0.0), "shininess", "must not be negative")?;
-        check_share("opacity", self.opacity)?;
+        require(self.thickness.is_none_or(|length| length >= 0.0), "thickness", "must not be negative")?;
+        let Self { opacity, metallic, roughness, transmission, clearcoat, .. } = *self;
+        let shares = [
+            ("opacity", opacity),
+            ("metallic", metallic),
+            ("roughness", roughness),
+            ("transmission", transmission),
+            ("clearcoat", clearcoat),
+        ];
+        shares.into_iter().try_for_each(|(key, share)| check_share(key, share))?;
         check_cutoff(self.alpha, self.alpha_cutoff)?;
         self.maps().into_iter().try_for_each(|(key, source, _)| match source {
             Some(MapSource::Checker(checker)) => checker.check().within(key),
@@ -102,13 +121,33 @@ impl MaterialTable {
             cull: self.cull.or(base.cull),
             alpha: Alpha::mode(self.alpha, self.alpha_cutoff).or(base.alpha),
             shader: base.shader,
+            physical: base.physical,
         };
+        self.choose_model(&mut material);
         for map in material.maps_mut() {
             map.transform *= Affine2::from_scale(self.uv_scale.unwrap_or(Vec2::ONE));
             map.filter = self.texture_filter.or(map.filter);
             map.wrap = self.wrap.or(map.wrap);
         }
         material
+    }
+
+    /// The keys of one lighting model turn a material of the other into it.
+    fn choose_model(&self, material: &mut Material) {
+        if self.metallic.or(self.roughness).or(self.transmission).or(self.thickness).or(self.clearcoat).is_some() {
+            let own = *material.to_physical().physical.unwrap_or_default();
+            material.physical = Some(Box::new(Physical {
+                metallic: self.metallic.unwrap_or(own.metallic),
+                reflectance: own.reflectance.filter(|_| self.metallic.is_none()),
+                roughness: self.roughness.unwrap_or(own.roughness),
+                transmission: self.transmission.unwrap_or(own.transmission),
+                thickness: self.thickness.unwrap_or(own.thickness),
+                clearcoat: self.clearcoat.unwrap_or(own.clearcoat),
+                ..own
+            }));
+        } else if self.specular.is_some() || self.shininess.is_some() || self.specular_map.is_some() {
+            material.physical = None;
+        }
     }
 }
 

@@ -78,8 +78,13 @@ impl Motion {
 
     /// The same for the first frame's lights, which turn about the camera's axis.
     pub(crate) fn lights_at(&self, frame: u32, camera: &Camera, first: &[Light]) -> Vec<Light> {
-        let degrees = self.share_of(self.light_orbit, frame);
+        let degrees = self.light_turn_at(frame);
         first.iter().map(|light| light.orbited(camera.target, camera.up, degrees)).collect()
+    }
+
+    /// The degrees by which the lights and the environment have turned in a frame.
+    pub(crate) fn light_turn_at(&self, frame: u32) -> f32 {
+        self.share_of(self.light_orbit, frame)
     }
 
     fn share_of(&self, degrees: f32, frame: u32) -> f32 {

@@ -22,6 +22,8 @@ use super::{
 pub struct ObjectTable {
     /// A model file.
     pub model: Option<PathBuf>,
+    /// Which of the model's sets of materials it has, by name.
+    pub variant: Option<String>,
     /// A built-in shape.
     pub shape: Option<Shape>,
     /// A sphere's cells around its equator (64).
@@ -114,7 +116,11 @@ impl ObjectTable {
         for (index, part) in self.part.iter().enumerate() {
             part.check().within(index).within("part")?;
         }
-        let model_keys = [("animation", self.animation.is_some()), ("part", !self.part.is_empty())];
+        let model_keys = [
+            ("variant", self.variant.is_some()),
+            ("animation", self.animation.is_some()),
+            ("part", !self.part.is_empty()),
+        ];
         if self.model.is_none() {
             forbid(&model_keys, "applies only to a `model`")?;
         }
@@ -166,6 +172,9 @@ impl ObjectTable {
     /// What the object draws, before its `material` is applied.
     pub(super) fn content(&self, cache: &AssetCache) -> Result<Arc<LoadedModel>, Fault> {
         const DEFAULT_SLICES: u32 = 64;
+        if let Some((path, name)) = self.model.as_ref().zip(self.variant.as_ref()) {
+            return cache.variant(path, name).within("variant");
+        }
         let mesh = match (&self.model, self.shape, &self.lines) {
             (Some(path), ..) => return cache.model(path).within("model"),
             (_, Some(Shape::Plane), _) => shapes::plane(),

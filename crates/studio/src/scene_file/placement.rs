@@ -16,7 +16,7 @@ use rastile_scene::{Light, Model, Object, Part, Scene};
 use rayon::prelude::*;
 
 use super::{MotionTable, ObjectTable, assets::ObjectAssets, camera::ModelCamera, rescale, spelling::is_default};
-use crate::{footprint::CANDIDATE_BYTES, polished};
+use crate::{footprint::CANDIDATE_BYTES, look::Polish};
 
 /// One `[[object]]` in one frame, with the model that it names.
 pub(super) struct PlacedObject<'a> {
@@ -103,16 +103,14 @@ impl<'a> PlacedObject<'a> {
     }
 
     /// Adds the copies, with the table's `material` applied, and returns which of the scene's objects they are.
-    pub(super) fn add_to(&self, scene: &mut Scene, rescaling: Rescaling, polish: bool) -> Range<usize> {
+    pub(super) fn add_to(&self, scene: &mut Scene, rescaling: Rescaling, polish: Polish) -> Range<usize> {
         const COPIES_PER_TASK: usize = 1 << 14;
         let ObjectAssets { content, textures, articulation, .. } = self.assets;
         let posed = articulation.as_ref().map(|articulation| articulation.model_at(self.seconds));
         let posed = posed.as_ref().unwrap_or(&content.model);
-        let mut model = if polish { polished(posed) } else { posed.clone() };
-        if !is_default(&self.table.material) {
-            model = model.map_materials(|material| self.table.material.applied_to(material, textures));
-        }
-        let model = Arc::new(model);
+        let is_as_loaded = polish == Polish::None && is_default(&self.table.material);
+        let restyle = |material| self.table.material.applied_to(&material, textures);
+        let model = Arc::new(if is_as_loaded { posed.clone() } else { polish.apply(posed, restyle) });
         let object = |copy| Object { model: model.clone(), transform: self.scene_from_copy(copy, rescaling) };
         let first = scene.objects.len();
         let copies = (0..self.table.copy_count()).into_par_iter().with_min_len(COPIES_PER_TASK);

@@ -1,7 +1,7 @@
 //! Lights and cameras that go along when a model or a scene is scaled and moved, and light and see it as before.
 
-use glam::Affine3A;
-use rastile_scene::{Attenuation, Camera, Light, LightKind, Projection};
+use glam::{Affine3A, Vec3};
+use rastile_scene::{Attenuation, Camera, Environment, Framing, Light, LightKind, Projection};
 
 /// The same fading, where every length is `scale` times as long.
 pub(super) fn attenuation(own: Attenuation, scale: f32) -> Attenuation {
@@ -33,6 +33,13 @@ pub(super) fn light(mut light: Light, transform: Affine3A) -> Light {
         *direction = transform.transform_vector3(*direction);
     }
     light
+}
+
+/// An environment that turns with its scene.
+pub(super) fn environment(own: Environment, transform: Affine3A) -> Environment {
+    let turned = |direction| transform.transform_vector3(direction).normalize_or(direction);
+    let up = turned(own.up);
+    Environment { up, rotation: Framing::looking_from(turned(own.world_from_map() * Vec3::Z), up).azimuth, ..own }
 }
 
 /// A model's own camera, when the model is placed by `transform`.

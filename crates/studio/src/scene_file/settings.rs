@@ -3,7 +3,7 @@
 use glam::{UVec2, Vec3, Vec4};
 use rastile_formats::limits::{MAX_SIDE, MAX_STROKE_PIXELS};
 use rastile_math::grid::{Samples, is_valid_size};
-use rastile_scene::{Cull, Edges, Filter, MaterialDefaults, Scene, Shading, Wrap};
+use rastile_scene::{Cull, Edges, Filter, MaterialDefaults, Scene, Shading, ToneMapping, Wrap};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -21,6 +21,8 @@ pub struct ImageTable {
     /// The linear colour and the alpha behind everything (near black, opaque).
     #[serde(deserialize_with = "spelling::color_and_alpha")]
     pub background: Option<Vec4>,
+    /// Makes the background fade to this colour at the top of the picture.
+    pub background_top: Option<Vec3>,
     /// Samples in each pixel: 1 or 4 (4).
     pub samples: Option<u32>,
 }
@@ -29,7 +31,7 @@ impl ImageTable {
     pub(super) fn check(&self) -> Result<(), Fault> {
         let background = self.background.unwrap_or_default();
         require(is_valid_size(self.size_or_default()), "size", &format!("must be from 1 to {MAX_SIDE} pixels a side"))?;
-        check_colors(&[("background", Some(background.truncate()))])?;
+        check_colors(&[("background", Some(background.truncate())), ("background_top", self.background_top)])?;
         require((0.0..=1.0).contains(&background.w), "background", "must have an alpha from 0 to 1")?;
         require(matches!(self.samples, None | Some(1 | 4)), "samples", "must be 1 or 4")
     }
@@ -65,8 +67,15 @@ pub struct RenderTable {
     pub alpha: Option<Alpha>,
     /// The alpha under which a mask has a hole (0.5).
     pub alpha_cutoff: Option<f32>,
-    /// The light that reaches every surface (0.1 grey).
+    /// The light that reaches every surface (0.1 grey, or none in an environment).
     pub ambient: Option<Vec3>,
+    /// Darkens creases, where less of that light and of the environment arrives (false).
+    pub ambient_occlusion: Option<bool>,
+    /// Multiplies the light (1). When it is given, the models' own lights keep their physical units.
+    pub exposure: Option<f32>,
+    /// How bright light is brought into range (neutral in an environment, else none).
+    #[serde(with = "spelling::word")]
+    pub tone_mapping: Option<ToneMapping>,
     /// Whether the edges of polygons are drawn (hidden).
     #[serde(with = "spelling::word")]
     pub edges: Option<Edges>,
@@ -80,7 +89,8 @@ pub struct RenderTable {
     pub eye_dome: Option<bool>,
     /// Adds an invisible floor that catches shadows, as the last object (false).
     pub ground: Option<bool>,
-    /// Gives materials a faint sheen and lifts pure black, so that dark models show their shape (false).
+    /// Gives materials a faint sheen and lifts pure black, so that dark models show their shape. In an environment
+    /// they also mirror it, as physical materials do (false).
     pub polish: Option<bool>,
     /// False removes every light's shadow (true).
     pub shadows: Option<bool>,
@@ -93,6 +103,7 @@ pub struct RenderTable {
 impl RenderTable {
     pub(super) fn check(&self) -> Result<(), Fault> {
         check_colors(&[("ambient", self.ambient), ("edge_color", self.edge_color)])?;
+        require(self.exposure.is_none_or(|exposure| exposure > 0.0), "exposure", "must be over 0")?;
         check_cutoff(self.alpha, self.alpha_cutoff)?;
         for (key, pixels) in [("line_width", self.line_width), ("point_size", self.point_size)] {
             let fits = pixels.is_none_or(|pixels| pixels > 0.0 && pixels <= MAX_STROKE_PIXELS);
@@ -102,11 +113,19 @@ impl RenderTable {
     }
 
     /// A scene with these settings, and nothing in it.
-    pub(super) fn empty_scene(&self, background: Option<Vec4>) -> Scene {
+    pub(super) fn empty_scene(&self, image: &ImageTable, has_environment: bool) -> Scene {
         let scene = Scene::default();
         Scene {
-            ambient: self.ambient.unwrap_or(scene.ambient),
-            background: background.unwrap_or(scene.background),
+            ambient: self.ambient.unwrap_or(if has_environment { Vec3::ZERO } else { scene.ambient }),
+            ambient_occlusion: self.ambient_occlusion.unwrap_or(scene.ambient_occlusion),
+            exposure: self.exposure.unwrap_or(scene.exposure),
+            tone_mapping: self.tone_mapping.unwrap_or(if has_environment {
+                ToneMapping::Neutral
+            } else {
+                ToneMapping::None
+            }),
+            background: image.background.unwrap_or(scene.background),
+            background_top: image.background_top,
             defaults: MaterialDefaults {
                 shading: self.shading.unwrap_or_default(),
                 cull: self.cull.unwrap_or_default(),

@@ -1,7 +1,7 @@
 //! How the scene's own types are spelled in TOML. Each module is for serde's `with` attribute on an optional key.
 
 use glam::Vec4;
-use rastile_scene::{Cull, Edges, Filter, Shading, ShadowFilter, Wrap};
+use rastile_scene::{Cull, Edges, Filter, Shading, ShadowFilter, ToneMapping, Wrap};
 
 /// Whether a table may be left out when a file is written.
 pub(super) fn is_default<T: Default + PartialEq>(table: &T) -> bool {
@@ -47,7 +47,12 @@ impl Keyword for Filter {
         ("pixelated", Self::Pixelated),
         ("bilinear", Self::Bilinear),
         ("trilinear", Self::Trilinear),
+        ("anisotropic", Self::Anisotropic),
     ];
+}
+
+impl Keyword for ToneMapping {
+    const WORDS: &[(&str, Self)] = &[("none", Self::None), ("neutral", Self::Neutral), ("aces", Self::Aces)];
 }
 
 impl Keyword for Wrap {

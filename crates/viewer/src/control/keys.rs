@@ -148,6 +148,13 @@ pub(crate) const TABLE: &[(&str, &[KeyRow])] = {
         keys(&[(Char('C'), Scene(Step(Mode::Cull)))], "cull back, front or no faces"),
         keys(&[(Char('X'), Scene(Step(Mode::Shadows)))], "shadows off or on"),
         keys(&[(Char('N'), Scene(Step(Mode::Samples)))], "one or four samples a pixel"),
+        keys(&[(Char('2'), Scene(Step(Mode::ToneMapping)))], "next tone curve"),
+        keys(&[(Char('4'), Scene(Step(Mode::AmbientOcclusion)))], "ambient occlusion off or on"),
+        keys(&[(Char('6'), Scene(Step(Mode::Environment)))], "show or hide the environment"),
+        keys(
+            &[(Char('-'), Scene(Step(Mode::Exposure(-1)))), (Char('='), Scene(Step(Mode::Exposure(1))))],
+            "less, more exposure",
+        ),
         keys(&[(Char('V'), Scene(Step(Mode::Channel)))], "show depth, normals or colour"),
         keys(&[(Char(','), Hold(TurnLights(-1.0))), (Char('.'), Hold(TurnLights(1.0)))], "turn the lights"),
         keys(&[(Char('R'), Scene(SceneAction::Play))], "run or pause the motion"),

@@ -75,7 +75,7 @@ impl SceneControl {
 
     /// Starts afresh on a file, in the same modes.
     pub(crate) fn open(&mut self, loaded: Arc<LoadedScene>) {
-        let modes = self.state.modes;
+        let modes = self.state.modes.clone();
         *self = Self { is_playing: self.is_playing, ..Self::new(loaded, self.state.size) };
         self.state.modes = modes;
     }

@@ -11,7 +11,7 @@ use std::{collections::BTreeMap, sync::Arc};
 pub(crate) use modes::{Channel, Mode, Modes};
 pub(crate) use pose::ObjectPose;
 use rastile::{
-    Camera, Edges, Light, Scene, Shot,
+    Camera, Edges, Environment, Light, Scene, Shot,
     formats::{
         LoadedScene, SceneFile,
         scene_file::{CameraTable, LightTable},
@@ -90,8 +90,9 @@ impl ViewState {
     }
 
     fn has_objects_of(&self, other: &Self) -> bool {
-        let changes = |state: &Self| (state.modes.overrides, state.ground_normal(), state.seconds);
-        Arc::ptr_eq(&self.loaded, &other.loaded) && self.poses == other.poses && changes(self) == changes(other)
+        let changes = |state: &Self| (state.ground_normal(), state.seconds);
+        let is_same_model = Arc::ptr_eq(&self.loaded, &other.loaded) && self.modes.overrides == other.modes.overrides;
+        is_same_model && self.poses == other.poses && changes(self) == changes(other)
     }
 
     /// Which way the ground faces, if there is one. A scene file takes it from the camera's `up`.
@@ -113,16 +114,24 @@ impl ViewState {
         switched.as_ref().unwrap_or(&scene.lights).iter().map(turned).collect()
     }
 
+    fn environment(&self) -> Option<Environment> {
+        let own = self.loaded.scene.environment.clone()?;
+        let background = self.modes.overrides.environment.background.unwrap_or(own.background);
+        Some(Environment { rotation: own.rotation + self.light_turn, background, ..own })
+    }
+
     /// A scene file whose first frame is this picture.
     pub(crate) fn scene_file(&self) -> SceneFile {
         let loaded = &self.loaded;
         let Shot { size, samples, .. } = self.shot();
         // The lights are written out one by one, each with its shadow or without.
-        let overrides = Overrides { size: Some(size), samples: Some(samples), shadows: None, ..self.modes.overrides };
+        let overrides =
+            Overrides { size: Some(size), samples: Some(samples), shadows: None, ..self.modes.overrides.clone() };
         let mut file = loaded.file.clone().with(&overrides);
         file.motion.time = Some(self.time()).filter(|_| self.seconds != 0.0).or(file.motion.time);
         file.camera = CameraTable::of(&self.camera, loaded.origin);
         file.light = self.lights().iter().map(|light| LightTable::of(light, loaded.origin)).collect();
+        file.environment = self.environment().map(|own| loaded.file.environment.placed_as(&own)).unwrap_or_default();
         (file.render.model_lights, file.render.shadows) = (None, None);
         // Normalising again would undo the moves, so its effect is written into every table.
         let rewrites_all = file.render.normalize.take_if(|_| !self.poses.is_empty()) == Some(true);
@@ -144,12 +153,13 @@ impl SceneCache {
         self.0.take_if(|(last, _)| !state.has_objects_of(last));
         let (_, scene) = self.0.get_or_insert_with(|| {
             let mut scene = state.objects();
-            scene
-                .objects
-                .extend(state.ground_normal().map(|up| studio::ground(state.sweep().as_ref().unwrap_or(&scene), up)));
+            (scene.lights, scene.environment) = (state.lights(), state.environment());
+            if let Some(up) = state.ground_normal() {
+                scene.objects.push(studio::ground_under(&scene, state.sweep().as_ref().unwrap_or(&scene), up));
+            }
             (state.clone(), scene)
         });
-        scene.lights = state.lights();
+        (scene.lights, scene.environment) = (state.lights(), state.environment());
         scene
     }
 }

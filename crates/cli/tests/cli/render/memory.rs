@@ -90,7 +90,7 @@ fn models_that_fit_only_alone_are_drawn_in_turn() {
     let workshop = Workshop::new();
     (0..4).for_each(|number| workshop.write(&format!("in/{number}.obj"), BRICK));
     // Each picture is budgeted at 80 MB, so two do not fit.
-    let command = "render in --size 2000 --samples 1 --no-shadows --threads 4 -o";
+    let command = "render in --size 2000 --samples 1 --no-shadows --no-ambient-occlusion --threads 4 -o";
     workshop.succeed(&format!("{command} tight/{{model}}.png --memory 230M"));
     workshop.succeed(&format!("{command} free/{{model}}.png"));
     assert!(

@@ -5,6 +5,7 @@ mod batches;
 mod data_sets;
 mod flags;
 mod labels;
+mod light;
 mod looks;
 #[cfg(target_os = "linux")]
 mod memory;

@@ -124,8 +124,8 @@ impl<'a> Effect<'a> {
             specular: map("specular"),
             emissive: if is_constant { None } else { map("emission") },
             alpha: map("transparent"),
-            normal: None,
             bump: self.map(extras.find_map(|technique| technique.at("bump")), reading),
+            ..MaterialMaps::default()
         }
     }
 

@@ -45,8 +45,8 @@ fn maps_of(material: &ufbx::Material, reading: &Reading) -> MaterialMaps {
         emissive: first(&[&physical.emission_color, &phong.emission_color]),
         alpha: first(&[&physical.opacity, &phong.transparency_color, &phong.transparency_factor]),
         // Exporters put heights and normals in either place, and the image itself tells which it holds.
-        normal: None,
         bump: normal.or_else(|| first(&[&phong.bump])),
+        ..MaterialMaps::default()
     }
 }
 

@@ -11,14 +11,20 @@ use serde_json::Value;
 use crate::{Cause, Error, Problem, files, json::with_plain_integers, model::Reading, quoted};
 
 /// The extensions that a file may require.
-const SUPPORTED_EXTENSIONS: [&str; 10] = [
+const SUPPORTED_EXTENSIONS: [&str; 16] = [
     "EXT_mesh_gpu_instancing",
     "EXT_texture_webp",
     "KHR_lights_punctual",
+    "KHR_materials_clearcoat",
     "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
     "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_sheen",
+    "KHR_materials_specular",
     "KHR_materials_transmission",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
+    "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_texture_transform",
     "MSFT_texture_dds",
@@ -54,7 +60,7 @@ pub(super) struct Document {
     pub(super) cameras: Vec<json::Camera>,
     pub(super) extensions: json::extensions::root::Root,
     pub(super) images: Vec<json::Image>,
-    pub(super) materials: Vec<json::Material>,
+    pub(super) materials: Vec<Value>,
     pub(super) meshes: Vec<json::Mesh>,
     pub(super) nodes: Vec<Node>,
     pub(super) samplers: Vec<json::texture::Sampler>,

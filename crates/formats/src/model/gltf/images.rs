@@ -35,28 +35,30 @@ struct TextureTransform {
     tex_coord: Option<u32>,
 }
 
+/// A material's mention of a texture.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "a texture's index in an object")]
+pub(super) struct TextureInfo {
+    index: usize,
+    #[serde(default)]
+    tex_coord: u32,
+    #[serde(default)]
+    extensions: serde_json::Value,
+}
+
 /// How a material reads an image.
 #[derive(Clone, Copy)]
 pub(super) struct TextureReference {
     pub(super) image: usize,
     pub(super) uv_set: u32,
-    pub(super) transform: Affine2,
+    transform: Affine2,
     filter: Option<Filter>,
     wrap: Option<[Wrap; 2]>,
 }
 
 impl TextureReference {
-    pub(super) fn of(info: Option<&json::texture::Info>, source: &GltfFile) -> Result<Option<Self>, Cause> {
-        let Some(info) = info else { return Ok(None) };
-        Self::new(info.index.value(), info.tex_coord, info.extensions.as_ref().map(|all| &all.others), source)
-    }
-
-    pub(super) fn new(
-        number: usize,
-        uv_set: u32,
-        extensions: Option<&serde_json::Map<String, serde_json::Value>>,
-        source: &GltfFile,
-    ) -> Result<Option<Self>, Cause> {
+    pub(super) fn of(info: TextureInfo, source: &GltfFile) -> Result<Option<Self>, Cause> {
+        let TextureInfo { index: number, tex_coord: uv_set, extensions } = info;
         let document = source.document;
         let texture = item(&document.textures, number, "texture")?;
         let Some(image) = image_of(texture, document) else {
@@ -68,7 +70,7 @@ impl TextureReference {
             return Ok(None);
         };
         let sampler = texture.sampler.map(|index| item(&document.samplers, index.value(), "sampler")).transpose()?;
-        let written = extensions.and_then(|all| all.get("KHR_texture_transform"));
+        let written = extensions.get("KHR_texture_transform");
         let invalid = |error| Cause::Invalid(format!("a texture transform is not valid: {error}"));
         let written =
             written.map_or(Ok(TextureTransform::default()), TextureTransform::deserialize).map_err(invalid)?;
@@ -87,8 +89,12 @@ impl TextureReference {
     }
 
     /// `uv_sets` are the sets of coordinates that the mesh will have.
+    pub(super) fn uv_set_among(&self, uv_sets: &[u32]) -> UvSet {
+        if uv_sets.get(1) == Some(&self.uv_set) { UvSet::Second } else { UvSet::First }
+    }
+
     pub(super) fn map(&self, texture: Arc<Texture>, uv_sets: &[u32]) -> Map {
-        let uv_set = if uv_sets.get(1) == Some(&self.uv_set) { UvSet::Second } else { UvSet::First };
+        let uv_set = self.uv_set_among(uv_sets);
         Map { texture, uv_set, transform: self.transform, filter: self.filter, wrap: self.wrap }
     }
 }

@@ -42,7 +42,7 @@ pub(super) fn add(loaded: &mut LoadedModel, tree: &NodeTree, source: &GltfFile) 
             );
         }
     }
-    expose(&mut loaded.lights, bounds);
+    loaded.light_dimming = Some(expose(&mut loaded.lights, bounds)).filter(|&dimming| dimming > 1.0);
 }
 
 fn light(written: &WrittenLight, place: Affine3A) -> Option<Light> {
@@ -64,8 +64,8 @@ fn light(written: &WrittenLight, place: Affine3A) -> Option<Light> {
 }
 
 /// Automatic exposure. Real lights are thousands of lux, so all are dimmed by one factor, until the brightest lights a
-/// white surface at the model's centre to white at most.
-fn expose(lights: &mut [Light], model: Bounds) {
+/// white surface at the model's centre to white at most. Returns that factor.
+fn expose(lights: &mut [Light], model: Bounds) -> f32 {
     let brightness = |light: &Light| {
         let distance =
             light.source().map_or(1.0, |(position, _)| position.distance(model.center()).max(model.radius() / 2.0));
@@ -73,6 +73,7 @@ fn expose(lights: &mut [Light], model: Bounds) {
     };
     let brightest = lights.iter().map(brightness).fold(1.0, f32::max);
     lights.iter_mut().for_each(|light| light.intensity /= brightest);
+    brightest
 }
 
 /// The width over the height of a camera's picture, if the file gives that.

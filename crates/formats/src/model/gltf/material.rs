@@ -3,56 +3,37 @@
 use std::collections::{BTreeSet, HashMap};
 
 use glam::{Vec3, Vec4};
-use gltf_json::{self as json, material::AlphaMode as WrittenAlpha};
-use rastile_scene::{AlphaMode, Cull, Material, Shading};
+use gltf_json::{material::AlphaMode as WrittenAlpha, validation::Checked};
+use rastile_scene::{AlphaMode, Cull, MapRole, Material, Physical, Shading, UvSet};
 use serde::Deserialize;
+use serde_json::Value;
 
-use super::{GltfFile, MetallicRoughness, Shape, images::TextureReference, item, known};
-use crate::{Cause, Problem};
+use super::{
+    GltfFile, Shape,
+    images::TextureReference,
+    item, known,
+    properties::{
+        BLINN_PHONG_MAPS, COLORS, COMMON_MAPS, GLOSSINESS, GLOSSINESS_MAPS, GREATEST_IOR, LAYER_MAPS, METALLIC_MAPS,
+        Maps, NUMBERS, UNLIT_MAPS, defaults,
+    },
+};
+use crate::{Cause, Problem, quoted};
 
 /// A material before its images are read.
 pub(super) struct ParsedMaterial {
     pub(super) name: String,
-    /// The material without maps, highlights or transmission. Its diffuse colour is still glTF's base colour.
+    /// The material without maps.
     pub(super) plain: Material,
-    pub(super) gloss: Workflow,
-    pub(super) base_map: Option<TextureReference>,
-    pub(super) gloss_map: Option<TextureReference>,
-    pub(super) emissive_map: Option<TextureReference>,
-    pub(super) normal_map: Option<TextureReference>,
-    /// The share of light that passes through, and the map whose red multiplies it.
-    pub(super) transmission: f32,
-    pub(super) transmission_map: Option<TextureReference>,
+    pub(super) maps: Vec<(MapRole, TextureReference)>,
     /// The sets of texture coordinates that the maps read: two at most.
     pub(super) uv_sets: Vec<u32>,
 }
 
-/// How a material describes its highlights, and so what its gloss map holds.
-#[derive(Clone, Copy)]
-pub(super) enum Workflow {
-    /// The map's green multiplies the roughness, and its blue the metalness.
-    Metallic(MetallicRoughness),
-    /// The map's colour multiplies the reflectance, and its alpha the glossiness.
-    Specular { reflectance: Vec3, glossiness: f32 },
-    /// The map's colour multiplies the highlight's.
-    BlinnPhong { specular: Vec3, shininess: f32 },
-}
-
-/// The `extras` in which [`encode_glb`](crate::encode_glb) keeps what glTF cannot say.
+/// The `extras` in which [`encode_glb`](crate::encode_glb) keeps a Blinn-Phong material.
 #[derive(Deserialize)]
-struct Extras {
-    rastile: BlinnPhongExtras,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct BlinnPhongExtras {
+struct Highlight {
     specular: Vec3,
     shininess: f32,
-    specular_texture: Option<json::texture::Info>,
-    diffuse_strength: Option<f32>,
-    /// A translucent surface also has holes where alpha is under this.
-    alpha_cutoff: Option<f32>,
 }
 
 /// Each material that is drawn, by its number.
@@ -65,96 +46,115 @@ pub(super) fn parse(shapes: &[Shape], source: &GltfFile) -> Result<HashMap<usize
 
 impl ParsedMaterial {
     fn of(number: usize, source: &GltfFile) -> Result<Self, Cause> {
-        let written = item(&source.document.materials, number, "material")?;
-        let extras =
-            written.extras.as_ref().and_then(|extras| Some(serde_json::from_str::<Extras>(extras.get()).ok()?.rastile));
-        let (base_color, base_map, gloss, gloss_map) = workflow(written, extras.as_ref());
-        let normal = written.normal_texture.as_ref();
-        let normal_map = normal.map(|normal| {
-            let extensions = normal.extensions.as_ref().map(|all| &all.others);
-            TextureReference::new(normal.index.value(), normal.tex_coord, extensions, source)
-        });
-        let normal_scale = normal.map(|normal| normal.scale).filter(|scale| scale.is_finite()).unwrap_or(1.0);
-        let transmission = written.extensions.as_ref().and_then(|all| all.transmission.as_ref());
-        let mut parsed = Self {
-            name: written.name.clone().unwrap_or_else(|| format!("material {number}")),
-            plain: Material { normal_scale, ..plain(written, base_color, extras.as_ref())? },
-            gloss,
-            base_map: TextureReference::of(base_map, source)?,
-            gloss_map: TextureReference::of(gloss_map, source)?,
-            emissive_map: TextureReference::of(written.emissive_texture.as_ref(), source)?,
-            normal_map: normal_map.transpose()?.flatten(),
-            transmission: transmission.map_or(0.0, |own| own.transmission_factor.0.clamp(0.0, 1.0)),
-            transmission_map: TextureReference::of(
-                transmission.and_then(|own| own.transmission_texture.as_ref()),
-                source,
-            )?,
-            uv_sets: Vec::new(),
-        };
-        let uv_sets: BTreeSet<u32> = parsed.references().map(|reference| reference.uv_set).collect();
+        let written = Written(item(&source.document.materials, number, "material")?);
+        let (plain, places) = written.material()?;
+        let mut maps = Vec::new();
+        for &(role, place) in places.into_iter().flatten().chain(COMMON_MAPS) {
+            let reference = written.get(place)?.map(|info| TextureReference::of(info, source)).transpose()?;
+            maps.extend(reference.flatten().map(|reference| (role, reference)));
+        }
+        let uv_sets: BTreeSet<u32> = maps.iter().map(|(_, reference)| reference.uv_set).collect();
         source.reading.warn(Problem::Unsupported, usize::from(uv_sets.len() > 2), "a third set of texture coordinates");
-        parsed.uv_sets = uv_sets.into_iter().take(2).collect();
-        Ok(parsed)
+        let name = written.get("/name")?.unwrap_or_else(|| format!("material {number}"));
+        Ok(Self { name, plain, maps, uv_sets: uv_sets.into_iter().take(2).collect() })
     }
 
-    pub(super) fn references(&self) -> impl Iterator<Item = TextureReference> {
-        [self.base_map, self.gloss_map, self.emissive_map, self.normal_map].into_iter().flatten()
+    /// The coordinates that give the tangents, if any map needs them.
+    pub(super) fn tangent_uv_set(&self) -> Option<UvSet> {
+        let with_role = |wanted| self.maps.iter().find(|&&(role, _)| role == wanted);
+        let (_, reference) = with_role(MapRole::Normal).or(with_role(MapRole::ClearcoatNormal))?;
+        Some(reference.uv_set_among(&self.uv_sets))
     }
 }
 
-type MapInfo<'a> = Option<&'a json::texture::Info>;
+/// A material's JSON.
+struct Written<'a>(&'a Value);
 
-/// The base colour and the gloss, each with its map.
-fn workflow<'a>(
-    written: &'a json::Material,
-    extras: Option<&'a BlinnPhongExtras>,
-) -> (Vec4, MapInfo<'a>, Workflow, MapInfo<'a>) {
-    let share = |factor: json::material::StrengthFactor| factor.0.clamp(0.0, 1.0);
-    if let Some(older) = written.extensions.as_ref().and_then(|all| all.pbr_specular_glossiness.as_ref()) {
-        let reflectance = Vec3::from(older.specular_factor.0).saturate();
-        let gloss = Workflow::Specular { reflectance, glossiness: share(older.glossiness_factor) };
-        let gloss_map = older.specular_glossiness_texture.as_ref();
-        return (older.diffuse_factor.0.into(), older.diffuse_texture.as_ref(), gloss, gloss_map);
+impl<'a> Written<'a> {
+    fn get<T: Deserialize<'a>>(&self, place: &str) -> Result<Option<T>, Cause> {
+        let invalid = |error: serde_json::Error| {
+            Cause::Invalid(format!("not valid glTF: a material's {}: {}", &place[1..], quoted(error.to_string())))
+        };
+        self.0.pointer(place).map_or(Ok(None), |value| Option::deserialize(value).map_err(invalid))
     }
-    let pbr = &written.pbr_metallic_roughness;
-    let factors = MetallicRoughness { metallic: share(pbr.metallic_factor), roughness: share(pbr.roughness_factor) };
-    let gloss = extras.map_or(Workflow::Metallic(factors), |extras| Workflow::BlinnPhong {
-        specular: valid_color(extras.specular),
-        shininess: extras.shininess.clamp(0.0, f32::MAX),
-    });
-    let gloss_map = extras.map_or(&pbr.metallic_roughness_texture, |extras| &extras.specular_texture);
-    (pbr.base_color_factor.0.into(), pbr.base_color_texture.as_ref(), gloss, gloss_map.as_ref())
-}
 
-fn plain(written: &json::Material, base_color: Vec4, extras: Option<&BlinnPhongExtras>) -> Result<Material, Cause> {
-    const DEFAULT_CUTOFF: f32 = 0.5;
-    let extensions = written.extensions.as_ref();
-    let base_color = base_color.saturate();
-    let strength = extensions.and_then(|all| all.emissive_strength.as_ref()).map_or(1.0, |own| own.emissive_strength.0);
-    let (alpha, opacity) = match known(&written.alpha_mode, "alphaMode")? {
-        WrittenAlpha::Opaque => (AlphaMode::Opaque, 1.0),
-        WrittenAlpha::Blend => {
-            (extras.and_then(|extras| extras.alpha_cutoff).map_or(AlphaMode::Blend, AlphaMode::Mask), base_color.w)
+    /// Other programs may keep anything in `extras`, so what does not fit is passed over.
+    fn extra<T: Deserialize<'a>>(&self, place: &str) -> Option<T> {
+        self.get(&format!("/extras/rastile{place}")).ok()?
+    }
+
+    /// The material without maps, and where its maps are.
+    fn material(&self) -> Result<(Material, [&'static Maps; 2]), Cause> {
+        let has_glossiness = self.0.pointer(GLOSSINESS).is_some();
+        let place = if has_glossiness {
+            &format!("{GLOSSINESS}/diffuseFactor")
+        } else {
+            "/pbrMetallicRoughness/baseColorFactor"
+        };
+        let base_color = self.get(place)?.unwrap_or(Vec4::ONE).saturate();
+        let diffuse = within(base_color.truncate() * self.extra("/diffuseStrength").unwrap_or(1.0), f32::MAX);
+        let is_unlit = self.0.pointer("/extensions/KHR_materials_unlit").is_some();
+        let (surface, maps) = match self.extra("") {
+            Some(Highlight { specular, shininess }) => {
+                let (specular, shininess) = (within(specular, f32::MAX), shininess.clamp(0.0, f32::MAX));
+                (Material { specular, shininess, ..Material::matt(diffuse) }, [BLINN_PHONG_MAPS, &[]])
+            }
+            None if has_glossiness => (Material::physical(diffuse, self.glossy()?), [GLOSSINESS_MAPS, LAYER_MAPS]),
+            None if is_unlit => (Material::matt(diffuse), [UNLIT_MAPS, &[]]),
+            None => (Material::physical(diffuse, self.physical()?), [METALLIC_MAPS, LAYER_MAPS]),
+        };
+        let strength = self.get("/extensions/KHR_materials_emissive_strength/emissiveStrength")?.unwrap_or(1.0);
+        let (alpha, opacity) = self.alpha(base_color.w)?;
+        let material = Material {
+            emissive: within(self.get("/emissiveFactor")?.unwrap_or(Vec3::ZERO) * strength, f32::MAX),
+            normal_scale: self.get("/normalTexture/scale")?.filter(|scale: &f32| scale.is_finite()).unwrap_or(1.0),
+            opacity,
+            alpha: Some(alpha),
+            cull: (self.get("/doubleSided")? != Some(true)).then_some(Cull::Back),
+            shading: is_unlit.then_some(Shading::Unlit),
+            ..surface
+        };
+        Ok((material, maps))
+    }
+
+    fn physical(&self) -> Result<Physical, Cause> {
+        let mut physical = defaults();
+        for (place, field, most) in NUMBERS {
+            self.get(place)?.into_iter().for_each(|value: f32| *field(&mut physical) = value.clamp(0.0, most));
         }
-        // The cutoff is for the product with the base colour's alpha.
-        WrittenAlpha::Mask => {
-            let cutoff =
-                written.alpha_cutoff.map_or(DEFAULT_CUTOFF, |cutoff| cutoff.0) / base_color.w.max(f32::EPSILON);
-            (AlphaMode::Mask(cutoff.clamp(0.0, 2.0)), 1.0)
+        for (place, field, most) in COLORS {
+            self.get(place)?.into_iter().for_each(|color| *field(&mut physical) = within(color, most));
         }
-    };
-    Ok(Material {
-        diffuse: valid_color(base_color.truncate() * extras.and_then(|extras| extras.diffuse_strength).unwrap_or(1.0)),
-        emissive: valid_color(Vec3::from(written.emissive_factor.0) * strength),
-        opacity,
-        alpha: Some(alpha),
-        cull: (!written.double_sided).then_some(Cull::Back),
-        shading: extensions.and_then(|all| all.unlit.as_ref()).map(|_| Shading::Unlit),
-        ..Material::default()
-    })
+        let ior = if physical.ior == 0.0 { GREATEST_IOR } else { physical.ior.max(1.0) };
+        let attenuation_distance =
+            Some(physical.attenuation_distance).filter(|&own| own > 0.0).unwrap_or(f32::INFINITY);
+        Ok(Physical { ior, attenuation_distance, ..physical })
+    }
+
+    /// The specular-glossiness workflow.
+    fn glossy(&self) -> Result<Physical, Cause> {
+        let reflectance = self.get(&format!("{GLOSSINESS}/specularFactor"))?.unwrap_or(Vec3::ONE).saturate();
+        let glossiness = self.get(&format!("{GLOSSINESS}/glossinessFactor"))?.unwrap_or(1.0_f32).clamp(0.0, 1.0);
+        Ok(Physical { reflectance: Some(reflectance), metallic: 0.0, roughness: 1.0 - glossiness, ..self.physical()? })
+    }
+
+    /// What alpha does, and the opacity.
+    fn alpha(&self, base_alpha: f32) -> Result<(AlphaMode, f32), Cause> {
+        const DEFAULT_CUTOFF: f32 = 0.5;
+        Ok(match known(&self.get("/alphaMode")?.unwrap_or(Checked::Valid(WrittenAlpha::Opaque)), "alphaMode")? {
+            WrittenAlpha::Opaque => (AlphaMode::Opaque, 1.0),
+            // A translucent surface may also have holes, which only the extras can say.
+            WrittenAlpha::Blend => (self.extra("/alphaCutoff").map_or(AlphaMode::Blend, AlphaMode::Mask), base_alpha),
+            // The cutoff is for the product with the base colour's alpha.
+            WrittenAlpha::Mask => {
+                let cutoff = self.get("/alphaCutoff")?.unwrap_or(DEFAULT_CUTOFF) / base_alpha.max(f32::EPSILON);
+                (AlphaMode::Mask(cutoff.clamp(0.0, 2.0)), 1.0)
+            }
+        })
+    }
 }
 
-/// A colour that is finite and not negative.
-fn valid_color(color: Vec3) -> Vec3 {
-    color.map(|channel| if channel > 0.0 { channel.min(f32::MAX) } else { 0.0 })
+/// A colour whose channels are numbers from 0 to `most`.
+fn within(color: Vec3, most: f32) -> Vec3 {
+    color.map(|channel| if channel > 0.0 { channel.min(most) } else { 0.0 })
 }

@@ -6,7 +6,6 @@
 mod accessor;
 mod animations;
 mod attributes;
-mod baking;
 mod buffers;
 mod document;
 #[cfg(feature = "draco")]
@@ -16,11 +15,13 @@ mod lights_and_cameras;
 mod material;
 #[cfg(feature = "meshopt")]
 mod meshopt;
-mod metallic_roughness;
 mod pose;
 mod primitive;
+pub(crate) mod properties;
 mod resources;
+mod texturing;
 mod tree;
+mod variants;
 
 use std::{
     collections::{BTreeSet, HashMap},
@@ -35,7 +36,6 @@ use document::{Document, item, known};
 pub(crate) use images::FLIP_V;
 pub(crate) use lights_and_cameras::WHITE_LUX;
 use material::ParsedMaterial;
-pub(crate) use metallic_roughness::MetallicRoughness;
 use rastile_scene::{
     Cull, Part,
     rig::{Attachment, Rig, Skin},
@@ -46,7 +46,7 @@ use tree::{NodeTree, Shape, ShapeCopy};
 use super::{
     FileKind, LoadedModel, RawMesh, Reading,
     assembly::{self, BuiltMesh},
-    rigging,
+    rigging, tangents,
 };
 use crate::{Cause, Error, parallel};
 
@@ -63,6 +63,10 @@ const DECOMPRESSIONS: &[Decompression] = &[
 pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
     let bytes = reading.bytes()?;
     let (mut document, blob) = Document::parse(&bytes, reading)?;
+    let variants = variants::names(&document);
+    if let Some(variant) = variants.iter().position(|name| Some(name) == reading.variant.as_ref()) {
+        variants::select(&mut document, variant);
+    }
     buffers::list_images(&document, reading);
     let mut buffers = Buffers::read(&document, blob, reading);
     DECOMPRESSIONS.iter().try_for_each(|decompress| decompress(&mut document, &mut buffers))?;
@@ -76,7 +80,7 @@ pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
     }
     let parsed = material::parse(&shapes, &source)?;
     let build = || build_meshes(&shapes, &copies, &skins, &tree, &parsed, &source);
-    let (meshes, materials) = rayon::join(build, || baking::bake(&parsed, &source));
+    let (meshes, materials) = rayon::join(build, || texturing::complete(&parsed, &source));
     let mut attachments_of_shapes = vec![Vec::new(); shapes.len()];
     for (Owner { shape, material }, mesh) in meshes? {
         let attachment = mesh.into_attachment(material.and_then(|number| materials.get(&number).cloned()), reading);
@@ -85,7 +89,7 @@ pub(super) fn read(reading: &Reading) -> Result<LoadedModel, Error> {
     let attachments =
         copies.iter().flat_map(|copy| attachments_of_shapes[copy.shape].iter().map(|own| attach(own, copy)));
     let rig = Rig::new(tree::rig_nodes(&document), attachments.collect(), skins, animations).map_err(Cause::invalid)?;
-    let mut loaded = LoadedModel { is_in_meters: true, ..LoadedModel::of_rig(rig, reading) };
+    let mut loaded = LoadedModel { is_in_meters: true, variants, ..LoadedModel::of_rig(rig, reading) };
     lights_and_cameras::add(&mut loaded, &tree, &source);
     Ok(loaded)
 }
@@ -126,7 +130,10 @@ fn build_meshes(
             let material = owner.material.and_then(|number| parsed.get(&number));
             let uv_sets = material.map_or(&[][..], |material| &material.uv_sets);
             let is_one_sided = material.is_some_and(|material| material.plain.cull == Some(Cull::Back));
-            let mesh = primitive::read(primitive, !is_joint_mirrored.is_empty(), uv_sets, source)?;
+            let mut mesh = primitive::read(primitive, !is_joint_mirrored.is_empty(), uv_sets, source)?;
+            if let Some((mesh, uv_set)) = mesh.as_mut().zip(material.and_then(ParsedMaterial::tangent_uv_set)) {
+                tangents::add(mesh, uv_set);
+            }
             let pieces = mesh.into_iter().flat_map(|mesh| rigging::split_by_mirroring(mesh, &is_joint_mirrored));
             Ok(Vec::from_iter(
                 pieces.map(|mesh| (owner, RawMesh { is_one_sided, place: places[number].finish(), ..mesh })),

@@ -166,6 +166,9 @@ impl Library {
             b"tr" => format!("Tr {}", numbers(rest)?[0]),
             b"ka" | b"tf" => color(rest).map(|_| String::new())?,
             b"ni" => numbers(rest).map(|_| String::new())?,
+            name @ (b"pr" | b"pm" | b"ps" | b"pc" | b"pcr") => format!("{} {}", name.as_bstr(), numbers(rest)?[0]),
+            b"map_pr" => map("map_Pr"),
+            b"map_pm" => map("map_Pm"),
             b"illum" => format!("illum {}", numbers(rest)?[0] as u8),
             b"map_ka" => map("map_Ka"),
             b"map_kd" => map("map_Kd"),
@@ -226,6 +229,8 @@ impl Library {
             alpha: map(parsed.dissolve_texture.as_ref()),
             bump: map(parsed.normal_texture.as_ref().filter(|_| normal.is_none())),
             normal,
+            metallic: map(parsed.unknown_param.get("map_Pm")),
+            roughness: map(parsed.unknown_param.get("map_Pr")),
         }
     }
 }

@@ -26,6 +26,12 @@ impl DepthImage {
         (self.size.x as usize).next_multiple_of(TILE_SIZE)
     }
 
+    /// One row, and whatever follows it in its last tile.
+    #[inline]
+    pub(super) fn row(&self, y: usize) -> &[f32] {
+        &self.depths[y * self.pitch()..][..self.pitch()]
+    }
+
     /// The depth at each of 16 points, which are held inside the picture.
     #[inline(always)]
     pub(crate) fn at<S: Simd>(&self, x: F32s<S>, y: F32s<S>) -> F32s<S> {
