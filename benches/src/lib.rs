@@ -1,9 +1,17 @@
 //! The scenes that the benchmarks and the race share: those of `rastile bench`.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::{Context, Result};
-use rastile::formats::{AssetCache, LoadedScene, SceneFile};
+use rastile::{
+    Material, Scene, Shadow,
+    formats::{AssetCache, LoadedScene, SceneFile},
+    studio,
+};
 
 const SUITE_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../crates/cli/scenes/suite");
 
@@ -27,4 +35,25 @@ pub fn load(scene: impl AsRef<Path>) -> Result<LoadedScene> {
     let mut file = SceneFile::open(path)?;
     file.render.ground = None;
     Ok(file.load(&AssetCache::default())?)
+}
+
+/// [`load`], in the terms that the race's OpenGL has too: Blinn-Phong materials under lights, with no environment, occlusion
+/// or tone mapping.
+pub fn load_plain(scene: impl AsRef<Path>) -> Result<LoadedScene> {
+    let mut loaded = load(scene)?;
+    let Scene { ambient, exposure, tone_mapping, .. } = Scene::default();
+    let scene = &mut loaded.scene;
+    if scene.environment.take().is_some() {
+        (scene.ambient, scene.lights) = (ambient, studio::three_point(&loaded.shot.camera, Some(Shadow::default())));
+    }
+    (scene.ambient_occlusion, scene.background_top, scene.exposure, scene.tone_mapping) =
+        (false, None, exposure, tone_mapping);
+    let mut models = HashMap::new();
+    for object in &mut scene.objects {
+        let plain = || Arc::new(object.model.map_materials(|own| Material { physical: None, ..own.clone() }));
+        // The original is kept, so that no other model can take its address meanwhile.
+        let (_, plain) = models.entry(Arc::as_ptr(&object.model)).or_insert_with(|| (object.model.clone(), plain()));
+        object.model = plain.clone();
+    }
+    Ok(loaded)
 }

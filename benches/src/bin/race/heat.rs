@@ -43,7 +43,7 @@ impl Heat {
     pub(crate) fn run(scene: &Path, threads: usize, rounds: u32, picture_prefix: Option<&Path>) -> Result<Self> {
         let driver = Gl::new()?.driver();
         ensure!(driver.contains("llvmpipe"), "EGL gave {driver}, not llvmpipe");
-        let mut loaded = rastile_benches::load(scene)?;
+        let mut loaded = rastile_benches::load_plain(scene)?;
         loaded.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         // OpenGL has no cascades of its own, so both sides draw one map over the whole scene.
         for shadow in loaded.scene.lights.iter_mut().filter_map(|light| light.shadow.as_mut()) {

@@ -71,7 +71,9 @@ fn main() -> ExitCode {
 
 fn run(mut arguments: Arguments) -> Result<()> {
     if arguments.scenes.is_empty() {
-        arguments.scenes = rastile_benches::suite()?;
+        // Without its materials and its environment, `physical` would not be what its name says.
+        arguments.scenes =
+            rastile_benches::suite()?.into_iter().filter(|name| name.as_os_str() != "physical").collect();
     }
     let Ok(index) = std::env::var(HEAT_VARIABLE) else { return race(&arguments) };
     let index: usize = index.parse()?;
