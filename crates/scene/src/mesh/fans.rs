@@ -15,35 +15,32 @@ const VERTICES_PER_TASK: usize = 1 << 14;
 pub(super) fn first_at_same_position(positions: &[Vec3]) -> Pages<u32> {
     /// With so many slots for each vertex, about one lone position in that many is sorted needlessly.
     const SLOTS_PER_VERTEX: usize = 8;
-    const BATCH: usize = 256;
     let key = |vertex: u32| position_key(positions[vertex as usize]);
     let mix = |hash: u64, word: u32| (hash.rotate_left(29) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let hash = |vertex: u32| key(vertex).into_iter().fold(0, mix) >> u32::BITS;
-    let vertices = 0..positions.len() as u32;
+    // The list holds each vertex's hash until that has been looked up.
+    let mut firsts =
+        Pages::mapped(positions, |&position| (position_key(position).into_iter().fold(0, mix) >> u32::BITS) as u32);
 
     // For each 32 slots, the bits of those that were hit, and of those that were hit again.
-    let mut hits = vec![[0_u32; 2]; positions.len() * SLOTS_PER_VERTEX / 32 + 1];
+    let hits: &mut [[u32; 2]] = &mut Pages::zeroed(positions.len() * SLOTS_PER_VERTEX / 32 + 1);
     let word_count = hits.len() as u64;
-    let slot = |hash: u64| (((hash * word_count) >> u32::BITS) as usize, 1 << (hash % 32));
-    // Hashing a batch first lets the cache misses of its slots overlap.
-    let mut slots = Vec::new();
-    for first in vertices.clone().step_by(BATCH) {
-        slots.clear();
-        slots.extend((first..vertices.end).take(BATCH).map(hash).map(slot));
-        for &(word, bit) in &slots {
-            let [once, again] = hits[word];
-            hits[word] = [once | bit, again | once & bit];
-        }
+    let slot = |hash: u32| (((u64::from(hash) * word_count) >> u32::BITS) as usize, 1 << (hash % 32));
+    for (word, bit) in firsts.iter().copied().map(slot) {
+        let [once, again] = hits[word];
+        hits[word] = [once | bit, again | once & bit];
     }
-    let if_shared = |vertex: u32| {
-        let (word, bit) = slot(hash(vertex));
-        (hits[word][1] & bit != 0).then(|| hash(vertex) << u32::BITS | u64::from(vertex))
+    let shared_of_task = |(task, hashes): (usize, &mut [u32])| {
+        let (mut shared, mut count) = (vec![0; hashes.len()], 0);
+        for (vertex, hash) in ((task * VERTICES_PER_TASK) as u32..).zip(hashes) {
+            let (word, bit) = slot(*hash);
+            shared[count] = u64::from(std::mem::replace(hash, vertex)) << u32::BITS | u64::from(vertex);
+            count += usize::from(hits[word][1] & bit != 0);
+        }
+        shared[..count].to_vec()
     };
-    let mut sorted: Vec<u64> =
-        vertices.clone().into_par_iter().with_min_len(VERTICES_PER_TASK).filter_map(if_shared).collect();
+    let shared: Vec<Vec<u64>> = firsts.par_chunks_mut(VERTICES_PER_TASK).enumerate().map(shared_of_task).collect();
+    let mut sorted = shared.concat();
     sorted.par_sort_unstable();
-    let mut firsts = Pages::zeroed(positions.len());
-    firsts.iter_mut().zip(vertices).for_each(|(first, vertex)| *first = vertex);
     for alike in
         sorted.chunk_by_mut(|one, other| one >> u32::BITS == other >> u32::BITS).filter(|alike| alike.len() > 1)
     {

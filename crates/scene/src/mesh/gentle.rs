@@ -75,8 +75,8 @@ impl<'a> Faces<'a> {
     }
 
     /// Sets the `normals` of the fans from `first` on. Those are zero where the cosine between some face and the mean is not
-    /// over `least_cosine`, or where a face is too small or too large for 32 bits.
-    pub(super) fn smooth(&self, first: usize, normals: &mut [Vec3], least_cosine: f32) {
+    /// over `least_cosine`, or where a face is too small or too large for 32 bits. Returns whether there are any such.
+    pub(super) fn smooth(&self, first: usize, normals: &mut [Vec3], least_cosine: f32) -> bool {
         let fans = first..first + normals.len();
         // Writing first maps each fresh page once. Adding to it would map it to be read, and then again to be written.
         normals.fill(std::hint::black_box(Vec3::ZERO));
@@ -91,6 +91,7 @@ impl<'a> Faces<'a> {
             }
         });
         normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+        let mut has_creases = false;
         self.for_each_batch(fans, |batch| {
             let units = batch.unit_normals();
             for (lane, fans) in batch.fans[..batch.count].iter().enumerate() {
@@ -99,10 +100,12 @@ impl<'a> Faces<'a> {
                         normals.get_mut(fan).filter(|normal| normal.dot(at(&units, lane)) <= least_cosine)
                     {
                         *normal = Vec3::ZERO;
+                        has_creases = true;
                     }
                 }
             }
         });
+        has_creases
     }
 
     /// The corners of the fans from `first` on whose `normals` are zero, in rising order.

@@ -39,8 +39,8 @@ pub(super) fn complete(mesh: &mut MeshBuilder) {
     let faces = Faces::new(&mesh.positions, indices.as_chunks().0, firsts);
     let surface = Surface::new(mesh, &indices, firsts);
     let of_share = |first: usize, normals: &mut [Vec3]| -> Vec<FanNormals> {
-        if !surface.is_faceted && surface.groups.is_none() {
-            faces.smooth(first, normals, surface.gentle_cosine);
+        if !surface.is_faceted && surface.groups.is_none() && !faces.smooth(first, normals, surface.gentle_cosine) {
+            return Vec::new();
         }
         let fan_of = |corner: u32| firsts[indices[corner as usize] as usize] as usize - first;
         let fans = Fans::of_corners(faces.creased_corners(first, normals).iter().copied(), normals.len(), fan_of);
