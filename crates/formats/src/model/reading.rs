@@ -218,11 +218,16 @@ impl<'a> Reading<'a> {
         self.embedded.lock().entry(path.to_owned()).or_insert_with(|| bytes.into());
     }
 
+    /// The stamp of a file that was found, unless the model is in memory.
+    pub(super) fn stamp(&self, path: &Path) -> files::Stamp {
+        self.bytes.map_or_else(|| files::stamp(path), |_| None)
+    }
+
     /// The image in a file that was [found](Self::find) or embedded, or a warning.
     pub(super) fn image(&self, path: &Path) -> Option<Arc<Image>> {
         let embedded = self.embedded.lock().get(path).cloned();
         let holder = if embedded.is_some() { self.path } else { path };
-        let version = (self.identity(path), self.bytes.map_or_else(|| files::stamp(holder), |_| None));
+        let version = (self.identity(path), self.stamp(holder));
         let read = || embedded.map_or_else(|| self.resolver.read(path), |bytes| Ok(bytes.to_vec()));
         let image = self.images.get(version, path, read);
         let image = image.map_err(|cause| self.warn_at(Problem::BrokenTexture, path, self.tolerate(cause))).ok()?;

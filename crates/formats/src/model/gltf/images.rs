@@ -2,6 +2,7 @@
 
 use std::{
     borrow::Cow,
+    cmp::Reverse,
     collections::{BTreeMap, BTreeSet},
     path::PathBuf,
     sync::Arc,
@@ -149,6 +150,12 @@ pub(super) fn decode(numbers: BTreeSet<usize>, source: &GltfFile) -> BTreeMap<us
             Err(why) => source.reading.warn(Problem::MissingTexture, 1, why),
         }
     }
+    // One thread decodes each image, so the longest goes first.
+    let mut distinct = Vec::from_iter(distinct);
+    distinct.sort_by_cached_key(|(place, _)| match place {
+        ImageSource::Bytes(bytes) => Reverse(bytes.len() as u64),
+        ImageSource::File(path) => Reverse(source.reading.stamp(path).map_or(0, |(_, length)| length)),
+    });
     let decoded = parallel::map(distinct, |(place, (path, numbers))| {
         let decoded = decode_one(numbers[0], &place, path, source)?;
         Some(numbers.into_iter().zip(std::iter::repeat(Arc::new(decoded))))
