@@ -2,11 +2,10 @@
 
 use std::io::{self, Write};
 
-use color_quant::NeuQuant;
 use glam::UVec2;
 use rastile_math::grid::is_valid_size;
 
-use crate::{Cause, Error, memory, npy::check_length};
+use crate::{Cause, Error, memory, npy::check_length, palette::Palette};
 
 const NO_FRAMES: &str = "an animation needs at least one frame, and at least one frame a second";
 const SAME_SIZE: &str = "the frames of an animation must all have one size";
@@ -50,27 +49,26 @@ impl GifFrame {
 /// One entry of the palette is exactly the backdrop's colour, which would flicker if it were estimated.
 fn quantized(pixels: &[[u8; 4]], size: UVec2) -> gif::Frame<'static> {
     const BACKDROP: u8 = u8::MAX;
-    /// Enough for the palette to settle.
-    const TRAINING_PIXELS: usize = 30_000;
+    /// Enough to meet every colour that covers more than a speck.
+    const SAMPLES: usize = 30_000;
     const LEAST_OPAQUE: u8 = 128;
     let is_clear = |&[.., alpha]: &[u8; 4]| alpha < LEAST_OPAQUE;
     let has_holes = pixels.iter().any(is_clear);
     let is_backdrop = |pixel: &[u8; 4]| if has_holes { is_clear(pixel) } else { *pixel == pixels[0] };
-    let opaque = |&[red, green, blue, _]: &[u8; 4]| [red, green, blue, u8::MAX];
+    let opaque = |&[red, green, blue, _]: &[u8; 4]| [red, green, blue];
 
     let others = pixels.iter().filter(|pixel| !is_backdrop(pixel));
-    let stride = (others.clone().count() / TRAINING_PIXELS).max(1);
-    let sampled: Vec<[u8; 4]> = others.step_by(stride).chain([&pixels[0]]).map(opaque).collect();
-    let training = sampled.repeat(TRAINING_PIXELS.div_ceil(sampled.len()));
-    let palette = NeuQuant::new(1, BACKDROP.into(), training.as_flattened());
+    let stride = (others.clone().count() / SAMPLES).max(1);
+    let palette = Palette::of(others.step_by(stride).chain([&pixels[0]]).map(opaque).collect(), BACKDROP.into());
 
     let mut indices = Vec::with_capacity(pixels.len());
     for run in pixels.chunk_by(|one, next| one == next) {
-        let index = if is_backdrop(&run[0]) { BACKDROP } else { palette.index_of(&opaque(&run[0])) as u8 };
+        let index = if is_backdrop(&run[0]) { BACKDROP } else { palette.index_of(opaque(&run[0])) };
         indices.resize(indices.len() + run.len(), index);
     }
-    let [red, green, blue, _] = pixels[0];
-    let colors = [palette.color_map_rgb(), vec![red, green, blue]].concat();
+    let mut colors = palette.colors;
+    colors.resize(usize::from(BACKDROP) + 1, opaque(&pixels[0]));
+    let colors = colors.into_flattened();
     gif::Frame::from_palette_pixels(size.x as u16, size.y as u16, indices, colors, has_holes.then_some(BACKDROP))
 }
 

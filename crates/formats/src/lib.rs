@@ -32,6 +32,7 @@ mod model;
 mod npy;
 mod npz;
 pub mod origin;
+mod palette;
 pub mod parallel;
 mod picture;
 mod ply_writer;
