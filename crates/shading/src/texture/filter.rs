@@ -4,6 +4,7 @@
 //!
 //! Two 16-byte loads bring a pixel's lower and upper taps, with all their channels. They are weighed where they land, one
 //! pixel to each 128 bits. Only the sums are transposed, to one channel in each vector, and only once for both levels.
+//! A pixel's *place* is its position among the eight that share 128 bits of a [`Fixed`] vector.
 
 use fearless_simd::u8x16;
 use fearless_simd_macros::simd;
@@ -14,8 +15,6 @@ use super::taps::Taps;
 use crate::packet::{Channel, PAIRS};
 
 const LOAD: usize = 16;
-/// The pixels of a pair of packets that share 128 bits of a [`Fixed`] vector.
-const PLACES: usize = 8;
 
 /// Filters the first `pairs` of `taps`, and sets one of `channels` for each byte of a texel, from 0 to 1.
 #[inline(always)]
@@ -48,36 +47,48 @@ fn filter_narrow<S: Simd, const LEVELS: usize>(
     align_stack();
     let (rows, orders) = (Rows::of(chain), &NARROW_ORDERS[(chain.texel_bytes - 1) % 4]);
     for pair in 0..pairs.min(PAIRS) {
-        let mut twos = [Fixed::steps(simd, 0); PLACES / 2];
-        twos[0] = two_narrow_pixels::<S, LEVELS, 0>(simd, &rows, levels, pair, orders);
-        twos[1] = two_narrow_pixels::<S, LEVELS, 2>(simd, &rows, levels, pair, orders);
-        twos[2] = two_narrow_pixels::<S, LEVELS, 4>(simd, &rows, levels, pair, orders);
-        twos[3] = two_narrow_pixels::<S, LEVELS, 6>(simd, &rows, levels, pair, orders);
+        let twos = [
+            two_narrow_pixels::<S, LEVELS, 0, 1>(simd, &rows, levels, pair, orders),
+            two_narrow_pixels::<S, LEVELS, 2, 3>(simd, &rows, levels, pair, orders),
+            two_narrow_pixels::<S, LEVELS, 4, 5>(simd, &rows, levels, pair, orders),
+            two_narrow_pixels::<S, LEVELS, 6, 7>(simd, &rows, levels, pair, orders),
+        ];
         store_transposed(twos, pair, &mut channels[..4]);
     }
 }
 
-/// The four channels of the pixels in places `FIRST` and `FIRST + 1`, interleaved.
+/// The four channels of the pixels in two places, interleaved. The places are constants, since the compiler does not always
+/// unroll a loop over them.
 #[inline(always)]
-fn two_narrow_pixels<S: Simd, const LEVELS: usize, const FIRST: usize>(
+fn two_narrow_pixels<S: Simd, const LEVELS: usize, const FIRST: usize, const SECOND: usize>(
     simd: S,
     rows: &Rows,
     levels: [&[Taps; PAIRS]; LEVELS],
     pair: usize,
     orders: &NarrowOrders,
 ) -> Fixed<S> {
-    let mut sums = [Fixed::steps(simd, 0); 2];
-    for (sum, place) in sums.iter_mut().zip([FIRST, FIRST + 1]) {
-        for level in levels {
-            let taps = &level[pair];
-            let both_columns = taps.weights[0].load(simd).zip::<2>(taps.weights[1].load(simd))[place / 4];
-            let weights = both_columns.shuffle(Fixed::repeated(simd, orders.weights[place % 4]));
-            *sum = *sum + weights.weigh(rows.load(simd, taps, place)[0]);
-        }
-        *sum = finished(sum.shuffle(Fixed::repeated(simd, orders.columns_apart)));
-    }
-    let [left, right] = sums[0].zip::<2>(sums[1]);
+    let first = narrow_pixel::<S, LEVELS, FIRST>(simd, rows, levels, pair, orders);
+    let [left, right] = first.zip::<2>(narrow_pixel::<S, LEVELS, SECOND>(simd, rows, levels, pair, orders));
     left + right
+}
+
+/// The weighed channels of a pixel's left column, and then those of its right column.
+#[inline(always)]
+fn narrow_pixel<S: Simd, const LEVELS: usize, const PLACE: usize>(
+    simd: S,
+    rows: &Rows,
+    levels: [&[Taps; PAIRS]; LEVELS],
+    pair: usize,
+    orders: &NarrowOrders,
+) -> Fixed<S> {
+    let mut sum = Fixed::steps(simd, 0);
+    for level in 0..LEVELS {
+        let taps = &levels[level][pair];
+        let both_columns = taps.weights[0].load(simd).zip::<2>(taps.weights[1].load(simd))[PLACE / 4];
+        let weights = both_columns.shuffle(Fixed::repeated(simd, orders.weights[PLACE % 4]));
+        sum = sum + weights.weigh(rows.load(simd, taps, PLACE)[0]);
+    }
+    finished(sum.shuffle(Fixed::repeated(simd, orders.columns_apart)))
 }
 
 /// Byte shuffles for one size of texel. Each 16 bits of a weighed pixel are one channel of its left column, and from the
@@ -121,36 +132,44 @@ fn filter_wide<S: Simd, const LEVELS: usize>(
     align_stack();
     let rows = Rows::of(chain);
     for pair in 0..pairs.min(PAIRS) {
-        let [a, b] = two_wide_pixels::<S, LEVELS, 0>(simd, &rows, levels, pair);
-        let [c, d] = two_wide_pixels::<S, LEVELS, 2>(simd, &rows, levels, pair);
-        let [e, f] = two_wide_pixels::<S, LEVELS, 4>(simd, &rows, levels, pair);
-        let [g, h] = two_wide_pixels::<S, LEVELS, 6>(simd, &rows, levels, pair);
+        let [a, b] = two_wide_pixels::<S, LEVELS, 0, 1>(simd, &rows, levels, pair);
+        let [c, d] = two_wide_pixels::<S, LEVELS, 2, 3>(simd, &rows, levels, pair);
+        let [e, f] = two_wide_pixels::<S, LEVELS, 4, 5>(simd, &rows, levels, pair);
+        let [g, h] = two_wide_pixels::<S, LEVELS, 6, 7>(simd, &rows, levels, pair);
         store_transposed([a, c, e, g], pair, &mut channels[..4]);
         store_transposed([b, d, f, h], pair, &mut channels[4..]);
     }
 }
 
-/// The first four channels and the last four of the pixels in places `FIRST` and `FIRST + 1`, interleaved.
+/// The first four channels and the last four of the pixels in two places, interleaved.
 #[inline(always)]
-fn two_wide_pixels<S: Simd, const LEVELS: usize, const FIRST: usize>(
+fn two_wide_pixels<S: Simd, const LEVELS: usize, const FIRST: usize, const SECOND: usize>(
     simd: S,
     rows: &Rows,
     levels: [&[Taps; PAIRS]; LEVELS],
     pair: usize,
 ) -> [Fixed<S>; 2] {
-    let mut sums = [Fixed::steps(simd, 0); 2];
-    for (sum, place) in sums.iter_mut().zip([FIRST, FIRST + 1]) {
-        let this_place = Fixed::steps(simd, i16::from_le_bytes([2 * place as u8, 2 * place as u8 + 1]));
-        for level in levels {
-            let ([left, right], [left_weights, right_weights]) =
-                (rows.load(simd, &level[pair], place), &level[pair].weights);
-            *sum = *sum
-                + left_weights.load(simd).shuffle(this_place).weigh(left)
-                + right_weights.load(simd).shuffle(this_place).weigh(right);
-        }
-        *sum = finished(*sum);
+    let first = wide_pixel::<S, LEVELS, FIRST>(simd, rows, levels, pair);
+    first.zip::<2>(wide_pixel::<S, LEVELS, SECOND>(simd, rows, levels, pair))
+}
+
+#[inline(always)]
+fn wide_pixel<S: Simd, const LEVELS: usize, const PLACE: usize>(
+    simd: S,
+    rows: &Rows,
+    levels: [&[Taps; PAIRS]; LEVELS],
+    pair: usize,
+) -> Fixed<S> {
+    let this_place = Fixed::steps(simd, i16::from_le_bytes([2 * PLACE as u8, 2 * PLACE as u8 + 1]));
+    let mut sum = Fixed::steps(simd, 0);
+    for level in 0..LEVELS {
+        let taps = &levels[level][pair];
+        let ([left, right], [left_weights, right_weights]) = (rows.load(simd, taps, PLACE), &taps.weights);
+        sum = sum
+            + left_weights.load(simd).shuffle(this_place).weigh(left)
+            + right_weights.load(simd).shuffle(this_place).weigh(right);
     }
-    sums[0].zip::<2>(sums[1])
+    finished(sum)
 }
 
 /// Makes the compiler find a pixel's sum here. It would otherwise check the addresses of all 32 pixels first, and spill them.
