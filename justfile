@@ -35,6 +35,11 @@ bench *arguments:
 race *arguments:
     cargo run --release -p rastile-benches --bin race -- "$@"
 
+# Time whole jobs, from a new process to its last file, beside any other builds that are given
+jobs *arguments:
+    cargo build --release
+    cargo run --release -p rastile-benches --bin jobs -- target/release/rastile "$@"
+
 # Time each stage, loading and the library's calls, as in `just microbench stage/shading`
 microbench *arguments:
     cargo bench -p rastile-benches --bench micro -- "$@"

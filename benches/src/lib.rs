@@ -1,4 +1,6 @@
-//! The scenes that the benchmarks and the race share: those of `rastile bench`.
+//! What the benchmarks and the race share: the scenes of `rastile bench`, and writers of model files.
+
+pub mod files;
 
 use std::{
     collections::HashMap,

@@ -1,7 +1,5 @@
 //! From files and arrays to a scene that can be drawn.
 
-use std::io::Write;
-
 use anyhow::Result;
 use criterion::{BatchSize, Criterion, SamplingMode, Throughput};
 use rastile::{
@@ -9,6 +7,7 @@ use rastile::{
     glam::{UVec2, Vec3},
     shapes,
 };
+use rastile_benches::files;
 
 /// 65,024 triangles.
 const SPHERE_SLICES: u32 = 256;
@@ -33,7 +32,7 @@ pub(crate) fn run(criterion: &mut Criterion) -> Result<()> {
             BatchSize::LargeInput,
         );
     });
-    for (ending, bytes) in [("obj", obj(&positions, &indices)?), ("stl", stl(&positions, &indices))] {
+    for (ending, bytes) in [("obj", files::obj(&sphere, true)?), ("stl", files::stl(&sphere))] {
         let path = folder.path().join("sphere").with_extension(ending);
         std::fs::write(&path, bytes)?;
         group.bench_function(ending, |bencher| {
@@ -60,28 +59,4 @@ pub(crate) fn run(criterion: &mut Criterion) -> Result<()> {
     });
     group.finish();
     Ok(())
-}
-
-/// On a unit sphere, a position is its own normal.
-fn obj(positions: &[Vec3], indices: &[u32]) -> Result<Vec<u8>> {
-    let mut file = Vec::new();
-    for [x, y, z] in positions.iter().map(Vec3::to_array) {
-        writeln!(file, "v {x:.6} {y:.6} {z:.6}\nvn {x:.6} {y:.6} {z:.6}")?;
-    }
-    for [a, b, c] in indices.as_chunks().0.iter().map(|corners: &[u32; 3]| corners.map(|index| index + 1)) {
-        writeln!(file, "f {a}//{a} {b}//{b} {c}//{c}")?;
-    }
-    Ok(file)
-}
-
-/// A binary STL file: a header, a count, and for each triangle a normal, its corners and two spare bytes.
-fn stl(positions: &[Vec3], indices: &[u32]) -> Vec<u8> {
-    const HEADER_BYTES: usize = 80;
-    let (triangles, mut file) = (indices.as_chunks::<3>().0, vec![0; HEADER_BYTES]);
-    file.extend((triangles.len() as u32).to_le_bytes());
-    for corners in triangles {
-        let vectors = [Vec3::ZERO].into_iter().chain(corners.map(|index| positions[index as usize]));
-        file.extend(vectors.flat_map(|vector| vector.to_array()).flat_map(f32::to_le_bytes).chain([0; 2]));
-    }
-    file
 }
