@@ -8,7 +8,7 @@ from . import _native
 from ._camera import Camera
 from ._files import render, render_sequence
 from ._frames import OUTPUTS, Batch, Frame, Instances
-from ._looks import Light, Material
+from ._looks import Environment, Light, Material
 from ._models import Mesh, Model, ModelWarning, load
 from ._renderer import Renderer
 from ._scene import Object, Scene
@@ -19,6 +19,7 @@ __all__ = [
     "OUTPUTS",
     "Batch",
     "Camera",
+    "Environment",
     "Frame",
     "Instances",
     "Light",

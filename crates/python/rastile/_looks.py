@@ -1,4 +1,4 @@
-"""Materials and lights. Their keywords are those of scene files."""
+"""Materials, lights and environments. Their keywords are those of scene files."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ Image: TypeAlias = PathLike | ArrayLike
 class Material:
     """Properties that replace those of each of a model's materials. A material never changes.
 
+    With `metallic` or `roughness` it is a physical material, whose base colour is `diffuse`.
+
     Colours are linear triples. A map is the path of an image, or an H×W×3 or H×W×4 array of sRGB bytes or of floats
     from 0 to 1, whose first row is the top. Any other key of a scene file's `material` may be given too.
     """
@@ -29,6 +31,8 @@ class Material:
         specular: ArrayLike | None = None,
         emissive: ArrayLike | None = None,
         shininess: float | None = None,
+        metallic: float | None = None,
+        roughness: float | None = None,
         opacity: float | None = None,
         diffuse_map: Image | None = None,
         normal_map: Image | None = None,
@@ -38,7 +42,7 @@ class Material:
     ) -> None:
         keys |= {"diffuse": diffuse, "specular": specular, "emissive": emissive, "shininess": shininess}
         keys |= {"opacity": opacity, "diffuse_map": diffuse_map, "normal_map": normal_map}
-        keys |= {"shading": shading, "cull": cull}
+        keys |= {"metallic": metallic, "roughness": roughness, "shading": shading, "cull": cull}
         self._images = {}
         for key in [key for key in keys if key.endswith("_map")]:
             source: Any = keys[key]
@@ -119,6 +123,34 @@ class Light:
 
     def __repr__(self) -> str:
         return _call("Light", self._keys)
+
+
+class Environment:
+    """The light from all around, which never changes. With neither `map` nor `color`, it adjusts the built-in lighting.
+
+    Args:
+        map: The path of an equirectangular `.hdr` or `.exr` file, or "studio".
+        color: One linear colour from everywhere.
+        intensity: Multiplies the light.
+        rotation: Degrees counter-clockwise about the scene's `up`.
+        background: Whether it shows behind the scene.
+    """
+
+    def __init__(
+        self,
+        map: PathLike | None = None,
+        *,
+        color: ArrayLike | None = None,
+        intensity: float | None = None,
+        rotation: float | None = None,
+        background: bool = False,
+    ) -> None:
+        source = Path(map) if isinstance(map, str) and map != "studio" else map
+        keys = {"map": source, "color": color, "intensity": intensity, "rotation": rotation, "background": background}
+        self._keys: dict[str, Any] = plain("", keys)
+
+    def __repr__(self) -> str:
+        return _call("Environment", self._keys)
 
 
 def _call(name: str, keys: dict[str, Any]) -> str:

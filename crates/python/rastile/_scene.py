@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy as shallow_copy
 from dataclasses import dataclass, field, replace
@@ -12,10 +13,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import Size, floats, matrices, plain, size_of, table, whole
+from ._arguments import PathLike, Size, floats, matrices, plain, size_of, table, whole
 from ._arguments import colors as linear_colors
 from ._camera import Camera
-from ._looks import Light, Material
+from ._looks import Environment, Light, Material
 from ._models import Mesh, Model
 
 _NOTHING = _native.Model()
@@ -179,13 +180,14 @@ class Object:
 class Scene:
     """Objects, lights and settings. Any of it may change between frames, and it can be pickled.
 
-    A scene with no light is lit from around the camera.
+    A scene with no light and no environment is lit by the built-in studio, from around the camera.
 
     Args:
         background: A linear colour, with alpha as an optional fourth number.
         ambient: The light that reaches every surface.
+        environment: The light from all around, or only its map. The scene keeps each map that it has read.
         up: The upward direction, for the cameras that frame the scene, its own lights and its ground.
-        settings: Other keys of a scene file's `[render]`, such as `ground=True` or `cull="back"`.
+        settings: Other keys of a scene file's `[render]`, such as `tone_mapping="aces"` or `ground=True`.
     """
 
     def __init__(
@@ -193,6 +195,7 @@ class Scene:
         *,
         background: ArrayLike | None = None,
         ambient: ArrayLike | None = None,
+        environment: Environment | PathLike | None = None,
         up: ArrayLike | None = None,
         **settings: object,
     ) -> None:
@@ -202,7 +205,7 @@ class Scene:
         self._labels: list[int] = []
         # It has spare rows, so that adding many objects takes time in proportion to their number.
         self._poses = np.empty((0, 4, 4))
-        self._settings: dict[str, Any] = plain("", {"background": background, "ambient": ambient, "up": up, **settings})
+        self._settings = _merged({}, background=background, ambient=ambient, environment=environment, up=up, **settings)
         self._lights: tuple[Light, ...] = ()
         self._stage = _stage(self._settings, self._lights, None)
 
@@ -258,7 +261,7 @@ class Scene:
 
     def configure(self, **settings: object) -> None:
         """Changes any of the settings that `Scene` takes. None brings back a default."""
-        merged = plain("", self._settings | settings)
+        merged = _merged(self._settings, **settings)
         self._stage, self._settings = _stage(merged, self._lights, self._stage), merged
 
     @property
@@ -327,15 +330,23 @@ def _checked(material: Material | None) -> Material | None:
     return material
 
 
+def _merged(settings: dict[str, Any], /, **changes: object) -> dict[str, Any]:
+    environment = changes.get("environment")
+    if isinstance(environment, str | os.PathLike):
+        environment = Environment(environment)
+    if not isinstance(environment, Environment | None):
+        raise TypeError(f"environment must be an Environment or its map, not {type(environment).__name__}")
+    merged: dict[str, Any] = plain("", settings | changes | ({"environment": environment._keys} if environment else {}))
+    return merged
+
+
 def _stage(settings: dict[str, Any], lights: Sequence[Light], earlier: _native.Stage | None) -> _native.Stage:
     if not all(isinstance(light, Light) for light in lights):
         raise TypeError("lights must be made by Light.directional, Light.point or Light.spot")
     render = dict(settings)
-    image, camera = {"background": render.pop("background", None)}, {"up": render.pop("up", None)}
-    image["background_top"] = render.pop("background_top", None)
-    environment = render.pop("environment", None)
-    if environment is not None and not isinstance(environment, dict):
-        environment = {"map": environment}
-    keys = [light._keys for light in lights]
-    tables = table(image=image, camera=camera, render=render, environment=environment, light=keys)
+    image = {key: render.pop(key, None) for key in ("background", "background_top")}
+    camera, environment = {"up": render.pop("up", None)}, render.pop("environment", None)
+    tables = table(
+        image=image, camera=camera, environment=environment, render=render, light=[light._keys for light in lights]
+    )
     return _native.Stage(tables, earlier)

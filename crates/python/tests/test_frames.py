@@ -132,7 +132,7 @@ def test_a_frame_shows_in_a_notebook_and_saves_its_arrays(renderer, scene, camer
 
 
 def test_a_mirror_shows_the_environment():
-    scene = rt.Scene(environment={"color": (0, 0.5, 0)}, tone_mapping="none")
+    scene = rt.Scene(environment=rt.Environment(color=(0, 0.5, 0)), tone_mapping="none")
     floor = rt.Mesh([[-1, -1, 0], [1, -1, 0], [0, 1, 0]], [[0, 1, 2]])
     scene.add(floor, rt.Material(diffuse=(1, 1, 1), metallic=1, roughness=0))
     frame = rt.Renderer().render(scene, scene.camera(32, azimuth=0, elevation=0))

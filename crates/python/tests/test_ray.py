@@ -15,6 +15,19 @@ from conftest import ROOT
 
 EXAMPLE = ROOT / "crates/python/examples/ray_data_set.py"
 VIEWS, SIZE = 160, 96
+ATTEMPTS = 3
+
+
+def kill_once_begun(command, environment, output):
+    """Runs the command until it has written a file, and returns whether it has."""
+    with subprocess.Popen(command, env=environment, start_new_session=True) as run:
+        deadline = time.monotonic() + 600
+        while run.poll() is None:
+            if any(output.glob("*/*.npz")) or time.monotonic() > deadline:
+                os.killpg(run.pid, signal.SIGKILL)
+                break
+            time.sleep(0.01)
+    return any(output.glob("*/*.npz"))
 
 
 @pytest.mark.cluster
@@ -24,15 +37,12 @@ def test_a_run_that_is_killed_goes_on_where_it_stopped(tmp_path):
     models, output = shutil.copytree(ROOT / "assets/models", tmp_path / "models"), tmp_path / "output"
     command = [sys.executable, EXAMPLE, models, output, f"--views={VIEWS}", f"--size={SIZE}"]
 
-    first = subprocess.Popen(command, start_new_session=True)
-    while not any(output.glob("*/*.npz")):
-        assert first.poll() is None
-        time.sleep(0.01)
-    os.killpg(first.pid, signal.SIGKILL)
-    first.wait()
+    # Ray gives up on starting a cluster if the machine is busy for some seconds, so each run may try again.
+    environment = os.environ | {"HOME": str(tmp_path)}
+    assert any(kill_once_begun(command, environment, output) for _ in range(ATTEMPTS))
     kept = {path: path.stat().st_ino for path in output.glob("*/*.npz")}
 
-    subprocess.run(command, check=True, timeout=600)
+    assert any(subprocess.run(command, env=environment, timeout=600).returncode == 0 for _ in range(ATTEMPTS))
     assert {path: path.stat().st_ino for path in kept} == kept
     render_model = runpy.run_path(str(EXAMPLE))["render_model"]
     for name in ("bracket.stl", "knot.obj"):
