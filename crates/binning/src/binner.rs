@@ -4,6 +4,7 @@ use rastile_math::{grid::Samples, simd::*};
 
 use crate::{
     bins::entries::Bins,
+    census::Census,
     counts::GeometryCounts,
     cull::{
         candidates::Candidates,
@@ -33,6 +34,18 @@ impl Binner {
         self.region = region;
         self.stage.counts = GeometryCounts::default();
         self.order.begin(&region, sources)
+    }
+
+    /// Keeps a journal from now until [`close_journal`](Self::close_journal).
+    pub fn open_journal(&mut self) {
+        [&mut self.order.journal, &mut self.stage.journal].into_iter().for_each(|journal| journal.0 = Some(Vec::new()));
+    }
+
+    /// Adds what has become of the region's primitives to their view's census.
+    pub fn close_journal(&mut self, pass: &Pass, census: &mut Census) {
+        for events in [self.order.journal.0.take(), self.stage.journal.0.take()].into_iter().flatten() {
+            census.add(events, pass, &self.order.primitive_table);
+        }
     }
 
     /// Chooses the nearest meshlets that are not hidden. Returns `false` if there are none left.

@@ -18,6 +18,7 @@ use crate::{
         size_class::{SizeClass, SizeQueues},
         small,
     },
+    census::{Event, Fate, Journal},
     counts::GeometryCounts,
     cull::{
         front_to_back::{CullContext, DrawInstance, FrontToBack, QueuedMeshlet},
@@ -31,6 +32,7 @@ use crate::{
         strokes::{self, Faces, Quads},
         vertices::{CLIPPED, Extent, SLOT_SHIFT, SLOTS, SampleBoxes, VertexCache, Vertices, doubled_area, to_clip},
     },
+    visibility_id::VisibilityId,
 };
 
 /// How many of the vertex cache's slots the meshlets take in turn.
@@ -45,6 +47,7 @@ pub(crate) struct GeometryStage {
     spare_entries: LaneQueue<3>,
     pub(crate) bins: Bins,
     pub(crate) counts: GeometryCounts,
+    pub(crate) journal: Journal,
 }
 
 /// What stays the same through a batch.
@@ -129,13 +132,14 @@ impl GeometryStage {
         match extent {
             None => self.clip::<S, N>(simd, batch, current),
             Some(_) if !batch.pass.culling => {}
-            Some(Extent { pixels: None, .. }) => return self.counts.transformed += count,
+            Some(Extent { pixels: None, .. }) => return self.note_transformed(current, count),
             Some(Extent { pixels: Some(pixels), nearest, .. }) if batch.occluders.occludes(simd, pixels, nearest) => {
+                self.journal.note(Event::Hidden(current.instance.part, current.index as u32..current.index as u32 + 1));
                 return self.counts.hidden += count;
             }
             Some(_) => {}
         }
-        self.counts.transformed += count;
+        self.note_transformed(current, count);
         let culler =
             TriangleCuller { cache: &self.cache, region: *batch.region, slot, area_sign: current.instance.area_sign };
         let (triangles, corner_bytes) = (meshlets.triangles_of(meshlet), &meshlets.corner_bytes[current.index]);
@@ -166,6 +170,7 @@ impl GeometryStage {
                 if corners.iter().fold(!0, |shared, &corner| shared & outcodes.as_flattened()[corner]) == 0 {
                     self.counts.clipped += 1;
                     self.cache.first_ids[CLIP_SLOT] = self.cache.first_ids[current.slot] + number as i32;
+                    self.journal.note(Event::Binned(VisibilityId(self.cache.first_ids[CLIP_SLOT]), Fate::Clipped));
                     let polygon = Polygon::clip(corners.map(|corner| Vec4::from(points.as_flattened()[corner])));
                     self.bin_polygon::<S, N>(simd, batch, &polygon, current.instance.area_sign);
                 }
@@ -232,7 +237,7 @@ impl GeometryStage {
                 self.add_quads::<S, N>(batch, &quads, slot, vector);
             }
         }
-        self.counts.transformed += 2 * meshlet.primitives.len() as u64;
+        self.note_transformed(current, 2 * meshlet.primitives.len() as u64);
     }
 
     #[inline(always)]
@@ -242,7 +247,11 @@ impl GeometryStage {
         let boxes = SampleBoxes { first: first.next_sample, end: last.next_sample }.within::<N>(batch.region);
         let live = quads.live & boxes.hold_a_sample();
         self.counts.micro += 2 * u64::from(live.bits().count_ones());
-        micro::bin_squares::<S, N>(boxes, first.depth, LANE_INDEX.load(live.token()) + first_id, live, &mut self.bins);
+        let ids = LANE_INDEX.load(live.token()) + first_id;
+        if self.journal.is_open() {
+            self.note_binned(ids.to_array(), live.bits(), Fate::Micro);
+        }
+        micro::bin_squares::<S, N>(boxes, first.depth, ids, live, &mut self.bins);
     }
 
     #[inline(always)]
@@ -268,23 +277,37 @@ impl GeometryStage {
         for class in SizeClass::ALL {
             while self.queues.by_class[class as usize].len() >= least {
                 let ([triangles], live) = self.queues.by_class[class as usize].pop(simd);
-                let counter = match class {
+                let (counter, fate) = match class {
                     SizeClass::SmallestMicro | SizeClass::Micro => {
                         self.bin_micro::<S, N>(triangles, live, batch);
-                        &mut self.counts.micro
+                        (&mut self.counts.micro, Fate::Micro)
                     }
                     SizeClass::Small => {
                         self.bin_small::<S, N>(triangles, live, batch);
-                        &mut self.counts.small
+                        (&mut self.counts.small, Fate::Small)
                     }
                     SizeClass::Large => {
                         self.bin_large::<S, N>(triangles, live, batch);
-                        &mut self.counts.large
+                        (&mut self.counts.large, Fate::Large)
                     }
                 };
                 *counter += u64::from(live.bits().count_ones());
+                if self.journal.is_open() {
+                    self.note_binned(self.cache.ids(triangles).to_array(), live.bits(), fate);
+                }
             }
         }
+    }
+
+    #[inline(always)]
+    fn note_transformed(&mut self, current: &Current, triangles: u64) {
+        self.counts.transformed += triangles;
+        self.journal.note(Event::Transformed(current.instance.part, current.index as u32, current.instance.area_sign));
+    }
+
+    #[cold]
+    fn note_binned(&mut self, ids: [i32; LANES], live: impl Into<u64>, fate: Fate) {
+        set_bits(live.into()).for_each(|lane| self.journal.note(Event::Binned(VisibilityId(ids[lane]), fate)));
     }
 
     #[simd]

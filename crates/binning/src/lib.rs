@@ -16,12 +16,14 @@
 //! | culling back faces, and triangles that miss every sample | `cull::triangles` |
 //! | triangle set-up, and binning by size | `bins` |
 //! | the loop that runs those steps | `geometry_stage`, `binner` |
+//! | how much work that was, and what became of each primitive | `counts`, `census` |
 //!
 //! Nothing that reaches a sample depends on how the screen was cut into regions or the work into batches: vertices are
 //! snapped on the whole screen's grid, edges are exact, and a tie in depth goes to the greater [`VisibilityId`].
 
 mod binner;
 mod bins;
+mod census;
 mod counts;
 mod cull;
 mod geometry_stage;
@@ -33,6 +35,7 @@ mod visibility_id;
 
 pub use binner::Binner;
 pub use bins::entries::{Bins, BlockBin, EDGE_STEPS, LargeTriangle, SampleOffsets, SmallTriangles};
+pub use census::{Census, Fate};
 pub use counts::GeometryCounts;
 pub use cull::{
     candidates::Candidates,

@@ -86,6 +86,7 @@ impl Flags {
             background: self.background,
             no_background: self.no_background,
             color: self.color,
+            section: None,
             metallic: self.metallic,
             roughness: self.roughness,
             variant: self.variant.clone(),

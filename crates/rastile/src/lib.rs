@@ -34,8 +34,9 @@ pub use rastile_math::{
     grid::{MAX_SIDE, Samples, TILE_SIZE, is_valid_size},
 };
 pub use rastile_renderer::{
-    Arrays, Coverage, Element, Error, Geometry, Image, Instance, LinearImage, MAX_STROKE_WIDTH, MAX_SUPERSAMPLING,
-    MAX_THREADS, ObjectLabel, Output, PixelBox, Renderer, Request, Target, profile, thread_pool,
+    Arrays, Coverage, Element, Error, Fate, FateCounts, FrameCensus, Geometry, Image, Instance, LinearImage,
+    MAX_STROKE_WIDTH, MAX_SUPERSAMPLING, MAX_THREADS, ObjectLabel, Output, PixelBox, Renderer, Request, Target,
+    profile, thread_pool,
 };
 pub use rastile_scene::{
     AlphaMode, Attenuation, Camera, CameraError, Cull, Edges, Environment, EnvironmentError, EnvironmentMap, Filter,
@@ -76,8 +77,8 @@ pub mod formats {
 pub mod studio {
     #[cfg(feature = "formats")]
     pub use rastile_studio::{
-        AnimationChoice, CameraOverrides, ContactSheet, DataSet, Error, Frames, LightMotion, Overrides, Posing, Preset,
-        RandomViews, Restyling, Sequence, Stage, Views, batch, posed_camera, posed_model,
+        AnimationChoice, CameraOverrides, ContactSheet, DataSet, DebugView, Error, Frames, LightMotion, Overrides,
+        Posing, Preset, RandomViews, Restyling, Section, Sequence, Stage, Views, batch, posed_camera, posed_model,
     };
     pub use rastile_studio::{ground, ground_under, polished, studio_lighting, three_point};
 }

@@ -91,7 +91,7 @@ impl Instance {
     fn find_full(&mut self, frame: &mut Frame, camera: &Pass) -> Result<(), Error> {
         let size = camera.view.size;
         frame.find_labelled(camera, None)?;
-        for pixel in frame.covered_pixels(camera) {
+        for pixel in frame.covered_pixels(camera.view.size).map(|(pixel, _)| pixel) {
             self.full.add(pixel.as_ivec2());
             self.mask.push(pixel.y * size.x + pixel.x);
         }
@@ -104,7 +104,10 @@ impl Instance {
         wide.lens.center += margin.as_vec2();
         let camera = &Pass { view: &wide, ..*camera };
         frame.find_labelled(camera, None)?;
-        let pixels = frame.covered_pixels(camera).map(|pixel| pixel.as_ivec2() - margin.as_ivec2());
+        let pixels = frame
+            .covered_pixels(camera.view.size)
+            .map(|(pixel, _)| pixel)
+            .map(|pixel| pixel.as_ivec2() - margin.as_ivec2());
         let is_outside = |pixel: &IVec2| pixel.min_element() < 0 || pixel.cmpge(size.as_ivec2()).any();
         pixels.filter(is_outside).for_each(|pixel| self.full.add(pixel));
         Ok(())

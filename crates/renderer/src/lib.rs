@@ -8,10 +8,13 @@
 //! | `arrays`, `instances` | a picture with its labels, and each object's boxes and mask |
 //! | `batch` | many pictures, each on one thread |
 //! | `image`, `output` | what a frame gives |
-//! | [`profile`], `stopwatch` | where its time went, and measuring that |
+//! | [`profile`], `stopwatch`, `cpu_clock` | where its time went, and measuring that |
+//! | `census` | what became of each primitive, and which one each pixel shows |
 
 mod arrays;
 mod batch;
+mod census;
+mod cpu_clock;
 mod error;
 mod frame;
 mod image;
@@ -22,6 +25,8 @@ mod renderer;
 mod stopwatch;
 mod supersampling;
 
+pub use census::{Fate, FateCounts, FrameCensus};
+pub use cpu_clock::thread_cpu_time;
 pub use error::{Error, MAX_SUPERSAMPLING, MAX_THREADS};
 pub use image::{Geometry, Image, LinearImage};
 pub use instances::{Coverage, Instance, PixelBox};

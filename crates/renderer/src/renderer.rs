@@ -52,7 +52,7 @@ pub struct Renderer {
     draws_hidden: bool,
     is_exact: bool,
     keeps_shadows: bool,
-    is_profiling: bool,
+    pub(crate) is_profiling: bool,
     planned_threads: Option<usize>,
     /// Set while a part of a larger picture is drawn.
     pub(crate) crop: Option<Crop>,

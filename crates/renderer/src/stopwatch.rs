@@ -5,13 +5,16 @@ use std::time::{Duration, Instant};
 use glam::UVec2;
 use rastile_math::grid::tiles_over;
 
-use crate::profile::{Counts, Phase, PhaseKind, Profile, Stage, Task, TileCost, Viewpoint};
+use crate::{
+    cpu_clock::CpuClock,
+    profile::{Counts, Phase, PhaseKind, Profile, Stage, Task, TileCost, Viewpoint},
+};
 
 /// One thread's timings. When profiling is off, a lap is one branch.
 #[derive(Default)]
 pub(crate) struct Stopwatch {
     pub(crate) counts: Counts,
-    last_lap: Option<Instant>,
+    clock: Option<CpuClock>,
     task: Task,
     /// The tiles that share the task's time, with their weights.
     sharers: Vec<(UVec2, usize)>,
@@ -22,16 +25,15 @@ pub(crate) struct Stopwatch {
 impl Stopwatch {
     /// `frame_start` is `None` if profiling is off.
     pub(crate) fn begin_task(&mut self, frame_start: Option<Instant>) {
-        self.last_lap = frame_start.map(|_| Instant::now());
-        let start = frame_start.zip(self.last_lap).map_or(Duration::ZERO, |(frame_start, now)| now - frame_start);
+        self.clock = frame_start.map(|_| CpuClock::start());
+        let start = frame_start.map_or(Duration::ZERO, |frame_start| frame_start.elapsed());
         self.task = Task { start, ..Task::default() };
     }
 
-    /// Gives the time since the last lap to `stage`, and returns it.
+    /// Gives the CPU time since the last lap to `stage`, and returns it.
     #[inline]
     pub(crate) fn lap(&mut self, stage: Stage) -> Option<Duration> {
-        let (last, now) = (self.last_lap.as_mut()?, Instant::now());
-        let elapsed = now - std::mem::replace(last, now);
+        let elapsed = self.clock.as_mut()?.lap();
         self.task.stages[stage] += elapsed;
         Some(elapsed)
     }
@@ -47,13 +49,13 @@ impl Stopwatch {
     /// Has a tile bear part of the whole task's time, in proportion to `weight`.
     #[inline]
     pub(crate) fn share_task_with(&mut self, tile: UVec2, weight: usize) {
-        if self.last_lap.is_some() {
+        if self.clock.is_some() {
             self.sharers.push((tile, weight));
         }
     }
 
     pub(crate) fn end_task(&mut self) {
-        if self.last_lap.is_none() {
+        if self.clock.is_none() {
             return self.counts = Counts::default();
         }
         let total_weight: usize = self.sharers.iter().map(|&(_, weight)| weight).sum();
@@ -68,6 +70,7 @@ pub(crate) struct Recorder {
     frame_start: Instant,
     /// When the last phase ended, from the frame's start.
     planning_start: Duration,
+    planning_clock: CpuClock,
     tile_costs: Vec<(UVec2, TileCost)>,
     profile: Profile,
 }
@@ -75,13 +78,19 @@ pub(crate) struct Recorder {
 impl Recorder {
     pub(crate) fn start(threads: usize) -> Self {
         let profile = Profile { threads, ..Profile::default() };
-        Self { frame_start: Instant::now(), planning_start: Duration::ZERO, tile_costs: Vec::new(), profile }
+        Self {
+            frame_start: Instant::now(),
+            planning_start: Duration::ZERO,
+            planning_clock: CpuClock::start(),
+            tile_costs: Vec::new(),
+            profile,
+        }
     }
 
     /// Records the planning that led here, and returns the frame's start.
     pub(crate) fn begin_phase(&mut self) -> Instant {
         let mut task = Task { start: self.planning_start, ..Task::default() };
-        task.stages[Stage::Culling] = self.frame_start.elapsed() - self.planning_start;
+        task.stages[Stage::Culling] = self.planning_clock.lap();
         self.profile.phases.push(Phase { kind: PhaseKind::Planning, tasks: vec![task] });
         self.frame_start
     }
@@ -107,6 +116,7 @@ impl Recorder {
         tasks.sort_by_key(|task| task.start);
         self.profile.phases.push(Phase { kind, tasks });
         self.planning_start = self.frame_start.elapsed();
+        self.planning_clock = CpuClock::start();
     }
 
     pub(crate) fn finish(self, size: UVec2) -> Profile {

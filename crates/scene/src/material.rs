@@ -136,6 +136,11 @@ impl Material {
         self.maps().map(|(_, map)| &*map.texture)
     }
 
+    /// Whether it shows nothing but shadows on what lies behind it, as an invisible floor does.
+    pub fn is_shadow_catcher(&self) -> bool {
+        self.shader.as_ref().map(|shader| shader.needs()).is_some_and(|needs| needs.only_in_shadow || needs.overlay)
+    }
+
     /// Every map that the material has, and what it is for.
     pub fn maps(&self) -> impl Iterator<Item = (MapRole, &Map)> {
         let own = [&self.diffuse_map, &self.normal_map, &self.specular_map, &self.emissive_map];

@@ -13,7 +13,9 @@
 //! | `batch` | many models and frames, from their files to pictures, animations and data sets |
 //! | `footprint` | how much memory a frame takes |
 //! | `guard` | the rule that no output replaces an input |
-//! | `text` | the font, and numbers in words, which the command and the viewer share |
+//! | `section` | cutting a scene with a plane |
+//! | `debug_view` | pictures of what the pipeline does, and of single terms of materials |
+//! | `overlay`, `text` | panels, lettering and legends, and numbers in words, which the command and the viewer share |
 //!
 //! All but `look` and `ground` need the feature `formats`.
 
@@ -21,6 +23,8 @@
 pub mod batch;
 #[cfg(feature = "formats")]
 mod data_set;
+#[cfg(feature = "formats")]
+pub mod debug_view;
 #[cfg(feature = "formats")]
 mod emptiness;
 #[cfg(feature = "formats")]
@@ -34,11 +38,15 @@ mod look;
 #[cfg(feature = "formats")]
 mod orbits;
 #[cfg(feature = "formats")]
+pub mod overlay;
+#[cfg(feature = "formats")]
 mod overrides;
 #[cfg(feature = "formats")]
 mod random_views;
 #[cfg(feature = "formats")]
 pub mod scene_file;
+#[cfg(feature = "formats")]
+mod section;
 #[cfg(feature = "formats")]
 mod sequence;
 #[cfg(feature = "formats")]
@@ -54,11 +62,13 @@ pub use look::{polished, studio_lighting, three_point};
 #[cfg(feature = "formats")]
 pub use crate::{
     data_set::{DataSet, Preset},
+    debug_view::DebugView,
     error::Error,
     orbits::Views,
     overrides::Overrides,
     random_views::RandomViews,
     scene_file::{AnimationChoice, Posing, Restyling, keyless::CameraOverrides, posed_model},
+    section::Section,
     sequence::{Frames, LightMotion, Sequence, posed_camera},
     sheet::ContactSheet,
     stage::Stage,

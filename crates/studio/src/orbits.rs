@@ -13,13 +13,15 @@ use crate::{
 };
 
 /// The cells of a contact sheet, each with its caption, azimuth and elevation. The first is the scene's own view.
-pub(crate) const SIDES: [(&str, Option<[f32; 2]>); 6] = [
+pub(crate) const SIDES: [(&str, Option<[f32; 2]>); 8] = [
     ("three-quarter", None),
     ("front", Some([0.0, 0.0])),
     ("right", Some([90.0, 0.0])),
     ("top", Some([0.0, 90.0])),
     ("back", Some([180.0, 0.0])),
     ("left", Some([270.0, 0.0])),
+    ("bottom", Some([0.0, -90.0])),
+    ("from below", Some([215.0, -30.0])),
 ];
 
 const FULL_TURN: f64 = 360.0;
@@ -190,5 +192,12 @@ impl Orbits {
         let center = self.scene.bounds().center_or_zero();
         let reach = self.scene.support::<PROBES>(center, std::array::from_fn(probe));
         (center, reach.into_iter().reduce(f32::max).filter(|&radius| radius > 0.0).unwrap_or(1.0))
+    }
+}
+
+impl LoadedScene {
+    /// The centre and the radius of a ball around the objects, without the ground and without strays.
+    pub fn ball(&self) -> (Vec3, f32) {
+        Orbits::around(self).ball()
     }
 }

@@ -8,6 +8,7 @@ use rastile_scene::{Cull, Edges, Filter, Framing, Scene, Shading, ToneMapping};
 use crate::{
     Error,
     scene_file::{CameraOverrides, CameraTable, EnvironmentTable, KeylessOverrides, LoadedScene, SceneFile},
+    section::Section,
 };
 
 /// Settings that win over a scene file's own, and over its models' materials. What is left at its default changes
@@ -60,6 +61,8 @@ pub struct Overrides {
     pub point_size: Option<f32>,
     /// Scales and moves the scene into a unit cube around the origin, together with its camera and lights.
     pub normalize: bool,
+    /// A plane that cuts one side of the scene away.
+    pub section: Option<Section>,
     /// Where the camera is, and its lens.
     pub camera: CameraOverrides,
 }
@@ -109,6 +112,7 @@ impl SceneFile {
         render.ground = overrides.ground.or(overrides.shadows.filter(|&shadows| !shadows)).or(render.ground);
         render.model_lights = overrides.model_lights.then_some(true).or(render.model_lights);
         render.normalize = overrides.normalize.then_some(true).or(render.normalize);
+        render.section = overrides.section.or(render.section);
 
         // `[render]` only gives defaults, so an override must also go to the materials to win over a model's choices.
         for material in self.object.iter_mut().map(|object| &mut object.material) {

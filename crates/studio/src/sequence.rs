@@ -120,6 +120,8 @@ pub struct Frames {
     /// `None` leaves the camera to the scene's own motion.
     shots: Option<Vec<Shot>>,
     lights_follow: bool,
+    /// Whether lights that follow also go under the model with the camera.
+    lights_underside: bool,
     /// The views, if they bring lights of their own.
     random_lights: Option<RandomViews>,
     /// The frames after which the objects begin again, if they move.
@@ -154,7 +156,17 @@ impl Frames {
             Sequence::Turntable(_) if loaded.file.motion.time.is_none() => Some(count),
             _ => None,
         };
-        Ok(Self { loaded, count, shots, lights_follow, random_lights, object_cycle, world_from_model })
+        let lights_underside = matches!(sequence, Sequence::Sides);
+        Ok(Self {
+            loaded,
+            count,
+            shots,
+            lights_follow,
+            lights_underside,
+            random_lights,
+            object_cycle,
+            world_from_model,
+        })
     }
 
     /// In a data set, the matrix that took the file's points to where they are drawn.
@@ -222,9 +234,11 @@ impl Frames {
             environment.iter_mut().for_each(|own| own.intensity *= FILL_AMONG_RANDOM_LIGHTS);
             views.random_lights(frame % self.count, &self.shot(frame).camera, *up, shadow)
         } else if self.lights_follow {
+            let camera = self.shot(frame).camera;
+            let is_under = self.lights_underside && (camera.eye - camera.target).dot(*up) < 0.0;
+            let up = if is_under { -*up } else { *up };
             let lights;
-            (environment, lights) =
-                file.environment.studio_around(&Camera { up: *up, ..self.shot(frame).camera }, shadow);
+            (environment, lights) = file.environment.studio_around(&Camera { up, ..camera }, shadow);
             lights
         } else {
             let frame = if self.shots.is_some() { 0 } else { frame };

@@ -17,13 +17,15 @@ use rastile_studio::text::counted;
 
 use crate::{
     Error,
-    control::{Controller, Effect},
-    drawing::{ArgbImage, Drawing, DrawnFrame, Painter},
+    control::{Controller, Effect, Readout},
+    drawing::{ArgbImage, Drawing, DrawnFrame, Painter, Quality},
+    facts,
     history::History,
     loading::{self, LoadOrder, Loader, name_of},
-    overlay::Overlay,
+    overlay::{Overlay, PartsPanel, Ruler},
     pacing::FramePacer,
     threads::{Message, spawn},
+    view_state::grid,
     window::Window,
 };
 
@@ -176,7 +178,11 @@ impl App {
                     writeln!(stderr(), "error: {}", rastile::formats::printable(&error)).ok();
                     (self.loading, self.error) = (None, Some(error.to_string()));
                 }
-                Message::Picked(point) => self.controller.center_on(point),
+                Message::Picked(purpose, hit) => {
+                    self.controller
+                        .take_hit(purpose, hit)
+                        .inspect(|measurement| drop(writeln!(stderr(), "{measurement}")));
+                }
                 Message::Notice(text) => self.controller.announce(text),
             }
         }
@@ -194,10 +200,10 @@ impl App {
     }
 
     fn swap_in(&mut self, frame: DrawnFrame, now: Duration) {
-        self.history.add(now, &frame.profile);
-        if !frame.is_draft {
-            self.pacer.note_full_frame(frame.profile.wall);
+        if frame.quality != Quality::Refined {
+            self.history.add(now, &frame.profile);
         }
+        self.pacer.note_frame(frame.quality, &frame.profile);
         if let Some(old) = self.frame.replace(frame) {
             self.drawing.recycle(old);
         }
@@ -212,14 +218,39 @@ impl App {
     fn overlay(&self, now: Duration) -> Overlay {
         let in_steps = |elapsed: Duration| LOADING_STEP * elapsed.div_duration_f32(LOADING_STEP) as u32;
         let loading = self.loading.as_ref().map(|(name, since)| (name.clone(), in_steps(now - *since)));
+        let controller = &self.controller;
+        let (state, inspection) = (controller.request().map(|request| request.state), controller.inspection());
+        let seen = state.as_ref().zip(inspection);
+        let ruler = seen.and_then(|(state, inspection)| {
+            let points = inspection.ruler.clone()?;
+            let label = points.first_chunk().map(|&[from, to]| facts::length(from.distance(to), &state.loaded));
+            Some(Ruler { points, label })
+        });
+        let parts = seen.filter(|_| controller.shows_parts).map(|(state, inspection)| PartsPanel {
+            parts: inspection.parts.clone(),
+            layout: inspection.layout(state.size),
+            selected: inspection.selected,
+            hidden: state.hidden.clone(),
+        });
+        let with_grid = state.as_ref().filter(|state| state.modes.shows_grid);
         Overlay {
-            rate: (!self.controller.hides_figures).then(|| self.rate(now)),
+            status: (controller.readout == Readout::Status).then(|| self.status(now)),
+            rate: (controller.readout == Readout::Figures).then(|| self.rate(now)),
+            facts: controller.facts.clone(),
+            parts,
+            ruler,
+            grid_step: with_grid.map(|state| facts::length(grid::step(state.loaded.bounds), &state.loaded)),
             shows_help: self.controller.shows_help,
             outline: self.controller.outline(),
             loading: loading.filter(|(_, elapsed)| self.frame.is_none() || !elapsed.is_zero()),
             notice: self.controller.notice.as_ref().map(|notice| notice.text.clone()),
             error: self.error.clone(),
         }
+    }
+
+    fn status(&self, now: Duration) -> String {
+        let start = [self.rate(now), counted(self.controller.threads, "thread")];
+        [&start[..], &self.controller.modes(), &["H for keys".to_owned()]].concat().join("  ·  ")
     }
 
     fn rate(&self, now: Duration) -> String {
@@ -243,7 +274,7 @@ impl App {
         self.window.show(&screen.picture)
     }
 
-    /// The title repeats the main figures, for when their panel is hidden.
+    /// The title repeats the main figures, for when nothing is shown over the picture.
     fn update_title(&mut self, now: Duration) {
         if let Some((loaded, frame)) = self.controller.loaded().zip(self.frame.as_ref())
             && now >= self.screen.titled_at + TITLE_INTERVAL

@@ -18,24 +18,26 @@
 //! | module | thread | what it does |
 //! | --- | --- | --- |
 //! | `app` | main | the loop that joins all the rest |
-//! | `pacing` | main | when a frame is asked for, and when it may be a draft |
-//! | `window` | main | the only use of minifb |
+//! | `pacing` | main | when a frame is asked for, and of what quality |
+//! | `window`, `keyboard` | main | the only use of minifb, and what makes up for its differences between systems |
 //! | `control` | main | the table of keys, gestures, the orbit camera, and moving objects |
-//! | `overlay`, `history`, `color` | main | figures, help and messages over the picture |
+//! | `overlay`, `history`, `facts`, `part_list` | main | figures, facts, parts, help and messages over the picture |
 //! | `view_state` | any | a file plus the user's changes, as a scene to draw or a file to print |
-//! | `drawing` | its own | frames, depth and normal views, tile colours and screenshots |
+//! | `drawing` | its own | frames, debug views, tile colours and screenshots |
 //! | `loading` | its own | reading, watching and browsing files |
 //! | `threads` | any | starting the other two threads, and their messages to the main one |
 
 mod app;
-mod color;
 mod control;
 mod drawing;
 mod error;
+mod facts;
 mod history;
+mod keyboard;
 mod loading;
 mod overlay;
 mod pacing;
+mod part_list;
 mod threads;
 mod view_state;
 mod window;

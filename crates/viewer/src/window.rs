@@ -1,8 +1,11 @@
-//! The system's window. No other module knows minifb.
+//! The system's window. No other module knows minifb, but for its keys.
 
-use std::time::Duration;
+use std::{
+    cell::RefCell,
+    rc::Rc,
+    time::{Duration, Instant},
+};
 
-use crossbeam::channel::{self, Receiver, Sender};
 use minifb::{InputCallback, Key as SystemKey, MouseButton, MouseMode, ScaleMode, UseGPU, WindowOptions};
 use rastile::{
     MAX_SIDE,
@@ -14,6 +17,7 @@ use crate::{
     Error,
     control::{InputState, keys::Key},
     drawing::ArgbImage,
+    keyboard::Keyboard,
 };
 
 /// Wayland reports the wheel in degrees, which rise towards the user.
@@ -25,7 +29,9 @@ const X11_NOTCH: f32 = 2.0;
 
 pub(crate) struct Window {
     system: minifb::Window,
-    keys: Receiver<(Key, bool)>,
+    keys: Rc<RefCell<KeyLog>>,
+    /// minifb has it the wrong way round on macOS, so only its changes count.
+    is_active: bool,
     /// What the system reports for one notch of the wheel away from the user.
     notch: f32,
     /// The notches so far. minifb forgets them each time that it shows a picture.
@@ -49,15 +55,15 @@ impl Window {
         })?;
         // The main loop keeps its own pace.
         system.set_target_fps(0);
-        let (sender, keys) = channel::unbounded();
-        system.set_input_callback(Box::new(KeyListener(sender)));
+        let keys = Rc::default();
+        system.set_input_callback(Box::new(KeyListener(Rc::clone(&keys))));
         let notch = match system.window_handle().map(|handle| handle.as_raw()) {
             Ok(RawWindowHandle::Wayland(_)) => WAYLAND_NOTCH,
             Ok(RawWindowHandle::Win32(_)) => WINDOWS_NOTCH,
             Ok(RawWindowHandle::Xlib(_)) => X11_NOTCH,
             _ => 1.0,
         };
-        Ok(Self { system, keys, notch, wheel: 0.0, title: title.to_owned() })
+        Ok(Self { is_active: system.is_active(), system, keys, notch, wheel: 0.0, title: title.to_owned() })
     }
 
     /// What has happened since the last call, or `None` once the window has been closed.
@@ -65,17 +71,21 @@ impl Window {
         self.system.update();
         self.gather_wheel();
         let (width, height) = self.system.get_size();
-        let has_focus = self.system.is_active();
+        let has_focus_changed = std::mem::replace(&mut self.is_active, self.system.is_active()) != self.is_active;
+        let KeyLog { keyboard, keys } = &mut *self.keys.borrow_mut();
+        if has_focus_changed {
+            keyboard.on_focus_change();
+        }
         let is_down = |button| self.system.get_mouse_down(button);
         self.system.is_open().then(|| InputState {
             time,
             size: UVec2::from([width, height].map(|side| side.min(MAX_SIDE as usize) as u32)),
-            keys: self.keys.try_iter().collect(),
+            keys: std::mem::take(keys),
             pointer: self.system.get_mouse_pos(MouseMode::Pass).map_or(Vec2::ZERO, Vec2::from),
             left_button: is_down(MouseButton::Left),
             pan_button: is_down(MouseButton::Middle) || is_down(MouseButton::Right),
             wheel: std::mem::take(&mut self.wheel),
-            has_focus,
+            has_focus_changed,
         })
     }
 
@@ -97,56 +107,25 @@ impl Window {
     }
 }
 
+/// What the keyboard has reported since the last poll.
+#[derive(Default)]
+struct KeyLog {
+    keyboard: Keyboard,
+    keys: Vec<(Key, bool)>,
+}
+
 /// Hears of every key, where polling would miss a quick tap.
-struct KeyListener(Sender<(Key, bool)>);
+struct KeyListener(Rc<RefCell<KeyLog>>);
 
 impl InputCallback for KeyListener {
-    fn add_char(&mut self, _character: u32) {}
+    fn add_char(&mut self, character: u32) {
+        let KeyLog { keyboard, keys } = &mut *self.0.borrow_mut();
+        let tapped = char::from_u32(character).and_then(|character| keyboard.on_character(character, Instant::now()));
+        keys.extend(tapped.into_iter().flat_map(|key| [(key, true), (key, false)]));
+    }
 
     fn set_key_state(&mut self, key: SystemKey, is_down: bool) {
-        if let Some(key) = translate(key) {
-            self.0.send((key, is_down)).ok();
-        }
-    }
-}
-
-fn translate(key: SystemKey) -> Option<Key> {
-    use SystemKey::*;
-    let in_run = |first: SystemKey, last: SystemKey, start: u8| {
-        (first..=last).contains(&key).then(|| Key::Char(char::from(start + (key as u8 - first as u8))))
-    };
-    Some(match key {
-        Space => Key::Space,
-        Tab => Key::Tab,
-        Enter | NumPadEnter => Key::Enter,
-        Escape => Key::Escape,
-        Left => Key::Left,
-        Right => Key::Right,
-        F9 => Key::F9,
-        F12 => Key::F12,
-        LeftShift | RightShift => Key::Shift,
-        LeftCtrl | RightCtrl | LeftAlt | RightAlt | LeftSuper | RightSuper => Key::Command,
-        Comma => Key::Char(','),
-        Minus | NumPadMinus => Key::Char('-'),
-        Equal | NumPadPlus => Key::Char('='),
-        Period => Key::Char('.'),
-        Up => Key::Up,
-        Down => Key::Down,
-        // Many layouts have no key for a bracket.
-        LeftBracket | PageDown => Key::Char('['),
-        RightBracket | PageUp => Key::Char(']'),
-        _ => return in_run(A, Z, b'A').or(in_run(Key0, Key9, b'0')).or(in_run(NumPad0, NumPad9, b'0')),
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn letters_and_digits_keep_their_names() {
-        let keys = [SystemKey::A, SystemKey::W, SystemKey::Key9, SystemKey::NumPad5].map(translate);
-        assert_eq!(keys, ['A', 'W', '9', '5'].map(|character| Some(Key::Char(character))));
-        assert_eq!(translate(SystemKey::F1), None);
+        let KeyLog { keyboard, keys } = &mut *self.0.borrow_mut();
+        keys.extend(keyboard.on_key(key, is_down));
     }
 }

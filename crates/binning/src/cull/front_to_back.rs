@@ -16,6 +16,7 @@ use super::{
     hi_z::Occluders,
 };
 use crate::{
+    census::{Event, Journal},
     counts::GeometryCounts,
     pass::Pass,
     region::{PixelRect, Region},
@@ -121,6 +122,7 @@ pub(crate) struct FrontToBack {
     meshlet_order: BinaryHeap<SortKey>,
     pub(crate) instances: Vec<DrawInstance>,
     pub(crate) primitive_table: PrimitiveTable,
+    pub(crate) journal: Journal,
     /// The meshlets to draw now, which all have the same `alpha_class`.
     pub(crate) batch: Vec<QueuedMeshlet>,
     pub(crate) alpha_class: AlphaClass,
@@ -175,6 +177,12 @@ impl FrontToBack {
                 let meshlet = self.meshlets[key.index()];
                 let is_hidden = context.occluders.occludes(simd, meshlet.pixels, key.nearest());
                 counts.hidden += u64::from(meshlet.primitives) * u64::from(is_hidden);
+                if self.journal.is_open() && is_hidden {
+                    self.journal.note(Event::Hidden(
+                        self.instances[meshlet.instance as usize].part,
+                        meshlet.index..meshlet.index + 1,
+                    ));
+                }
                 Some(meshlet).filter(|_| !is_hidden)
             };
             let Some(meshlet) = ready else { continue };
@@ -200,6 +208,7 @@ impl FrontToBack {
         let (candidate, first_number) = &self.candidates[index];
         if context.occluders.occludes(simd, candidate.pixels, candidate.nearest) {
             counts.hidden += u64::from(candidate.primitives);
+            self.journal.note(Event::Hidden(candidate.part, candidate.meshlets.clone()));
             return None;
         }
         let draw = context.pass.snapshot.draw(candidate.part);

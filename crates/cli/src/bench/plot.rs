@@ -19,8 +19,13 @@ pub(super) fn scaling(path: &Path, machine: &Machine, scenes: &[Scaling]) -> Res
     let has_speedups = runs().any(|run| run.speedup.is_some());
     let names = scenes.iter().enumerate().map(|(index, scene)| (scene.stats.short_name(), chart::color(index)));
     let legend: Vec<_> = names.chain(has_speedups.then(|| ("ideal".into(), GREY))).collect();
-    let caveat = "Dashed lines and hollow dots are predictions, which leave out memory bandwidth and caches.";
-    let remark = if runs().any(|run| run.predicted) { caveat } else { "" };
+    let remarks = [
+        (runs().any(|run| run.times.repeats > 1), "Bars span the passes."),
+        (runs().any(|run| run.predicted), "Dashes are predictions, which leave out memory bandwidth and caches."),
+        (runs().any(|run| run.times.disturbed), "The machine was busy."),
+    ];
+    let remark =
+        &Vec::from_iter(remarks.into_iter().filter_map(|(applies, remark)| applies.then_some(remark))).join(" ");
     let thread_label = |&threads: &f64| {
         let run = runs().find(|run| run.threads as f64 == threads && (run.oversubscribed || run.uses_smt));
         format!("{threads}{}", run.map_or("", |run| if run.oversubscribed { " over" } else { " smt" }))
@@ -36,26 +41,39 @@ pub(super) fn scaling(path: &Path, machine: &Machine, scenes: &[Scaling]) -> Res
         let panels = area.split_evenly((1, 1 + usize::from(has_speedups)));
         if has_speedups {
             let points = counts.iter().map(|&threads| (threads as f64, threads as f64)).collect();
-            let mut all = vec![Series { color: GREY, stroke: Stroke::Guide, points }];
-            all.extend(curves(scenes, |run| run.speedup));
+            let mut all = vec![Series::new(GREY, Stroke::Guide, points)];
+            all.extend(curves(scenes, |run, ms| Some(run.speedup? * run.times.mean_ms / ms)));
             against_threads("speed-up", all).draw(&panels[0])?;
         }
-        against_threads("ms a frame", curves(scenes, |run| Some(run.times.mean_ms))).draw(&panels[panels.len() - 1])
+        against_threads("ms a frame", curves(scenes, |_, ms| Some(ms))).draw(&panels[panels.len() - 1])
     })
 }
 
-/// Each scene's measured curve, and its predicted one, which starts from the run on one thread.
-fn curves(scenes: &[Scaling], figure: impl Fn(&ThreadRun) -> Option<f64>) -> Vec<Series> {
+/// Each scene's measured curve, and its predicted one, which starts from the run on one thread. `figure` is
+/// what a run would give if its frames took so many milliseconds.
+fn curves(scenes: &[Scaling], figure: impl Fn(&ThreadRun, f64) -> Option<f64>) -> Vec<Series> {
     let mut curves = Vec::new();
     for (index, scene) in scenes.iter().enumerate() {
         let alone = scene.runs.iter().find(|run| run.threads == 1 && !scene.predictions.is_empty());
         for (stroke, start, runs) in
             [(Stroke::Predicted, alone, &scene.predictions), (Stroke::Measured, None, &scene.runs)]
         {
-            let points = start.into_iter().chain(runs).filter_map(|run| Some((run.threads as f64, figure(run)?)));
+            let points = start
+                .into_iter()
+                .chain(runs)
+                .filter_map(|run| Some((run.threads as f64, figure(run, run.times.mean_ms)?)));
             let mut points: Vec<(f64, f64)> = points.collect();
             points.sort_by(|one, other| one.0.total_cmp(&other.0));
-            curves.push(Series { color: chart::color(index), stroke, points });
+            let bar = |run: &ThreadRun| {
+                let ends = [figure(run, run.times.fastest_repeat_ms)?, figure(run, run.times.slowest_repeat_ms)?];
+                (run.times.repeats > 1).then_some((run.threads as f64, ends))
+            };
+            curves.push(Series {
+                color: chart::color(index),
+                stroke,
+                points,
+                error_bars: runs.iter().filter_map(bar).collect(),
+            });
         }
     }
     curves
@@ -64,14 +82,13 @@ fn curves(scenes: &[Scaling], figure: impl Fn(&ThreadRun) -> Option<f64>) -> Vec
 /// Each stage's time against the variable, with a line at the crossover.
 pub(super) fn sweep(path: &Path, sweep: &Sweep) -> Result<()> {
     let figures = || sweep.points.iter().map(|point| &point.figures);
-    let mut curves = Vec::from(Stage::ALL.map(|stage| Series {
-        color: chart::color(stage as usize),
-        stroke: Stroke::Measured,
-        points: figures().map(|figures| (figures.value, figures.cpu_ms[stage])).collect(),
+    let mut curves = Vec::from(Stage::ALL.map(|stage| {
+        let points = figures().map(|figures| (figures.value, figures.cpu_ms[stage])).collect();
+        Series::new(chart::color(stage as usize), Stroke::Measured, points)
     }));
     if let Some(value) = sweep.crossover {
         let points = curves.iter().flat_map(|curve| &curve.points).map(|&(_, time)| (value, time)).collect();
-        curves.push(Series { color: GREY, stroke: Stroke::Guide, points });
+        curves.push(Series::new(GREY, Stroke::Guide, points));
     }
     let stages = Stage::ALL.into_iter().map(|stage| (stage.name().into(), chart::color(stage as usize)));
     let legend: Vec<_> = stages.chain(sweep.crossover.map(|_| ("crossover".into(), GREY))).collect();

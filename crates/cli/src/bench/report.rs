@@ -5,13 +5,21 @@ use serde::Serialize;
 
 use super::scaling::{Scaling, ThreadRun};
 use crate::measure::{
-    Machine, SceneStats,
+    BUSY_NOTE, Machine, SceneStats,
     text::{self, figure, or_dash, percent, with_prefix},
 };
 
 const PREDICTION_NOTE: &str = "\
     A prediction replays tasks that were timed on one thread, with their barriers and serial parts. \
     It leaves out memory bandwidth, shared caches, clock speeds and the time that threads take to wake.";
+
+const TERMS: [(&str, &str); 5] = [
+    ("spread", "the standard deviation of the passes' means, over the mean"),
+    ("p99", "the time within which 99 frames in 100 were drawn"),
+    ("triangles/s", "the scene's triangles once a frame, culled or not"),
+    ("speed-up", "the time on one thread, over this time"),
+    ("efficiency", "the speed-up, over the threads"),
+];
 
 pub(super) fn table(scaling: &Scaling) -> String {
     const BYTES_IN_MIB: u64 = 1 << 20;
@@ -29,7 +37,7 @@ pub(super) fn table(scaling: &Scaling) -> String {
     ];
     let rows = scaling.all_runs().map(|run| {
         [
-            format!("{}{}", run.threads, mark(run).map_or(String::new(), |(mark, _)| format!(" {mark}"))),
+            marks(run).fold(run.threads.to_string(), |label, (mark, _)| format!("{label} {mark}")),
             figure(run.times.mean_ms),
             or_dash(run.times.spread, |spread| format!("±{}", percent(spread))),
             figure(run.times.median_ms),
@@ -44,20 +52,22 @@ pub(super) fn table(scaling: &Scaling) -> String {
     format!("{}\n{}", scaling.stats, text::table(&header, rows))
 }
 
-/// The word after a run's thread count, and what it means.
-fn mark(run: &ThreadRun) -> Option<(&'static str, &'static str)> {
+/// The words after a run's thread count, and what they mean.
+fn marks(run: &ThreadRun) -> impl Iterator<Item = (&'static str, &'static str)> {
     let marks = [
         (run.predicted, "predicted", PREDICTION_NOTE),
         (run.oversubscribed, "over", "More threads than this process has hardware threads, so they take turns."),
-        (run.uses_smt, "smt", "More threads than cores, so some share a core as SMT siblings."),
+        (run.uses_smt && !run.oversubscribed, "smt", "More threads than cores, so some share a core as SMT siblings."),
+        (run.times.disturbed, "busy", BUSY_NOTE),
     ];
-    marks.into_iter().find_map(|(applies, mark, meaning)| applies.then_some((mark, meaning)))
+    marks.into_iter().filter_map(|(applies, mark, meaning)| applies.then_some((mark, meaning)))
 }
 
-/// What the tables' marks mean.
+/// What the tables' terms and marks mean.
 pub(super) fn notes(scenes: &[Scaling]) -> impl Iterator<Item = String> {
-    let marks: std::collections::BTreeSet<_> = scenes.iter().flat_map(Scaling::all_runs).filter_map(mark).collect();
-    marks.into_iter().map(|(mark, meaning)| format!("{mark}: {}", meaning.replace(". ", ".\n  ")))
+    let marks: std::collections::BTreeSet<_> = scenes.iter().flat_map(Scaling::all_runs).flat_map(marks).collect();
+    let marks = marks.into_iter().map(|(mark, meaning)| format!("{mark}: {}", meaning.replace(". ", ".\n  ")));
+    std::iter::once(text::glossary(&TERMS)).chain(marks)
 }
 
 #[derive(Serialize)]

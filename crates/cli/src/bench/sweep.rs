@@ -172,7 +172,19 @@ impl<'a> Sweep<'a> {
             row.extend(Stage::ALL.map(|stage| text::figure(figures.cpu_ms[stage])));
             row
         });
-        format!("{}\n\n{}, in ms\n{}\n\n{}", self.machine, self.title(), text::table(&header, rows), self.verdict)
+        let is_disturbed = self.points.iter().any(|point| point.figures.times.disturbed);
+        let caveat = if is_disturbed {
+            "Other programs took the CPU, so the means are too long. The stages hold only CPU time.\n\n"
+        } else {
+            ""
+        };
+        format!(
+            "{}\n\n{}, in ms\n{}\n\n{caveat}{}",
+            self.machine,
+            self.title(),
+            text::table(&header, rows),
+            self.verdict
+        )
     }
 }
 

@@ -81,6 +81,14 @@ pub(crate) struct Series {
     pub(crate) color: RGBColor,
     pub(crate) stroke: Stroke,
     pub(crate) points: Vec<(f64, f64)>,
+    /// An x, with the least and the greatest y that were seen there.
+    pub(crate) error_bars: Vec<(f64, [f64; 2])>,
+}
+
+impl Series {
+    pub(crate) fn new(color: RGBColor, stroke: Stroke, points: Vec<(f64, f64)>) -> Self {
+        Self { color, stroke, points, error_bars: Vec::new() }
+    }
 }
 
 /// Curves on two logarithmic axes. Points that are not positive are left out.
@@ -98,7 +106,9 @@ impl LogChart<'_> {
         const DASH: u32 = 6;
         self.curves.iter_mut().for_each(|curve| curve.points.retain(|&(x, y)| x > 0.0 && y > 0.0));
         let points = || self.curves.iter().flat_map(|curve| &curve.points);
-        let (x_range, y_range) = (span(points().map(|point| point.0)), span(points().map(|point| point.1)));
+        let ends =
+            self.curves.iter().flat_map(|curve| &curve.error_bars).flat_map(|&(_, ends)| ends).filter(|&y| y > 0.0);
+        let (x_range, y_range) = (span(points().map(|point| point.0)), span(points().map(|point| point.1).chain(ends)));
         let y_axis = y_range.clone().log_scale().with_key_points(round_numbers(&y_range));
         let mut chart = ChartBuilder::on(area)
             .margin(MARGIN)
@@ -106,12 +116,19 @@ impl LogChart<'_> {
             .y_label_area_size(AXIS_ROOM)
             .build_cartesian_2d(x_range.log_scale().with_key_points(self.x_ticks.clone()), y_axis)?;
         (chart.configure_mesh().bold_line_style(GRID).label_style(label_style()))
-            .x_desc(self.x_name)
-            .y_desc(self.y_name)
+            .x_desc(format!("{} (logarithmic)", self.x_name))
+            .y_desc(format!("{} (logarithmic)", self.y_name))
             .x_label_formatter(self.x_label)
             .y_label_formatter(&f64::to_string)
             .draw()?;
-        for Series { color, stroke, points } in self.curves {
+        for Series { color, stroke, points, error_bars } in self.curves {
+            for (x, ends) in error_bars {
+                const CAP: i32 = DOT_RADIUS as i32 + 1;
+                chart.draw_series([PathElement::new(ends.map(|y| (x, y)), color)])?;
+                chart.draw_series(
+                    ends.map(|y| EmptyElement::at((x, y)) + PathElement::new([(-CAP, 0), (CAP, 0)], color)),
+                )?;
+            }
             let line = color.stroke_width(2);
             let dot = ShapeStyle { filled: stroke == Stroke::Measured, ..color.into() };
             match stroke {

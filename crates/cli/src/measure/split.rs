@@ -23,23 +23,39 @@ pub(crate) struct Split {
     pub(crate) lights: StageTimes,
     pub(crate) camera_counts: Counts,
     pub(crate) light_counts: Counts,
+    /// Whether other programs took the CPU. The time that they took is then in `idle`.
+    pub(crate) is_disturbed: bool,
 }
 
 impl Split {
     pub(crate) fn measure(workload: &mut Workload, renderer: &mut Renderer) -> Result<Self> {
-        let mut split = Self::default();
-        workload.profile(renderer, |profile| split.add(profile))?;
-        Ok(split)
+        let run = workload.profile(renderer, Self::of_frame)?;
+        let mut sum = Self { is_disturbed: run.is_disturbed, ..Self::default() };
+        run.frames.iter().for_each(|frame| sum.add(frame));
+        Ok(sum)
     }
 
-    fn add(&mut self, profile: &Profile) {
-        self.frames += 1;
-        self.wall += profile.wall;
-        self.idle += profile.idle();
-        self.camera = self.camera + profile.stages_for(Viewpoint::Camera);
-        self.lights = self.lights + profile.stages_for(Viewpoint::Lights);
-        self.camera_counts += profile.camera_counts;
-        self.light_counts += profile.light_counts;
+    fn of_frame(profile: &Profile) -> Self {
+        Self {
+            frames: 1,
+            wall: profile.wall,
+            idle: profile.idle(),
+            camera: profile.stages_for(Viewpoint::Camera),
+            lights: profile.stages_for(Viewpoint::Lights),
+            camera_counts: profile.camera_counts,
+            light_counts: profile.light_counts,
+            is_disturbed: false,
+        }
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.frames += other.frames;
+        self.wall += other.wall;
+        self.idle += other.idle;
+        self.camera = self.camera + other.camera;
+        self.lights = self.lights + other.lights;
+        self.camera_counts += other.camera_counts;
+        self.light_counts += other.light_counts;
     }
 
     /// For the camera and the lights together.

@@ -15,6 +15,12 @@ pub(crate) fn table(header: &[&str], rows: impl IntoIterator<Item = impl Into<co
     table.trim_fmt()
 }
 
+/// A line for each of a report's terms, with its meaning.
+pub(crate) fn glossary(terms: &[(&str, &str)]) -> String {
+    let width = terms.iter().map(|(term, _)| term.len()).max().unwrap_or_default();
+    Vec::from_iter(terms.iter().map(|(term, meaning)| format!("  {term:width$}  {meaning}"))).join("\n")
+}
+
 /// At least three significant digits, and at most three decimals.
 pub(crate) fn figure(value: f64) -> String {
     let decimals = [100.0, 10.0, 1.0].into_iter().filter(|&limit| value < limit).count();

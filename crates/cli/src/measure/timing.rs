@@ -14,6 +14,20 @@ const ENOUGH_REPEATS: u32 = 3;
 const ENOUGH_TIME: Duration = Duration::from_millis(500);
 const LONG_TIME: Duration = Duration::from_secs(2);
 
+/// What reports say of a run that stayed disturbed.
+pub(crate) const BUSY_NOTE: &str = "\
+    The machine was too busy to tell how well threads are used. \
+    Other programs kept taking the CPU, so the times are too long: close them, and measure again.";
+
+/// What was observed of each frame of a run, pass after pass.
+pub(crate) struct Run<T> {
+    pub(crate) frames: Vec<T>,
+    /// How many passes were disturbed, and were drawn again.
+    pub(crate) dropped_repeats: usize,
+    /// Whether much of what was kept was disturbed all the same.
+    pub(crate) is_disturbed: bool,
+}
+
 /// How many frames are drawn, and how often.
 #[derive(Args, Clone, Copy, Debug)]
 pub(crate) struct Length {
@@ -53,11 +67,13 @@ pub(crate) struct FrameTimes {
     pub(crate) spread: Option<f64>,
     pub(crate) fastest_repeat_ms: f64,
     pub(crate) slowest_repeat_ms: f64,
+    pub(crate) dropped_repeats: usize,
+    pub(crate) disturbed: bool,
 }
 
 impl FrameTimes {
-    /// `times` holds one or more passes of `frames` frames.
-    pub(crate) fn of(mut times: Vec<Duration>, frames: usize) -> Self {
+    /// The run holds one or more passes of `frames` frames.
+    pub(crate) fn of(Run { frames: mut times, dropped_repeats, is_disturbed }: Run<Duration>, frames: usize) -> Self {
         let mean_of = |times: &[Duration]| milliseconds(times.iter().sum()) / times.len() as f64;
         let mean_ms = mean_of(&times);
         let means: Vec<f64> = times.chunks(frames).map(mean_of).collect();
@@ -73,6 +89,8 @@ impl FrameTimes {
             spread: (means.len() > 1).then(|| (squares / (means.len() - 1) as f64).sqrt() / mean_ms),
             fastest_repeat_ms: means.iter().copied().fold(f64::INFINITY, f64::min),
             slowest_repeat_ms: means.iter().copied().fold(0.0, f64::max),
+            dropped_repeats,
+            disturbed: is_disturbed,
         }
     }
 }
@@ -87,11 +105,12 @@ mod tests {
 
     #[test]
     fn statistics_are_those_of_the_frames_and_of_the_repeats() {
-        let times = FrameTimes::of((1..=200).rev().map(Duration::from_millis).collect(), 100);
+        let run = |frames| Run { frames, dropped_repeats: 0, is_disturbed: false };
+        let times = FrameTimes::of(run((1..=200).rev().map(Duration::from_millis).collect()), 100);
         assert_eq!((times.repeats, times.mean_ms, times.median_ms, times.p99_ms), (2, 100.5, 100.0, 198.0));
         assert_eq!((times.fastest_repeat_ms, times.slowest_repeat_ms), (50.5, 150.5));
         assert_eq!(times.spread, Some(5000f64.sqrt() / 100.5));
-        assert_eq!(FrameTimes::of(vec![Duration::from_millis(3)], 1).spread, None);
+        assert_eq!(FrameTimes::of(run(vec![Duration::from_millis(3)]), 1).spread, None);
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! A scene that is ready to be measured, and the timed loop.
 //!
-//! The clock is read once between frames and never stopped, so the frames' times add up to the loop's wall time.
+//! Passes are drawn in stretches. Within one, the clock is read once between frames and never stopped, so the frames'
+//! times add up to its wall time. A stretch that another program disturbed is drawn again.
 
 use std::{
     ops::Range,
@@ -19,7 +20,12 @@ use rastile_formats::catch_panic;
 use rastile_studio::guard::{OutputGuard, check_outputs};
 use serde::{Deserialize, Serialize};
 
-use super::{FrameTimes, Machine, text, timing::Length};
+use super::{
+    FrameTimes, Machine,
+    disturbance::Watch,
+    text,
+    timing::{Length, Run},
+};
 use crate::{
     messages::report_warnings,
     options::{PictureOptions, SimdOption},
@@ -27,6 +33,14 @@ use crate::{
 
 /// Warming up sizes the renderer's memory and wakes the cores. It ends early if a whole pass has been drawn.
 const WARM_UP_TIME: Duration = Duration::from_millis(200);
+
+/// A stretch ends with the first pass that ends after this long.
+const STRETCH_TIME: Duration = Duration::from_millis(150);
+/// Disturbed stretches are drawn again until there have been this many, or they have taken `MOST_WASTED`.
+const MOST_RETRIES: usize = 6;
+const MOST_WASTED: Duration = Duration::from_millis(1500);
+/// A run is disturbed if more than this share of the time that it keeps was.
+const TOLERATED_SHARE: f64 = 0.1;
 
 // The flags that `bench` and `profile` share.
 #[derive(Args)]
@@ -84,38 +98,55 @@ pub(crate) struct Workload {
 impl Workload {
     /// The wall times of frames drawn with profiling off.
     pub(crate) fn time(&mut self, renderer: &mut Renderer) -> Result<FrameTimes> {
-        let mut times = Vec::new();
         renderer.set_profiling(false);
-        self.repeat(renderer, |_, wall| times.push(wall))?;
-        Ok(FrameTimes::of(times, self.pass.len()))
+        Ok(FrameTimes::of(self.repeat(renderer, |_, wall| Some(wall))?, self.pass.len()))
     }
 
-    /// Draws the same frames with profiling on, and shows `observe` the profile of each.
-    pub(crate) fn profile(&mut self, renderer: &mut Renderer, mut observe: impl FnMut(&Profile)) -> Result<()> {
+    /// Draws the same frames with profiling on, and keeps what `observe` makes of the profile of each.
+    pub(crate) fn profile<T>(&mut self, renderer: &mut Renderer, observe: impl Fn(&Profile) -> T) -> Result<Run<T>> {
         renderer.set_profiling(true);
-        self.repeat(renderer, |renderer, _| renderer.profile().into_iter().for_each(&mut observe))
+        self.repeat(renderer, |renderer, _| renderer.profile().map(&observe))
     }
 
     /// Warms up, then draws pass after pass, and shows `observe` the renderer and the wall time after each frame.
-    fn repeat(&mut self, renderer: &mut Renderer, mut observe: impl FnMut(&Renderer, Duration)) -> Result<()> {
+    fn repeat<T>(
+        &mut self,
+        renderer: &mut Renderer,
+        observe: impl Fn(&Renderer, Duration) -> Option<T>,
+    ) -> Result<Run<T>> {
         let cold = Instant::now();
         let first = self.pass.start;
         for frame in self.pass.clone().take_while(|&frame| frame == first || cold.elapsed() < WARM_UP_TIME) {
             self.draw(renderer, frame)?;
         }
-        let start = Instant::now();
-        let mut last = start;
-        let mut repeats = 0;
-        while !self.length.is_over(repeats, last - start) {
-            for frame in self.pass.clone() {
-                self.draw(renderer, frame)?;
-                let now = Instant::now();
-                observe(renderer, now - last);
-                last = now;
+        let mut run = Run { frames: Vec::new(), dropped_repeats: 0, is_disturbed: false };
+        let [mut kept, mut kept_disturbed, mut wasted] = [Duration::ZERO; 3];
+        let (mut repeats, mut retries) = (0, 0);
+        while !self.length.is_over(repeats, kept) {
+            let (watch, start, first_frame) = (Watch::start(), Instant::now(), run.frames.len());
+            let (mut last, mut passes) = (start, 0);
+            while last - start < STRETCH_TIME && !self.length.is_over(repeats + passes, kept + (last - start)) {
+                for frame in self.pass.clone() {
+                    self.draw(renderer, frame)?;
+                    let now = Instant::now();
+                    run.frames.extend(observe(renderer, now - last));
+                    last = now;
+                }
+                passes += 1;
             }
-            repeats += 1;
+            let (elapsed, is_disturbed) = (last - start, watch.finish());
+            if is_disturbed && retries < MOST_RETRIES && wasted < MOST_WASTED {
+                run.frames.truncate(first_frame);
+                run.dropped_repeats += passes as usize;
+                retries += 1;
+                wasted += elapsed;
+                continue;
+            }
+            repeats += passes;
+            kept += elapsed;
+            kept_disturbed += elapsed * u32::from(is_disturbed);
         }
-        Ok(())
+        Ok(Run { is_disturbed: kept_disturbed > kept.mul_f64(TOLERATED_SHARE), ..run })
     }
 
     /// Moves the objects, the camera and the lights to a frame of the motion, and draws it.
@@ -132,7 +163,8 @@ impl Workload {
 
     pub(crate) fn stats(&self) -> SceneStats {
         let LoadedScene { scene, shot, .. } = &self.loaded;
-        let meshes = scene.objects.iter().flat_map(|object| &object.model.parts).map(|part| &part.mesh);
+        let objects = self.loaded.own_objects();
+        let meshes = objects.iter().flat_map(|object| &object.model.parts).map(|part| &part.mesh);
         let surfaces = meshes.filter(|mesh| mesh.topology() == Topology::Triangles);
         SceneStats {
             scene: self.name.clone(),
@@ -140,7 +172,7 @@ impl Workload {
             height: shot.size.y,
             samples: shot.samples as u32,
             triangles: surfaces.map(|mesh| mesh.primitive_count() as u64).sum(),
-            objects: scene.objects.len(),
+            objects: objects.len(),
             lights: scene.lights.len(),
         }
     }

@@ -88,6 +88,9 @@ pub(crate) struct PictureOptions {
     /// The width of points [default: 2]
     #[arg(long, value_name = "PIXELS", value_parser = values::stroke_pixels)]
     point_size: Option<f32>,
+    /// Cut away the side towards an axis, and keep a share of the scene (half): +X, or -Z:0.3
+    #[arg(long, value_name = "AXIS[:SHARE]", value_parser = values::section, allow_hyphen_values = true)]
+    section: Option<rastile::studio::Section>,
     #[command(flatten)]
     light: LightOptions,
     #[command(flatten)]
@@ -145,7 +148,7 @@ struct PoseOptions {
 #[derive(Args)]
 #[command(next_help_heading = "Camera")]
 struct CameraOptions {
-    /// The scene's upward direction, such as +Z or -Y [default: +Z for STL, else +Y]
+    /// The scene's upward direction, such as +Z or -Y [default: the format's own]
     #[arg(long, value_name = "AXIS", value_parser = values::direction, allow_hyphen_values = true)]
     up: Option<Vec3>,
     /// Degrees counter-clockwise from the front, seen from above [default: 35]
@@ -214,6 +217,7 @@ impl PictureOptions {
             line_width: self.line_width,
             point_size: self.point_size,
             normalize: false,
+            section: self.section,
             camera: CameraOverrides { up, azimuth, elevation, fov, orthographic, fill, distance, model_camera },
         }
     }

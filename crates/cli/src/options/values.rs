@@ -29,6 +29,12 @@ fn number(text: &str, fits: impl Fn(f32) -> bool, expected: &str) -> Result<f32,
     number.ok_or_else(|| format!("expected {expected}"))
 }
 
+pub(super) fn section(text: &str) -> Result<rastile::studio::Section, String> {
+    let (side, keep) = text.split_once(':').unwrap_or((text, "0.5"));
+    let keep = number(keep, |share| (0.0..=1.0).contains(&share), "a share from 0 to 1 after the colon")?;
+    Ok(rastile::studio::Section { side: direction(side)?, keep })
+}
+
 pub(super) fn azimuth(text: &str) -> Result<f32, String> {
     number(text, |_| true, "a number of degrees")
 }

@@ -1,10 +1,11 @@
-//! Everything that a profile reports, as means for one frame. These types are the JSON.
+//! Everything that a profile reports, as means for one frame, except that the triangles are those of one frame.
+//! These types are the JSON.
 
 use std::time::Duration;
 
 use rastile::{
-    TILE_SIZE,
-    profile::{Counts, GeometryCounts, Stage, StageTimes},
+    Fate, FateCounts, FrameCensus, TILE_SIZE,
+    profile::{Counts, Stage, StageTimes},
 };
 use serde::Serialize;
 
@@ -24,6 +25,10 @@ pub(super) struct ProfileFigures {
     pub(super) frames: u32,
     /// The wall time.
     pub(super) mean_ms: f64,
+    /// Whether other programs took the CPU. The time that they took is then in `idle`.
+    pub(super) disturbed: bool,
+    /// The frame whose triangles are counted.
+    pub(super) counted_frame: u32,
     pub(super) shares: ByStage,
     pub(super) cpu_ms: ByStage,
     pub(super) camera: ViewpointFigures,
@@ -43,25 +48,27 @@ pub(super) struct ProfileFigures {
 #[derive(Serialize)]
 pub(super) struct ViewpointFigures {
     pub(super) cpu_ms: ByStage,
-    /// Means for each of [`TRIANGLE_COUNTS`], and then the visible triangles, which shadow maps do not count.
+    /// Each of [`TRIANGLE_COUNTS`], and then the mean of the visible triangles, which shadow maps do not count.
     pub(super) triangles: Keyed<u64>,
+    /// How often a triangle is set up for the bins: once in each region that it touches.
+    pub(super) setups: u64,
     pub(super) bin_entries: u64,
 }
 
 /// A count's key in JSON, its label in the table, and where it is read.
-type CountRow = (&'static str, &'static str, fn(&GeometryCounts) -> u64);
+type CountRow = (&'static str, &'static str, fn(&FateCounts) -> u64);
 
 pub(super) const TRIANGLE_COUNTS: [CountRow; 10] = [
-    ("submitted", "submitted", |counts| counts.submitted),
-    ("outside_view", "  culled: outside the view", |counts| counts.outside_view),
-    ("hidden", "  culled: hidden", |counts| counts.hidden),
-    ("transformed", "transformed", |counts| counts.transformed),
-    ("facing_away", "  culled: facing away", |counts| counts.facing_away),
-    ("without_samples", "  culled: over no sample", |counts| counts.without_samples()),
-    ("clipped", "  clipped", |counts| counts.clipped),
-    ("micro", "  micro: binned as samples", |counts| counts.micro),
-    ("small", "  small: binned as blocks", |counts| counts.small),
-    ("large", "  large: binned to tiles", |counts| counts.large),
+    ("submitted", "submitted", FateCounts::submitted),
+    ("outside_view", "  culled: outside the view", |counts| counts[Fate::OutsideView]),
+    ("hidden", "  culled: hidden", |counts| counts[Fate::Hidden]),
+    ("transformed", "  transformed", |counts| counts.reaching(Fate::WithoutSamples)),
+    ("facing_away", "    culled: facing away", |counts| counts[Fate::FacingAway]),
+    ("without_samples", "    culled: over no sample", |counts| counts[Fate::WithoutSamples]),
+    ("clipped", "    clipped, then binned", |counts| counts[Fate::Clipped]),
+    ("micro", "    micro: binned as samples", |counts| counts[Fate::Micro]),
+    ("small", "    small: binned as blocks", |counts| counts[Fate::Small]),
+    ("large", "    large: binned to tiles", |counts| counts[Fate::Large]),
 ];
 
 /// Layers of work over the picture's pixels.
@@ -91,6 +98,7 @@ impl ProfileFigures {
         stats: SceneStats,
         threads: usize,
         split: &Split,
+        (counted_frame, census): (u32, &FrameCensus),
         hottest: Option<Duration>,
         job_ms: JobTimes,
     ) -> Self {
@@ -105,10 +113,18 @@ impl ProfileFigures {
             threads,
             frames: split.frames,
             mean_ms: split.mean_ms(split.wall),
+            disturbed: split.is_disturbed,
+            counted_frame,
             shares: split.shares(),
             cpu_ms: split.cpu_ms(),
-            camera: ViewpointFigures::new(split, split.camera, split.camera_counts, Some(shading.primitives)),
-            shadows: ViewpointFigures::new(split, split.lights, split.light_counts, None),
+            camera: ViewpointFigures::new(
+                split,
+                split.camera,
+                split.camera_counts,
+                &census.camera,
+                Some(shading.primitives),
+            ),
+            shadows: ViewpointFigures::new(split, split.lights, split.light_counts, &census.lights, None),
             overdraw: Overdraw { rasterized: rasterized / all_pixels, shaded: shading.fragments as f64 / all_pixels },
             simd_lane_use: ratio(shading.busy_lanes as f64, shading.packets * LANES),
             nanoseconds: Nanoseconds {
@@ -127,13 +143,20 @@ impl ProfileFigures {
 }
 
 impl ViewpointFigures {
-    fn new(split: &Split, times: StageTimes, Counts { geometry, .. }: Counts, visible: Option<u64>) -> Self {
+    fn new(
+        split: &Split,
+        times: StageTimes,
+        Counts { geometry, .. }: Counts,
+        fates: &FateCounts,
+        visible: Option<u64>,
+    ) -> Self {
         let mean = |sum: u64| (sum as f64 / f64::from(split.frames)).round() as u64;
-        let triangles = TRIANGLE_COUNTS.iter().map(|&(key, _, count)| (key, mean(count(&geometry))));
+        let triangles = TRIANGLE_COUNTS.iter().map(|&(key, _, count)| (key, count(fates)));
         let triangles = Keyed(triangles.chain(visible.map(|visible| ("visible", mean(visible)))).collect());
         Self {
             cpu_ms: ByStage::of(times, |sum| split.mean_ms(sum)),
             triangles,
+            setups: mean(geometry.binned() + geometry.clipped),
             bin_entries: mean(geometry.bin_entries),
         }
     }
@@ -147,8 +170,13 @@ fn ratio(total: f64, count: u64) -> Option<f64> {
 fn verdict(split: &Split) -> String {
     let stages = split.stages();
     let stage = Stage::ALL.into_iter().max_by_key(|&stage| stages[stage]).unwrap_or(Stage::Shading);
-    let percent = |time| (100.0 * split.share(time)).round();
-    if split.idle > stages[stage] {
+    // What other programs took looks like waiting, so a disturbed run is judged by its CPU time alone.
+    let (whole, whole_name) = match split.is_disturbed {
+        true => (stages.total(), "CPU time"),
+        false => (stages.total() + split.idle, "time"),
+    };
+    let percent = |time: Duration| (100.0 * time.div_duration_f64(whole)).round();
+    if split.idle > stages[stage] && !split.is_disturbed {
         let idle = percent(split.idle);
         return format!("Waiting limits this scene ({idle}% of the time): fewer threads would draw it nearly as fast.");
     }
@@ -163,7 +191,10 @@ fn verdict(split: &Split) -> String {
     let place = if for_lights { ", mostly in shadow maps" } else { "" };
     let is_per_texel = for_lights && !matches!(stage, Stage::Culling | Stage::Setup);
     let remedy = if is_per_texel { "fewer or smaller shadow maps" } else { remedy };
-    format!("{limit} limits this scene ({}% of the time{place}): {remedy} would help most.", percent(stages[stage]))
+    format!(
+        "{limit} limits this scene ({}% of the {whole_name}{place}): {remedy} would help most.",
+        percent(stages[stage])
+    )
 }
 
 #[cfg(test)]
@@ -178,5 +209,7 @@ mod tests {
         assert!(verdict(&split).starts_with("Shading limits this scene (75% of the time):"));
         split.lights[Stage::Setup] = Duration::from_millis(4);
         assert!(verdict(&split).starts_with("Triangle set-up limits this scene (50% of the time, mostly in shadow"));
+        (split.idle, split.is_disturbed) = (Duration::from_secs(1), true);
+        assert!(verdict(&split).starts_with("Triangle set-up limits this scene (57% of the CPU time"));
     }
 }

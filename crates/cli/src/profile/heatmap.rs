@@ -2,14 +2,11 @@
 
 use std::time::Duration;
 
-use plotters::style::{RGBColor, colors::colormaps::ViridisRGB};
 use rastile::{
-    Image, TILE_SIZE,
+    Image,
     profile::{Profile, hottest_cost},
 };
-
-/// How much of a pixel is the picture's own grey, which shows what a tile holds.
-const PICTURE_WEIGHT: f32 = 0.25;
+use rastile_studio::overlay::{Canvas, tiles};
 
 pub(super) struct Heatmap {
     /// Row by row.
@@ -28,18 +25,7 @@ impl Heatmap {
     }
 
     pub(super) fn paint_over(&self, image: &mut Image) {
-        let width = image.size().x as usize;
-        let hottest = self.hottest.max(Duration::from_nanos(1));
-        let colors: Vec<RGBColor> =
-            self.costs.iter().map(|cost| ViridisRGB::get_color(cost.div_duration_f32(hottest).min(1.0))).collect();
-        for (y, row) in image.pixels_mut().chunks_mut(width).enumerate() {
-            let colors = &colors[y / TILE_SIZE * width.div_ceil(TILE_SIZE)..];
-            for (x, pixel) in row.iter_mut().enumerate() {
-                let grey = pixel[..3].iter().copied().map(f32::from).sum::<f32>() / 3.0;
-                let mix = |heat: u8| (f32::from(heat) * (1.0 - PICTURE_WEIGHT) + grey * PICTURE_WEIGHT).round() as u8;
-                let RGBColor(red, green, blue) = colors[x / TILE_SIZE];
-                *pixel = [mix(red), mix(green), mix(blue), u8::MAX];
-            }
-        }
+        let canvas = &mut Canvas::on_image(image);
+        tiles::tint_by_cost(canvas, self.costs.iter().copied(), self.hottest).draw_if_it_fits(canvas);
     }
 }

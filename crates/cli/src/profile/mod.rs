@@ -84,15 +84,17 @@ pub(crate) fn run(arguments: &ProfileArguments) -> Result<()> {
     let machine = arguments.measure.machine();
     let threads = arguments.threads.count();
     let shows_a_frame = arguments.trace.is_some() || arguments.heatmap.is_some();
-    let (job, split, drawings) = machine.on_threads(threads, |renderer| {
+    let (job, split, drawings, census) = machine.on_threads(threads, |renderer| {
         let job = JobTimes::measure(&mut workload, renderer, loading)?;
         let split = Split::measure(&mut workload, renderer)?;
-        Ok((job, split, if shows_a_frame { drawings_of(&mut workload, renderer, frame)? } else { Vec::new() }))
+        let drawings = if shows_a_frame { drawings_of(&mut workload, renderer, frame)? } else { Vec::new() };
+        workload.loaded.go_to_frame(frame);
+        Ok((job, split, drawings, renderer.census(&workload.loaded.scene, &workload.loaded.shot)?))
     })?;
 
     let heatmap = arguments.heatmap.as_ref().map(|path| (path, Heatmap::of(&drawings)));
     let scale = heatmap.as_ref().map(|(_, heatmap)| heatmap.hottest);
-    let figures = ProfileFigures::new(machine, workload.stats(), threads, &split, scale, job);
+    let figures = ProfileFigures::new(machine, workload.stats(), threads, &split, (frame, &census), scale, job);
     if let Some((path, heatmap)) = heatmap {
         heatmap.paint_over(&mut workload.image);
         workload.image.save(path)?;

@@ -58,6 +58,9 @@ pub(crate) struct RenderArguments {
     #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Picture")]
     #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_SUPERSAMPLING)))]
     supersample: u32,
+    /// Show this in false colours, with a legend, in the place of the picture
+    #[arg(long, value_name = "VIEW", value_parser = values::keyword::<rastile::studio::DebugView>(), help_heading = "Picture")]
+    show: Option<rastile::studio::DebugView>,
     #[command(flatten)]
     threads: ThreadsOption,
     #[command(flatten)]
@@ -222,6 +225,7 @@ impl RenderArguments {
             frame: sequence.frame,
             lights: sequence.lights,
             supersample: Some(self.supersample),
+            show: self.show,
             strict: picture.strict,
             allowed_folders: picture.folders.allowed.clone(),
             skip_existing: batch.skip_existing,

@@ -32,13 +32,41 @@ fn a_scene_has_a_run_for_each_thread_count_and_its_predictions_apart() {
     let (two, one, predicted) = (&report["runs"][0], &report["runs"][1], &report["predictions"][0]);
     let number = |run: &Value, key: &str| run[key].as_f64().unwrap();
     let is_near = |found: f64, expected: f64| (found / expected - 1.0).abs() < 1e-9;
-    assert!(is_near(number(two, "speedup"), number(one, "mean_ms") / number(two, "mean_ms")));
-    assert!(is_near(number(two, "efficiency"), number(two, "speedup") / 2.0));
+    // A busy machine gives no speed-up, and must then say why.
+    let is_disturbed = [one, two].into_iter().any(|run| run["disturbed"].as_bool().unwrap());
+    let speedup = (!is_disturbed).then(|| number(one, "mean_ms") / number(two, "mean_ms"));
+    for (key, expected) in [("speedup", speedup), ("efficiency", speedup.map(|speedup| speedup / 2.0))] {
+        assert_eq!(two[key].is_null(), is_disturbed);
+        assert!(expected.is_none_or(|expected| is_near(number(two, key), expected)));
+    }
     assert!(is_near(number(one, "triangles_per_second"), 12e3 / number(one, "mean_ms")));
     assert!(number(one, "median_ms") <= number(one, "p99_ms") && number(one, "peak_memory_bytes") > 0.0);
     assert_eq!([&one["frames"], &one["repeats"], &predicted["threads"]], [3, 2, 64]);
     assert_eq!([&one["predicted"], &predicted["predicted"]], [false, true]);
     assert!(report["prediction_note"].as_str().unwrap().contains("memory bandwidth"));
+}
+
+#[test]
+fn beside_busy_loops_it_says_that_it_cannot_tell() {
+    use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+    let (threads, is_over) = (std::thread::available_parallelism().unwrap().get(), AtomicBool::new(false));
+    let workshop = workshop();
+    let outputs = std::thread::scope(|scope| {
+        for _ in 0..3 * threads {
+            scope.spawn(|| {
+                while !is_over.load(Relaxed) {
+                    std::hint::spin_loop();
+                }
+            });
+        }
+        let outputs =
+            ["bench", "profile"].map(|command| workshop.run(&format!("{command} cube.toml --threads {threads}")));
+        is_over.store(true, Relaxed);
+        outputs
+    });
+    for report in outputs.map(|output| String::from_utf8(output.stdout).unwrap()) {
+        assert!(report.contains("too busy to tell") && !report.contains("fewer threads"), "{report}");
+    }
 }
 
 #[test]
@@ -69,7 +97,7 @@ fn tables_and_plots_mark_predictions_and_too_many_threads() {
         workshop.succeed(&format!("bench cube.toml --frames 1 --threads 1,{too_many} --predict 64 --plot p.svg"));
     assert!(table.contains("64 predicted") && table.contains(&format!("{too_many} over")), "{table}");
     let plot = String::from_utf8(workshop.read("p.svg")).unwrap();
-    assert!(plot.contains("predictions") && plot.contains(&format!("{too_many} over")));
+    assert!(plot.contains("predictions") && plot.contains("logarithmic") && plot.contains(&format!("{too_many} over")));
 }
 
 #[test]

@@ -39,6 +39,13 @@ impl Workshop {
         std::fs::read(self.path(name)).unwrap()
     }
 
+    /// The picture that `rastile render` draws with these arguments.
+    #[track_caller]
+    fn rendered(&self, arguments: &str) -> RgbaImage {
+        self.succeed(&format!("render {arguments} -o rendered.png"));
+        self.picture("rendered.png")
+    }
+
     fn picture(&self, name: &str) -> RgbaImage {
         image::open(self.path(name)).unwrap().into_rgba8()
     }

@@ -34,6 +34,18 @@ fn shares_sum_to_one_and_counts_are_of_one_frame() {
 }
 
 #[test]
+fn every_triangle_counts_once_and_the_ground_does_not_count() {
+    let workshop = Workshop::new();
+    workshop.write("ball.toml", "render.ground = true\nobject = [{ shape = 'sphere', slices = 16 }]");
+    let report: Value = serde_json::from_str(&workshop.succeed("profile ball.toml --frames 1 --json")).unwrap();
+    let fates = ["outside_view", "hidden", "facing_away", "without_samples", "clipped", "micro", "small", "large"];
+    for view in ["camera", "shadows"].map(|view| &report[view]["triangles"]) {
+        assert_eq!(view["submitted"], fates.map(|fate| view[fate].as_u64().unwrap()).iter().sum::<u64>());
+    }
+    assert_eq!([&report["triangles"], &report["camera"]["triangles"]["submitted"]], [224; 2]);
+}
+
+#[test]
 fn it_writes_a_trace_a_heatmap_and_a_plot_and_ends_with_a_verdict() {
     let workshop = workshop();
     let text =

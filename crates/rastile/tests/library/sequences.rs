@@ -41,7 +41,7 @@ fn normalizing_takes_the_camera_and_the_lights_along() {
 
 #[test]
 fn every_frame_of_every_sequence_keeps_the_scene_in_view() {
-    for (sequence, count) in [(Sequence::Turntable(7), 7), (Sequence::Views(Views::new(20)), 20), (Sequence::Sides, 6)]
+    for (sequence, count) in [(Sequence::Turntable(7), 7), (Sequence::Views(Views::new(20)), 20), (Sequence::Sides, 8)]
     {
         let frames = frames(sequence, None);
         assert_eq!((frames.iter().len(), frames.shot(count as u32)), (count, frames.shot(0)));
@@ -93,7 +93,7 @@ fn a_sheet_takes_only_pictures_that_fit() {
     sheet.add(None, "a long caption").and(sheet.add(Some(&Image::new(uvec2(16, 8))), "")).unwrap();
     assert!(sheet.add(None, "third").is_err());
     let image = sheet.into_image();
-    assert_eq!((image.size(), image.pixel(24, 4), image.pixel(4, 4)[3]), (uvec2(44, 28), [0; 4], 255));
+    assert_eq!((image.size(), image.pixel(24, 4), image.pixel(4, 4)[3]), (uvec2(44, 32), [0; 4], 255));
     assert!(matches!(ContactSheet::new(usize::MAX, None, UVec2::ONE), Err(Error::SheetSize(_))));
 }
 

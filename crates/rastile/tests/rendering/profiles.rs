@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use rastile::{
-    Camera, Material, Model, Renderer, Scene, Shot,
+    Camera, Cull, Fate, Light, Material, Model, Renderer, Scene, Shot,
     glam::Vec3,
     profile::{Phase, PhaseKind, Profile, Stage, Task},
     shapes,
@@ -31,6 +31,25 @@ fn counts_tell_what_became_of_each_object() {
     assert!((ball / 2..=ball).contains(&counts.hidden), "{counts:?}");
     assert_eq!(profile.stages().total() + profile.idle(), profile.wall);
     assert_eq!(profile.tiles.len(), 4);
+}
+
+#[test]
+fn a_census_counts_each_triangle_once_however_many_regions_it_touches() {
+    let mut scene = Scene { lights: vec![Light::directional(Vec3::NEG_ONE).with_shadow()], ..Scene::default() };
+    let cube =
+        std::sync::Arc::new(Model::new(shapes::cube(), Material { cull: Some(Cull::Back), ..Material::default() }));
+    scene.add(cube.clone()).scale(4.0);
+    scene.add(cube).translate(Vec3::Z * 20.0);
+    scene.objects.push(rastile::studio::ground(&scene, Vec3::Y));
+    let shot = Shot::new(Camera::look_at(Vec3::Z * 6.0, Vec3::ZERO), 640, 480);
+    for threads in [1, 3] {
+        let mut renderer = Renderer::with_threads(threads).unwrap();
+        let census = renderer.census(&scene, &shot).unwrap();
+        assert_eq!(Fate::ALL.map(|fate| census.camera[fate]), [12, 0, 0, 10, 0, 0, 0, 2]);
+        assert!(census.lights.submitted().is_multiple_of(24) && census.lights.reaching(Fate::Clipped) > 0);
+        let (_, primitives) = renderer.primitives(&scene, &shot).unwrap();
+        assert!(primitives.into_iter().all(|primitive| census.fate(primitive.unwrap()) == Fate::Large));
+    }
 }
 
 #[test]

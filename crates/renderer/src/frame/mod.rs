@@ -32,7 +32,8 @@ mod visibility;
 use glam::UVec2;
 pub(crate) use labels::LabelSources;
 use rastile_binning::Pass;
-use rastile_math::grid::{Samples, TILE_SIZE};
+use rastile_math::grid::{Samples, TILE_SIZE, tiles_over};
+use rastile_scene::prepared::PrimitiveId;
 use rastile_shading::{BehindGlass, ChannelOrder, Lights};
 use scheduler::Scheduler;
 use screen::Occlusion;
@@ -132,13 +133,16 @@ impl Frame {
         shading::draw_color(&mut self.scheduler, camera, &lights, visible, ChannelOrder::Rgba, pixels);
     }
 
-    /// The pixels in which a surface was found.
-    pub(crate) fn covered_pixels(&self, camera: &Pass) -> impl Iterator<Item = UVec2> {
-        let (size, across) = (camera.view.size, camera.view.tiles().x);
+    /// The pixels in which a surface was found, in a picture of `size`, each with its primitive.
+    pub(crate) fn covered_pixels(&self, size: UVec2) -> impl Iterator<Item = (UVec2, PrimitiveId)> {
+        let across = tiles_over(size).x;
         let pixels = (0..).zip(&self.visibility.tiles).flat_map(move |(number, tile)| {
             let corner = UVec2::new(number % across, number / across) * TILE_SIZE as u32;
-            labels::pixels_of(&tile.opaque).map(move |([x, y], _)| corner + UVec2::new(x as u32, y as u32))
+            let place = move |([x, y], primitive): ([usize; 2], usize)| {
+                (corner + UVec2::new(x as u32, y as u32), tile.opaque.primitives[primitive])
+            };
+            labels::pixels_of(&tile.opaque).map(place)
         });
-        pixels.filter(move |pixel| pixel.cmplt(size).all())
+        pixels.filter(move |(pixel, _)| pixel.cmplt(size).all())
     }
 }

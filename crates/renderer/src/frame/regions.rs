@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::atomic::AtomicUsize};
 
-use rastile_binning::{Candidates, Pass, Region, RegionGrid, TileIndex};
+use rastile_binning::{Candidates, Pass, Purpose, Region, RegionGrid, TileIndex};
 use rastile_math::grid::TILE_SIZE;
 use rastile_raster::{AlphaQuery, AlphaTest, ShadowReceivers};
 use rastile_shading::{Lights, TileShader};
@@ -107,10 +107,13 @@ impl Worker {
         region: Region,
         receivers: impl Fn(TileIndex) -> Option<ShadowReceivers>,
     ) {
-        let Self { binner, rasterizer, shading, stopwatch, is_too_dense } = self;
+        let Self { binner, rasterizer, shading, stopwatch, is_too_dense, censuses } = self;
         rasterizer.begin(pass, region, receivers);
         if binner.begin(region, &candidates.runs).is_err() {
             return *is_too_dense = true;
+        }
+        if censuses.is_some() {
+            binner.open_journal();
         }
         let no_lights = Lights::none(pass);
         let mut shader = TileShader::new(*pass, &no_lights, shading);
@@ -128,6 +131,10 @@ impl Worker {
             if !binner.is_finished() {
                 rasterizer.update_hi_z(pass);
             }
+        }
+        if let Some(censuses) = censuses {
+            let view = (pass.purpose == Purpose::Shadow).then(|| std::ptr::from_ref(candidates).addr());
+            binner.close_journal(pass, censuses.entry(view).or_default());
         }
         stopwatch.counts.geometry += binner.counts();
         stopwatch.counts.raster += rasterizer.counts();

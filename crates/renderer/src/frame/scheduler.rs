@@ -5,9 +5,11 @@
 //! heaviest tasks first, or all of them short, the threads finish nearly together. Splitting a range in halves, as rayon's
 //! own iterators do, does not achieve that.
 
+use std::collections::HashMap;
+
 use crossbeam::{queue::ArrayQueue, utils::CachePadded};
 use glam::UVec2;
-use rastile_binning::Binner;
+use rastile_binning::{Binner, Census};
 use rastile_raster::Rasterizer;
 use rastile_shading::ShadingMemory;
 use rayon::prelude::*;
@@ -28,6 +30,8 @@ pub(crate) struct Worker {
     pub(super) stopwatch: Stopwatch,
     /// Set if a task met more than could be drawn.
     pub(super) is_too_dense: bool,
+    /// It is there while a census is taken.
+    pub(super) censuses: Option<Censuses>,
 }
 
 impl Worker {
@@ -38,6 +42,9 @@ impl Worker {
     }
 }
 
+/// A census for each view: `None` for the camera's, and the address of its candidates for a light's.
+pub(crate) type Censuses = HashMap<Option<usize>, Census>;
+
 #[derive(Default)]
 pub(crate) struct Scheduler {
     /// Each is made when it is first needed. Rayon usually gives a worker to the same thread in every phase.
@@ -45,6 +52,7 @@ pub(crate) struct Scheduler {
     planned_threads: usize,
     recorder: Option<Recorder>,
     profile: Option<Profile>,
+    takes_census: bool,
 }
 
 impl Scheduler {
@@ -60,6 +68,19 @@ impl Scheduler {
 
     pub(crate) fn profile(&self) -> Option<&Profile> {
         self.profile.as_ref()
+    }
+
+    /// Has the next frame take a census of each view.
+    pub(crate) fn begin_census(&mut self) {
+        self.takes_census = true;
+    }
+
+    pub(crate) fn end_census(&mut self) -> Censuses {
+        self.takes_census = false;
+        let mut all = Censuses::new();
+        let of_workers = self.workers.iter_mut().filter_map(|worker| worker.as_mut()?.censuses.take());
+        of_workers.flatten().for_each(|(view, census)| all.entry(view).or_default().merge(census));
+        all
     }
 
     /// How many threads the work should be split for.
@@ -85,7 +106,11 @@ impl Scheduler {
             queue.force_push(task);
         }
         let frame_start = self.recorder.as_mut().map(Recorder::begin_phase);
+        let takes_census = self.takes_census;
         self.on_threads(kind, busy_workers, &|worker| {
+            if takes_census {
+                worker.censuses.get_or_insert_default();
+            }
             let (before, from_own) = queues.split_at(rayon::current_thread_index().unwrap_or(0) % busy_workers);
             for task in from_own.iter().chain(before).flat_map(|queue| std::iter::from_fn(|| queue.pop())) {
                 worker.stopwatch.begin_task(frame_start);

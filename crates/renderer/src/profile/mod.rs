@@ -2,6 +2,7 @@
 //!
 //! Turn on [`Renderer::set_profiling`](crate::Renderer::set_profiling), draw, and read the frame's [`Profile`]. Every
 //! time is measured: a thread reads the clock whenever it goes from one [`Stage`] to another, inside tiles too.
+//! Except on Windows, the time in which the system ran something else is taken out, so stages hold CPU time.
 //!
 //! ```
 //! # use rastile_renderer::{Renderer, profile::Stage};
@@ -70,7 +71,7 @@ pub struct Task {
 /// How much was done.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
-    /// What became of the triangles.
+    /// How much work the triangles were. A [census](crate::Renderer::census) counts each of them once.
     pub geometry: GeometryCounts,
     /// How much depth testing there was.
     pub raster: RasterCounts,
@@ -117,7 +118,7 @@ impl Profile {
         self.stages_for(Viewpoint::Camera) + self.stages_for(Viewpoint::Lights)
     }
 
-    /// The time that threads spent waiting or waking, summed over them all.
+    /// The time that threads spent waiting, waking or interrupted, summed over them all.
     pub fn idle(&self) -> Duration {
         (self.wall * self.threads as u32).saturating_sub(self.stages().total())
     }

@@ -23,6 +23,13 @@ pub struct Meshlet {
     pub primitives: Range<u32>,
 }
 
+impl Meshlet {
+    /// The position in a mesh's `list` of the meshlet that holds a primitive slot.
+    pub fn holding(list: &[Self], slot: u32) -> usize {
+        list.partition_point(|meshlet| meshlet.primitives.start <= slot).saturating_sub(1)
+    }
+}
+
 /// Sixteen axis-aligned boxes.
 #[derive(Clone, Debug, Default)]
 pub struct Boxes {

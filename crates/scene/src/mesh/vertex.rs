@@ -53,8 +53,9 @@ impl PackedVertex {
         Self { position_u: position.extend(uv.x).into(), normal_v: normal.extend(uv.y).into() }
     }
 
+    /// The position.
     #[inline]
-    pub(super) fn position(&self) -> Vec3 {
+    pub fn position(&self) -> Vec3 {
         Vec3::from_slice(&self.position_u)
     }
 
@@ -63,8 +64,9 @@ impl PackedVertex {
         Vec3::from_slice(&self.normal_v)
     }
 
+    /// The texture coordinates.
     #[inline]
-    pub(super) fn uv(&self) -> Vec2 {
+    pub fn uv(&self) -> Vec2 {
         Vec2::new(self.position_u[3], self.normal_v[3])
     }
 }

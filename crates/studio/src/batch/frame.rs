@@ -91,6 +91,8 @@ impl<'a> FrameTask<'a> {
                 None if linear.is_some() => emptiness::shows_nothing(scene, own_count, shot, renderer)?,
                 None => ids.is_some_and(|ids| ids.iter().all(|&id| id == 0)),
             };
+            let shown = plan.job.show.filter(|_| picture.is_some()).map(|view| view.draw(renderer, scene, shot));
+            let picture = shown.transpose()?.map(crate::debug_view::DebugPicture::into_labelled).or(picture);
             Ok::<_, Error>((Drawn { picture, linear, labels, warning: None }, is_empty))
         };
         let (drawn, is_empty) = frames.with_request(self.frame, plan.job.supersample.unwrap_or(1), &arrays, draw)?;

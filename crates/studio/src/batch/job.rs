@@ -36,6 +36,8 @@ pub struct Job {
     pub lights: Option<LightMotion>,
     /// Draws each picture this many times as wide and high, and averages it down (1).
     pub supersample: Option<u32>,
+    /// What the pictures show in the place of the scene's colours.
+    pub show: Option<crate::DebugView>,
     /// Makes a model with any warning fail.
     pub strict: bool,
     /// Folders that every model may read, besides its own.

@@ -205,7 +205,9 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn sheet(&self, cells: usize) -> Result<ContactSheet, Error> {
-        ContactSheet::new(cells, self.job.outputs.columns, self.overrides.size.unwrap_or(DEFAULT_CELL))
+        // Two full rows hold the sides.
+        let columns = self.job.outputs.columns.or(matches!(self.sequence, Sequence::Sides).then_some(cells as u32 / 2));
+        ContactSheet::new(cells, columns, self.overrides.size.unwrap_or(DEFAULT_CELL))
     }
 
     /// Whether a file is to be written: always, unless `skip_existing` finds it there.

@@ -47,6 +47,7 @@ fn check_outputs(job: &Job, targets: &OutputTargets, sequence: &Sequence) -> Res
     Error::check(!is_clear_gif || overrides.ground != Some(true), "a clear GIF cannot show the ground's soft shadow")?;
 
     let is_linear = targets.linear_format().is_some();
+    Error::check(!is_linear || job.show.is_none(), "a debug view is no linear light: write it as a PNG")?;
     Error::check(!is_linear || job.supersample <= Some(1), "linear light is not supersampled: draw it larger instead")?;
     Error::check(
         !is_linear || overrides.tone_mapping.is_none_or(|curve| curve == Default::default()),
@@ -55,9 +56,12 @@ fn check_outputs(job: &Job, targets: &OutputTargets, sequence: &Sequence) -> Res
 
     let Overrides { background, shadows, ground, model_lights, edge_color, .. } = *overrides;
     let has_picture = targets.layout.is_some() || outputs.include.iter().any(|output| output.is_picture());
+    let is_plain = job.supersample <= Some(1) && background.is_none() && !overrides.no_background;
+    Error::check(job.show.is_none() || is_plain, "a debug view has its own background, and is not supersampled")?;
     let picture_settings = [
         (outputs.format.is_some() || outputs.sheet, "a format or a sheet needs a picture, and none is written"),
         (job.supersample > Some(1), "supersampling changes only the picture, and none is written"),
+        (job.show.is_some(), "a debug view changes only the picture, and none is written"),
         (background.is_some(), "the background changes only the picture, and none is written"),
         (shadows == Some(true) || ground == Some(true), "shadows change only the picture, and none is written"),
         (model_lights || job.lights.is_some(), "lights change only the picture, and none is written"),

@@ -32,6 +32,7 @@ use super::{
 use crate::{
     footprint, ground_under,
     look::{self, Polish},
+    section::Plane,
 };
 
 /// What a scene file describes, ready to draw.
@@ -106,6 +107,12 @@ impl LoadedScene {
         }
     }
 
+    /// Whether its lengths are known to be metres, because all its models state their units and none is rescaled.
+    pub fn is_in_meters(&self) -> bool {
+        let is_unscaled = self.normalization.is_none() && self.file.object.iter().all(|table| table.scale.is_none());
+        is_unscaled && !self.assets.is_empty() && self.assets.iter().all(|assets| assets.content.is_in_meters)
+    }
+
     /// The rig of each `[[object]]`'s model.
     pub fn rigs(&self) -> impl Iterator<Item = &Rig> {
         self.assets.iter().map(|assets| &*assets.content.rig)
@@ -143,10 +150,13 @@ impl LoadedScene {
     pub(crate) fn move_objects(&self, scene: &mut Scene, frame: u32) {
         let polish = Polish::of(self.file.render.polish, self.file.has_environment(&self.assets));
         let rescaling = self.rescaling_for(&self.file);
-        let placed = self.file.placed(&self.assets, frame).into_iter().zip(&self.entries);
+        let placed = self.file.placed(&self.assets, frame);
+        let plane = self.file.section_plane(&placed, rescaling);
+        let placed = placed.into_iter().zip(&self.entries);
         let move_one = |(object, entry): (PlacedObject, &Range<usize>)| {
             let mut moved = Scene::default();
             object.add_to(&mut moved, rescaling, polish);
+            plane.inspect(|plane| plane.cut(&mut moved.objects));
             (entry.start, moved.objects)
         };
         for (first, moved) in parallel::map(placed.filter(|(object, _)| object.moves()), move_one) {
@@ -406,6 +416,12 @@ impl SceneFile {
         Ok((DVec3::ZERO, Some(Rescaling { scale, offset: -center * scale })))
     }
 
+    /// It is placed in the room that the objects take in all their frames, so it stands still while they move.
+    fn section_plane(&self, objects: &[PlacedObject], rescaling: Rescaling) -> Option<Plane> {
+        let corners = objects.iter().flat_map(PlacedObject::main_corners);
+        self.render.section?.plane(corners.map(|corner| rescaling.apply(corner).as_vec3()))
+    }
+
     /// A scene of the objects and the settings, and [`LoadedScene::entries`].
     fn arrange(
         &self,
@@ -417,6 +433,7 @@ impl SceneFile {
         scene.objects.reserve_exact(self.object.iter().map(ObjectTable::copy_count).sum::<usize>() + 1);
         let polish = Polish::of(self.render.polish, has_environment);
         let entries = objects.iter().map(|object| object.add_to(&mut scene, rescaling, polish)).collect();
+        self.section_plane(objects, rescaling).inspect(|plane| plane.cut(&mut scene.objects));
         if scene.eye_dome && self.render.point_size.is_none() {
             scene.point_size = look::closing_point_size(&scene, self.image.size_or_default());
         }

@@ -52,6 +52,9 @@ pub struct ObjectTable {
     /// Each `[[object.part]]`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub part: Vec<PartTable>,
+    /// The numbers, from 0, of nodes whose own meshes are left out. Unlike names, they tell any two nodes apart.
+    #[serde(skip_serializing_if = "std::collections::BTreeSet::is_empty")]
+    pub hidden_nodes: std::collections::BTreeSet<u32>,
     /// What is replaced in each of its materials.
     #[serde(skip_serializing_if = "is_default")]
     pub material: MaterialTable,

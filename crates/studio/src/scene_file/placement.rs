@@ -110,7 +110,9 @@ impl<'a> PlacedObject<'a> {
         let posed = posed.as_ref().unwrap_or(&content.model);
         let is_as_loaded = polish == Polish::None && is_default(&self.table.material);
         let restyle = |material| self.table.material.applied_to(&material, textures);
-        let model = Arc::new(if is_as_loaded { posed.clone() } else { polish.apply(posed, restyle) });
+        let mut model = if is_as_loaded { posed.clone() } else { polish.apply(posed, restyle) };
+        model.parts.retain(|part| !self.table.hidden_nodes.contains(&part.node));
+        let model = Arc::new(model);
         let object = |copy| Object { model: model.clone(), transform: self.scene_from_copy(copy, rescaling) };
         let first = scene.objects.len();
         let copies = (0..self.table.copy_count()).into_par_iter().with_min_len(COPIES_PER_TASK);

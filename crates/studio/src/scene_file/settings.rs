@@ -11,6 +11,7 @@ use super::{
     material::{check_colors, check_cutoff},
     require, spelling,
 };
+use crate::section::Section;
 
 /// `[image]`: the picture.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -98,6 +99,8 @@ pub struct RenderTable {
     pub model_lights: Option<bool>,
     /// Scales and moves the objects to fit a unit cube around the origin (false).
     pub normalize: Option<bool>,
+    /// A plane that cuts one side of the scene away.
+    pub section: Option<Section>,
 }
 
 impl RenderTable {
@@ -105,6 +108,8 @@ impl RenderTable {
         check_colors(&[("ambient", self.ambient), ("edge_color", self.edge_color)])?;
         require(self.exposure.is_none_or(|exposure| exposure > 0.0), "exposure", "must be over 0")?;
         check_cutoff(self.alpha, self.alpha_cutoff)?;
+        let rule = "must have a `side` that is not zero, and must `keep` a share from 0 to 1";
+        require(self.section.is_none_or(|section| section.is_valid()), "section", rule)?;
         for (key, pixels) in [("line_width", self.line_width), ("point_size", self.point_size)] {
             let fits = pixels.is_none_or(|pixels| pixels > 0.0 && pixels <= MAX_STROKE_PIXELS);
             require(fits, key, &format!("must be over 0 and at most {MAX_STROKE_PIXELS} pixels"))?;

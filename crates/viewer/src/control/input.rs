@@ -30,7 +30,8 @@ pub(crate) struct InputState {
     pub(crate) pan_button: bool,
     /// Notches of the wheel, away from the user.
     pub(crate) wheel: f32,
-    pub(crate) has_focus: bool,
+    /// Whether the window has gained or lost the focus.
+    pub(crate) has_focus_changed: bool,
 }
 
 /// One thing that the user asks for.
@@ -44,8 +45,10 @@ pub(crate) enum UserCommand {
     Orbit(Vec2),
     /// A drag of so many pixels pans the camera.
     Pan(Vec2),
-    /// The wheel turned by so many notches.
-    Zoom(f32),
+    /// The wheel turned by so many notches, over a pixel.
+    Zoom(f32, Vec2),
+    /// The left button went down and up on this pixel.
+    Click(Vec2),
     /// A double click centres the view on what this pixel shows.
     Center(Vec2),
 }
@@ -57,6 +60,8 @@ pub(crate) struct Interpreter {
     held: Vec<Key>,
     /// When and where a press began that may be the first of a double click.
     click: Option<(Duration, Vec2)>,
+    /// Where the left button went down, until that turns out to be a drag or a double click.
+    press: Option<Vec2>,
 }
 
 impl Interpreter {
@@ -65,35 +70,36 @@ impl Interpreter {
         let seconds = input.time.saturating_sub(self.last.time).min(LONGEST_TICK).as_secs_f32();
         let mut commands = self.keyboard(input, seconds);
         commands.extend(self.drag(input));
-        commands.extend(self.double_click(input));
-        commands.extend((input.wheel != 0.0).then_some(UserCommand::Zoom(input.wheel)));
+        commands.extend(self.clicks(input));
+        commands.extend((input.wheel != 0.0).then_some(UserCommand::Zoom(input.wheel, input.pointer)));
         self.last = input.clone();
         (commands, seconds)
     }
 
     fn keyboard(&mut self, input: &InputState, seconds: f32) -> Vec<UserCommand> {
-        let mut pressed = Vec::new();
+        // A key that is let go in another window is never reported.
+        if input.has_focus_changed {
+            self.held.clear();
+        }
+        let (mut pressed, mut commands) = (Vec::new(), Vec::new());
         for &(key, is_down) in &input.keys {
             if !is_down {
                 self.held.retain(|&held| held != key);
             } else if !self.held.contains(&key) {
-                pressed.extend((!self.held.contains(&Key::Command)).then_some(key));
+                let modifier = [Key::Command, Key::Shift].into_iter().find(|modifier| self.held.contains(modifier));
+                match modifier.and_then(|modifier| key.action_with(modifier)) {
+                    Some(action) => commands.extend(command(action, true, seconds)),
+                    None => pressed.extend((modifier != Some(Key::Command)).then_some(key)),
+                }
                 self.held.push(key);
             }
-        }
-        // A key that is let go in another window is never reported.
-        if self.last.has_focus && !input.has_focus {
-            self.held.clear();
         }
         // A tap counts for one tick, however short it was.
         let still_held = self.held.iter().filter(|key| !pressed.contains(key) && !self.held.contains(&Key::Command));
         let seconds = if self.held.contains(&Key::Shift) { seconds * HASTE } else { seconds };
-        let command = |(key, is_new): (&Key, bool)| match key.action()? {
-            Action::Hold(push) => Some(UserCommand::Push(push, seconds)),
-            Action::Scene(action) => is_new.then_some(UserCommand::Scene(action)),
-            Action::Viewer(action) => is_new.then_some(UserCommand::Viewer(action)),
-        };
-        pressed.iter().map(|key| (key, true)).chain(still_held.map(|key| (key, false))).filter_map(command).collect()
+        let keys = pressed.iter().map(|key| (key, true)).chain(still_held.map(|key| (key, false)));
+        commands.extend(keys.filter_map(|(key, is_new)| command(key.action()?, is_new, seconds)));
+        commands
     }
 
     /// Only movement after the press counts as a drag, because on a touch screen the pointer jumps to each press.
@@ -103,16 +109,27 @@ impl Interpreter {
         if pans { Some(UserCommand::Pan(pixels)) } else { self.last.left_button.then_some(UserCommand::Orbit(pixels)) }
     }
 
-    fn double_click(&mut self, input: &InputState) -> Option<UserCommand> {
+    fn clicks(&mut self, input: &InputState) -> Option<UserCommand> {
         self.click.take_if(|&mut (time, place)| {
             input.time > time + DOUBLE_CLICK_TIME || input.pointer.distance(place) > CLICK_SLACK
         });
+        self.press.take_if(|place| input.pointer.distance(*place) > CLICK_SLACK);
         if !input.left_button || self.last.left_button {
-            return None;
+            return self.press.take_if(|_| !input.left_button).map(UserCommand::Click);
         }
         let first_click = self.click.take();
         self.click = first_click.is_none().then_some((input.time, input.pointer));
+        self.press = first_click.is_none().then_some(input.pointer);
         first_click.map(|_| UserCommand::Center(input.pointer))
+    }
+}
+
+/// What an action asks for in a tick of so many seconds.
+fn command(action: Action, is_new: bool, seconds: f32) -> Option<UserCommand> {
+    match action {
+        Action::Hold(push) => Some(UserCommand::Push(push, seconds)),
+        Action::Scene(action) => is_new.then_some(UserCommand::Scene(action)),
+        Action::Viewer(action) => is_new.then_some(UserCommand::Viewer(action)),
     }
 }
 
@@ -131,7 +148,7 @@ mod tests {
     }
 
     fn keys(keys: &[(Key, bool)]) -> InputState {
-        InputState { keys: keys.to_vec(), has_focus: true, ..InputState::default() }
+        InputState { keys: keys.to_vec(), ..InputState::default() }
     }
 
     fn mouse(x: f32, left_button: bool) -> InputState {
@@ -154,13 +171,19 @@ mod tests {
     }
 
     #[test]
-    fn losing_the_focus_lets_go_of_every_key() {
-        assert_eq!(commands([keys(&[(Key::Char('D'), true)]), InputState::default(), InputState::default()]), [RIGHT]);
+    fn a_change_of_focus_either_way_lets_go_of_every_key() {
+        assert_eq!(
+            commands([keys(&[(Key::Char('D'), true)]), InputState { has_focus_changed: true, ..keys(&[]) }, keys(&[])]),
+            [RIGHT]
+        );
     }
 
     #[test]
     fn the_desktops_shortcuts_are_left_alone() {
         assert_eq!(commands([keys(&[(Key::Command, true), (Key::Tab, true), (Key::Char('W'), true)])]), []);
+        // minifb keeps Windows from closing the window itself.
+        let quit = commands([keys(&[(Key::Command, true), (Key::Function(4), true)])]);
+        assert_eq!(quit, [UserCommand::Viewer(ViewerAction::Quit)]);
     }
 
     #[test]
@@ -175,8 +198,9 @@ mod tests {
     #[test]
     fn only_two_quick_clicks_in_one_place_are_a_double_click() {
         let clicks = |presses: &[bool]| commands(presses.iter().map(|&is_down| mouse(8.0, is_down)));
-        assert_eq!(clicks(&[true, false, true, false, true]), [UserCommand::Center(vec2(8.0, 0.0))]);
-        assert_eq!(clicks(&[true, false, false, false, false, false, true]), []);
-        assert_eq!(commands([mouse(8.0, true), mouse(8.0, false), mouse(80.0, true)]), []);
+        let (click, center) = (UserCommand::Click(vec2(8.0, 0.0)), UserCommand::Center(vec2(8.0, 0.0)));
+        assert_eq!(clicks(&[true, false, true, false, true]), [click, center]);
+        assert_eq!(clicks(&[true, false, false, false, false, false, true]), [click]);
+        assert_eq!(commands([mouse(8.0, true), mouse(8.0, false), mouse(80.0, true)]), [click]);
     }
 }

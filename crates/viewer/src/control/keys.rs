@@ -19,8 +19,10 @@ pub(crate) enum Key {
     Right,
     Up,
     Down,
-    F9,
-    F12,
+    Delete,
+    Home,
+    /// F1 to F12.
+    Function(u8),
     Shift,
     /// Control, Alt or the system's key. Whatever is pressed with it belongs to the desktop.
     Command,
@@ -30,6 +32,7 @@ impl fmt::Display for Key {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Char(character) => formatter.write_char(*character),
+            Self::Function(number) => write!(formatter, "F{number}"),
             named => write!(formatter, "{named:?}"),
         }
     }
@@ -55,6 +58,8 @@ pub(crate) enum Push {
     Turn(Vec3),
     /// Counter-clockwise from above, if positive.
     TurnLights(f32),
+    /// Keeps more of the scene, if positive.
+    MoveSection(f32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,6 +71,11 @@ pub(crate) enum SceneAction {
     Reset,
     NextObject,
     Step(Mode),
+    PreviousView,
+    Freeze,
+    Measure,
+    HidePart,
+    IsolatePart,
     Play,
     /// Pauses, and goes this many frames on.
     Skip(i32),
@@ -75,6 +85,8 @@ pub(crate) enum SceneAction {
 pub(crate) enum ViewerAction {
     AddThreads(isize),
     Figures,
+    Facts,
+    Parts,
     Tint,
     Browse(isize),
     SwapUp,
@@ -112,16 +124,16 @@ const fn keys(keys: &'static [(Key, Action)], meaning: &'static str) -> KeyRow {
 /// Every control, under its heading.
 pub(crate) const TABLE: &[(&str, &[KeyRow])] = {
     use Action::{Hold, Scene, Viewer};
-    use Key::Char;
-    use Push::{Move, Turn, TurnLights};
+    use Key::{Char, Function};
+    use Push::{Move, MoveSection, Turn, TurnLights};
     use SceneAction::{Look, Skip, Step};
     use ViewerAction::{AddThreads, Browse};
     /// The elevation of a cube's diagonal.
     const ISOMETRIC: f32 = 35.264_39;
     const CAMERA: &[KeyRow] = &[
         mouse("Left drag", "orbit, or look around on a walk"),
-        mouse("Middle drag", "pan (or right drag, or Shift drag)"),
-        mouse("Wheel", "zoom"),
+        mouse("Middle drag", "pan; a right drag or a Shift drag also pans"),
+        mouse("Wheel", "zoom towards the pointer"),
         mouse("Double click", "centre the view on that point"),
         keys(&[(Char('1'), Scene(Look("front", 0.0, 0.0)))], "view from the front"),
         keys(&[(Char('3'), Scene(Look("right", 90.0, 0.0)))], "view from the right"),
@@ -155,26 +167,45 @@ pub(crate) const TABLE: &[(&str, &[KeyRow])] = {
             &[(Char('-'), Scene(Step(Mode::Exposure(-1)))), (Char('='), Scene(Step(Mode::Exposure(1))))],
             "less, more exposure",
         ),
-        keys(&[(Char('V'), Scene(Step(Mode::Channel)))], "show depth, normals or colour"),
         keys(&[(Char(','), Hold(TurnLights(-1.0))), (Char('.'), Hold(TurnLights(1.0)))], "turn the lights"),
         keys(&[(Char('R'), Scene(SceneAction::Play))], "run or pause the motion"),
         keys(&[(Char('Y'), Viewer(ViewerAction::NextAnimation))], "play the model's next animation"),
         keys(&[(Key::Down, Scene(Skip(-1))), (Key::Up, Scene(Skip(1)))], "previous, next frame of it"),
     ];
-    const MACHINE: &[KeyRow] = &[
+    const INSPECTING: &[KeyRow] = &[
+        mouse("Click", "select a part, in the picture or in the list"),
+        keys(&[(Key::Delete, Scene(SceneAction::HidePart))], "hide or show the selected part"),
+        keys(&[(Key::Home, Scene(SceneAction::IsolatePart))], "show only that part, or all again"),
+        keys(&[(Function(2), Viewer(ViewerAction::Facts))], "show dimensions, counts and warnings"),
+        keys(&[(Function(3), Viewer(ViewerAction::Parts))], "show the list of parts"),
+        keys(&[(Function(4), Scene(Step(Mode::Grid)))], "show a grid and the axes"),
+        keys(&[(Function(5), Scene(SceneAction::Measure))], "measure between two clicks"),
+        keys(&[(Function(6), Scene(Step(Mode::Section)))], "cut a section across X, Y or Z"),
+        keys(&[(Function(7), Hold(MoveSection(-1.0))), (Function(8), Hold(MoveSection(1.0)))], "cut away more, less"),
+    ];
+    const PIPELINE: &[KeyRow] = &[
+        keys(&[(Char('V'), Scene(Step(Mode::View)))], "next debug view; with Shift, the previous"),
+        keys(&[(Char('0'), Scene(SceneAction::Freeze))], "freeze the camera, to see what it culls"),
         keys(&[(Char('['), Viewer(AddThreads(-1))), (Char(']'), Viewer(AddThreads(1)))], "one thread fewer, one more"),
-        keys(&[(Char('F'), Viewer(ViewerAction::Figures))], "hide or show the figures"),
+        keys(&[(Char('F'), Viewer(ViewerAction::Figures))], "show the figures, nothing, or the status line"),
         keys(&[(Char('B'), Viewer(ViewerAction::Tint))], "colour tiles by cost or by thread"),
     ];
     const FILES: &[KeyRow] = &[
         keys(&[(Key::Left, Viewer(Browse(-1))), (Key::Right, Viewer(Browse(1)))], "previous, next model in folder"),
-        keys(&[(Key::F12, Viewer(ViewerAction::Screenshot))], "save a screenshot"),
+        keys(&[(Function(12), Viewer(ViewerAction::Screenshot))], "save a screenshot"),
         keys(&[(Char('P'), Viewer(ViewerAction::Print))], "print the view as a scene file"),
-        keys(&[(Key::F9, Viewer(ViewerAction::SaveView))], "save the view as a scene file"),
+        keys(&[(Function(9), Viewer(ViewerAction::SaveView))], "save the view as a scene file"),
         keys(&[(Char('H'), Viewer(ViewerAction::Help))], "show or hide the keys"),
         keys(&[(Key::Escape, Viewer(ViewerAction::Quit))], "quit"),
     ];
-    &[("Camera", CAMERA), ("Objects", OBJECTS), ("Picture", PICTURE), ("Machine", MACHINE), ("General", FILES)]
+    &[
+        ("Camera", CAMERA),
+        ("Objects", OBJECTS),
+        ("Picture", PICTURE),
+        ("Inspecting", INSPECTING),
+        ("Pipeline", PIPELINE),
+        ("General", FILES),
+    ]
 };
 
 fn bindings() -> impl Iterator<Item = (Key, Action)> {
@@ -185,10 +216,19 @@ impl Key {
     pub(crate) fn action(self) -> Option<Action> {
         bindings().find(|&(key, _)| key == self).map(|(_, action)| action)
     }
+
+    /// What it does while a modifier is held, if that is something else. Alt+F4 never reaches Windows through minifb.
+    pub(crate) fn action_with(self, modifier: Self) -> Option<Action> {
+        match (modifier, self) {
+            (Self::Shift, Self::Char('V')) => Some(Action::Scene(SceneAction::PreviousView)),
+            (Self::Command, Self::Function(4)) => Some(Action::Viewer(ViewerAction::Quit)),
+            _ => None,
+        }
+    }
 }
 
 /// The characters in the longest label.
-pub(crate) fn label_width() -> usize {
+fn label_width() -> usize {
     TABLE.iter().flat_map(|&(_, rows)| rows).map(|row| row.label().len()).max().unwrap_or_default()
 }
 

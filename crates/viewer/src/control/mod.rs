@@ -2,9 +2,10 @@
 //!
 //! `input` turns the window's [`InputState`] into commands, by the table in `keys`. The [`Controller`] carries out
 //! those that concern the viewer, and hands the rest to `scene_control`, which moves the objects, the lights and the
-//! camera.
+//! camera. `inspection` keeps the selected part and the ruler.
 
 mod input;
+mod inspection;
 pub(crate) mod keys;
 mod orbit_camera;
 mod scene_control;
@@ -15,18 +16,21 @@ use std::{sync::Arc, time::Duration};
 
 pub(crate) use input::InputState;
 use input::{Interpreter, UserCommand};
+pub(crate) use inspection::Inspection;
 use keys::{SceneAction, ViewerAction};
 use rastile::{
     Bounds, MAX_THREADS,
     formats::LoadedScene,
-    glam::{UVec2, Vec3},
+    glam::{UVec2, Vec2, Vec3},
 };
 use rastile_studio::text::counted;
 use scene_control::SceneControl;
 
 use crate::{
-    drawing::{DrawJob, FrameRequest, Tint},
+    drawing::{DrawJob, FrameRequest, Quality, Tint},
+    facts::Facts,
     loading::{LoadOrder, name_of},
+    threads::{Hit, PickPurpose},
 };
 
 /// How long a notice stays.
@@ -47,6 +51,15 @@ pub(crate) struct Notice {
     outlines_selection: bool,
 }
 
+/// How much the top left corner tells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Readout {
+    #[default]
+    Status,
+    Figures,
+    Nothing,
+}
+
 /// The state of the viewer, as far as the user decides it.
 #[derive(Default)]
 pub(crate) struct Controller {
@@ -58,7 +71,10 @@ pub(crate) struct Controller {
     size: UVec2,
     tint: Option<Tint>,
     pub(crate) threads: usize,
-    pub(crate) hides_figures: bool,
+    pub(crate) readout: Readout,
+    /// They are there while they are shown.
+    pub(crate) facts: Option<Arc<Facts>>,
+    pub(crate) shows_parts: bool,
     pub(crate) shows_help: bool,
     pub(crate) notice: Option<Notice>,
 }
@@ -74,12 +90,23 @@ impl Controller {
             state: self.scene_control.as_ref()?.state(),
             threads: self.threads,
             tint: self.tint,
-            is_draft: false,
+            quality: Quality::Full,
+            selected: self.inspection()?.selected_part().map(|part| part.key),
+            wants_census: self.readout == Readout::Figures,
         })
     }
 
     pub(crate) fn loaded(&self) -> Option<&LoadedScene> {
         self.scene_control.as_ref().map(SceneControl::loaded)
+    }
+
+    pub(crate) fn inspection(&self) -> Option<&Inspection> {
+        self.scene_control.as_ref().map(|scene_control| &scene_control.inspection)
+    }
+
+    /// The words for each mode that is on.
+    pub(crate) fn modes(&self) -> Vec<String> {
+        self.scene_control.as_ref().map(SceneControl::modes).unwrap_or_default()
     }
 
     /// The box around an object that has just been selected.
@@ -94,6 +121,7 @@ impl Controller {
     /// Shows a file that has loaded: from its own camera, unless it is a new version of the one on show.
     pub(crate) fn show(&mut self, loaded: LoadedScene) {
         let loaded = Arc::new(loaded);
+        self.facts = self.facts.take().map(|_| Facts::of(&loaded).into());
         let news = match &mut self.scene_control {
             Some(scene_control) if scene_control.shows_version_of(&loaded) => {
                 scene_control.reload(loaded.clone());
@@ -107,23 +135,34 @@ impl Controller {
             None => {
                 self.scene_control = Some(SceneControl::new(loaded.clone(), self.size));
                 match animation_count(&loaded) {
-                    0 => "H shows the keys".to_owned(),
-                    count => format!("H shows the keys, and Y plays its {}", counted(count, "animation")),
+                    0 if loaded.warnings.is_empty() => return,
+                    0 => name_of(loaded.file.path()),
+                    count => format!("Y plays its {}", counted(count, "animation")),
                 }
             }
         };
         self.announce(match loaded.warnings.len() {
             0 => news,
-            count => format!("{news} ({} on the terminal)", counted(count, "warning")),
+            count => format!("{news} (F2 shows {})", counted(count, "warning")),
         });
     }
 
-    /// Takes the answer to [`DrawJob::Pick`].
-    pub(crate) fn center_on(&mut self, point: Option<Vec3>) {
-        match self.scene_control.as_mut().zip(point) {
-            Some((scene_control, point)) => scene_control.center_on(point),
-            None => self.announce("nothing there to centre on"),
+    /// Takes the answer to [`DrawJob::Pick`], and returns a measurement that it completes, for the terminal.
+    pub(crate) fn take_hit(&mut self, purpose: PickPurpose, hit: Option<Hit>) -> Option<String> {
+        let scene_control = self.scene_control.as_mut()?;
+        match (purpose, hit) {
+            (PickPurpose::Center, Some(hit)) => scene_control.center_on(hit.point),
+            (PickPurpose::Center, None) => self.announce("nothing there to centre on"),
+            (PickPurpose::Measure, None) => self.announce("nothing there to measure to"),
+            (PickPurpose::Measure, Some(hit)) => {
+                return scene_control.measure_to(hit.point).inspect(|text| self.announce(text));
+            }
+            (PickPurpose::Select, hit) => {
+                let text = scene_control.select_part(hit.map(|hit| hit.part))?;
+                self.announce(text);
+            }
         }
+        None
     }
 
     /// Does what the user asked since the last call, and returns what is left to others.
@@ -144,9 +183,19 @@ impl Controller {
     fn carry_out(&mut self, command: UserCommand) -> Option<Effect> {
         match command {
             UserCommand::Viewer(action) => return self.act(action),
-            UserCommand::Center(pixel) => {
-                return Some(Effect::Drawing(DrawJob::Pick(self.request()?.state, pixel).into()));
+            UserCommand::Center(pixel) | UserCommand::Click(pixel) if self.is_over_list(pixel) => {
+                let inspection = self.inspection()?;
+                let key = inspection.parts[inspection.layout(self.size).part_at(pixel)?].key;
+                self.scene_control.as_mut()?.select_part(Some(key));
             }
+            UserCommand::Zoom(notches, pixel) if self.is_over_list(pixel) => {
+                self.scene_control.as_mut()?.inspection.scroll_by(notches, self.size);
+            }
+            UserCommand::Center(pixel) => return self.pick(PickPurpose::Center, pixel),
+            UserCommand::Click(pixel) if self.inspection()?.ruler.is_some() => {
+                return self.pick(PickPurpose::Measure, pixel);
+            }
+            UserCommand::Click(pixel) => return self.pick(PickPurpose::Select, pixel),
             UserCommand::Scene(action) => {
                 let text = self.scene_control.as_mut()?.act(action);
                 self.announce(text);
@@ -155,9 +204,17 @@ impl Controller {
             UserCommand::Push(push, seconds) => self.scene_control.as_mut()?.push(push, seconds),
             UserCommand::Orbit(pixels) => self.scene_control.as_mut()?.drag(pixels),
             UserCommand::Pan(pixels) => self.scene_control.as_mut()?.pan(pixels),
-            UserCommand::Zoom(notches) => self.scene_control.as_mut()?.zoom(notches),
+            UserCommand::Zoom(notches, pixel) => self.scene_control.as_mut()?.zoom(notches, pixel),
         }
         None
+    }
+
+    fn is_over_list(&self, pixel: Vec2) -> bool {
+        self.shows_parts && self.inspection().is_some_and(|inspection| inspection.layout(self.size).covers(pixel))
+    }
+
+    fn pick(&self, purpose: PickPurpose, pixel: Vec2) -> Option<Effect> {
+        Some(Effect::Drawing(DrawJob::Pick(purpose, self.request()?.state, pixel).into()))
     }
 
     fn swap_up(&mut self) -> Option<Effect> {
@@ -194,7 +251,16 @@ impl Controller {
                     Some(Tint::Thread) => None,
                 }
             }
-            ViewerAction::Figures => self.hides_figures = !self.hides_figures,
+            ViewerAction::Figures => {
+                self.readout = match self.readout {
+                    Readout::Status => Readout::Figures,
+                    Readout::Figures => Readout::Nothing,
+                    Readout::Nothing => Readout::Status,
+                }
+            }
+            ViewerAction::Facts if self.facts.is_some() => self.facts = None,
+            ViewerAction::Facts => self.facts = Some(Facts::of(self.loaded()?).into()),
+            ViewerAction::Parts => self.shows_parts = !self.shows_parts,
             ViewerAction::Help => self.shows_help = !self.shows_help,
             ViewerAction::Browse(places) => return Some(Effect::Loading(LoadOrder::Browse(places))),
             ViewerAction::SwapUp => return self.swap_up(),

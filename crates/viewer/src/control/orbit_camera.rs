@@ -154,6 +154,21 @@ impl OrbitCamera {
         self.given = None;
     }
 
+    /// [Zooms](Self::zoom) so that what lies under a pixel, at the target's distance, stays there.
+    pub(crate) fn zoom_towards(&mut self, notches: f32, pixel: Vec2, size: UVec2) {
+        let from_middle = pixel - size.as_vec2() / 2.0;
+        self.pan(-from_middle, size);
+        self.zoom(notches);
+        self.pan(from_middle, size);
+    }
+
+    /// Keeps its direction, and stands where a ball fits the picture.
+    pub(crate) fn fit_ball(&mut self, center: Vec3, radius: f32, size: UVec2) {
+        let camera = Framing { fov: self.fov(), ..self.direction }.camera_around(center, radius, size);
+        let fitted = Self::new(camera, size, self.direction.up, self.scene_radius);
+        *self = Self { given: None, direction: self.direction, ..fitted };
+    }
+
     /// Slides sideways until `point` is in the middle, and makes it the target.
     pub(crate) fn center_on(&mut self, point: Vec3) {
         if !self.is_orthographic {
@@ -270,6 +285,14 @@ mod tests {
             let view = orbit.camera().view(SIZE, CUBE).unwrap();
             assert!(view.lens.near * view.unit < orbit.camera().eye.z - 1.0, "{orbit:?}");
         }
+    }
+
+    #[test]
+    fn a_zoom_keeps_what_is_under_the_pointer() {
+        let mut orbit = orbit();
+        let pointer = pixel_of(&orbit, POINT);
+        orbit.zoom_towards(4.0, pointer, SIZE);
+        assert!(pixel_of(&orbit, POINT).distance(pointer) < 0.01 && orbit.camera().eye.z < 3.0);
     }
 
     #[test]

@@ -10,12 +10,13 @@ use rastile::{
 };
 
 use super::{
+    inspection::Inspection,
     keys::{Push, SceneAction},
     orbit_camera::OrbitCamera,
 };
 use crate::{
-    loading::name_of,
-    view_state::{ObjectPose, ViewState},
+    part_list::object_name,
+    view_state::{ObjectPose, PartKey, ViewState},
 };
 
 /// The scene's radii that an object moves in a second.
@@ -24,6 +25,8 @@ const MOVE_SPEED: f32 = 0.5;
 const WALK_SPEED: f32 = 0.2;
 /// The seconds of walking that one notch of the wheel is worth.
 const WALK_PER_NOTCH: f32 = 0.15;
+/// The share of the scene that a section passes through in a second.
+const SECTION_SPEED: f32 = 0.2;
 /// Degrees a second, for objects, lights and looking around.
 const TURN_SPEED: f32 = 90.0;
 /// A scene's motion plays at this many of its frames a second.
@@ -37,7 +40,10 @@ pub(crate) struct SceneControl {
     orbit: OrbitCamera,
     /// Whether the camera is still the scene's own.
     is_at_home: bool,
+    /// Whether the camera has only turned since it framed the scene, so that a turntable may frame it again.
+    is_framed: bool,
     is_walking: bool,
+    pub(super) inspection: Inspection,
     selected: usize,
     is_playing: bool,
     /// How far the motion has come, from 0 to 1.
@@ -48,8 +54,19 @@ impl SceneControl {
     pub(crate) fn new(loaded: Arc<LoadedScene>, size: UVec2) -> Self {
         let orbit = home_camera(&loaded, size);
         let is_playing = loaded.has_moving_objects() && loaded.file.motion.time.is_none();
+        let (inspection, is_framed) = (Inspection::of(&loaded), loaded.file.camera.frames_scene());
         let state = ViewState::new(loaded, size);
-        Self { state, orbit, is_at_home: true, is_walking: false, selected: 0, is_playing, phase: 0.0 }
+        Self {
+            state,
+            orbit,
+            inspection,
+            is_framed,
+            is_at_home: true,
+            is_walking: false,
+            selected: 0,
+            is_playing,
+            phase: 0.0,
+        }
     }
 
     /// Everything that decides the picture.
@@ -78,6 +95,7 @@ impl SceneControl {
         let modes = self.state.modes.clone();
         *self = Self { is_playing: self.is_playing, ..Self::new(loaded, self.state.size) };
         self.state.modes = modes;
+        self.fit_turntable();
     }
 
     /// Takes a new version of the same file, and keeps the view. An edit of a camera that was never moved is followed.
@@ -94,6 +112,17 @@ impl SceneControl {
             self.orbit = home_camera(&loaded, self.state.size);
         } else {
             self.orbit.follow_scene((old.origin - loaded.origin).as_vec3(), radius_of(&loaded));
+        }
+        let inspection = Inspection::of(&loaded);
+        if !inspection.parts.iter().map(|part| (part.key, &part.name)).eq(self
+            .inspection
+            .parts
+            .iter()
+            .map(|part| (part.key, &part.name)))
+        {
+            (self.inspection, self.state.hidden) = (inspection, Arc::default());
+        } else {
+            self.inspection.parts = inspection.parts;
         }
         if loaded.entries.len() != old.entries.len() {
             self.state.poses.clear();
@@ -127,8 +156,14 @@ impl SceneControl {
             }
             SceneAction::NextObject => self.select_next(),
             SceneAction::Step(mode) => self.state.modes.step(mode, &self.state.loaded),
+            SceneAction::PreviousView => self.state.modes.step_view(-1),
+            SceneAction::Freeze => self.toggle_freeze().to_owned(),
+            SceneAction::Measure => self.inspection.toggle_ruler().to_owned(),
+            SceneAction::HidePart => self.inspection.toggle(Arc::make_mut(&mut self.state.hidden)),
+            SceneAction::IsolatePart => self.inspection.isolate(Arc::make_mut(&mut self.state.hidden)),
             SceneAction::Play => {
                 self.is_playing = !self.is_playing;
+                self.fit_turntable();
                 if self.is_playing { "running" } else { "paused" }.to_owned()
             }
             SceneAction::Skip(frames) => self.skip(frames),
@@ -144,6 +179,59 @@ impl SceneControl {
         let frame = ((self.state.seconds * fps).round() + f64::from(frames)).rem_euclid(count.into());
         (self.is_playing, self.state.seconds) = (false, frame / fps);
         format!("frame {frame} of {count}, at {:.2} s", self.state.time())
+    }
+
+    /// Steps back, if a turntable is running, until the scene is in view from every side.
+    fn fit_turntable(&mut self) {
+        let loaded = self.loaded();
+        let has_own_motion =
+            loaded.has_moving_objects() || loaded.motion.camera_orbit != 0.0 || loaded.motion.light_orbit != 0.0;
+        if self.is_playing && self.is_framed && !has_own_motion {
+            let ((center, radius), size) = (loaded.ball(), self.state.size);
+            self.steer(|orbit| orbit.fit_ball(center, radius, size));
+        }
+    }
+
+    fn toggle_freeze(&mut self) -> &'static str {
+        self.state.frozen = self.state.frozen.is_none().then(|| self.orbit.camera());
+        self.state
+            .frozen
+            .map_or("the camera is no longer frozen", |_| "frozen: move around to see what this camera culled")
+    }
+
+    /// The words for each mode that is on.
+    pub(crate) fn modes(&self) -> Vec<String> {
+        let hidden = self.state.hidden.len();
+        let own = [
+            (self.is_walking, "walking".to_owned()),
+            (self.state.frozen.is_some(), "frozen camera".to_owned()),
+            (self.inspection.ruler.is_some(), "measuring".to_owned()),
+            (hidden > 0, format!("{hidden} hidden")),
+        ];
+        self.state
+            .modes
+            .active(self.loaded())
+            .into_iter()
+            .chain(own.into_iter().filter_map(|(is_on, name)| is_on.then_some(name)))
+            .collect()
+    }
+
+    /// Selects a part, and with it its object. Returns what to say of it.
+    pub(crate) fn select_part(&mut self, key: Option<PartKey>) -> Option<String> {
+        self.selected = key.map_or(self.selected, |key| key.entry);
+        self.inspection.select(key, self.state.size)
+    }
+
+    /// Takes a point for the ruler, and returns the distance once it has two.
+    pub(crate) fn measure_to(&mut self, point: Vec3) -> Option<String> {
+        self.inspection.measure_to(point, &self.state.loaded)
+    }
+
+    /// Whether the eye is within the selected object, which is then a building or a landscape and not a thing to move.
+    fn is_inside_selection(&self) -> bool {
+        let eye = self.orbit.camera().eye;
+        self.orbit.fov().is_some()
+            && self.selection().is_some_and(|bounds| eye.cmpgt(bounds.min).all() && eye.cmplt(bounds.max).all())
     }
 
     /// Moves the camera. The built-in lights go round with it, so that no side is dark.
@@ -168,6 +256,7 @@ impl SceneControl {
         let framed = OrbitCamera::new(camera, self.state.size, up, radius_of(self.loaded()));
         self.is_walking = false;
         self.steer(|orbit| *orbit = framed);
+        self.is_framed = true;
     }
 
     fn toggle_walk(&mut self) -> &'static str {
@@ -176,6 +265,7 @@ impl SceneControl {
             return "orbiting";
         }
         self.steer(OrbitCamera::widen);
+        self.is_framed = false;
         "walking: W A S D Q E move, a drag looks around, Shift runs"
     }
 
@@ -185,22 +275,22 @@ impl SceneControl {
             return "the scene has no objects".to_owned();
         }
         self.selected = (self.selected + 1) % count;
-        let table = &self.loaded().file.object[self.selected];
-        let name = match (&table.model, table.shape) {
-            (Some(model), _) => name_of(Some(model)),
-            (_, Some(shape)) => format!("{shape:?}").to_lowercase(),
-            _ => if table.lines.is_some() { "lines" } else { "points" }.to_owned(),
-        };
-        format!("object {} of {count}: {name}", self.selected + 1)
+        format!("object {} of {count}: {}", self.selected + 1, object_name(self.loaded(), self.selected))
     }
 
     /// Follows a key that was held for `seconds`.
     pub(crate) fn push(&mut self, push: Push, seconds: f32) {
+        if matches!(push, Push::Move(_)) && !self.is_walking && self.is_inside_selection() {
+            (self.is_walking, self.is_framed) = (true, false);
+        }
         let axes = self.orbit.level_axes();
         let degrees = TURN_SPEED * seconds;
         let reach = radius_of(self.loaded()) * seconds;
         match push {
             Push::TurnLights(sign) => self.turn_lights(sign * degrees),
+            Push::MoveSection(sign) => {
+                self.state.modes.move_section(sign * SECTION_SPEED * seconds, &self.state.loaded);
+            }
             Push::Move(way) if self.is_walking => self.steer(|orbit| orbit.shift(axes * way * (WALK_SPEED * reach))),
             Push::Turn(axis) if self.is_walking => {
                 self.steer(|orbit| orbit.look_around(Vec2::new(-axis.y, axis.x) * degrees));
@@ -227,17 +317,21 @@ impl SceneControl {
 
     pub(crate) fn pan(&mut self, pixels: Vec2) {
         let size = self.state.size;
+        self.is_framed = false;
         self.steer(|orbit| orbit.pan(pixels, size));
     }
 
-    pub(crate) fn zoom(&mut self, notches: f32) {
+    pub(crate) fn zoom(&mut self, notches: f32, pixel: Vec2) {
+        let size = self.state.size;
+        self.is_framed = false;
         match self.is_walking {
             true => self.push(Push::Move(Vec3::NEG_Z), notches * WALK_PER_NOTCH),
-            false => self.steer(|orbit| orbit.zoom(notches)),
+            false => self.steer(|orbit| orbit.zoom_towards(notches, pixel, size)),
         }
     }
 
     pub(crate) fn center_on(&mut self, point: Vec3) {
+        self.is_framed = false;
         self.steer(|orbit| orbit.center_on(point));
     }
 

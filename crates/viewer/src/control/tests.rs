@@ -72,7 +72,13 @@ impl Harness {
     /// Presses each key for a fifth of a second.
     fn press(&mut self, keys: &str) -> &mut Self {
         for character in keys.chars() {
-            let named = [(' ', Key::Space), ('\t', Key::Tab), ('\n', Key::Enter)];
+            let named = [
+                (' ', Key::Space),
+                ('\t', Key::Tab),
+                ('\n', Key::Enter),
+                ('#', Key::Function(6)),
+                ('<', Key::Function(7)),
+            ];
             let key = named.iter().find(|(name, _)| *name == character).map_or(Key::Char(character), |&(_, key)| key);
             self.tick(200, &[(key, true), (key, false)]);
         }
@@ -124,7 +130,7 @@ fn the_first_picture_is_the_rendered_one_and_enter_returns_to_it() {
 #[test]
 fn every_key_changes_the_picture_and_the_printed_scene_draws_the_same() {
     let mut harness = Harness::new(LIT_SHAPES);
-    for key in "WASDQEIJKLUO,.NXXMMMMMT   CCC13795GWJ".split_inclusive(|_| true) {
+    for key in "WASDQEIJKLUO,.NXXMMMMMT   CCC#<###13795GWJ".split_inclusive(|_| true) {
         let (request, picture) = (harness.request(), harness.picture());
         assert_ne!(harness.press(key).request(), request, "{key}");
         // Closed shapes look the same without their back faces.
@@ -191,7 +197,7 @@ fn a_still_picture_asks_for_nothing_new() {
     let mut harness = Harness::new(LIT_SHAPES);
     let request = harness.request();
     harness.input.pointer = vec2(30.0, 30.0);
-    harness.press("HF\t").input.size = UVec2::ZERO;
+    harness.press("HFFF\t").input.size = UVec2::ZERO;
     harness.tick(5000, &[]);
     assert_eq!(harness.request(), request);
     assert_eq!(harness.controller.notice, None);
@@ -235,7 +241,7 @@ fn a_pick_finds_the_surface_under_the_pointer_even_in_a_wireframe() {
     let mut painter = Painter::new(1, SimdLevel::default()).unwrap();
     for keys in ["1", "1 5"] {
         let state = Harness::new(BARE).press(keys).request().state;
-        let point = painter.pick(&state, vec2(55.0, 25.0)).unwrap().unwrap();
+        let point = painter.pick(&state, vec2(55.0, 25.0)).unwrap().unwrap().point;
         assert!((point.z - 1.0).abs() < 1e-3 && point.x > 0.2 && point.y > 0.2, "{point}");
         assert_eq!(painter.pick(&state, vec2(-5.0, 900.0)).unwrap(), None);
     }
@@ -271,4 +277,24 @@ fn poses_play_pause_and_step_and_the_printed_scene_draws_the_same() {
         harness.tick(100, &[]);
         assert_eq!(harness.center_of(0).x, x);
     }
+}
+
+#[test]
+fn a_turntable_keeps_a_long_model_in_view() {
+    let mut harness = Harness::new(&format!("camera.azimuth = 0\n{BARE}scale = [1, 1, 12]"));
+    harness.press("R");
+    for _ in 0..20 {
+        let shot = harness.press("HH").request().state.shot();
+        let ids = Renderer::single_threaded().geometry(&harness.scene(), &shot).unwrap().ids;
+        assert!(ids.contains(&1) && ids.chunks(SIZE.x as usize).all(|row| row[0] == 0 && row[row.len() - 1] == 0));
+    }
+}
+
+#[test]
+fn inside_a_model_the_keys_walk() {
+    let mut harness =
+        Harness::new("camera = { eye = [0, 0, 1], target = [0, 0, 0] }\nobject = [{ shape = 'cube', scale = 5 }]");
+    let state = harness.press("W").request().state;
+    assert!(state.poses.is_empty() && state.camera.eye.z < 1.0);
+    assert_eq!(harness.controller.modes(), ["walking"]);
 }

@@ -17,15 +17,15 @@ use std::{
 };
 
 use crossbeam::channel::{self, Receiver, Sender};
-pub(crate) use painter::{DrawnFrame, FrameRequest, Painter};
+pub(crate) use painter::{DrawnFrame, FrameRequest, Painter, Quality, Tint};
 use parking_lot::Mutex;
-pub(crate) use picture::{ArgbImage, Tint, hottest_cost};
+pub(crate) use picture::ArgbImage;
 use rastile::glam::Vec2;
 
 use crate::{
     Error,
     error::AnyError,
-    threads::{Message, spawn},
+    threads::{Message, PickPurpose, spawn},
     view_state::ViewState,
 };
 
@@ -33,8 +33,8 @@ use crate::{
 pub(crate) enum DrawJob {
     /// Draw the request that is in the slot when this job comes up.
     Draw,
-    /// Find the point that a pixel shows.
-    Pick(ViewState, Vec2),
+    /// Find the surface that a pixel shows.
+    Pick(PickPurpose, ViewState, Vec2),
     Screenshot(FrameRequest),
     Print(ViewState),
     SaveView(ViewState),
@@ -120,7 +120,9 @@ impl DrawingThread {
         let current_folder = Path::new("");
         let saved = match job {
             DrawJob::Draw => return self.draw().map(|()| None),
-            DrawJob::Pick(state, pixel) => return Ok(Some(Message::Picked(self.painter.pick(&state, pixel)?))),
+            DrawJob::Pick(purpose, state, pixel) => {
+                return Ok(Some(Message::Picked(purpose, self.painter.pick(&state, pixel)?)));
+            }
             DrawJob::Print(state) => {
                 export::print_view(&state)?;
                 return Ok(Some(Message::Notice("printed the view on the terminal".to_owned())));
@@ -128,8 +130,9 @@ impl DrawingThread {
             DrawJob::SaveView(state) => export::save_view(&state, current_folder)?,
             DrawJob::Screenshot(request) => {
                 // A screenshot is drawn afresh, so that it is up to date, is no draft, and keeps its alpha.
-                let frame = self.painter.paint(&request, ArgbImage::default())?;
-                export::save_screenshot(&frame.picture, request.state.loaded.file.path(), current_folder)?
+                let DrawnFrame { mut picture, legend, .. } = self.painter.paint(&request, ArgbImage::default())?;
+                legend.inspect(|legend| legend.draw_if_it_fits(&mut picture.canvas()));
+                export::save_screenshot(&picture, request.state.loaded.file.path(), current_folder)?
             }
         };
         Ok(Some(tell(format!("saved {}", saved.display()))))
@@ -173,8 +176,8 @@ mod tests {
             request.state.size = uvec2(width, 1);
             drawing.request(request.clone());
             // Jobs are done in order, so the answer to this one means that the frame is finished.
-            drawing.order(DrawJob::Pick(request.state.clone(), Vec2::ZERO));
-            assert!(matches!(news.recv(), Ok(Message::Picked(_))));
+            drawing.order(DrawJob::Pick(PickPurpose::Center, request.state.clone(), Vec2::ZERO));
+            assert!(matches!(news.recv(), Ok(Message::Picked(..))));
         }
         let widths: Vec<u32> = drawing.frames.try_iter().map(|frame| frame.picture.size.x).collect();
         assert_eq!(widths, [3]);

@@ -1,21 +1,13 @@
-//! A picture in the window's format, and what is painted into it apart from the rendered colours.
-
-use std::time::Duration;
+//! A picture in the window's format.
 
 use rastile::{
-    Geometry, TILE_SIZE,
-    glam::{IVec2, UVec2, Vec3},
-    profile::Profile,
+    Image,
+    glam::{IVec2, UVec2},
 };
-
-use crate::color::{self, BACKDROP, Color, OPAQUE};
-
-/// What the tiles are coloured by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Tint {
-    Cost,
-    Thread,
-}
+use rastile_studio::overlay::{
+    Canvas,
+    color::{self, BACKDROP, Color, OPAQUE},
+};
 
 /// Pixels, row by row from the top.
 #[derive(Default)]
@@ -52,23 +44,27 @@ impl ArgbImage {
         }
     }
 
-    /// White for the nearest surface in view, down to dark grey for the farthest.
-    pub(super) fn paint_depth(&mut self, geometry: &Geometry) {
-        const FARTHEST_GREY: f32 = 0.15;
-        let seen = geometry.depth.iter().zip(&geometry.ids).filter(|&(_, &id)| id != 0);
-        let (near, far) = seen.fold((f32::MAX, f32::MIN), |(near, far), (&depth, _)| (near.min(depth), far.max(depth)));
-        let slope = (1.0 - FARTHEST_GREY) / (far - near).max(f32::MIN_POSITIVE);
-        self.paint_surfaces(geometry, |index| Vec3::splat(1.0 - (geometry.depth[index] - near) * slope));
+    pub(crate) fn canvas(&mut self) -> Canvas<'_> {
+        Canvas::on_argb(&mut self.pixels, self.size)
     }
 
-    /// The world's x, y and z as red, green and blue.
-    pub(super) fn paint_normals(&mut self, geometry: &Geometry) {
-        self.paint_surfaces(geometry, |index| geometry.normals[index] * 0.5 + 0.5);
+    /// Copies a picture of the same size.
+    pub(super) fn copy_image(&mut self, image: &Image) {
+        self.pixels
+            .iter_mut()
+            .zip(image.pixels())
+            .for_each(|(argb, &rgba)| *argb = u32::from_be_bytes(rgba).rotate_right(u8::BITS));
     }
 
-    fn paint_surfaces(&mut self, geometry: &Geometry, color_at: impl Fn(usize) -> Vec3) {
-        for (index, (pixel, &id)) in self.pixels.iter_mut().zip(&geometry.ids).enumerate() {
-            *pixel = if id == 0 { OPAQUE } else { color::pack(color_at(index)) };
+    /// Copies a picture of half the size, rounded up, with each pixel as four.
+    pub(super) fn copy_doubled(&mut self, small: &Self) {
+        let width = self.size.x as usize;
+        for (rows, source) in self.pixels.chunks_mut(2 * width).zip(small.pixels.chunks(small.size.x as usize)) {
+            let (upper, lower) = rows.split_at_mut(width);
+            let (pairs, rest) = upper.as_chunks_mut::<2>();
+            pairs.iter_mut().zip(source).for_each(|(pair, &pixel)| *pair = [pixel; 2]);
+            rest.fill(source[source.len() - 1]);
+            lower.copy_from_slice(&upper[..lower.len()]);
         }
     }
 
@@ -79,35 +75,10 @@ impl ArgbImage {
         for (y, row) in self.rows_mut().enumerate() {
             for (x, pixel) in row.iter_mut().enumerate() {
                 let [alpha, ..] = pixel.to_be_bytes();
-                *pixel = color::mix(GREYS[(x / SQUARE + y / SQUARE) % GREYS.len()], *pixel, alpha);
+                *pixel = OPAQUE | color::mix(GREYS[(x / SQUARE + y / SQUARE) % GREYS.len()], *pixel, alpha);
             }
         }
     }
-
-    /// Colours each tile, and leaves a darker seam between tiles.
-    pub(super) fn tint(&mut self, tint: Tint, profile: &Profile) {
-        const OPACITY: u8 = 170;
-        const SEAM_OPACITY: u8 = 50;
-        let hottest = hottest_cost(profile).as_secs_f32().max(f32::MIN_POSITIVE);
-        let colors: Vec<Color> = (profile.tiles.iter())
-            .map(|tile| match tint {
-                Tint::Cost => color::heat(tile.time.as_secs_f32() / hottest),
-                Tint::Thread => color::of_thread(tile.thread),
-            })
-            .collect();
-        for (y, row) in self.rows_mut().enumerate() {
-            let colors = &colors[y / TILE_SIZE * profile.size_in_tiles.x as usize..];
-            for (pixels, &color) in row.chunks_mut(TILE_SIZE).zip(colors) {
-                pixels.iter_mut().for_each(|pixel| *pixel = color::mix(*pixel, color, OPACITY));
-                let seam = if y % TILE_SIZE == 0 { pixels } else { &mut pixels[..1] };
-                seam.iter_mut().for_each(|pixel| *pixel = color::mix(*pixel, OPAQUE, SEAM_OPACITY));
-            }
-        }
-    }
-}
-
-pub(crate) fn hottest_cost(profile: &Profile) -> Duration {
-    rastile::profile::hottest_cost(profile.tiles.iter().map(|tile| tile.time))
 }
 
 #[cfg(test)]
@@ -122,5 +93,13 @@ mod tests {
         screen.resize(uvec2(1, 3));
         screen.copy_centered(&ArgbImage { size: uvec2(3, 1), pixels: vec![1, 2, 3] });
         assert_eq!(screen.pixels, [BACKDROP, 2, BACKDROP]);
+    }
+
+    #[test]
+    fn a_coarse_picture_fills_one_with_odd_sides() {
+        let mut screen = ArgbImage::default();
+        screen.resize(uvec2(3, 3));
+        screen.copy_doubled(&ArgbImage { size: uvec2(2, 2), pixels: vec![1, 2, 3, 4] });
+        assert_eq!(screen.pixels, [1, 1, 2, 1, 1, 2, 3, 3, 4]);
     }
 }

@@ -3,20 +3,24 @@
 use std::time::Duration;
 
 use rastile::{
-    Samples, SimdLevel,
+    Fate, Samples, SimdLevel,
     glam::{IVec2, Vec2, ivec2},
     profile::Stage,
 };
-use rastile_studio::text::grouped;
+use rastile_studio::{
+    overlay::{
+        CAPITAL, Canvas, LINE, PADDING,
+        color::{ACCENT, Color, DIM_TEXT, PANEL, TEXT, TRACK},
+    },
+    text::grouped,
+};
 
-use super::canvas::{ACCENT, DIM_TEXT, GLYPH, LINE, OverlayCanvas, PANEL, TEXT, TRACK};
 use crate::{
-    color::Color,
-    drawing::DrawnFrame,
+    drawing::{DrawnFrame, Quality},
     history::{FrameRecord, History},
 };
 
-const WIDTH: i32 = 26 * GLYPH;
+const WIDTH: i32 = 200;
 const HEADLINE_ZOOM: i32 = 2;
 const GRAPH_HEIGHT: i32 = 56;
 const BAR_WIDTH: i32 = 2;
@@ -34,29 +38,38 @@ fn parts() -> impl Iterator<Item = (&'static str, Color, impl Fn(&FrameRecord) -
     })
 }
 
-pub(super) fn draw(canvas: &mut OverlayCanvas, rate: &str, history: &History, frame: &DrawnFrame, simd: SimdLevel) {
-    let triangles = frame.profile.camera_counts.geometry;
-    let samples = if frame.samples == Samples::One { "1" } else { "4" };
+/// Returns where the panel ends.
+pub(super) fn draw(canvas: &mut Canvas, rate: &str, history: &History, frame: &DrawnFrame, simd: SimdLevel) -> i32 {
+    let samples = match (frame.quality, frame.samples) {
+        (Quality::Coarse, _) => "¼ while moving",
+        (Quality::Draft, _) => "1 while moving",
+        (_, Samples::One) => "1",
+        _ => "4",
+    };
+    // Counting each triangle once takes longer than drawing it.
+    let counted = |fate| frame.census.map_or("when still".to_owned(), |census| grouped(census.reaching(fate)));
     let facts = [
-        ("triangles", grouped(triangles.submitted)),
-        ("drawn", grouped(triangles.binned())),
-        ("samples", if frame.is_draft { "1 while moving" } else { samples }.to_owned()),
+        ("triangles", counted(Fate::OutsideView)),
+        ("not culled", counted(Fate::Clipped)),
+        ("bin entries", grouped(frame.profile.camera_counts.geometry.bin_entries)),
+        ("samples", samples.to_owned()),
         ("threads", frame.profile.threads.to_string()),
         ("SIMD", simd.to_string()),
     ];
-    let headline = GLYPH * HEADLINE_ZOOM;
+    let headline = CAPITAL * HEADLINE_ZOOM;
     let lines = (parts().count() + facts.len()) as i32;
-    let height = headline + GRAPH_HEIGHT + lines * LINE + 3 * GAP - (LINE - GLYPH);
+    let height = headline + GRAPH_HEIGHT + lines * LINE + 3 * GAP - (LINE - CAPITAL);
     let mut pen = canvas.place_panel(Vec2::ZERO, ivec2(WIDTH, height), PANEL);
+    let bottom = pen.y + height + PADDING;
 
     canvas.large_text(pen, rate, ACCENT, HEADLINE_ZOOM);
     let wall = milliseconds(history.mean(|record| record.wall));
-    canvas.text_before(pen + ivec2(WIDTH, headline - GLYPH - 1), &wall, TEXT);
+    canvas.text_before(pen + ivec2(WIDTH, headline - CAPITAL), &wall, TEXT);
     pen.y += headline + GAP;
     draw_graph(canvas, pen, history);
     pen.y += GRAPH_HEIGHT + GAP;
     for (name, color, time) in parts() {
-        canvas.fill(pen, IVec2::splat(GLYPH - 1), color);
+        canvas.fill(pen, IVec2::splat(CAPITAL), color);
         canvas.text(pen + IVec2::X * LINE, name, DIM_TEXT);
         canvas.text_before(pen + IVec2::X * WIDTH, &milliseconds(history.mean(time)), TEXT);
         pen.y += LINE;
@@ -68,10 +81,11 @@ pub(super) fn draw(canvas: &mut OverlayCanvas, rate: &str, history: &History, fr
         canvas.text_before(pen + IVec2::X * WIDTH, &value, TEXT);
         pen.y += LINE;
     }
+    bottom
 }
 
 /// A stacked bar for each frame, the newest on the right.
-fn draw_graph(canvas: &mut OverlayCanvas, corner: IVec2, history: &History) {
+fn draw_graph(canvas: &mut Canvas, corner: IVec2, history: &History) {
     const BACKGROUND_OPACITY: u8 = 110;
     let records: Vec<&FrameRecord> = history.records().take((WIDTH / BAR_WIDTH) as usize).collect();
     let top = graph_top(&records);

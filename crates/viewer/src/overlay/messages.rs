@@ -3,22 +3,24 @@
 use std::time::Duration;
 
 use rastile::glam::{IVec2, Vec2, ivec2};
-
-use super::canvas::{ACCENT, DIM_TEXT, GLYPH, LINE, MARGIN, OverlayCanvas, PADDING, PANEL, TEXT, TRACK, width_of};
-use crate::color::Color;
+use rastile_studio::overlay::{
+    CAPITAL, Canvas, LINE, MARGIN, PADDING,
+    color::{ACCENT, Color, DIM_TEXT, PANEL, TEXT, TRACK},
+    width_of,
+};
 
 const ERROR_PANEL: Color = 0x6b1620;
 
 /// An error at the bottom of the window, and a notice above it or in its place.
-pub(super) fn draw(canvas: &mut OverlayCanvas, error: Option<&str>, notice: Option<&str>) {
+pub(super) fn draw(canvas: &mut Canvas, error: Option<&str>, notice: Option<&str>) {
     /// Longer lines are hard to read.
-    const MOST_COLUMNS: i32 = 110;
-    let columns = ((canvas.size().x - 2 * (MARGIN + PADDING)) / GLYPH).clamp(1, MOST_COLUMNS);
+    const MOST_WIDTH: i32 = 760;
+    let room = (canvas.size().x - 2 * (MARGIN + PADDING)).min(MOST_WIDTH);
     let mut bottom = canvas.size().y;
     for (text, color) in [(error, ERROR_PANEL), (notice, PANEL)] {
-        let Some(lines) = text.map(|text| wrap(text, columns as usize)) else { continue };
+        let Some(lines) = text.map(|text| wrap(text, room)) else { continue };
         let width = lines.iter().map(|line| width_of(line)).max().unwrap_or_default();
-        let content = ivec2(width, (lines.len() as i32 - 1) * LINE + GLYPH);
+        let content = ivec2(width, (lines.len() as i32 - 1) * LINE + CAPITAL);
         bottom -= MARGIN + content.y + 2 * PADDING;
         let corner = canvas.panel(ivec2((canvas.size().x - width) / 2 - PADDING, bottom), content, color);
         for (index, line) in (0..).zip(&lines) {
@@ -28,36 +30,36 @@ pub(super) fn draw(canvas: &mut OverlayCanvas, error: Option<&str>, notice: Opti
 }
 
 /// Breaks text at spaces where it can. The terminal has the whole of a very long message.
-fn wrap(text: &str, columns: usize) -> Vec<String> {
+pub(super) fn wrap(text: &str, room: i32) -> Vec<String> {
     const MOST_LINES: usize = 8;
     let mut lines = Vec::new();
-    for paragraph in text.lines() {
-        let characters: Vec<char> = paragraph.chars().take(columns * MOST_LINES).collect();
-        let mut rest = &characters[..];
-        while rest.len() > columns {
-            let space = rest[..=columns].iter().rposition(|&character| character == ' ');
-            lines.push(rest[..space.unwrap_or(columns)].iter().collect());
-            rest = &rest[space.map_or(columns, |space| space + 1)..];
+    for mut rest in text.lines() {
+        while !rest.is_empty() && lines.len() < MOST_LINES {
+            let mut ends = rest.char_indices().map(|(start, letter)| start + letter.len_utf8());
+            // Every line takes one letter, however narrow the room is.
+            let first = ends.next().unwrap_or_default();
+            let end = ends.take_while(|&end| width_of(rest[..end].trim_end()) <= room).last().unwrap_or(first);
+            let end = if end == rest.len() { end } else { rest[..end].rfind(' ').map_or(end, |space| space + 1) };
+            lines.push(rest[..end].trim_end().to_owned());
+            rest = &rest[end..];
         }
-        lines.push(rest.iter().collect());
     }
-    lines.truncate(MOST_LINES);
     lines
 }
 
 /// The file's name and the time so far, over a bar that sweeps to and fro.
-pub(super) fn draw_loading(canvas: &mut OverlayCanvas, name: &str, elapsed: Duration) {
-    const LEAST_WIDTH: i32 = 36 * GLYPH;
+pub(super) fn draw_loading(canvas: &mut Canvas, name: &str, elapsed: Duration) {
+    const LEAST_WIDTH: i32 = 280;
     const BAR_HEIGHT: i32 = 4;
     /// Radians a second.
     const SWEEP_SPEED: f32 = 3.0;
     let label = format!("loading {name}");
-    let clock = format!("{:6.1} s", elapsed.as_secs_f32());
+    let clock = format!("   {:.1} s", elapsed.as_secs_f32());
     let width = (width_of(&label) + width_of(&clock)).max(LEAST_WIDTH);
-    let corner = canvas.place_panel(Vec2::splat(0.5), ivec2(width, 2 * GLYPH + BAR_HEIGHT), PANEL);
+    let corner = canvas.place_panel(Vec2::splat(0.5), ivec2(width, 2 * CAPITAL + BAR_HEIGHT), PANEL);
     canvas.text(corner, &label, TEXT);
     canvas.text_before(corner + IVec2::X * width, &clock, DIM_TEXT);
-    let track = corner + IVec2::Y * 2 * GLYPH;
+    let track = corner + IVec2::Y * 2 * CAPITAL;
     let length = width / 4;
     let sweep = (1.0 - (elapsed.as_secs_f32() * SWEEP_SPEED).cos()) / 2.0;
     canvas.fill(track, ivec2(width, BAR_HEIGHT), TRACK);
@@ -68,6 +70,7 @@ pub(super) fn draw_loading(canvas: &mut OverlayCanvas, name: &str, elapsed: Dura
 mod tests {
     #[test]
     fn text_breaks_at_spaces_and_inside_long_words() {
-        assert_eq!(super::wrap("no such /long/path\nhere", 7), ["no such", "/long/p", "ath", "here"]);
+        let lines = super::wrap("12 34 5678901234\n56", super::width_of("000000"));
+        assert_eq!(lines, ["12 34", "567890", "1234", "56"]);
     }
 }

@@ -1,26 +1,35 @@
 //! All that is drawn over the picture. It is laid on a copy, so showing or hiding any of it costs no rendering.
 
-mod canvas;
 mod figures;
 mod help;
-mod legend;
+mod marks;
 mod messages;
+mod panels;
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
-use canvas::{ACCENT, OverlayCanvas};
-use rastile::{Bounds, SimdLevel, View};
+pub(crate) use marks::Ruler;
+pub(crate) use panels::PartsPanel;
+use rastile::{Bounds, SimdLevel};
 
 use crate::{
     drawing::{ArgbImage, DrawnFrame},
+    facts::Facts,
     history::History,
 };
 
 /// What the overlay says, apart from the frame's own figures. While it stays equal, the screen need not change.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Overlay {
+    /// The status line, if it is shown.
+    pub(crate) status: Option<String>,
     /// The frame rate in words, if the figures are shown.
     pub(crate) rate: Option<String>,
+    pub(crate) facts: Option<Arc<Facts>>,
+    pub(crate) parts: Option<PartsPanel>,
+    pub(crate) ruler: Option<Ruler>,
+    /// The side of the grid's squares in words, if it and the axes are shown.
+    pub(crate) grid_step: Option<String>,
     pub(crate) shows_help: bool,
     pub(crate) outline: Option<Bounds>,
     /// A file's name, and how long it has been loading.
@@ -31,36 +40,28 @@ pub(crate) struct Overlay {
 
 impl Overlay {
     pub(crate) fn draw(&self, screen: &mut ArgbImage, frame: Option<&DrawnFrame>, history: &History, simd: SimdLevel) {
-        let canvas = &mut OverlayCanvas::new(screen);
+        let canvas = &mut screen.canvas();
         let mut notice = self.notice.as_deref();
         if self.shows_help {
             if !help::draw(canvas) {
                 notice = notice.or(Some("enlarge the window to see every key"));
             }
         } else if let Some(frame) = frame {
-            self.outline.iter().for_each(|&bounds| draw_outline(canvas, bounds, &frame.view));
-            self.rate.iter().for_each(|rate| figures::draw(canvas, rate, history, frame, simd));
-            frame.tint.iter().for_each(|&tint| legend::draw(canvas, tint, &frame.profile));
+            self.outline.or(frame.selection).inspect(|&bounds| marks::draw_brackets(canvas, bounds, &frame.view));
+            self.ruler.iter().for_each(|ruler| ruler.draw(canvas, &frame.view));
+            self.grid_step.iter().for_each(|step| marks::draw_axes(canvas, step, &frame.view));
+            let of_status = self.status.as_ref().map(|status| panels::draw_status(canvas, status));
+            let of_figures = self.rate.as_ref().map(|rate| figures::draw(canvas, rate, history, frame, simd));
+            self.facts
+                .iter()
+                .for_each(|facts| panels::draw_facts(canvas, facts, of_status.or(of_figures).unwrap_or(0)));
+            self.parts.iter().for_each(|parts| parts.draw(canvas));
+            frame.legend.iter().for_each(|legend| legend.draw(canvas));
         }
         if let Some((name, elapsed)) = &self.loading {
             messages::draw_loading(canvas, name, *elapsed);
         }
         messages::draw(canvas, self.error.as_deref(), notice);
-    }
-}
-
-/// Brackets at the corners of a box.
-fn draw_outline(canvas: &mut OverlayCanvas, bounds: Bounds, view: &View) {
-    /// The share of an edge that a bracket's arm covers.
-    const ARM: f32 = 0.2;
-    let pixel = |point| view.pixel_of(point).filter(|pixel| pixel.is_finite());
-    let corners = bounds.corners();
-    for (index, &corner) in corners.iter().enumerate() {
-        for neighbor in [0, 1, 2].map(|axis| corners[index ^ (1 << axis)]) {
-            if let Some((from, to)) = pixel(corner).zip(pixel(corner.lerp(neighbor, ARM))) {
-                canvas.line(from, to, ACCENT);
-            }
-        }
     }
 }
 
@@ -79,6 +80,16 @@ mod tests {
         let text = || Some("naïve 模型 ".repeat(40));
         let parts = [
             Overlay { rate: Some("60 fps".to_owned()), ..Overlay::default() },
+            Overlay { status: text(), ..Overlay::default() },
+            Overlay { grid_step: text(), ..Overlay::default() },
+            Overlay {
+                ruler: Some(Ruler { points: vec![Vec3::ZERO, Vec3::splat(1e9)], label: text() }),
+                ..Overlay::default()
+            },
+            Overlay {
+                facts: Some(Facts { rows: Vec::new(), warnings: Vec::from_iter(text()) }.into()),
+                ..Overlay::default()
+            },
             Overlay { shows_help: true, ..Overlay::default() },
             Overlay {
                 outline: Some(Bounds { min: Vec3::splat(-0.5), max: Vec3::new(0.5, 0.5, 1e9) }),

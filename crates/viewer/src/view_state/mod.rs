@@ -3,12 +3,16 @@
 //! The changes are written into a copy of the file's tables, and the objects on the screen are built from that copy. So
 //! the scene file that is printed draws the same picture.
 
+pub(crate) mod grid;
 mod modes;
 mod pose;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
-pub(crate) use modes::{Channel, Mode, Modes};
+pub(crate) use modes::{Mode, Modes};
 pub(crate) use pose::ObjectPose;
 use rastile::{
     Camera, Edges, Environment, Light, Scene, Shot,
@@ -19,6 +23,14 @@ use rastile::{
     glam::{UVec2, Vec3},
     studio::{self, Overrides},
 };
+
+/// Names a part: the meshes on one node of one `[[object]]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct PartKey {
+    /// The object's position in the file.
+    pub(crate) entry: usize,
+    pub(crate) node: u32,
+}
 
 /// Everything that decides a picture. It is cheap to copy and to compare.
 #[derive(Clone, Debug)]
@@ -33,11 +45,14 @@ pub(crate) struct ViewState {
     pub(crate) light_turn: f32,
     /// How long the objects' animations and poses have played.
     pub(crate) seconds: f64,
+    pub(crate) hidden: Arc<BTreeSet<PartKey>>,
+    /// The camera whose culling is shown.
+    pub(crate) frozen: Option<Camera>,
 }
 
 impl PartialEq for ViewState {
     fn eq(&self, other: &Self) -> bool {
-        let view = |state: &Self| (state.camera, state.size, state.modes.channel, state.light_turn);
+        let view = |state: &Self| (state.camera, state.size, state.modes.view, state.frozen, state.light_turn);
         self.has_objects_of(other) && view(self) == view(other)
     }
 }
@@ -53,6 +68,8 @@ impl ViewState {
             poses: BTreeMap::new(),
             light_turn: 0.0,
             seconds: 0.0,
+            hidden: Arc::default(),
+            frozen: None,
         }
     }
 
@@ -64,13 +81,24 @@ impl ViewState {
     /// Whether the count of samples is only the default, which no key, flag or file asked for.
     pub(crate) fn allows_drafts(&self) -> bool {
         let is_chosen = self.modes.overrides.samples.is_some() || self.loaded.file.image.samples.is_some();
-        self.modes.channel == Channel::Color && !is_chosen
+        self.shows_colors() && !is_chosen
     }
 
-    /// The same state without a wireframe, for finding the surface under the pointer.
+    /// Whether the picture is no debug view.
+    pub(crate) fn shows_colors(&self) -> bool {
+        self.modes.view.is_none() && self.frozen.is_none()
+    }
+
+    /// Whether a grid lies under the scene. It would be in the way of a debug view.
+    pub(crate) fn has_grid(&self) -> bool {
+        self.modes.shows_grid && self.shows_colors()
+    }
+
+    /// The same state without a wireframe or a grid, for finding the surface under the pointer.
     pub(crate) fn solid(&self) -> Self {
         let mut solid = self.clone();
         solid.modes.overrides.edges = Some(Edges::Hidden);
+        solid.modes.shows_grid = false;
         solid
     }
 
@@ -90,9 +118,9 @@ impl ViewState {
     }
 
     fn has_objects_of(&self, other: &Self) -> bool {
-        let changes = |state: &Self| (state.ground_normal(), state.seconds);
+        let changes = |state: &Self| (state.modes.section, state.has_grid(), state.ground_normal(), state.seconds);
         let is_same_model = Arc::ptr_eq(&self.loaded, &other.loaded) && self.modes.overrides == other.modes.overrides;
-        is_same_model && self.poses == other.poses && changes(self) == changes(other)
+        is_same_model && self.poses == other.poses && self.hidden == other.hidden && changes(self) == changes(other)
     }
 
     /// Which way the ground faces, if there is one. A scene file takes it from the camera's `up`.
@@ -132,6 +160,10 @@ impl ViewState {
         file.camera = CameraTable::of(&self.camera, loaded.origin);
         file.light = self.lights().iter().map(|light| LightTable::of(light, loaded.origin)).collect();
         file.environment = self.environment().map(|own| loaded.file.environment.placed_as(&own)).unwrap_or_default();
+        file.render.section = self.modes.section(loaded);
+        for part in self.hidden.iter() {
+            file.object[part.entry].hidden_nodes.insert(part.node);
+        }
         (file.render.model_lights, file.render.shadows) = (None, None);
         // Normalising again would undo the moves, so its effect is written into every table.
         let rewrites_all = file.render.normalize.take_if(|_| !self.poses.is_empty()) == Some(true);
@@ -157,6 +189,7 @@ impl SceneCache {
             if let Some(up) = state.ground_normal() {
                 scene.objects.push(studio::ground_under(&scene, state.sweep().as_ref().unwrap_or(&scene), up));
             }
+            scene.objects.extend(state.has_grid().then(|| grid::under(state.loaded.bounds, state.loaded.up)).flatten());
             (state.clone(), scene)
         });
         (scene.lights, scene.environment) = (state.lights(), state.environment());

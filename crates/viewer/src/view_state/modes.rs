@@ -3,7 +3,8 @@
 use rastile::{
     Cull, Edges, Filter, Samples, Shading, ToneMapping,
     formats::{LoadedScene, scene_file::Keyword},
-    studio::Overrides,
+    glam::Vec3,
+    studio::{DebugView, Overrides, Section},
 };
 
 /// One of the settings in [`Modes`].
@@ -20,16 +21,9 @@ pub(crate) enum Mode {
     Environment,
     /// By this many thirds of a stop.
     Exposure(i8),
-    Channel,
-}
-
-/// What each pixel shows of its surface.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Channel {
-    #[default]
-    Color,
-    Depth,
-    Normals,
+    View,
+    Grid,
+    Section,
 }
 
 /// What the user chose.
@@ -37,14 +31,17 @@ pub(crate) enum Channel {
 pub(crate) struct Modes {
     /// These win over the file's settings as the flags of the same names do, through reloads too.
     pub(super) overrides: Overrides,
-    pub(crate) channel: Channel,
+    pub(crate) view: Option<DebugView>,
+    pub(crate) shows_grid: bool,
+    /// `Some(None)` removes the file's own section.
+    pub(super) section: Option<Option<Section>>,
 }
 
 const EDGES: &[(&str, Edges)] = &[("wireframe", Edges::Alone), ("edges", Edges::Overlaid), ("shaded", Edges::Hidden)];
 const SWITCH: &[(&str, bool)] = &[("on", true), ("off", false)];
 const SAMPLES: &[(&str, Samples)] = &[("1", Samples::One), ("4", Samples::Four)];
-const CHANNELS: &[(&str, Channel)] =
-    &[("colour", Channel::Color), ("depth", Channel::Depth), ("normals", Channel::Normals)];
+const SECTIONS: &[(&str, Option<Vec3>)] =
+    &[("X", Some(Vec3::X)), ("Y", Some(Vec3::Y)), ("Z", Some(Vec3::Z)), ("off", None)];
 
 impl Modes {
     /// Takes a setting's next choice, and names it.
@@ -91,9 +88,61 @@ impl Modes {
                 *exposure = (*exposure * THIRD_OF_A_STOP.powi(thirds.into())).clamp(1e-6, 1e6);
                 return format!("exposure: {exposure:.3}");
             }
-            Mode::Channel => ("", step(&mut self.channel, CHANNELS)),
+            Mode::View => return self.step_view(1),
+            Mode::Grid => ("grid and axes: ", step(&mut self.shows_grid, SWITCH)),
+            Mode::Section => {
+                let mut side = self.section.unwrap_or(loaded.file.render.section).map(|section| section.side);
+                let name = step(&mut side, SECTIONS);
+                self.section = Some(side.map(Section::halving));
+                ("section: ", name)
+            }
         };
         format!("{setting}{choice}")
+    }
+
+    /// Goes so many places through the debug views and the colours, and names where it ends. Culling has a key of its own.
+    pub(crate) fn step_view(&mut self, places: isize) -> String {
+        let debug_views = DebugView::WORDS.iter().map(|&(_, view)| view).filter(|&view| view != DebugView::Culling);
+        let views = Vec::from_iter(debug_views.map(Some).chain([None]));
+        let place = views.iter().position(|&view| view == self.view).unwrap_or_default() as isize + places;
+        self.view = views[place.rem_euclid(views.len() as isize) as usize];
+        self.view.map_or("colour", Keyword::word).to_owned()
+    }
+
+    pub(super) fn section(&self, loaded: &LoadedScene) -> Option<Section> {
+        self.section.unwrap_or(loaded.file.render.section)
+    }
+
+    /// Keeps a further share of the scene, if there is a section.
+    pub(crate) fn move_section(&mut self, share: f32, loaded: &LoadedScene) {
+        let moved = |section: Section| Some(Section { keep: (section.keep + share).clamp(0.0, 1.0), ..section });
+        self.section = self.section(loaded).map(moved).or(self.section);
+    }
+
+    /// The words for each setting that is not as the file has it, and for a section.
+    pub(crate) fn active(&self, loaded: &LoadedScene) -> Vec<String> {
+        fn changed<T: Copy + PartialEq>(
+            chosen: Option<T>,
+            own: T,
+            choices: &[(&str, T)],
+            setting: &str,
+        ) -> Option<String> {
+            let (name, _) = choices.iter().find(|&&(_, choice)| Some(choice) == chosen && choice != own)?;
+            Some(format!("{setting}{name}"))
+        }
+        let LoadedScene { scene, shot, .. } = loaded;
+        let Overrides { edges, shading, texture_filter, cull, shadows, samples, .. } = self.overrides;
+        let words = [
+            self.view.map(|view| view.word().to_owned()),
+            changed(edges, scene.edges, EDGES, ""),
+            changed(shading, scene.defaults.shading, Shading::WORDS, ""),
+            changed(texture_filter, scene.defaults.filter, Filter::WORDS, ""),
+            changed(cull, scene.defaults.cull, Cull::WORDS, "culling "),
+            changed(shadows, scene.lights.iter().any(|light| light.shadow.is_some()), SWITCH, "shadows "),
+            changed(samples, shot.samples, SAMPLES, "samples: "),
+            self.section(loaded).map(|section| format!("section at {:.0}%", 100.0 * section.keep)),
+        ];
+        words.into_iter().flatten().collect()
     }
 }
 

@@ -4,6 +4,7 @@ mod animation;
 mod batches;
 mod data_sets;
 mod flags;
+mod inspecting;
 mod labels;
 mod light;
 mod looks;

@@ -96,11 +96,13 @@ fn a_closed_pipe_ends_the_run() {
 fn a_sheet_shows_one_model_from_six_sides() {
     let workshop = with_brick();
     let sheet = drawn(&workshop, "brick.obj --sheet --size 64x40");
-    assert_eq!(sheet.dimensions(), (3 * 68 + 4, 2 * 56 + 4));
+    assert_eq!(sheet.dimensions(), (4 * 68 + 4, 2 * 60 + 4));
     assert!(sheet.view(4, 4, 64, 40).to_image() == drawn(&workshop, "brick.obj --size 64x40"));
     let right = drawn(&workshop, "brick.obj --size 64x40 --azimuth 90 --elevation 0");
     assert!(sheet.view(4 + 2 * 68, 4, 64, 40).to_image() == right);
-    assert_eq!(drawn(&workshop, "brick.obj --sheet --size 20 --turntable 4 --columns 4").dimensions(), (100, 40));
+    let bottom = drawn(&workshop, "brick.obj --size 64x40 --azimuth 0 --elevation -90");
+    assert!(sheet.view(4 + 2 * 68, 64, 64, 40).to_image() == bottom);
+    assert_eq!(drawn(&workshop, "brick.obj --sheet --size 20 --turntable 4 --columns 4").dimensions(), (100, 44));
 }
 
 #[test]

@@ -9,6 +9,7 @@ use std::{
 };
 
 use image::{Rgba, RgbaImage};
+use rastile::formats::SceneFile;
 
 use crate::Workshop;
 
@@ -107,9 +108,12 @@ impl<'a> Desktop<'a> {
     /// Waits until the window shows this picture and nothing else.
     #[track_caller]
     pub(super) fn wait_for_picture(&self, picture: &RgbaImage) {
-        self.wait_for_screen("the picture", |screen| {
-            picture.enumerate_pixels().all(|(x, y, pixel)| screen.get_pixel(x, y) == pixel)
-        });
+        self.wait("the picture", || self.shows(picture).then_some(()));
+    }
+
+    pub(super) fn shows(&self, picture: &RgbaImage) -> bool {
+        let screen = self.screen();
+        picture.enumerate_pixels().all(|(x, y, pixel)| screen.get_pixel(x, y) == pixel)
     }
 
     /// An XWD file ends with its pixels, which are words in the machine's own order.
@@ -137,6 +141,11 @@ impl<'a> Desktop<'a> {
         })
     }
 
+    /// The scene file that P prints.
+    pub(super) fn view(&self) -> SceneFile {
+        SceneFile::parse(&self.print(), "").unwrap()
+    }
+
     /// Presses F12 and returns the picture that it saved.
     pub(super) fn screenshot(&self) -> RgbaImage {
         let start = self.log().len();
@@ -153,6 +162,15 @@ impl<'a> Desktop<'a> {
             self.print();
             self.print();
         }
+    }
+
+    pub(super) fn click(&self, [x, y]: [i32; 2]) {
+        self.steps(&[&format!("mousemove {x} {y}"), "mousedown 1", "mouseup 1"]);
+    }
+
+    /// `setxkbmap` comes with Xvfb.
+    pub(super) fn set_layout(&self, layout: &str) {
+        assert!(Command::new("setxkbmap").arg(layout).env("DISPLAY", &self.display).status().unwrap().success());
     }
 
     pub(super) fn wait_for_exit(&mut self) -> ExitStatus {

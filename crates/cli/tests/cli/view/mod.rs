@@ -1,7 +1,9 @@
-//! `rastile view`. The tests in `window` drive the real window.
+//! `rastile view`. The tests in `window` and `inspecting` drive the real window.
 
 #[cfg(target_os = "linux")]
 mod desktop;
+#[cfg(target_os = "linux")]
+mod inspecting;
 #[cfg(target_os = "linux")]
 mod window;
 

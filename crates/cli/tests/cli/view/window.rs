@@ -1,16 +1,13 @@
 //! The real window, driven by keys and a mouse.
 
 use image::RgbaImage;
-use rastile::{
-    formats::SceneFile,
-    glam::{DVec3, dvec3},
-};
+use rastile::glam::{DVec3, dvec3};
 
 use super::desktop::Desktop;
 use crate::Workshop;
 
 const SCENE: &str = r#"
-image = { size = [480, 360], background = [0.2, 0.3, 0.5] }
+image = { size = [480, 360], samples = 4, background = [0.2, 0.3, 0.5] }
 camera = { eye = [0, 0, 8], target = [0, 0, 0] }
 [[object]]
 shape = "cube"
@@ -27,17 +24,8 @@ fn workshop() -> Workshop {
     workshop
 }
 
-fn render(workshop: &Workshop, arguments: &str) -> RgbaImage {
-    workshop.succeed(&format!("render {arguments} -o rendered.png"));
-    workshop.picture("rendered.png")
-}
-
-fn view(desktop: &Desktop) -> SceneFile {
-    SceneFile::parse(&desktop.print(), "").unwrap()
-}
-
 fn eye_and_target(desktop: &Desktop) -> (DVec3, DVec3) {
-    let camera = view(desktop).camera;
+    let camera = desktop.view().camera;
     camera.eye.zip(camera.target).unwrap()
 }
 
@@ -47,12 +35,12 @@ fn the_window_shows_what_render_draws_and_escape_quits() {
     let workshop = workshop();
     let flags = "--size 400x300 --samples 1 --shading flat";
     let mut desktop = Desktop::open(&workshop, flags);
-    desktop.act("key f");
-    desktop.wait_for_picture(&render(&workshop, flags));
+    desktop.act("key f f");
+    desktop.wait_for_picture(&workshop.rendered(flags));
     desktop.act("key F12 F9 Escape");
     assert!(desktop.wait_for_exit().success());
     assert!(workshop.picture("demo-001.png") == workshop.picture("rendered.png"));
-    assert!(render(&workshop, "demo-001.toml") == workshop.picture("demo-001.png"));
+    assert!(workshop.rendered("demo-001.toml") == workshop.picture("demo-001.png"));
 }
 
 #[test]
@@ -67,7 +55,7 @@ fn the_printed_scene_renders_to_the_screenshot() {
         desktop.steps(&["keyup d keyup j", "key Tab e i period space space m x n"]);
         workshop.write("elsewhere/view.toml", desktop.print());
         let screenshot = desktop.screenshot();
-        assert!(screenshot != first && screenshot == render(&workshop, "elsewhere/view.toml"), "{input}");
+        assert!(screenshot != first && screenshot == workshop.rendered("elsewhere/view.toml"), "{input}");
     }
 }
 
@@ -77,15 +65,15 @@ fn keys_move_the_selected_object_pick_views_and_reset() {
     let workshop = workshop();
     let desktop = Desktop::open(&workshop, "scene.toml");
     desktop.steps(&["key Tab keydown e", "keyup e key 3 5"]);
-    let file = view(&desktop);
+    let file = desktop.view();
     let (position, sight) = (file.object[1].position.unwrap(), file.camera.eye.unwrap() - file.camera.target.unwrap());
     assert!(file.object[0].position.is_none() && position.x == 2.5 && position.y > 0.0, "{position}");
     assert!(sight.normalize().abs_diff_eq(DVec3::X, 1e-5) && file.camera.height.is_some());
     desktop.steps(&["key Return g w"]);
     let (eye, _) = eye_and_target(&desktop);
-    assert!(eye.z < 8.0 && view(&desktop).object[0].position.is_none());
-    desktop.act("key Return f");
-    desktop.wait_for_picture(&render(&workshop, "scene.toml"));
+    assert!(eye.z < 8.0 && desktop.view().object[0].position.is_none());
+    desktop.act("key Return f f");
+    desktop.wait_for_picture(&workshop.rendered("scene.toml"));
 }
 
 #[test]
@@ -104,7 +92,7 @@ fn drags_orbit_and_pan_and_the_wheel_zooms() {
         assert!(target.y > 1.0 && (eye - target).abs_diff_eq(dvec3(0.0, 0.0, 8.0), 1e-3), "{press}: {target}");
     }
 
-    desktop.steps(&["key Return", "click --repeat 3 4"]);
+    desktop.steps(&["key Return mousemove 240 180", "click --repeat 3 4"]);
     assert!((4.0..6.0).contains(&eye_and_target(&desktop).0.z));
     desktop.steps(&["click --repeat 3 5"]);
     assert!((eye_and_target(&desktop).0.z - 8.0).abs() < 1e-3);
@@ -136,8 +124,8 @@ fn any_size_works_and_so_does_being_hidden() {
         desktop.act(&format!("windowsize --sync WINDOW {width} {height}"));
         assert_eq!(desktop.screenshot().dimensions(), (width, height));
     }
-    desktop.act("key b b f");
-    let picture = render(&workshop, "scene.toml --size 333x480");
+    desktop.act("key b b f f");
+    let picture = workshop.rendered("scene.toml --size 333x480");
     desktop.wait_for_picture(&picture);
     desktop.act("windowunmap --sync WINDOW windowmap --sync WINDOW");
     desktop.wait_for_picture(&picture);
@@ -164,10 +152,10 @@ fn the_motion_shows_a_frame_rate_and_overlays_come_and_go() {
     let desktop = Desktop::open(&workshop, "scene.toml");
     desktop.act("key r");
     desktop.wait_for_title(" fps");
-    desktop.act("key Return f");
+    desktop.act("key Return f f");
     desktop.wait_for_title("still");
-    let picture = render(&workshop, "scene.toml");
-    for (show, hide) in [("h", "h"), ("f", "f"), ("b", "b b"), ("v", "v v")] {
+    let picture = workshop.rendered("scene.toml");
+    for (show, hide) in [("h", "h"), ("f", "f f"), ("f f", "f"), ("b", "b b"), ("v", "shift+v")] {
         desktop.wait_for_picture(&picture);
         desktop.act(&format!("key {show}"));
         desktop.wait_for_screen(show, |screen| screen.get_pixel(60, 20) != picture.get_pixel(60, 20));
@@ -180,20 +168,20 @@ fn the_motion_shows_a_frame_rate_and_overlays_come_and_go() {
 fn a_changed_file_is_reloaded_and_a_broken_one_keeps_the_old_picture() {
     let workshop = workshop();
     let desktop = Desktop::open(&workshop, "scene.toml");
-    desktop.steps(&["key f click 4"]);
-    let camera = view(&desktop).camera;
+    desktop.steps(&["key f f click 4"]);
+    let camera = desktop.view().camera;
     let is_blue = |screen: &RgbaImage| matches!(screen.get_pixel(240, 180).0, [_, green, blue, _] if blue / 2 > green);
     let shows_error = |screen: &RgbaImage| matches!(screen.get_pixel(240, 343).0, [red, _, blue, _] if red > blue);
     workshop.write("scene.toml", SCENE.replace("[0.1, 0.8, 0.1]", "[0, 0, 1]"));
     desktop.wait_for_screen("a blue cube", is_blue);
-    assert_eq!(view(&desktop).camera, camera);
+    assert_eq!(desktop.view().camera, camera);
 
     workshop.write("scene.toml", format!("{SCENE}[[object]]\nmodel = 'late.obj'"));
     desktop.wait_for_screen("the error over the old picture", |screen| shows_error(screen) && is_blue(screen));
     assert!(desktop.log().contains("late.obj"));
     workshop.write("late.obj", TRIANGLE);
     desktop.wait_for_screen("the mended scene", |screen| !shows_error(screen) && !is_blue(screen));
-    assert_eq!(view(&desktop).camera, camera);
+    assert_eq!(desktop.view().camera, camera);
 }
 
 #[test]
