@@ -72,6 +72,8 @@ pub enum Problem {
     Invisible,
     /// An archive holds another model than the one that is drawn.
     OtherModel,
+    /// A converted file lacks something that its source has.
+    NotConverted,
 }
 
 impl fmt::Display for Problem {
@@ -89,6 +91,7 @@ impl fmt::Display for Problem {
             Self::NoEffect => "a setting has no effect",
             Self::CutShort => "a file that is cut short is drawn as far as it goes",
             Self::Invisible => "an invisible model is drawn opaque",
+            Self::NotConverted => "something is not converted",
             Self::OtherModel => "another model in the archive is left out",
         })
     }

@@ -48,7 +48,10 @@ impl Disk {
         let Some((glb, LoadedModel { files, warnings: of_packing, .. })) = self.with_gltf(path, pack)? else {
             let loaded = loaded?;
             let glb = encode_glb(&loaded).map_err(|error| error.cause.at(path))?;
-            return Ok(Converted { glb, files: loaded.files, warnings: loaded.warnings });
+            let LoadedModel { files, mut warnings, rig, .. } = loaded;
+            let lost = Warning::new(Problem::NotConverted, path, "its animations; the model is written at rest");
+            warnings.extend((!rig.animations().is_empty()).then_some(lost));
+            return Ok(Converted { glb, files, warnings });
         };
         let mut warnings = loaded.map(|loaded| loaded.warnings).unwrap_or_default();
         let is_about_drawing = |problem| matches!(problem, Problem::Unsupported | Problem::MissingTexture);

@@ -121,6 +121,23 @@ fn a_binary_file_is_read_and_refused_if_it_is_cut_short() {
     assert_refused("a.fbx", "hello", "FBX");
 }
 
+#[test]
+fn blenders_phong_is_the_physical_material_that_it_stands_for() {
+    let material = r#"Material: 3, "Material::tin", "" {
+        ShadingModel: "Phong"
+        Properties70: {
+            P: "Shininess", "double", "", "",25
+            P: "ReflectionFactor", "Number", "", "A",0.75
+        }
+    }"#;
+    let terms = |creator: &str| {
+        let text = document(material, r#"C: "OO",3,1"#).replace("7400", &format!("7400\nCreator: \"{creator}\""));
+        clean("a.fbx", text).model.parts[0].material.physical.as_ref().map(|own| (own.metallic, own.roughness))
+    };
+    assert_eq!(terms("Blender (stable FBX IO) - 4.2.0 - 5.12.4"), Some((0.75, 0.5)));
+    assert_eq!(terms("another program"), None);
+}
+
 fn dressed(video: &str) -> String {
     let objects = format!(
         r#"Material: 3, "Material::paint", "" {{
@@ -216,6 +233,13 @@ fn morphing() -> String {
             Vertices: *3 { a: 0,0,4 }
         }"#;
     animated(objects, "C: \"OO\",7,2\nC: \"OO\",6,7\nC: \"OO\",8,6", ["DeformPercent", "d|DeformPercent"], 100)
+}
+
+#[test]
+fn converting_says_that_it_leaves_the_takes_out() {
+    let folder = Folder::new();
+    let converted = Disk::default().convert_model(folder.write("a.fbx", skinned())).unwrap();
+    assert_eq!(Vec::from_iter(converted.warnings.iter().map(|warning| warning.problem)), [Problem::NotConverted]);
 }
 
 #[test]

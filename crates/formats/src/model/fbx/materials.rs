@@ -1,10 +1,10 @@
-//! FBX's materials. ufbx gives every vendor's shader a base colour, and the highlights are those of FBX's own Phong.
+//! FBX's materials. ufbx gives every vendor's shader the same physical terms. Other materials are FBX's own Phong.
 
 use std::{collections::BTreeMap, sync::Arc};
 
 use bstr::ByteSlice;
 use glam::{DVec2, DVec3, Vec3};
-use rastile_scene::Material;
+use rastile_scene::{MapRole, Material, Physical};
 use ufbx::MaterialMap;
 
 use crate::{
@@ -35,10 +35,15 @@ pub(super) fn color_texture(material: &ufbx::Material) -> Option<&ufbx::Texture>
     texture_of(&material.pbr.base_color).or(texture_of(&material.fbx.diffuse_color))
 }
 
+fn is_physical(material: &ufbx::Material) -> bool {
+    material.features.pbr.enabled && material.features.metalness.enabled
+}
+
 fn maps_of(material: &ufbx::Material, reading: &Reading) -> MaterialMaps {
     let (physical, phong) = (&material.pbr, &material.fbx);
     let first = |terms: &[&MaterialMap]| file_of(terms.iter().find_map(|term| texture_of(term))?, reading);
     let normal = first(&[&physical.normal_map, &phong.normal_map]);
+    let if_physical = |term| is_physical(material).then(|| first(&[term])).flatten();
     MaterialMaps {
         diffuse: color_texture(material).and_then(|texture| file_of(texture, reading)),
         specular: first(&[&phong.specular_color]),
@@ -46,6 +51,8 @@ fn maps_of(material: &ufbx::Material, reading: &Reading) -> MaterialMaps {
         alpha: first(&[&physical.opacity, &phong.transparency_color, &phong.transparency_factor]),
         // Exporters put heights and normals in either place, and the image itself tells which it holds.
         bump: normal.or_else(|| first(&[&phong.bump])),
+        metallic: if_physical(&physical.metalness),
+        roughness: if_physical(&physical.roughness),
         ..MaterialMaps::default()
     }
 }
@@ -101,6 +108,21 @@ fn material(own: &ufbx::Material, Mapped { material: mapped, has_color_map }: Ma
             .unwrap_or_default(),
         shininess: shininess.max(1.0),
         opacity: opacity(own),
+        physical: is_physical(own).then(|| physical_terms(own, mapped.physical.as_deref()).into()),
+        ..mapped
+    }
+}
+
+fn physical_terms(own: &ufbx::Material, mapped: Option<&Physical>) -> Physical {
+    let mapped = mapped.cloned().unwrap_or_default();
+    let share = |term| Some(number(term)?.clamp(0.0, 1.0));
+    // A map takes the place of its number.
+    let unless_mapped = |role, term| if mapped.maps.contains_key(&role) { Some(1.0) } else { share(term) };
+    Physical {
+        metallic: unless_mapped(MapRole::Metallic, &own.pbr.metalness).unwrap_or(0.0),
+        roughness: unless_mapped(MapRole::Roughness, &own.pbr.roughness).unwrap_or(mapped.roughness),
+        clearcoat: share(&own.pbr.coat_factor).unwrap_or(0.0),
+        clearcoat_roughness: share(&own.pbr.coat_roughness).unwrap_or(0.0),
         ..mapped
     }
 }

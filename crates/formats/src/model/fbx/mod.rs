@@ -66,6 +66,7 @@ fn parse(bytes: &[u8]) -> Result<SceneRoot, Cause> {
             target_unit_meters: 1.0,
             inherit_mode_handling: ufbx::InheritModeHandling::HelperNodes,
             clean_skin_weights: true,
+            use_blender_pbr_material: true,
             node_depth_limit: MAX_NODE_DEPTH as u32,
             ..Default::default()
         };
