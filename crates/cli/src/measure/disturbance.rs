@@ -51,7 +51,8 @@ fn probe() -> f64 {
     rayon::broadcast(spin).into_iter().sum::<Duration>().div_duration_f64(PROBE_TIME * count as u32)
 }
 
-#[cfg(all(test, unix))]
+#[cfg(unix)]
+#[cfg(test)]
 mod tests {
     use super::*;
 

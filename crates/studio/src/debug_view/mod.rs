@@ -3,14 +3,16 @@
 //! None has a path of its own in the renderer. `terms` draws the scene with other materials, and `surfaces` colours what
 //! the renderer reports of each pixel and each primitive.
 
+mod picture;
 mod surfaces;
 mod terms;
 
-use rastile_renderer::{Error, Image, Renderer};
+pub use picture::DebugPicture;
+use rastile_renderer::{Error, Renderer};
 use rastile_scene::{Camera, Scene, Shot};
 use terms::Term;
 
-use crate::{overlay::Legend, scene_file::Keyword};
+use crate::scene_file::Keyword;
 
 /// What a picture shows in the place of the scene's colours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,23 +74,6 @@ impl Keyword for DebugView {
         ("shadow-map", Self::ShadowMap),
         ("culling", Self::Culling),
     ];
-}
-
-/// A picture in false colours, and what they mean.
-#[derive(Clone, Debug)]
-pub struct DebugPicture {
-    /// The picture, without the legend.
-    pub image: Image,
-    /// The legend.
-    pub legend: Legend,
-}
-
-impl DebugPicture {
-    /// The picture with its legend in a corner, if there is room.
-    pub fn into_labelled(mut self) -> Image {
-        self.legend.draw_if_it_fits(&mut crate::overlay::Canvas::on_image(&mut self.image));
-        self.image
-    }
 }
 
 impl DebugView {

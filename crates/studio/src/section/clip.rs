@@ -8,8 +8,6 @@ use std::{
 use glam::Vec3;
 use rastile_scene::{Mesh, MeshBuilder, Topology};
 
-use super::Plane;
-
 /// A vertex of the clipped mesh: a share of the way from one of the mesh's own to another.
 #[derive(Clone, Copy)]
 struct Blend {
@@ -30,8 +28,8 @@ struct Clipper {
 }
 
 /// What is left of a mesh below the plane, if anything, and the segments along which its triangles were cut.
-pub(super) fn clip(mesh: &Arc<Mesh>, plane: Plane) -> (Option<Arc<Mesh>>, Vec<[Vec3; 2]>) {
-    let heights = Vec::from_iter(mesh.positions().map(|position| plane.height(position)));
+pub(super) fn clip(mesh: &Arc<Mesh>, height_of: &dyn Fn(Vec3) -> f32) -> (Option<Arc<Mesh>>, Vec<[Vec3; 2]>) {
+    let heights = Vec::from_iter(mesh.positions().map(height_of));
     if heights.iter().all(|&height| height <= 0.0) {
         return (Some(mesh.clone()), Vec::new());
     }

@@ -9,7 +9,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use glam::{Affine3A, Vec3, Vec4};
 use rastile_formats::parallel;
-use rastile_scene::{Material, Model, Object, Part};
+use rastile_scene::{Material, Mesh, Model, Object, Part};
 use serde::{Deserialize, Serialize};
 
 /// The colour of the faces that a section cuts through a solid.
@@ -80,14 +80,16 @@ impl Plane {
         parallel::map(crossed, cut).for_each(drop);
     }
 
+    fn clip(self, mesh: &Arc<Mesh>) -> (Option<Arc<Mesh>>, Vec<[Vec3; 2]>) {
+        clip::clip(mesh, &|point| self.height(point))
+    }
+
     fn cut_model(self, model: &Model, cap_material: &Arc<Material>) -> Model {
         let mut parts = Vec::new();
         // The parts on one node may together be one solid of several materials.
         let mut outlines: BTreeMap<u32, Vec<[Vec3; 2]>> = BTreeMap::new();
-        for (part, (mesh, outline)) in model
-            .parts
-            .iter()
-            .zip(parallel::map(&model.parts, |part| clip::clip(&part.mesh, self.before(&part.transform))))
+        for (part, (mesh, outline)) in
+            model.parts.iter().zip(parallel::map(&model.parts, |part| self.before(&part.transform).clip(&part.mesh)))
         {
             parts.extend(mesh.map(|mesh| Part { mesh, ..part.clone() }));
             let placed = outline.into_iter().map(|ends| ends.map(|end| part.transform.transform_point3(end)));

@@ -17,7 +17,7 @@ pub(crate) fn step(bounds: Bounds) -> f32 {
 /// Its lines pass through the origin's, if they reach so far. They fade towards the rim.
 pub(super) fn under(bounds: Bounds, up: Vec3) -> Option<Object> {
     const REACH: i32 = 14;
-    const COLOR: Vec3 = Vec3::splat(0.5);
+    const COLOR: Vec3 = Vec3::splat(0.07);
     const OPACITY: f32 = 0.6;
     /// The grid lies this many squares below the scene, so that it does not tie in depth with a flat base.
     const GAP: f32 = 0.02;

@@ -100,8 +100,9 @@ fn a_sheet_shows_one_model_from_six_sides() {
     assert!(sheet.view(4, 4, 64, 40).to_image() == drawn(&workshop, "brick.obj --size 64x40"));
     let right = drawn(&workshop, "brick.obj --size 64x40 --azimuth 90 --elevation 0");
     assert!(sheet.view(4 + 2 * 68, 4, 64, 40).to_image() == right);
-    let bottom = drawn(&workshop, "brick.obj --size 64x40 --azimuth 0 --elevation -90");
-    assert!(sheet.view(4 + 2 * 68, 64, 64, 40).to_image() == bottom);
+    // The lights go under the model on a sheet alone.
+    let unlit = |flags: &str| drawn(&workshop, &format!("brick.obj --size 64x40 --shading unlit {flags}"));
+    assert!(unlit("--sheet").view(4 + 2 * 68, 64, 64, 40).to_image() == unlit("--azimuth 0 --elevation -90"));
     assert_eq!(drawn(&workshop, "brick.obj --sheet --size 20 --turntable 4 --columns 4").dimensions(), (100, 44));
 }
 
