@@ -1,12 +1,12 @@
 //! The default look: the lights and the sheen that a bare model is given.
 
-use glam::{UVec2, Vec3};
-use rastile_scene::{Camera, Environment, Framing, Light, Material, Model, Scene, Shading, Shadow, Topology};
+use glam::Vec3;
+use rastile_scene::{Camera, Environment, Framing, Light, Material, Model, Shading, Shadow};
 
 /// The built-in studio, turned to face a camera, and the light of its main softbox, which throws `shadow`.
 pub fn studio_lighting(camera: &Camera, shadow: Option<Shadow>) -> (Environment, Light) {
     const TO_KEY: Vec3 = Vec3::new(-0.72, 0.85, 0.5);
-    const KEY_COLOR: Vec3 = Vec3::new(0.38, 0.368, 0.348);
+    const KEY_COLOR: Vec3 = Vec3::new(0.46, 0.445, 0.42);
     let to_eye = (camera.eye - camera.target).as_dvec3().normalize_or_zero().as_vec3();
     let rotation = Framing::looking_from(to_eye, camera.up).azimuth;
     let environment = Environment { up: camera.up, rotation, ..Environment::studio() };
@@ -42,6 +42,7 @@ pub fn polished(model: &Model) -> Model {
 }
 
 /// What `polish` does in a scene.
+#[cfg(feature = "formats")]
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Polish {
     None,
@@ -50,6 +51,7 @@ pub(crate) enum Polish {
     Physical,
 }
 
+#[cfg(feature = "formats")]
 impl Polish {
     pub(crate) fn of(polish: Option<bool>, has_environment: bool) -> Self {
         match (polish, has_environment) {
@@ -86,19 +88,4 @@ fn polish(material: &Material) -> Material {
         (material.specular, material.shininess) = (Vec3::splat(SHEEN), SHEEN_SHININESS);
     }
     material
-}
-
-/// The size in pixels at which the points of a scene of nothing else nearly touch, so that a sparse cloud looks like a
-/// surface. It is never less than the scene's own.
-pub(crate) fn closing_point_size(scene: &Scene, picture: UVec2) -> f32 {
-    /// However few the points are, at least this many of them fit across the picture.
-    const FEWEST_ACROSS: f32 = 72.0;
-    /// The points' areas add up to this many squares on the picture's shorter side: a shape has a back as well as a front.
-    const OVERLAP: f32 = 2.0;
-    let mut meshes = scene.objects.iter().flat_map(|object| &object.model.parts).map(|part| &part.mesh);
-    let count = meshes.try_fold(0, |sum, mesh| {
-        (mesh.topology() == Topology::Points && mesh.radii().is_none()).then(|| sum + mesh.primitive_count())
-    });
-    let across = count.map_or(f32::INFINITY, |count| (count as f32 / OVERLAP).sqrt().max(FEWEST_ACROSS));
-    (picture.min_element() as f32 / across).round().max(scene.point_size)
 }

@@ -148,6 +148,8 @@ impl Overrides {
         let rule = "the ground shows only shadows, and no light throws one: turn shadows on";
         let has_shadows = scene.environment.is_some() || scene.lights.iter().any(|light| light.shadow.is_some());
         Error::check(self.ground != Some(true) || has_shadows, rule)?;
+        let rule = "shadows need a light, and an environment throws none: add a light in a scene file";
+        Error::check(self.shadows != Some(true) || !scene.lights.is_empty(), rule)?;
         let has_model = file.object.iter().any(|object| object.model.is_some());
         Error::check(self.variant.is_none() || has_model, "only a model has variants, and the scene has none")?;
         let lacks_lights = self.model_lights && loaded.has_studio_lights;

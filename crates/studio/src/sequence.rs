@@ -137,8 +137,7 @@ impl Frames {
         Error::check(loaded.has_studio_lights || lights != Some(LightMotion::Follow), rule)?;
         let random_lights = if let Sequence::Random(views) = sequence { Some(views.clone()) } else { None };
         let random_lights = random_lights.filter(|views| views.lights);
-        let rule =
-            "random lights replace the built-in ones, so they go neither with a scene's own nor with a way to move";
+        let rule = "random lights replace the built-in ones, so they cannot follow the camera, or go with other lights or an environment";
         Error::check(random_lights.is_none() || loaded.has_studio_lights && lights.is_none(), rule)?;
         let (shots, world_from_model) = if let Sequence::DataSet(set) = sequence {
             let (cameras, world_from_model) = set.arrange(&mut loaded)?;

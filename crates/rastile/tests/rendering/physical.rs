@@ -165,3 +165,14 @@ fn a_mirror_shows_the_environment_as_it_is_turned() {
     assert_near(mirrored(0.0, vec3(1.0, 1.0, 0.0)), Vec3::Z * 2.0, 0.05);
     assert_near(mirrored(90.0, vec3(0.0, 1.0, 1.0)), Vec3::X * 2.0, 0.05);
 }
+
+#[test]
+fn glass_does_not_refract_what_stands_in_front_of_it() {
+    let mut scene = Scene { background: Vec4::ONE, ..clear_scene() };
+    let lens = Physical { transmission: 1.0, thickness: 1.5, ..smooth() };
+    scene.add(Model::new(shapes::sphere(48), Material::physical(Vec3::ONE, lens)));
+    scene.add(Model::new(shapes::cube(), Material::unlit(Vec3::X))).scale(0.1).translate(Vec3::Z * 3.0);
+    let image = crate::render(&scene, &Shot::new(Camera::look_at(Vec3::Z * 6.0, Vec3::ZERO), 100, 100));
+    assert_eq!(image.pixel(50, 50), [255, 0, 0, 255]);
+    assert!((56..66).all(|x| image.pixel(x, 50)[1] > 200));
+}

@@ -71,7 +71,7 @@ impl Frame {
             behind.resize(camera.view.size);
             let pitch = behind.levels[0].pitch();
             self.draw_phases(
-                &Pass { skips_glass: true, ..*camera },
+                &Pass { view: &screen::view_behind_glass(camera), skips_glass: true, ..*camera },
                 None,
                 ColorTarget::Linear(behind.levels[0].rows_mut(), pitch),
             )?;

@@ -3,6 +3,8 @@
 use glam::UVec2;
 use rastile_binning::Pass;
 use rastile_math::simd::LANES;
+use rastile_math::{Lens, View};
+use rastile_scene::Part;
 use rastile_shading::{BehindGlass, DepthImage, DistanceGrid, OcclusionImage};
 
 use super::scheduler::Scheduler;
@@ -66,4 +68,20 @@ fn fill_rows<T: Send>(
         (first..).zip(band.chunks_mut(pitch)).for_each(|(y, row)| fill(y, &mut row[..size.x as usize]));
         worker.stopwatch.lap(Stage::Shading);
     });
+}
+
+/// The camera's view from the nearest glass onwards. Glass would otherwise refract things that stand in front of it too.
+pub(super) fn view_behind_glass(camera: &Pass) -> View {
+    let view = *camera.view;
+    let mut nearest = f32::INFINITY;
+    for object in &camera.snapshot.scene.objects {
+        let is_glass = |part: &&Part| part.material.physical.as_ref().is_some_and(|own| own.transmission > 0.0);
+        for part in object.model.parts.iter().filter(is_glass) {
+            let view_from_mesh = view.view_from_model(&(object.transform * part.transform));
+            let distances = part.mesh.bounds().corners().map(|corner| view_from_mesh.transform_point3(corner).z);
+            nearest = distances.into_iter().fold(nearest, f32::min);
+        }
+    }
+    let near = if nearest < view.lens.far { nearest.max(view.lens.near) } else { view.lens.near };
+    View { lens: Lens { near, ..view.lens }, ..view }
 }

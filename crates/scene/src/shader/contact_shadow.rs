@@ -27,13 +27,17 @@ impl ContactShadow {
         /// From the top down: a layer's greatest height, its opacity, and the radius of the two blurs that follow it.
         const LAYERS: [(f32, f32, usize); 6] =
             [(90.0, 0.15, 5), (40.0, 0.4, 4), (18.0, 0.55, 3), (8.0, 0.7, 2), (3.0, 0.8, 1), (1.0, 0.9, 1)];
+        /// What lies lower adds to the widest layers too. Otherwise a flat base would hide all of its own shadow.
+        const SPILLS: [f32; 3] = [0.08, 0.12, 0.16];
         const DARKEST: f32 = 0.85;
         let (mut darkness, mut spare) = (vec![0.0; heights.len()], vec![0.0; heights.len()]);
         for (layer, &(top, opacity, radius)) in LAYERS.iter().enumerate() {
             // A height is shared between the two layers beside it, so that a slope throws no steps.
             let above = layer.checked_sub(1).map_or(2.0 * top, |above| LAYERS[above].0);
             let below = LAYERS.get(layer + 1).map_or(-f32::MAX, |below| below.0);
+            let spill = SPILLS.get(layer).copied().unwrap_or(0.0);
             for (darkness, &height) in darkness.iter_mut().zip(heights) {
+                *darkness += spill * (1.0 - height / top).max(0.0);
                 *darkness +=
                     opacity * ((above - height) / (above - top)).min((height - below) / (top - below)).max(0.0);
             }
@@ -46,6 +50,7 @@ impl ContactShadow {
         Self { darkness }.into()
     }
 
+    #[inline]
     fn darkness_at(&self, uv: Vec2) -> f32 {
         let place = (uv * Self::SIDE as f32 - 0.5).max(Vec2::ZERO).min(Vec2::splat(Self::SIDE as f32 - 1.001));
         let (x, y) = (place.x as u8, place.y as u8);

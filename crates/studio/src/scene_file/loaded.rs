@@ -31,7 +31,7 @@ use super::{
 };
 use crate::{
     footprint, ground_under,
-    look::{self, Polish},
+    look::Polish,
     section::Plane,
 };
 
@@ -435,7 +435,7 @@ impl SceneFile {
         let entries = objects.iter().map(|object| object.add_to(&mut scene, rescaling, polish)).collect();
         self.section_plane(objects, rescaling).inspect(|plane| plane.cut(&mut scene.objects));
         if scene.eye_dome && self.render.point_size.is_none() {
-            scene.point_size = look::closing_point_size(&scene, self.image.size_or_default());
+            scene.point_size = super::point_size::closing_point_size(&scene, self.image.size_or_default());
         }
         (scene, entries)
     }

@@ -17,6 +17,7 @@ mod material;
 mod motion;
 mod object;
 mod placement;
+mod point_size;
 mod posing;
 pub(crate) mod rescale;
 mod settings;
