@@ -1,6 +1,6 @@
 //! Cameras, and the shots that they take.
 
-use glam::{Affine3A, DMat4, DVec2, Quat, UVec2, Vec2, Vec3};
+use glam::{Affine3A, DMat4, DQuat, DVec2, DVec3, Quat, UVec2, Vec2, Vec3};
 use rastile_math::{Bounds, Lens, View, grid::Samples};
 
 /// How a camera's view widens with distance.
@@ -89,6 +89,12 @@ impl Intrinsics {
         let [right, bottom] = ((size.as_dvec2() - self.center) / self.focal).as_vec2().to_array();
         Projection::OrthographicSides { sides: [-left, right, -bottom, top] }
     }
+}
+
+/// The rotation that takes +Y to `up`.
+pub(crate) fn upright(up: Vec3) -> Quat {
+    // In single precision, glam would sum the quaternion's length in another order on some CPUs.
+    DQuat::from_rotation_arc(DVec3::Y, up.normalize_or(Vec3::Y).as_dvec3()).as_quat()
 }
 
 /// NaN for an angle of view that no lens has.

@@ -1,8 +1,11 @@
 //! Placing a camera so that a scene fills the picture.
 
-use glam::{DQuat, DVec3, Quat, UVec2, Vec2, Vec3};
+use glam::{Quat, UVec2, Vec2, Vec3};
 
-use crate::{Camera, Projection, Scene, Shot, camera::half_angle_tangent};
+use crate::{
+    Camera, Projection, Scene, Shot,
+    camera::{half_angle_tangent, upright},
+};
 
 /// How far an orthographic camera stands from the scene's centre, in the scene's radii.
 const ORTHOGRAPHIC_DISTANCE: f32 = 4.0;
@@ -52,8 +55,7 @@ impl Framing {
 
     /// The rotation that takes +Y to `up`, and +Z to the front.
     pub fn upright(&self) -> Quat {
-        // In single precision, glam would sum the quaternion's length in another order on some CPUs.
-        DQuat::from_rotation_arc(DVec3::Y, self.up.normalize_or(Vec3::Y).as_dvec3()).as_quat()
+        upright(self.up)
     }
 
     /// The camera that looks at `target` from this direction and from `distance` away.

@@ -13,7 +13,7 @@
 //! | `camera`, `framing`, `strays` | cameras, and placing one so that a scene fills the picture |
 //! | `mesh` | checking and completing meshes, and cutting them into meshlets |
 //! | [`rig`] | trees of named nodes, skins, morph targets and animations, which pose a model |
-//! | `texture` | texels and their mip levels |
+//! | `texture`, `map`, `map_role` | texels and their mip levels, and how materials read them |
 //! | `snapshot` | a scene as one frame sees it |
 //! | [`shapes`] | a plane, a cube and a sphere |
 //! | [`shader`] | programmable vertex and fragment stages |
@@ -23,6 +23,7 @@ mod camera;
 mod environment;
 mod framing;
 mod light;
+mod map;
 mod map_role;
 mod material;
 mod mesh;
@@ -40,8 +41,9 @@ pub use camera::{Camera, CameraError, Intrinsics, Projection, Shot};
 pub use environment::{Environment, EnvironmentError, EnvironmentMap};
 pub use framing::Framing;
 pub use light::{Attenuation, Light, LightError, LightKind, Shadow, ShadowFilter};
+pub use map::{Filter, Map, Wrap};
 pub use map_role::MapRole;
-pub use material::{AlphaMode, Cull, Filter, Map, Material, MaterialDefaults, Shading, Wrap};
+pub use material::{AlphaMode, Cull, Material, MaterialDefaults, Shading};
 pub use mesh::{Mesh, MeshBuilder, MeshError, Topology, UvSet, Vertices};
 pub use physical::Physical;
 pub use scene::{Edges, Model, Object, Part, Scene, ToneMapping};

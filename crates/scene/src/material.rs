@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use glam::{Affine2, Vec3};
+use glam::Vec3;
 
-use crate::{MapRole, Physical, Texture, UvSet, shader::SharedShader};
+use crate::{Filter, Map, MapRole, Physical, Texture, Wrap, shader::SharedShader};
 
 /// How a surface looks. Its colours are linear. What is `None` comes from the scene's [`MaterialDefaults`].
 ///
@@ -174,28 +174,6 @@ impl Material {
     }
 }
 
-/// A texture, and how a material reads it. (0, 0) is the texture's bottom-left corner, and (1, 1) its top-right.
-#[derive(Clone, Debug)]
-pub struct Map {
-    /// The texels.
-    pub texture: Arc<Texture>,
-    /// Which of the mesh's coordinates it uses.
-    pub uv_set: UvSet,
-    /// Takes those coordinates to the texture's.
-    pub transform: Affine2,
-    /// How texels are mixed.
-    pub filter: Option<Filter>,
-    /// What lies beyond the texture, along u and along v.
-    pub wrap: Option<[Wrap; 2]>,
-}
-
-impl Map {
-    /// The whole texture, read as the scene's defaults say.
-    pub fn new(texture: impl Into<Arc<Texture>>) -> Self {
-        Self { texture: texture.into(), uv_set: UvSet::First, transform: Affine2::IDENTITY, filter: None, wrap: None }
-    }
-}
-
 /// What a scene's materials use where they do not say.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct MaterialDefaults {
@@ -254,33 +232,4 @@ impl Default for AlphaMode {
     fn default() -> Self {
         Self::Mask(0.5)
     }
-}
-
-/// How texels are mixed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Filter {
-    /// The nearest texel of the full-size level.
-    Nearest,
-    /// The four nearest texels of the full-size level.
-    Bilinear,
-    /// Four texels in each of the two mip levels nearest to the pixel's size.
-    #[default]
-    Trilinear,
-    /// Up to eight trilinear samples along the pixel's longer side, which keeps slanting surfaces sharp.
-    Anisotropic,
-    /// `Nearest` where texels are larger than pixels, and `Trilinear` elsewhere: crisp squares that do not sparkle far away.
-    Pixelated,
-}
-
-/// What lies beyond a texture's edge.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Wrap {
-    /// The texture again.
-    #[default]
-    Repeat,
-    /// The edge's texels.
-    Clamp,
-    /// The texture again, every other copy mirrored.
-    Mirror,
 }

@@ -19,7 +19,7 @@ pub use equirectangular::EnvironmentError;
 use glam::{Mat3A, Quat, Vec3};
 pub use map::{EnvironmentMap, Irradiance};
 
-use crate::Framing;
+use crate::camera::upright;
 
 /// An [`EnvironmentMap`], placed around a scene. It lights every material, and physical ones mirror it.
 #[derive(Clone, Debug)]
@@ -49,8 +49,7 @@ impl Environment {
 
     /// Takes the map's directions to the world's.
     pub fn world_from_map(&self) -> Mat3A {
-        let upright = Framing { up: self.up, ..Framing::default() }.upright();
-        Mat3A::from_quat(upright) * Mat3A::from_quat(Quat::from_rotation_y(self.rotation.to_radians()))
+        Mat3A::from_quat(upright(self.up)) * Mat3A::from_quat(Quat::from_rotation_y(self.rotation.to_radians()))
     }
 }
 

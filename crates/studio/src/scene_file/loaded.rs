@@ -29,11 +29,7 @@ use super::{
     placement::{self, PlacedObject},
     require, rescale,
 };
-use crate::{
-    footprint, ground_under,
-    look::Polish,
-    section::Plane,
-};
+use crate::{footprint, ground_under, look::Polish, section::Plane};
 
 /// What a scene file describes, ready to draw.
 #[derive(Clone, Debug)]
