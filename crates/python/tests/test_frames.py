@@ -97,6 +97,17 @@ def test_textures_and_colours_show_as_they_were_given(renderer):
     assert colored.id == 1
 
 
+def test_a_mirror_shows_its_environment_and_a_photo_still_lies_behind_it(renderer, camera, tmp_path):
+    (tmp_path / "red.hdr").write_bytes(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 4\n" + b"\x80\0\0\x80" * 8)
+    scene = rt.Scene(environment=rt.Environment(color=(0, 0.5, 0)), tone_mapping="none")
+    scene.add(rt.Mesh(*sphere()), rt.Material(diffuse=(1, 1, 1), metallic=1, roughness=0.1))
+    np.testing.assert_allclose(renderer.render(scene, camera).rgb[30, 40], [0, 188, 0], atol=4)
+    scene.configure(environment=rt.Environment(tmp_path / "red.hdr", background=True))
+    np.testing.assert_allclose(renderer.render(scene, camera).rgb[[0, 30], [0, 40]], [[188, 0, 0]] * 2, atol=4)
+    frame = renderer.render(scene, camera, ("rgb", "albedo"), background=np.full((60, 80, 3), 9, np.uint8))
+    assert (frame.rgb[0, 0].tolist(), frame.albedo[30, 40].tolist()) == ([9] * 3, [255] * 3)
+
+
 def test_animations_and_parts_are_within_reach(lift):
     model, scene = rt.load(lift), rt.Scene()
     assert (model.nodes, model.animations) == (["base", "car"], [("Rise", 1.0)])
@@ -129,11 +140,3 @@ def test_a_frame_shows_in_a_notebook_and_saves_its_arrays(renderer, scene, camer
     assert np.array_equal(Image.open(io.BytesIO(frame._repr_png_())).convert("RGB"), frame.rgb)
     frame.save(tmp_path / "frame.npz")
     assert np.array_equal(np.load(tmp_path / "frame.npz")["ids"], frame.ids)
-
-
-def test_a_mirror_shows_the_environment():
-    scene = rt.Scene(environment=rt.Environment(color=(0, 0.5, 0)), tone_mapping="none")
-    floor = rt.Mesh([[-1, -1, 0], [1, -1, 0], [0, 1, 0]], [[0, 1, 2]])
-    scene.add(floor, rt.Material(diffuse=(1, 1, 1), metallic=1, roughness=0))
-    frame = rt.Renderer().render(scene, scene.camera(32, azimuth=0, elevation=0))
-    assert np.abs(frame.rgb[20, 16].astype(int) - (0, 188, 0)).max() <= 1

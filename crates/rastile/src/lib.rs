@@ -65,8 +65,8 @@ pub mod formats {
         LoadedCameras, LoadedModel, MapFormat, MaterialInfo, ModelInfo, NodeInfo, NpyElement, NpzWriter, PictureFormat,
         Place, Problem, Resolver, TextureInfo, Warning, WarningInfo, encode_apng, encode_depth, encode_depth_png16,
         encode_gif, encode_glb, encode_ids, encode_normals, encode_npy, encode_picture, files::write_atomically,
-        is_model, limits, load_cameras, load_model, load_model_from, load_texture, memory, origin::Rescaling,
-        printable, write_glb,
+        is_model, limits, load_cameras, load_environment, load_model, load_model_from, load_texture, memory,
+        origin::Rescaling, printable, write_glb,
     };
     pub use rastile_studio::scene_file::{self, LoadedScene, Motion, SceneFile};
 }

@@ -45,7 +45,7 @@ impl Renderer {
         check(request, &targets)?;
         let (pictures, mut labels): (Vec<_>, Vec<_>) = targets.into_iter().partition(|(output, _)| output.is_picture());
         let albedos = Vec::from_iter(labels.extract_if(.., |(output, _)| *output == Output::Albedo));
-        let clear = request.backdrop.map(|_| Scene { background: Vec4::ZERO, ..request.scene.clone() });
+        let clear = request.backdrop.map(|_| without_background(request.scene));
         let scene = clear.as_ref().unwrap_or(request.scene);
         let mut pixels = std::mem::take(&mut self.spare_pixels);
         if !pictures.is_empty() && request.supersample != 1 {
@@ -108,6 +108,12 @@ fn draw_labels(frame: &mut Frame, camera: &Pass, request: &Request, targets: &mu
         frame.draw_labels(camera, LabelSources { objects: request.objects, next }, targets);
     }
     Ok(())
+}
+
+fn without_background(scene: &Scene) -> Scene {
+    let mut clear = Scene { background: Vec4::ZERO, background_top: None, ..scene.clone() };
+    clear.environment.iter_mut().for_each(|environment| environment.background = false);
+    clear
 }
 
 /// The same parts in their bare colours, against black. Holes are in the visibility buffer already, so nothing needs an

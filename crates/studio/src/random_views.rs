@@ -3,15 +3,18 @@
 //! Every number is a hash of the seed, the frame and what it is for. So a frame is the same whichever others are drawn,
 //! and on any machine.
 
-use std::path::Path;
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use glam::Vec3;
-use rastile_scene::{Camera, Framing, Light, Shadow};
+use rastile_scene::{Camera, Environment, EnvironmentMap, Framing, Light, Shadow};
 
 use crate::Error;
 
 /// Cameras in random directions around a scene. Each range is its least and its greatest value.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct RandomViews {
     /// How many there are.
     pub count: u32,
@@ -26,6 +29,9 @@ pub struct RandomViews {
     pub fov: Option<[f32; 2]>,
     /// Replaces the built-in lights with random ones in each frame.
     pub lights: bool,
+    /// Each frame is lit by one of these, turned at random, in place of the built-in lighting or the scene's own
+    /// environment. Each comes with its file, which no output of a job may replace.
+    pub environments: Vec<(PathBuf, Arc<EnvironmentMap>)>,
 }
 
 /// What is drawn by lot. Each has its own numbers, so changing one range leaves the others' values as they were.
@@ -36,12 +42,21 @@ enum Lot {
     Distance,
     Lens,
     Lights,
+    Environment,
 }
 
 impl RandomViews {
     /// So many cameras over the whole sphere, at one distance and under the scene's lights.
     pub fn new(count: u32) -> Self {
-        Self { count, seed: 0, elevation: [-90.0, 90.0], distance: [1.0; 2], fov: None, lights: false }
+        Self {
+            count,
+            seed: 0,
+            elevation: [-90.0, 90.0],
+            distance: [1.0; 2],
+            fov: None,
+            lights: false,
+            environments: Vec::new(),
+        }
     }
 
     /// The same ranges with other lots, which depend on a model's name but not on the system's way of writing paths.
@@ -78,6 +93,13 @@ impl RandomViews {
             ..own
         };
         (framing, self.dice(frame, Lot::Distance).within(self.distance))
+    }
+
+    /// One frame's environment, with the strength and the upward direction of the scene's `own`, if any are to be drawn.
+    pub(crate) fn environment(&self, frame: u32, own: Environment) -> Option<Environment> {
+        let mut dice = self.dice(frame, Lot::Environment);
+        let (_, map) = self.environments.get(dice.0.checked_rem(self.environments.len() as u64)? as usize)?;
+        Some(Environment { map: map.clone(), rotation: dice.within([0.0, 360.0]), ..own })
     }
 
     /// A key light from the camera's side, which throws `shadow`, and two weaker lights from anywhere.

@@ -5,7 +5,7 @@ use std::{borrow::Cow, path::PathBuf};
 use glam::DMat4;
 use rastile_formats::{CalibratedCamera, LoadedCameras, limits::MAX_FRAMES};
 use rastile_renderer::{Output, Renderer, Request, Target};
-use rastile_scene::{Camera, Scene, Shot};
+use rastile_scene::{Camera, Environment, Scene, Shot};
 
 use crate::{
     DataSet, Error, RandomViews,
@@ -122,8 +122,8 @@ pub struct Frames {
     lights_follow: bool,
     /// Whether lights that follow also go under the model with the camera.
     lights_underside: bool,
-    /// The views, if they bring lights of their own.
-    random_lights: Option<RandomViews>,
+    /// The views, if they are random and so may bring lighting of their own.
+    random: Option<RandomViews>,
     /// The frames after which the objects begin again, if they move.
     object_cycle: Option<u32>,
     world_from_model: Option<DMat4>,
@@ -135,10 +135,10 @@ impl Frames {
         let count = sequence.frame_count(&loaded.motion)?;
         let rule = "only the built-in lights can follow the camera, and this scene has lights of its own";
         Error::check(loaded.has_studio_lights || lights != Some(LightMotion::Follow), rule)?;
-        let random_lights = if let Sequence::Random(views) = sequence { Some(views.clone()) } else { None };
-        let random_lights = random_lights.filter(|views| views.lights);
-        let rule = "random lights replace the built-in ones, so they cannot follow the camera, or go with other lights or an environment";
-        Error::check(random_lights.is_none() || loaded.has_studio_lights && lights.is_none(), rule)?;
+        let random = if let Sequence::Random(views) = sequence { Some(views.clone()) } else { None };
+        let has_random_lights = random.as_ref().is_some_and(|views| views.lights);
+        let rule = "random lights cannot follow the camera, or go with a scene's own lights or environment";
+        Error::check(!has_random_lights || loaded.has_studio_lights && lights.is_none(), rule)?;
         let (shots, world_from_model) = if let Sequence::DataSet(set) = sequence {
             let (cameras, world_from_model) = set.arrange(&mut loaded)?;
             (Some(cameras.into_iter().map(|camera| Shot { camera, ..loaded.shot }).collect()), Some(world_from_model))
@@ -156,16 +156,7 @@ impl Frames {
             _ => None,
         };
         let lights_underside = matches!(sequence, Sequence::Sides);
-        Ok(Self {
-            loaded,
-            count,
-            shots,
-            lights_follow,
-            lights_underside,
-            random_lights,
-            object_cycle,
-            world_from_model,
-        })
+        Ok(Self { loaded, count, shots, lights_follow, lights_underside, random, object_cycle, world_from_model })
     }
 
     /// In a data set, the matrix that took the file's points to where they are drawn.
@@ -228,10 +219,15 @@ impl Frames {
         const FILL_AMONG_RANDOM_LIGHTS: f32 = 0.25;
         let LoadedScene { scene, shot, motion, up, file, .. } = &self.loaded;
         let shadow = scene.lights.first().and_then(|key| key.shadow);
-        let mut environment = scene.environment.clone();
-        let lights = if let Some(views) = &self.random_lights {
+        let own = || scene.environment.clone().unwrap_or(Environment { up: *up, ..Environment::studio() });
+        let views = self.random.as_ref().filter(|views| !views.environments.is_empty());
+        let random_environment = views.and_then(|views| views.environment(frame % self.count, own()));
+        let mut environment = random_environment.or_else(|| scene.environment.clone());
+        let lights = if let Some(views) = self.random.as_ref().filter(|views| views.lights) {
             environment.iter_mut().for_each(|own| own.intensity *= FILL_AMONG_RANDOM_LIGHTS);
             views.random_lights(frame % self.count, &self.shot(frame).camera, *up, shadow)
+        } else if views.is_some() && self.loaded.has_studio_lights {
+            Vec::new()
         } else if self.lights_follow {
             let camera = self.shot(frame).camera;
             let is_under = self.lights_underside && (camera.eye - camera.target).dot(*up) < 0.0;

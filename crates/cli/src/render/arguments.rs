@@ -10,7 +10,7 @@ use clap::{
 };
 use rastile::{
     MAX_SUPERSAMPLING, Output,
-    formats::{limits::MAX_FRAMES, load_cameras},
+    formats::{limits::MAX_FRAMES, load_cameras, load_environment},
     studio::{
         DataSet, LightMotion, Overrides, Preset, RandomViews, Sequence, Views,
         batch::{Format, IdsOf, Inputs, Job, Outputs, Shard},
@@ -128,6 +128,9 @@ struct SequenceOptions {
     /// Light each of them from other directions, and in other colours
     #[arg(long, requires = "random_views")]
     random_lights: bool,
+    /// Light each of them by one of these .hdr or .exr files, turned at random
+    #[arg(long, value_name = "FILE", num_args = 1.., requires = "random_views")]
+    random_environments: Vec<PathBuf>,
     /// Take the cameras from a file like those of --save-cameras or --save-transforms. With {model}, each has its own
     #[arg(long, value_name = "FILE.json")]
     cameras: Option<PathBuf>,
@@ -242,12 +245,14 @@ impl SequenceOptions {
             return Ok(Sequence::CamerasOfEach(name.clone()));
         }
         if let Some(plain) = self.random_views.map(RandomViews::new) {
+            let read = |file: &PathBuf| Ok((file.clone(), load_environment(file)?.into()));
             return Ok(Sequence::Random(RandomViews {
                 seed: self.seed.unwrap_or(plain.seed),
                 elevation: self.elevation_range.unwrap_or(plain.elevation),
                 distance: self.distance_range.unwrap_or(plain.distance),
                 fov: self.fov_range,
                 lights: self.random_lights,
+                environments: self.random_environments.iter().map(read).collect::<Result<_>>()?,
                 ..plain
             }));
         }

@@ -148,7 +148,9 @@ impl<'a> Plan<'a> {
         let own_cameras = self.job.inputs.list.iter().filter_map(|input| self.job.camera_file(input).transpose());
         let own_cameras = own_cameras.collect::<Result<Vec<_>, _>>()?;
         let inputs = self.job.inputs.list.iter().filter_map(|input| input.path.as_deref()).chain(cameras);
-        let inputs = inputs.chain(own_cameras.iter().map(PathBuf::as_path));
+        let environments = if let Sequence::Random(views) = self.sequence { &views.environments[..] } else { &[] };
+        let inputs =
+            inputs.chain(own_cameras.iter().chain(environments.iter().map(|(file, _)| file)).map(PathBuf::as_path));
         check_outputs(&self.disk, &Vec::from_iter(inputs), outputs, self.job.skip_existing)
     }
 

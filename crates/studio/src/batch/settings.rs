@@ -93,6 +93,9 @@ fn check_sequence(job: &Job, sequence: &Sequence) -> Result<(), Error> {
             Error::check(!is_placed, "random views have no one azimuth, elevation or distance: give ranges")?;
             let has_lens = camera.fov.is_some() || camera.orthographic;
             Error::check(views.fov.is_none() || !has_lens, "a range of angles of view cannot go with one lens")?;
+            let has_own = job.overrides.environment.has_source() || job.overrides.environment.rotation.is_some();
+            let rule = "random environments are chosen and turned by lot, so they cannot go with one map or rotation";
+            Error::check(views.environments.is_empty() || !has_own, rule)?;
             views.check()
         }
         Sequence::Cameras(_) | Sequence::CamerasOfEach(_) => {

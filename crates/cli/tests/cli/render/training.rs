@@ -69,6 +69,22 @@ fn each_model_has_its_own_random_views_and_lights_however_the_run_is_divided() {
 }
 
 #[test]
+fn each_random_view_is_lit_by_one_of_the_environments() {
+    let workshop = with_brick();
+    for (name, texel) in [("red.hdr", [128, 0, 0, 129]), ("blue.hdr", [0, 0, 128, 129])] {
+        workshop.write(name, [&b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 4\n"[..], &texel.repeat(8)].concat());
+    }
+    workshop
+        .succeed("render brick.obj --random-views 12 --size 24 -o {frame}.png --random-environments red.hdr blue.hdr");
+    let centers = (0..12).map(|frame| workshop.picture(&format!("{frame}.png"))[(12, 12)].0);
+    let is_red = Vec::from_iter(centers.map(|[red, green, blue, _]| {
+        assert!(red.max(blue) > 120 && green < 70, "{red} {green} {blue}");
+        red > blue
+    }));
+    assert!(is_red.contains(&true) && is_red.contains(&false));
+}
+
+#[test]
 fn each_model_takes_its_own_file_of_cameras() {
     let workshop = with_two_bricks();
     for (name, count) in [("a", 2), ("b", 3)] {
