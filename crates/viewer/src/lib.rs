@@ -4,6 +4,7 @@
 //! let viewer = rastile_viewer::Viewer {
 //!     input: Some("model.obj".into()),
 //!     overrides: Default::default(),
+//!     posing: Default::default(),
 //!     strict: false,
 //!     disk: Default::default(),
 //!     threads: 4,

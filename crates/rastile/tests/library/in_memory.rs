@@ -30,9 +30,9 @@ fn every_format_gives_the_model_that_its_file_does() {
 fn named_files_are_searched_for_as_they_are_on_a_disk() {
     let model = format!("mtllib ./A.MTL\nusemtl wall\n{CORNERS}f 1 2 3");
     let files = archive([
-        ("house/a.mtl", b"newmtl wall\nmap_Kd C:\\Art\\Wall.PNG\nmap_Ks ../shared/gloss.png\n".into()),
+        ("house/a.mtl", b"newmtl wall\nmap_Kd C:\\Art\\Wall.PNG\nmap_Ks ../common/gloss.png\n".into()),
         ("house/textures/wall.png", png(&[[1, 2, 3, 255]])),
-        ("shared/gloss.png", png(&[[4, 5, 6, 255]])),
+        ("common/gloss.png", png(&[[4, 5, 6, 255]])),
     ]);
     let loaded = load_model_from("house/a.obj", model.as_bytes(), &files).unwrap();
     let texels: Vec<_> = loaded.textures().iter().map(|(texture, _)| texture.to_rgba()).collect();
