@@ -53,7 +53,7 @@ pub struct Meshlets {
     pub radii: Arc<[Lanes<f32>]>,
     /// How far the largest such point reaches past the mesh's bounds.
     pub padding: f32,
-    /// For triangle meshes, each primitive's [`packed_triangle`].
+    /// For triangle meshes, each primitive's [`packed_triangle`](super::packed_triangle).
     pub triangles: Arc<[Lanes<i32>]>,
     /// The same corners as bytes, for each meshlet: every triangle's first, then every second, then every third.
     pub corner_bytes: Arc<[[[u8; MESHLET_SIZE]; 3]]>,
