@@ -20,7 +20,7 @@ ATTEMPTS = 3
 
 def kill_once_begun(command, environment, output):
     """Runs the command until it has written a file, and returns whether it has."""
-    with subprocess.Popen(command, env=environment, start_new_session=True) as run:
+    with subprocess.Popen(command, env=environment, cwd=output.parent, start_new_session=True) as run:
         deadline = time.monotonic() + 600
         while run.poll() is None:
             if any(output.glob("*/*.npz")) or time.monotonic() > deadline:
@@ -38,11 +38,13 @@ def test_a_run_that_is_killed_goes_on_where_it_stopped(tmp_path):
     command = [sys.executable, EXAMPLE, models, output, f"--views={VIEWS}", f"--size={SIZE}"]
 
     # Ray gives up on starting a cluster if the machine is busy for some seconds, so each run may try again.
+    # Its workers import from the current folder first, so that must not be the package's source.
     environment = os.environ | {"HOME": str(tmp_path)}
     assert any(kill_once_begun(command, environment, output) for _ in range(ATTEMPTS))
     kept = {path: path.stat().st_ino for path in output.glob("*/*.npz")}
 
-    assert any(subprocess.run(command, env=environment, timeout=600).returncode == 0 for _ in range(ATTEMPTS))
+    runs = (subprocess.run(command, env=environment, cwd=tmp_path, timeout=600) for _ in range(ATTEMPTS))
+    assert any(run.returncode == 0 for run in runs)
     assert {path: path.stat().st_ino for path in kept} == kept
     render_model = runpy.run_path(str(EXAMPLE))["render_model"]
     for name in ("bracket.stl", "knot.obj"):
