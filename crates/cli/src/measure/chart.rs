@@ -20,8 +20,16 @@ pub(crate) const GREY: RGBColor = RGBColor(120, 120, 120);
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
 pub(crate) fn color(index: usize) -> RGBColor {
-    const COLORS: [(u8, u8, u8); 7] =
-        [(0, 114, 178), (213, 94, 0), (0, 158, 115), (204, 121, 167), (230, 159, 0), (86, 180, 233), (0, 0, 0)];
+    const COLORS: [(u8, u8, u8); 8] = [
+        (0, 114, 178),
+        (213, 94, 0),
+        (0, 158, 115),
+        (204, 121, 167),
+        (230, 159, 0),
+        (86, 180, 233),
+        (0, 0, 0),
+        (240, 228, 66),
+    ];
     let (red, green, blue) = COLORS[index % COLORS.len()];
     RGBColor(red, green, blue)
 }
